@@ -1,0 +1,1 @@
+"""What a persona is and how it thinks."""
