@@ -1,0 +1,27 @@
+"""The `personas` executable."""
+
+import os
+import sys
+
+INTERRUPTED = 130
+
+
+def main() -> None:
+    # Battles fill the cores themselves; idle BLAS threads would only spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        from console.cli.app import run  # imported here so that an early Ctrl-C is clean too
+
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    except BrokenPipeError:
+        # The reader has left. Python flushes again on exit, and that must go nowhere.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    sys.exit(status)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,88 @@
+"""Options and output that the commands share."""
+
+import json
+import math
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from rich.table import Table
+
+DEFAULT_ARCHIVE = "personas.db"
+MAX_SEED = 2**63 - 1
+WHO_HELP = "A persona's id or name, a cell (tank-strong), default, a panel opponent's name or a genome file."
+
+WhoArgument = Annotated[str, typer.Argument(metavar="WHO", help=WHO_HELP, show_default=False)]
+ArchiveOption = Annotated[
+    str,
+    typer.Option("--archive", envvar="PERSONAS_ARCHIVE", metavar="FILE_OR_URL", help="The archive's file or server."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="GENE=VALUE", help="Change a gene of the first WHO. May be repeated."),
+]
+SeedOption = Annotated[
+    int, typer.Option("--seed", min=0, max=MAX_SEED, metavar="S", help="The same seed gives the same battles.")
+]
+JobsOption = Annotated[
+    int | None, typer.Option("--jobs", min=1, max=1024, metavar="K", help="Battles at once (default: one per core).")
+]
+SchedulerOption = Annotated[
+    str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Fight on this Dask scheduler's workers.")
+]
+
+
+def printable(text: str) -> str:
+    """The text with its control characters spelled out, so that a name cannot steer the terminal."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def say(line: str = "") -> None:
+    """One line of a command's report, on standard output."""
+    print(printable(line), flush=True)
+
+
+def note(line: str) -> None:
+    """One line of progress or warning, on standard error: safe beside `--json`."""
+    print(printable(line), file=sys.stderr, flush=True)
+
+
+def print_json(report: Mapping[str, Any]) -> None:
+    """Strict JSON: a figure that does not exist (NaN, or an unbounded interval) is null."""
+    print(json.dumps(_finite(report), indent=2, allow_nan=False), flush=True)
+
+
+def _finite(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def make_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: int = 1) -> "Table":
+    """A table whose cells are text, never markup. The first `left` columns are left-aligned, the rest right-aligned."""
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, header in enumerate(headers):
+        table.add_column(Text(printable(header)), justify="left" if index < left else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(str(cell))) for cell in row))
+    return table
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: int = 1) -> None:
+    """Print `make_table`. Into a pipe or a file, each row stays on one line."""
+    from rich.console import Console
+
+    console = Console(width=None if sys.stdout.isatty() else 10_000)
+    with console.capture() as captured:
+        console.print(make_table(headers, rows, left=left))
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)

@@ -1,0 +1,1 @@
+"""What runs battles: the arena, the panel, breeding, audits and the lab."""
