@@ -1,0 +1,50 @@
+"""Intervals for means and rates. The battle is the unit: rounds and shots within one are not independent."""
+
+import math
+import statistics
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+CONFIDENCE = 0.95
+
+
+@dataclass(frozen=True)
+class Interval:
+    mean: float
+    low: float
+    high: float
+    n: int
+
+    def percent(self) -> str:
+        bounds = f" ({100 * self.low:.1f} to {100 * self.high:.1f})" if self.n > 1 else ""
+        return f"{self.mean:.1%}{bounds}"
+
+
+def t_quantile(probability: float, degrees_of_freedom: float) -> float:
+    from scipy.special import stdtrit  # slow to import, and most commands never need it
+
+    return float(stdtrit(degrees_of_freedom, probability))
+
+
+def mean_interval(values: Iterable[float], confidence: float = CONFIDENCE) -> Interval:
+    """Student's t interval. One value says nothing about the spread, so its interval is unbounded."""
+    sample = [float(value) for value in values]
+    n, mean = len(sample), statistics.fmean(sample)
+    if n == 1:
+        return Interval(mean, -math.inf, math.inf, n)
+    margin = t_quantile((1 + confidence) / 2, n - 1) * statistics.stdev(sample) / math.sqrt(n)
+    return Interval(mean, mean - margin, mean + margin, n)
+
+
+def share_interval(shares: Iterable[float], confidence: float = CONFIDENCE) -> Interval:
+    """`mean_interval` for fractions, which cannot leave 0 to 1."""
+    interval = mean_interval(shares, confidence)
+    return replace(interval, low=max(interval.low, 0.0), high=min(interval.high, 1.0))
+
+
+def wilson(successes: int, n: int, confidence: float = CONFIDENCE) -> Interval:
+    """Wilson's score interval for a rate."""
+    z = statistics.NormalDist().inv_cdf((1 + confidence) / 2)
+    centre = (successes + z * z / 2) / (n + z * z)
+    margin = z * math.sqrt(successes * (n - successes) / n + z * z / 4) / (n + z * z)
+    return Interval(successes / n, max(centre - margin, 0.0), min(centre + margin, 1.0), n)

@@ -1,0 +1,59 @@
+"""A worker process: proves its behaviour, then fights the bouts that arrive on standard input."""
+
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+from typing import IO
+
+from soak.workers.process import Proof, Reply, relay, send
+
+
+def _listen(requests: IO[bytes], inbox: "queue.SimpleQueue[bytes]") -> None:
+    relay(requests, inbox)
+    # The pipe closes however the parent ends, kill -9 included. Battles release the GIL, so this runs in mid-battle.
+    os._exit(0)
+
+
+def _one_line(error: Exception) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split())
+
+
+def _prove() -> Proof | str:
+    try:
+        from personas.jit import announce_compile
+        from personas.version import BEHAVIOUR_VERSION
+        from soak.battle import golden_digest
+
+        with announce_compile():
+            return Proof(BEHAVIOUR_VERSION, golden_digest())
+    except Exception as error:
+        return _one_line(error)
+
+
+def _fight(bout: bytes) -> Reply:
+    try:
+        return Reply(pickle.dumps(pickle.loads(bout).fight()))
+    except Exception as error:
+        return Reply(failure=f"crashed ({_one_line(error)})")
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    requests = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not land among the replies
+    inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=[requests, inbox], daemon=True).start()
+    try:
+        send(replies, _prove())
+        while True:
+            send(replies, _fight(inbox.get()))
+    except BrokenPipeError:
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,39 @@
+"""A pool of worker processes on this machine."""
+
+import os
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from soak.workers.pool import Outcome, Pool, Ticket
+from soak.workers.process import Crew, Proof, Reply
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class LocalPool(Pool):
+    """One thread waits on each worker process, and hands it the next bout the moment that it is free."""
+
+    def __init__(self, jobs: int) -> None:
+        super().__init__()
+        self._jobs = jobs
+        self._proof = Proof.expected()
+        self._crew = Crew()
+        self._threads = ThreadPoolExecutor(jobs, thread_name_prefix="battle")
+        for _ in range(jobs):
+            self._threads.submit(self._crew.prove, self._proof)  # a failure here recurs, and is raised, with a bout
+
+    @property
+    def workers(self) -> int:
+        return self._jobs
+
+    def _start(self, ticket: Ticket) -> None:
+        future = self._threads.submit(self._crew.fight, ticket.request, self._proof)
+        future.add_done_callback(lambda future: self._done.put((ticket, future)))
+
+    def _finish(self, done: list[tuple[Ticket, Future[Reply]]]) -> list[Outcome]:
+        return [ticket.outcome(future.result()) for ticket, future in done]
+
+    def close(self) -> None:
+        self._crew.close()
+        self._threads.shutdown(cancel_futures=True)

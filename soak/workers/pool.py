@@ -1,0 +1,148 @@
+"""What every pool takes, gives and promises."""
+
+import json
+import pickle
+import queue
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Self
+
+from personas.errors import PersonasError
+from personas.setup import Setup
+from soak.workers.process import Reply, Request
+
+if TYPE_CHECKING:
+    from personas.fighter import Fighter
+    from soak.battle import BattleResult
+
+# A battle has run away once it has taken hundreds of times longer than any should.
+RUNAWAY_SECONDS = 30.0
+RUNAWAY_SECONDS_PER_ROUND = 2.0
+
+
+@dataclass(frozen=True)
+class Bout:
+    """Everything that fixes one battle."""
+
+    first: "Fighter"
+    second: "Fighter"
+    rounds: int = 10
+    seed: int = 0
+    setup: Setup = field(default_factory=Setup)
+
+    def fight(self) -> "BattleResult":
+        from soak.battle import fight
+
+        return fight(self.first, self.second, rounds=self.rounds, seed=self.seed, setup=self.setup)
+
+    def time_limit(self) -> float:
+        return RUNAWAY_SECONDS + RUNAWAY_SECONDS_PER_ROUND * self.rounds
+
+    def describe(self) -> str:
+        """One line from which the battle can be fought again."""
+        return f"seed {self.seed}, {self.rounds} rounds, {_describe(self.first)} against {_describe(self.second)}"
+
+
+def _describe(fighter: "Fighter") -> str:
+    from personas.genome import Genome
+
+    genome = fighter.genome.to_json()
+    genome["genes"] = {name: fighter.genome[name] for name in fighter.genome.diff(Genome())}
+    return f"{fighter.name} ({fighter.skill}) with genome {json.dumps(genome)}"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A bout's result or, if it crashed or ran away, one line about that. `tag` is the caller's own."""
+
+    bout: Bout
+    tag: Any
+    result: "BattleResult | None"
+    failure: str | None
+
+
+@dataclass(frozen=True)
+class Ticket:
+    bout: Bout
+    tag: Any
+    request: Request
+
+    def outcome(self, reply: Reply) -> Outcome:
+        if reply.failure is None:
+            return Outcome(self.bout, self.tag, pickle.loads(reply.result), None)
+        return Outcome(self.bout, self.tag, None, f"a battle {reply.failure}: {self.bout.describe()}")
+
+
+class Pool(ABC):
+    """Each submitted bout comes back exactly once, as soon as it is done. Drive a pool from one thread."""
+
+    # Bouts in flight for each worker, so that none idles while the caller deals with a result.
+    depth = 3
+
+    def __init__(self) -> None:
+        self.pending = 0
+        self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+    @property
+    @abstractmethod
+    def workers(self) -> int:
+        """How many battles can be fought at once. A cluster's count changes as workers come and go."""
+
+    @property
+    def room(self) -> int:
+        """How many more bouts would keep every worker busy."""
+        return max(0, self.depth * max(self.workers, 1) - self.pending)
+
+    def submit(self, bout: Bout, tag: Any = None) -> None:
+        self._start(Ticket(bout, tag, Request(pickle.dumps(bout), bout.time_limit())))
+        self.pending += 1
+
+    def collect(self, timeout: float = 1.0) -> list[Outcome]:
+        """Every bout that is done, waiting up to `timeout` seconds for the first."""
+        try:
+            done = [self._done.get(timeout=max(timeout, 0.0))]
+        except queue.Empty:
+            done = []
+        done += [self._done.get() for _ in range(self._done.qsize())]
+        outcomes = self._finish(done)
+        self.pending -= len(outcomes)
+        return outcomes
+
+    def fight_all(self, bouts: Iterable[Bout]) -> Iterator["BattleResult"]:
+        """The results in the order of the bouts, which may be endless. For a pool that is doing nothing else."""
+        run = object()  # tells this call's bouts from those that an abandoned call left in flight
+        numbered = enumerate(bouts)
+        early: dict[int, Outcome] = {}
+        submitted = returned = 0
+        while True:
+            room = self.room
+            for number, bout in islice(numbered, room):
+                self.submit(bout, (run, number))
+                submitted += 1
+            if room and returned == submitted:
+                return
+            early |= {outcome.tag[1]: outcome for outcome in self.collect() if outcome.tag[0] is run}
+            while outcome := early.pop(returned, None):
+                if outcome.result is None:
+                    raise PersonasError(outcome.failure)
+                returned += 1
+                yield outcome.result
+
+    @abstractmethod
+    def _start(self, ticket: Ticket) -> None:
+        """Set the bout going. Whatever is later put on `_done` comes to `_finish`."""
+
+    @abstractmethod
+    def _finish(self, done: list[Any]) -> list[Outcome]: ...
+
+    @abstractmethod
+    def close(self) -> None:
+        """Stop at once. Bouts in flight are dropped."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
