@@ -1,0 +1,1 @@
+"""The archive: its SQLite store, promotion, epochs, HTTP API and client."""

@@ -1,0 +1,42 @@
+"""Why the archive says no. Each error travels as one HTTP status and comes out of the client as the same class."""
+
+from personas.errors import PersonasError
+
+
+class ArchiveError(PersonasError):
+    """The request is malformed, or the file is no archive."""
+
+    status = 400
+
+
+class WrongKey(ArchiveError):
+    status = 401
+
+
+class SetAside(ArchiveError):
+    """This learner's samples no longer count."""
+
+    status = 403
+
+
+class NotFound(ArchiveError):
+    status = 404
+
+
+class Conflict(ArchiveError):
+    """The request belongs to another epoch, schema or behaviour version."""
+
+    status = 409
+
+
+class TooLarge(ArchiveError):
+    status = 413
+
+
+class Unavailable(ArchiveError):
+    """Unreachable, locked or out of disk. The same request is safe to send again."""
+
+    status = 503
+
+
+BY_STATUS: dict[int, type[ArchiveError]] = {error.status: error for error in ArchiveError.__subclasses__()}

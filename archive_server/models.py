@@ -1,0 +1,356 @@
+"""What clients send to the archive and what it answers. Shares and rates are fractions; times are Unix seconds."""
+
+import sys
+from enum import StrEnum
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from personas.roles import Behaviour, Cell, Role
+from personas.setup import Setup
+from personas.skills import Skill
+
+MAX_PANEL = 64
+MAX_ROUNDS = 1000
+MAX_SAMPLES_PER_POST = 2000
+MAX_EXACT_INTEGER = 2**53 - 1  # a browser rounds anything larger
+
+Id = Annotated[int, Field(ge=1, le=MAX_EXACT_INTEGER)]
+Count = Annotated[int, Field(ge=0, le=10**9)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+Token = Annotated[str, Field(pattern=r"^[0-9a-f]{8,64}$")]
+GenomeJson = dict[str, Any]
+GeneValue = float | int | str
+Finder = Literal["soak", "linux", "macos", "windows"]
+Objective = Literal["share", "survival"]
+
+
+def this_platform() -> Finder:
+    """The finder of anything but a soak: a kind of machine, never its name."""
+    return "windows" if sys.platform == "win32" else "macos" if sys.platform == "darwin" else "linux"
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class Job(StrEnum):
+    MUTATE = "mutate"
+    CANDIDATE = "candidate"
+    ELITE = "elite"
+    RACE = "race"
+
+
+class Settings(Model):
+    """Read by every running soak."""
+
+    learning: bool = Field(True, description="Whether the console's live run takes jobs and posts samples.")
+    mutation_size: float = Field(0.15, ge=0.01, le=0.5, description="A nudge's spread, as a share of a gene's range.")
+    mutate_share: float = Field(0.7, ge=0, le=1, description="Share of battles for new children.")
+    candidate_share: float = Field(0.2, ge=0, le=1, description="Share of battles for re-checking candidates.")
+    elite_share: float = Field(0.1, ge=0, le=1, description="Share of battles for re-checking elites.")
+    blocks_per_child: int = Field(1, ge=1, le=20, description="Blocks for a child that is not hopeless.")
+
+    @model_validator(mode="after")
+    def _shares_add_up(self) -> Self:
+        total = self.mutate_share + self.candidate_share + self.elite_share
+        if abs(total - 1) > 1e-6:
+            raise ValueError(f"mutate_share, candidate_share and elite_share must add up to 1, not {total:g}")
+        return self
+
+
+# Epochs
+
+
+class Rules(Model):
+    """What it takes to hold a cell. Stored with the epoch, so that its elites follow from its samples for good."""
+
+    min_blocks: int = Field(3, ge=1, le=100)
+    caution: float = Field(1.3, ge=0, le=5, description="Standard errors by which a challenger must lead.")
+    distance_margin: float = Field(60, ge=0, le=1000)
+    power_margin: float = Field(0.35, ge=0, le=3)
+    in_role: Fraction = 0.7
+
+
+class Opponent(Model):
+    name: Name
+    genome: GenomeJson
+    skill: Skill = Skill.STRONG
+    offered: dict[Skill, Behaviour] = Field(min_length=len(Skill), description="The neutral genome's behaviour here.")
+
+
+class EpochSpec(Model):
+    behaviour_version: Count
+    genome_schema: Count
+    golden_digest: Name
+    panel: list[Opponent] = Field(min_length=1, max_length=MAX_PANEL)
+    rounds: int = Field(10, ge=1, le=MAX_ROUNDS)
+    setup: Setup = Setup()
+    objective: Objective = "share"
+    rules: Rules = Rules()
+
+
+class Epoch(Model):
+    number: int
+    started: float
+    samples: int
+    pruned: bool
+    spec: EpochSpec
+
+
+class NewPersona(Model):
+    """Posting a genome and skill that the archive already has refers to that persona."""
+
+    genome: GenomeJson
+    skill: Skill
+    target: Role = Role.TANK
+    parents: list[Id] = Field([], max_length=2)
+    emitter: str = Field("user", pattern=r"^[a-z][a-z-]{0,23}$")
+
+
+class NewEpoch(Model):
+    previous: Count = Field(description="The epoch that this one replaces, 0 for none; of two racers, one wins.")
+    spec: EpochSpec
+    candidates: list[NewPersona] = Field([], max_length=64, description="Taken beside the outgoing elites.")
+
+
+# Results
+
+
+class Sample(Model):
+    opponent: int = Field(ge=0, lt=MAX_PANEL, description="Index into the epoch's panel.")
+    seed: int = Field(ge=0, le=MAX_EXACT_INTEGER)
+    held_out: bool = False
+    share: Fraction
+    survival: Fraction
+    distance: float = Field(ge=0, le=10_000)
+    power: float = Field(ge=0, le=3.001, description="0 if it never fired.")
+    turns: Count
+
+
+class Run(Model):
+    """Samples of one persona."""
+
+    persona: Id | NewPersona
+    job: Job = Job.MUTATE
+    samples: list[Sample] = Field(min_length=1)
+
+
+class Post(Model):
+    epoch: Id
+    behaviour_version: Count
+    genome_schema: Count
+    golden_digest: Name
+    learner: Token = Field(description="Random for each run of a learner.")
+    finder: Finder
+    runs: list[Run] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _within_limit(self) -> Self:
+        if sum(len(run.samples) for run in self.runs) > MAX_SAMPLES_PER_POST:
+            raise ValueError(f"a post holds at most {MAX_SAMPLES_PER_POST} samples")
+        return self
+
+
+class LiveResult(Model):
+    """A battle outside the epoch's conditions. It is kept as a record and never promotes."""
+
+    id: Token = Field(description="Random, made once: posting it again changes nothing.")
+    persona: Id | NewPersona
+    finder: Finder
+    opponent: Name
+    rounds: Count
+    rounds_won: Count
+    share: Fraction
+    skipped_turns: Count = 0
+
+
+class LivePost(Model):
+    results: list[LiveResult] = Field(min_length=1, max_length=200)
+
+
+class Pin(Model):
+    persona: Id | NewPersona | None
+
+
+class LearnerChange(Model):
+    set_aside: bool
+
+
+# Answers
+
+
+class Persona(Model):
+    id: int
+    name: str = Field(description="Follows the role that its samples show; the number never changes.")
+    skill: Skill
+    target: Role
+    parents: list[int]
+    generation: int
+    emitter: str
+    finder: str
+    gun: str
+    mover: str
+    epoch: int = Field(description="When it was born; 0 if before the first.")
+    created: float
+
+
+class Score(Model):
+    """An estimate of the objective with its 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+    samples: int
+
+
+class Standing(Model):
+    """What an epoch's samples say of a persona."""
+
+    role: Role
+    samples: int
+    blocks: int = Field(description="Whole selecting blocks.")
+    held_out_blocks: int
+    mean: float = Field(description="Over selecting samples: it chooses the elite, and so it flatters.")
+    error: float = Field(description="The standard error of `mean`.")
+    tiebreak: float
+    shown: Score | None = Field(description="Over held-out samples. Every elite has one.")
+    distance: float = Field(description="Taken minus offered.")
+    power: float
+    in_role: float
+    settled: bool = Field(description="Well enough inside its role to take the cell.")
+    by_opponent: list[float | None] = Field(description="Selecting means, in the panel's order.")
+
+    @property
+    def preference(self) -> Behaviour:
+        return Behaviour(self.distance, self.power)
+
+
+class Entry(Model):
+    persona: Persona
+    standing: Standing
+
+    @property
+    def cell(self) -> Cell:
+        return Cell(self.standing.role, self.persona.skill)
+
+
+class CellState(Model):
+    role: Role
+    skill: Skill
+    samples: int = Field(description="Spent on personas bred for this cell.")
+    elite: Entry | None
+    candidates: list[Entry] = Field(description="The best few, best first.")
+
+    @property
+    def cell(self) -> Cell:
+        return Cell(self.role, self.skill)
+
+
+class Overview(Model):
+    epoch: int = Field(description="0 until the first soak.")
+    samples: int
+    objective: Objective
+    cells: list[CellState]
+    seeds: list[Entry] = Field(description="Earlier elites and starters that this epoch has yet to re-score.")
+    settings: Settings
+    pin: Persona | None
+    latest_event: int
+
+    @property
+    def elites(self) -> dict[Cell, Entry]:
+        return {state.cell: state.elite for state in self.cells if state.elite}
+
+
+class Event(Model):
+    id: int
+    epoch: int
+    time: float
+    samples: int = Field(description="The epoch's count at that moment.")
+    kind: Literal["promotion", "demotion", "epoch", "settings", "pin", "prune", "learner"]
+    role: Role | None
+    skill: Skill | None
+    persona: int | None
+    score: float | None
+    reason: str
+
+
+class Verdict(Model):
+    """What became of one run's persona."""
+
+    persona: int
+    name: str
+    outcome: Literal["promoted", "demoted", "elite", "candidate"]
+    standing: Standing
+
+
+class Receipt(Model):
+    accepted: int
+    duplicates: int
+    samples: int = Field(description="The epoch's count after this post.")
+    verdicts: list[Verdict] = Field(description="One for each run, in order.")
+    latest_event: int = Field(description="While it stays the same, so do the elites and the settings.")
+
+
+class GeneChange(Model):
+    gene: str
+    old: GeneValue
+    new: GeneValue
+
+
+class OpponentRecord(Model):
+    opponent: str
+    samples: int
+    share: float
+    survival: float
+    distance: float
+    power: float
+
+
+class LiveRecord(Model):
+    opponent: str
+    battles: int
+    rounds: int
+    rounds_won: int
+    share: float
+    skipped_turns: int
+
+
+class Profile(Model):
+    """All that the archive knows of a persona; its results are those of the latest epoch that it fought in."""
+
+    persona: Persona
+    genome: GenomeJson
+    changes: list[GeneChange] = Field(description="From its first parent.")
+    epoch: int | None
+    standing: Standing | None
+    elite: bool
+    opponents: list[OpponentRecord]
+    live: list[LiveRecord]
+
+
+class Ancestor(Model):
+    persona: Persona
+    changes: list[GeneChange]
+
+
+class Lineage(Model):
+    ancestors: list[Ancestor] = Field(description="The persona itself, then its ancestors, youngest first.")
+    complete: bool
+
+
+class Learner(Model):
+    id: str
+    finder: str
+    first_seen: float
+    last_seen: float
+    samples: int
+    turns: int
+    set_aside: bool
+
+
+class Changed(Model):
+    """How many rows a request added or removed."""
+
+    count: int
