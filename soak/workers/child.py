@@ -23,12 +23,10 @@ def _one_line(error: Exception) -> str:
 
 def _prove() -> Proof | str:
     try:
-        from personas.jit import announce_compile
         from personas.version import BEHAVIOUR_VERSION
         from soak.battle import golden_digest
 
-        with announce_compile():
-            return Proof(BEHAVIOUR_VERSION, golden_digest())
+        return Proof(BEHAVIOUR_VERSION, golden_digest())
     except Exception as error:
         return _one_line(error)
 

@@ -131,6 +131,8 @@ class Crew:
         self._everyone: set[_Worker] = set()
         self._idle: list[_Worker] = []
         self._closed = False
+        self._first_start = threading.Lock()
+        self._compiled = False
 
     def prove(self, expected: Proof) -> None:
         """Have a worker ready and proven."""
@@ -150,6 +152,14 @@ class Crew:
         return Reply(failure=failure)
 
     def _proven_worker(self, expected: Proof) -> _Worker:
+        with self._first_start:  # the first starts alone, so that a cold compile is paid once and not on every core
+            if not self._compiled:
+                worker = self._take_worker(expected)
+                self._compiled = True
+                return worker
+        return self._take_worker(expected)
+
+    def _take_worker(self, expected: Proof) -> _Worker:
         for _ in range(ATTEMPTS):
             with self._lock:
                 if self._closed:
