@@ -1,5 +1,7 @@
 """Why the archive says no. Each error travels as one HTTP status and comes out of the client as the same class."""
 
+from pydantic import ValidationError
+
 from personas.errors import PersonasError
 
 
@@ -40,3 +42,11 @@ class Unavailable(ArchiveError):
 
 
 BY_STATUS: dict[int, type[ArchiveError]] = {error.status: error for error in ArchiveError.__subclasses__()}
+
+
+def describe(error: ValidationError) -> str:
+    """The problem that lies deepest: of a union's alternatives, that is the one that was meant."""
+    problem = max(error.errors(include_url=False, include_input=False), key=lambda each: len(each["loc"]))
+    place = ".".join(str(step)[:40] for step in problem["loc"])
+    message = problem["msg"].removeprefix("Value error, ")
+    return f"{place}: {message}" if place else message

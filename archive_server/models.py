@@ -83,7 +83,7 @@ class Opponent(Model):
 class EpochSpec(Model):
     behaviour_version: Count
     genome_schema: Count
-    golden_digest: Name
+    golden_digest: str = Field(max_length=200)
     panel: list[Opponent] = Field(min_length=1, max_length=MAX_PANEL)
     rounds: int = Field(10, ge=1, le=MAX_ROUNDS)
     setup: Setup = Setup()
@@ -141,7 +141,7 @@ class Post(Model):
     epoch: Id
     behaviour_version: Count
     genome_schema: Count
-    golden_digest: Name
+    golden_digest: str = Field(max_length=200)
     learner: Token = Field(description="Random for each run of a learner.")
     finder: Finder
     runs: list[Run] = Field(min_length=1)
@@ -159,10 +159,11 @@ class LiveResult(Model):
     id: Token = Field(description="Random, made once: posting it again changes nothing.")
     persona: Id | NewPersona
     finder: Finder
-    opponent: Name
+    opponent: str = Field(max_length=200, description="Empty when the server hides it.")
     rounds: Count
     rounds_won: Count
-    share: Fraction
+    score: float = Field(0, ge=0, le=1e12)
+    share: Fraction | None = Field(description="None when the server tells a bot only its own score.")
     skipped_turns: Count = 0
 
 
@@ -174,7 +175,12 @@ class Pin(Model):
     persona: Id | NewPersona | None
 
 
+class Nothing(Model):
+    """The body of a request that takes no arguments."""
+
+
 class LearnerChange(Model):
+    learner: Name
     set_aside: bool
 
 
@@ -313,7 +319,8 @@ class LiveRecord(Model):
     battles: int
     rounds: int
     rounds_won: int
-    share: float
+    score: float
+    share: float | None
     skipped_turns: int
 
 

@@ -1,8 +1,8 @@
 """Roles are measured, never declared: what a persona took minus what the match offered.
 
-              near      far
-    light     tank      utility
-    heavy     damage    support
+          near      far
+light     tank      utility
+heavy     damage    support
 """
 
 from enum import StrEnum

@@ -167,7 +167,8 @@ CREATE TABLE live_results (
     opponent TEXT NOT NULL,
     rounds INTEGER NOT NULL,
     rounds_won INTEGER NOT NULL,
-    share REAL NOT NULL,
+    score REAL NOT NULL,
+    share REAL,
     skipped_turns INTEGER NOT NULL,
     time REAL NOT NULL
 ) WITHOUT ROWID;

@@ -1,0 +1,42 @@
+"""The archive's key: PERSONAS_KEY, or else a file beside the archive that only its owner can read."""
+
+import contextlib
+import os
+import re
+import secrets
+import tempfile
+from pathlib import Path
+
+from archive_server.errors import ArchiveError
+
+KEY_VARIABLE = "PERSONAS_KEY"
+
+
+def key_path(archive: Path) -> Path:
+    return archive.with_name(archive.name + ".key")
+
+
+def key_from_environment() -> str | None:
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    return _checked(key, KEY_VARIABLE) if key else None
+
+
+def load_key(archive: Path) -> str:
+    """Makes the key file if there is none. Call it once the archive has opened, so that a refusal leaves no file."""
+    if key := key_from_environment():
+        return key
+    path = key_path(archive)
+    if not path.exists():
+        # Written whole, then linked into place: of two servers that start at once, both read the winner's key.
+        with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=path.name) as draft:
+            print(secrets.token_urlsafe(24), file=draft, flush=True)
+            os.fsync(draft.fileno())
+            with contextlib.suppress(FileExistsError):
+                os.link(draft.name, path)
+    return _checked(path.read_text(encoding="utf-8-sig", errors="replace").strip(), str(path))
+
+
+def _checked(key: str, source: str) -> str:
+    if not re.fullmatch(r"[!-~]{1,512}", key):
+        raise ArchiveError(f"{source} must hold a key of up to 512 ASCII characters without spaces")
+    return key

@@ -1,0 +1,252 @@
+"""Derives standings and elites from samples, in commit order, inside the transaction that holds them.
+
+A cell is judged whenever one of its contenders completes a block. Nothing here depends on how samples were batched, so
+replaying an epoch's samples gives the same elites.
+"""
+
+import json
+import time
+from collections.abc import Iterable
+from dataclasses import fields
+from operator import attrgetter
+from typing import NamedTuple
+
+from archive_server import registry
+from archive_server.database import Connection, all_rows, one_value
+from archive_server.models import EpochSpec, Persona, Standing
+from archive_server.promotion import Tier, floor_of, reason_to_demote, tier_of
+from archive_server.tally import Sums, Tally
+from personas.roles import Cell, Role
+from personas.skills import Skill
+
+_SAMPLES_AT_ONCE = 5000
+_sums_as_row = attrgetter(*(field.name for field in fields(Sums)))
+
+# The swap. The best challenger takes the cell if it is empty, or if its floor tops the elite's mean.
+_REPLACE_IF_BETTER = """
+WITH challenger AS (
+    SELECT persona, floor, tiebreak FROM standings
+    WHERE epoch = :epoch AND role = :role AND skill = :skill AND tier = :eligible
+      AND persona NOT IN (SELECT elite FROM cells WHERE epoch = :epoch AND elite IS NOT NULL)
+    ORDER BY floor DESC, tiebreak DESC LIMIT 1)
+UPDATE cells SET elite = (SELECT persona FROM challenger)
+WHERE epoch = :epoch AND role = :role AND skill = :skill AND EXISTS (
+    SELECT 1 FROM challenger WHERE cells.elite IS NULL OR (challenger.floor, challenger.tiebreak) > (
+        SELECT mean, tiebreak FROM standings WHERE epoch = :epoch AND persona = cells.elite))
+"""
+
+
+class _Stored(NamedTuple):
+    id: int
+    persona: int
+    opponent: int
+    held_out: bool
+    share: float
+    survival: float
+    distance: float
+    power: float
+
+
+async def load_tallies(db: Connection, epoch: int, spec: EpochSpec, personas: Iterable[Persona]) -> dict[int, Tally]:
+    tallies = {persona.id: Tally(spec, persona.skill, persona.target) for persona in personas}
+    rows = await all_rows(
+        db,
+        "SELECT * FROM tallies WHERE epoch = ? AND persona IN (SELECT value FROM json_each(?))",
+        (epoch, json.dumps(list(tallies))),
+    )
+    for _, persona, opponent, held_out, *sums in rows:
+        tallies[persona].part(held_out)[opponent] = Sums(*sums)
+    return tallies
+
+
+async def elites_of(db: Connection, epoch: int) -> dict[Cell, int]:
+    rows = await all_rows(db, "SELECT role, skill, elite FROM cells WHERE epoch = ? AND elite IS NOT NULL", [epoch])
+    return {Cell(Role(role), Skill(skill)): elite for role, skill, elite in rows}
+
+
+async def sample_count(db: Connection, epoch: int) -> int:
+    return await one_value(db, "SELECT coalesce(sum(samples), 0) FROM cells WHERE epoch = ?", [epoch])
+
+
+async def log_event(
+    db: Connection,
+    epoch: int,
+    kind: str,
+    reason: str,
+    *,
+    cell: Cell | None = None,
+    persona: int | None = None,
+    score: float | None = None,
+) -> None:
+    await db.execute(
+        "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (epoch, time.time(), await sample_count(db, epoch), kind, *(cell or (None, None)), persona, score, reason),
+    )
+
+
+class Ledger:
+    """Lives for one transaction."""
+
+    def __init__(self, db: Connection, epoch: int, spec: EpochSpec, elites: dict[Cell, int]) -> None:
+        self._db, self._epoch, self._spec = db, epoch, spec
+        self.elites = elites
+        self._quiet = False
+        self._personas: dict[int, Persona] = {}
+        self._tallies: dict[int, Tally] = {}
+        self._standings: dict[int, Standing] = {}
+        self._unsaved: dict[int, set[tuple[int, bool]]] = {}
+        self._unsaved_counts: dict[Cell, int] = {}
+
+    async def load(self, personas: Iterable[int]) -> None:
+        found = await registry.personas_by_id(self._db, (each for each in personas if each not in self._personas))
+        if found:
+            self._personas |= found
+            self._tallies |= await load_tallies(self._db, self._epoch, self._spec, found.values())
+
+    def standing(self, persona: int) -> Standing:
+        if persona not in self._standings:
+            self._standings[persona] = self._tallies[persona].standing()
+        return self._standings[persona]
+
+    def name(self, persona: int) -> str:
+        return self._personas[persona].name
+
+    async def take_samples_after(self, last: int) -> None:
+        """Counts every sample with a greater id, but for those of learners that are set aside."""
+        while rows := await all_rows(
+            self._db,
+            f"""SELECT {", ".join(_Stored._fields)} FROM samples
+                WHERE id > ? AND (SELECT NOT set_aside FROM learners WHERE id = learner) ORDER BY id LIMIT ?""",
+            (last, _SAMPLES_AT_ONCE),
+        ):
+            samples = [_Stored(*row) for row in rows]
+            await self.load(sample.persona for sample in samples)
+            for sample in samples:
+                await self._take(sample)
+            await self._save()
+            if len(samples) < _SAMPLES_AT_ONCE:
+                return
+            last = samples[-1].id
+            for cache in (self._personas, self._tallies, self._standings):
+                cache.clear()
+
+    async def recompute(self, reason: str) -> None:
+        """Starts over from the current epoch's samples. The log keeps its past, and gains the net changes."""
+        before, self.elites = self.elites, {}
+        for table in ("tallies", "standings", "stones"):
+            await self._db.execute(f"DELETE FROM {table} WHERE epoch = ?", [self._epoch])
+        await self._db.execute(
+            "UPDATE cells SET samples = 0, elite = NULL, shown = NULL WHERE epoch = ?", [self._epoch]
+        )
+        first = await one_value(self._db, "SELECT min(id) FROM samples WHERE epoch = ?", [self._epoch])
+        if first is not None:
+            self._quiet = True
+            await self.take_samples_after(first - 1)
+            self._quiet = False
+        await self.load([*before.values(), *self.elites.values()])
+        for cell in sorted(before.keys() | self.elites.keys()):
+            old, new = before.get(cell), self.elites.get(cell)
+            if old != new:
+                await self._log("demotion", cell, old, reason)
+                await self._log("promotion", cell, new, reason)
+            await self._record_shown(cell)
+
+    async def _take(self, sample: _Stored) -> None:
+        persona, tally = sample.persona, self._tallies[sample.persona]
+        completed_block = tally.add(sample)
+        self._standings.pop(persona, None)
+        self._unsaved.setdefault(persona, set()).add((sample.opponent, sample.held_out))
+        target = Cell(tally.target, tally.skill)
+        self._unsaved_counts[target] = self._unsaved_counts.get(target, 0) + 1
+        if not completed_block or not tally.held_out:
+            return
+        standing = self.standing(persona)
+        if held := next((cell for cell, elite in self.elites.items() if elite == persona), None):
+            await self._save()
+            if reason := reason_to_demote(self._spec.rules, standing, held.role):
+                await self._vacate(held, reason)
+            elif sample.held_out:
+                await self._record_shown(held)
+            await self._contest(held)
+        if persona not in self.elites.values() and tier_of(self._spec.rules, standing) == Tier.ELIGIBLE:
+            await self._save()
+            await self._contest(Cell(standing.role, tally.skill))
+
+    async def _vacate(self, cell: Cell, reason: str) -> None:
+        await self._db.execute(
+            "UPDATE cells SET elite = NULL WHERE epoch = ? AND role = ? AND skill = ?", (self._epoch, *cell)
+        )
+        await self._log("demotion", cell, self.elites.pop(cell), reason)
+        await self._record_shown(cell)
+
+    async def _contest(self, cell: Cell) -> None:
+        changes = self._db.total_changes
+        await self._db.execute(_REPLACE_IF_BETTER, {"epoch": self._epoch, "eligible": Tier.ELIGIBLE, **cell._asdict()})
+        if self._db.total_changes == changes:
+            return
+        old = self.elites.get(cell)
+        self.elites = await elites_of(self._db, self._epoch)
+        new = self.elites[cell]
+        await self.load(filter(None, (old, new)))
+        if old is None:
+            await self._log("promotion", cell, new, f"took the empty cell with {self._evidence(new)}")
+        else:
+            evidence = f"{self._evidence(new)} against {self._evidence(old)}"
+            await self._log("demotion", cell, old, f"beaten by {self.name(new)}: {evidence}")
+            await self._log("promotion", cell, new, f"beat {self.name(old)}: {evidence}")
+        await self._record_shown(cell)
+
+    def _evidence(self, persona: int) -> str:
+        standing = self.standing(persona)
+        return f"{standing.mean:.1%} over {standing.blocks} selecting blocks"
+
+    async def _log(self, kind: str, cell: Cell, persona: int | None, reason: str) -> None:
+        if persona and not self._quiet:
+            shown = self.standing(persona).shown
+            score = shown.mean if shown else None
+            await log_event(self._db, self._epoch, kind, reason, cell=cell, persona=persona, score=score)
+
+    async def _record_shown(self, cell: Cell) -> None:
+        elite = self.elites.get(cell)
+        shown = self.standing(elite).shown if elite else None
+        mean, low, high = (shown.mean, shown.low, shown.high) if shown else (None, None, None)
+        await self._db.execute(
+            "UPDATE cells SET shown = ? WHERE epoch = ? AND role = ? AND skill = ?", (mean, self._epoch, *cell)
+        )
+        if not self._quiet:
+            await self._db.execute(
+                """INSERT INTO history SELECT NULL, epoch, ?, sum(samples), ?, ?, ?, ?, ?, ?, total(shown), count(elite)
+                   FROM cells WHERE epoch = ?""",
+                (time.time(), *cell, elite, mean, low, high, self._epoch),
+            )
+
+    async def _save(self) -> None:
+        epoch, rules = self._epoch, self._spec.rules
+        sums, standings, stones, names = [], [], [], []
+        for number, touched in self._unsaved.items():
+            persona, tally, standing = self._personas[number], self._tallies[number], self.standing(number)
+            sums += [(epoch, number, each, held, *_sums_as_row(tally.part(held)[each])) for each, held in touched]
+            rank = (tier_of(rules, standing), floor_of(rules, standing))
+            figures = attrgetter("samples", "blocks", "mean", "tiebreak", "distance", "power")(standing)
+            standings.append((epoch, number, standing.role, persona.skill, *rank, *figures))
+            if standing.blocks:
+                stones.append((epoch, persona.skill, persona.gun, persona.mover, number, rank[1]))
+                if (name := registry.name_of(Cell(standing.role, persona.skill), number)) != persona.name:
+                    names.append((name, number))
+                    self._personas[number] = persona.model_copy(update={"name": name})
+        counts = [(count, epoch, *cell) for cell, count in self._unsaved_counts.items()]
+        self._unsaved, self._unsaved_counts = {}, {}
+        for sql, rows in (
+            ("INSERT OR REPLACE INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", sums),
+            ("INSERT OR REPLACE INTO standings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", standings),
+            (
+                """INSERT INTO stones VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (epoch, skill, gun, mover)
+                   DO UPDATE SET persona = excluded.persona, floor = excluded.floor
+                   WHERE excluded.floor > floor OR excluded.persona = persona""",
+                stones,
+            ),
+            ("UPDATE personas SET name = ? WHERE id = ?", names),
+            ("UPDATE cells SET samples = samples + ? WHERE epoch = ? AND role = ? AND skill = ?", counts),
+        ):
+            if rows:
+                await self._db.executemany(sql, rows)

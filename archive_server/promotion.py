@@ -1,0 +1,65 @@
+"""What it takes to win a cell and to keep it. The server judges by these rules, and breeders race by them."""
+
+import math
+from enum import IntEnum
+
+from archive_server.models import Rules, Standing
+from personas.roles import Behaviour, Role
+
+# Taking a cell asks more than keeping it, or a persona near a border would come and go with every re-check.
+ENTRY_MARGIN = 1.1
+_ENTRY_CONFIDENCE = 1.64  # standard errors
+_KEEPING_CONFIDENCE = 0.84
+
+
+class Tier(IntEnum):
+    UNSCORED = 0
+    SCORED = 1
+    INSIDE = 2
+    ELIGIBLE = 3
+
+
+def is_settled(rules: Rules, depth: Behaviour, in_role: float, samples: int) -> bool:
+    """Well inside the role, and confidently so in most battles."""
+    return _clears(rules, depth, ENTRY_MARGIN) and _at_least(in_role, samples, _ENTRY_CONFIDENCE) >= rules.in_role
+
+
+def looks_inside(rules: Rules, standing: Standing) -> bool:
+    """Whether more battles like those so far would settle it."""
+    return _clears(rules, standing.preference.depth_in(standing.role), ENTRY_MARGIN) and (
+        standing.in_role > rules.in_role
+    )
+
+
+def reason_to_demote(rules: Rules, standing: Standing, role: Role) -> str | None:
+    depth = standing.preference.depth_in(role)
+    if not _clears(rules, depth, 1):
+        return f"no longer well inside {role}: {depth.distance:.0f} px and {depth.power:.2f} power from its borders"
+    if _at_least(standing.in_role, standing.samples, _KEEPING_CONFIDENCE) < rules.in_role:
+        return f"only {standing.in_role:.0%} of its {standing.samples} battles were in its role"
+    return None
+
+
+def floor_of(rules: Rules, standing: Standing) -> float:
+    """What a challenger can be trusted to score: this, not its mean, must top the elite's mean."""
+    return standing.mean - rules.caution * standing.error
+
+
+def tier_of(rules: Rules, standing: Standing) -> Tier:
+    if not standing.blocks:
+        return Tier.UNSCORED
+    # Only the existence of a held-out block counts here, never its score: it gives every elite a score to show.
+    if standing.settled and standing.blocks >= rules.min_blocks and standing.held_out_blocks:
+        return Tier.ELIGIBLE
+    return Tier.INSIDE if looks_inside(rules, standing) else Tier.SCORED
+
+
+def _clears(rules: Rules, depth: Behaviour, scale: float) -> bool:
+    return depth.distance >= scale * rules.distance_margin and depth.power >= scale * rules.power_margin
+
+
+def _at_least(rate: float, samples: int, z: float) -> float:
+    """The lower end of Wilson's interval."""
+    if not samples:
+        return 0.0
+    return (rate * samples + z * z / 2 - z * math.sqrt(rate * (1 - rate) * samples + z * z / 4)) / (samples + z * z)

@@ -1,0 +1,178 @@
+"""Personas and their genomes: storing them, finding them, and tracing their descent."""
+
+import json
+import re
+import time
+import zlib
+from collections.abc import Iterable
+
+from archive_server.database import Connection, Row, all_rows, one_row, one_value
+from archive_server.errors import ArchiveError, NotFound
+from archive_server.models import Ancestor, GeneChange, GenomeJson, Lineage, NewPersona, Persona
+from personas.errors import PersonasError, suggestion
+from personas.roles import CELLS, Cell
+
+_COLUMNS = "id, name, skill, target, parent, other_parent, generation, emitter, finder, gun, mover, epoch, created"
+_NAME = re.compile(r"(?:([a-z]+[-_ ][a-z]+)\s*(?:#|[- ])\s*|#\s*)?([0-9]{1,15})")
+
+
+def name_of(cell: Cell, persona: int) -> str:
+    return f"{cell.title} #{persona}"
+
+
+def cell_named(text: str) -> Cell | None:
+    spelled = re.sub(r"[-_\s]+", "-", text.strip().casefold())
+    return next((cell for cell in CELLS if str(cell) == spelled), None)
+
+
+def is_persona_name(text: str) -> bool:
+    """Whether the text has the form of an id (14, #14) or a name (Tank-Strong #14)."""
+    return _NAME.fullmatch(text.strip().casefold()) is not None
+
+
+def checked(genome: GenomeJson) -> tuple[GenomeJson, str]:
+    """The genome complete and within its ranges, and its hash."""
+    from personas.genome import Genome  # loads numba, which readers of the archive do without
+
+    try:
+        clamped = Genome.from_json(genome)
+    except PersonasError as error:
+        raise ArchiveError(str(error)) from error
+    return clamped.to_json(), clamped.hash
+
+
+async def register(db: Connection, persona: int | NewPersona, finder: str, epoch: int) -> int:
+    """The id of a persona, which is stored if it is new."""
+    if isinstance(persona, int):
+        return (await persona_by_id(db, persona)).id
+    genome, digest = checked(persona.genome)
+    known, newest = await all_rows(
+        db,
+        "SELECT max(id) FROM personas WHERE hash = ? AND skill = ? UNION ALL SELECT max(id) FROM personas",
+        (digest, persona.skill),
+    )
+    if known[0]:
+        return known[0]
+    parents = await personas_by_id(db, persona.parents)
+    text = json.dumps(genome, separators=(",", ":")).encode()
+    if not newest[0]:
+        await db.execute("INSERT INTO meta VALUES ('genome_dictionary', ?)", [text])
+    packer = zlib.compressobj(zdict=await _dictionary(db))
+    number = (newest[0] or 0) + 1
+    await db.execute_fetchall(
+        f"INSERT INTO personas ({_COLUMNS}, hash, genome) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            number,
+            name_of(Cell(persona.target, persona.skill), number),
+            persona.skill,
+            persona.target,
+            *[*parents, None, None][:2],
+            max((parent.generation + 1 for parent in parents.values()), default=0),
+            persona.emitter,
+            finder,
+            genome["genes"]["gun"],
+            genome["genes"]["mover"],
+            epoch,
+            time.time(),
+            digest,
+            packer.compress(text) + packer.flush(),
+        ),
+    )
+    return number
+
+
+async def persona_by_id(db: Connection, persona: int) -> Persona:
+    return (await personas_by_id(db, [persona]))[persona]
+
+
+async def personas_by_id(db: Connection, ids: Iterable[int]) -> dict[int, Persona]:
+    """In the order asked for."""
+    wanted = list(dict.fromkeys(ids))
+    if not wanted:
+        return {}
+    rows = await all_rows(
+        db, f"SELECT {_COLUMNS} FROM personas WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(wanted)]
+    )
+    found = {row["id"]: _persona(row) for row in rows}
+    for persona in wanted:
+        if persona not in found:
+            newest = await one_value(db, "SELECT max(id) FROM personas")
+            known = f"ids run from 1 to {newest}" if newest else "the archive has none yet"
+            raise NotFound(f"there is no persona #{persona}; {known}")
+    return {persona: found[persona] for persona in wanted}
+
+
+async def genome_of(db: Connection, persona: int) -> GenomeJson:
+    return _unpacked(await one_value(db, "SELECT genome FROM personas WHERE id = ?", [persona]), await _dictionary(db))
+
+
+async def find(db: Connection, who: str, epoch: int) -> Persona:
+    """By id, by name, or as a cell's elite."""
+    if cell := cell_named(who):
+        elite = await one_value(
+            db, "SELECT elite FROM cells WHERE epoch = ? AND role = ? AND skill = ?", (epoch, *cell)
+        )
+        if elite is None:
+            raise NotFound(f"{cell} has no elite yet; run `personas soak`")
+        return await persona_by_id(db, elite)
+    match = _NAME.fullmatch(who.strip().casefold())
+    if not match:
+        raise NotFound(f"there is no persona or cell {who[:80]!r}{suggestion(who[:80], map(str, CELLS))}")
+    persona = await persona_by_id(db, int(match[2]))
+    if match[1]:
+        cell = cell_named(match[1])
+        born = Cell(persona.target, persona.skill)
+        if not cell or (cell != born and name_of(cell, persona.id) != persona.name):
+            raise NotFound(f"there is no persona {who.strip()!r}; did you mean {persona.name!r}?")
+    return persona
+
+
+async def lineage(db: Connection, persona: int, limit: int) -> Lineage:
+    rows = await all_rows(
+        db,
+        f"""WITH RECURSIVE line(member) AS (
+                VALUES (:persona)
+                UNION
+                SELECT CASE second WHEN 0 THEN parent ELSE other_parent END AS ancestor
+                FROM line JOIN personas ON id = member, (SELECT 0 AS second UNION ALL SELECT 1)
+                WHERE ancestor IS NOT NULL ORDER BY 1 DESC LIMIT :limit + 1)
+            SELECT {_COLUMNS}, genome, (SELECT genome FROM personas WHERE id = child.parent) AS parent_genome
+            FROM line JOIN personas AS child ON id = member ORDER BY id DESC""",
+        {"persona": persona, "limit": limit},
+    )
+    dictionary = await _dictionary(db)
+    blobs = {blob for row in rows[:limit] for blob in (row["genome"], row["parent_genome"]) if blob}
+    genomes = {blob: _unpacked(blob, dictionary) for blob in blobs}
+    ancestors = [
+        Ancestor(persona=_persona(row), changes=changes(genomes.get(row["parent_genome"]), genomes[row["genome"]]))
+        for row in rows[:limit]
+    ]
+    return Lineage(ancestors=ancestors, complete=len(rows) <= limit)
+
+
+def changes(parent: GenomeJson | None, child: GenomeJson) -> list[GeneChange]:
+    old = parent["genes"] if parent else {}
+    return [
+        GeneChange(gene=gene, old=old[gene], new=new)
+        for gene, new in child["genes"].items()
+        if old.get(gene, new) != new
+    ]
+
+
+def _persona(row: Row) -> Persona:
+    fields = {name: row[name] for name in _PLAIN_FIELDS}
+    return Persona(**fields, parents=[parent for parent in (row["parent"], row["other_parent"]) if parent])
+
+
+_PLAIN_FIELDS = [name for name in Persona.model_fields if name != "parents"]
+
+
+async def _dictionary(db: Connection) -> bytes:
+    """The archive's first genome. Deflated against it, a genome costs little more than the genes in which it differs."""
+    row = await one_row(db, "SELECT value FROM meta WHERE name = 'genome_dictionary'")
+    assert row, "written with the first persona"
+    return row[0]
+
+
+def _unpacked(blob: bytes, dictionary: bytes) -> GenomeJson:
+    return json.loads(zlib.decompressobj(zdict=dictionary).decompress(blob))

@@ -1,0 +1,336 @@
+"""Everything that can be asked of an archive, each as one transaction."""
+
+import time
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from archive_server import registry, reports
+from archive_server.database import Connection, Database, all_rows, one_row, one_value
+from archive_server.errors import ArchiveError, Conflict, NotFound, SetAside
+from archive_server.ledger import Ledger, elites_of, log_event, sample_count
+from archive_server.models import (
+    Entry,
+    Epoch,
+    EpochSpec,
+    Event,
+    Learner,
+    Lineage,
+    LivePost,
+    NewEpoch,
+    NewPersona,
+    Overview,
+    Persona,
+    Post,
+    Profile,
+    Receipt,
+    Settings,
+    Verdict,
+    this_platform,
+)
+from archive_server.promotion import Tier
+from personas.errors import suggestion
+from personas.roles import CELLS, Cell
+from personas.version import BEHAVIOUR_VERSION
+
+_PRUNED_AT_ONCE = 20_000  # samples in one transaction, so that running soaks get their turn
+_sample_fields = attrgetter("opponent", "seed", "held_out", "share", "survival", "distance", "power", "turns")
+
+
+class Store:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._specs: dict[int, EpochSpec] = {}  # an epoch's specification never changes
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, path: Path, *, create: bool = False) -> AsyncIterator[Self]:
+        async with Database.open(path, create=create) as database:
+            yield cls(database)
+
+    @property
+    def path(self) -> Path:
+        return self._database.path
+
+    def reading(self) -> AbstractAsyncContextManager[Connection]:
+        return self._database.reading()
+
+    # Reading
+
+    async def overview(self, epoch: int | None = None) -> Overview:
+        async with self.reading() as db:
+            number = epoch or await current_epoch(db)
+            return await reports.overview(db, number, await self.spec(db, number) if number else None)
+
+    async def epoch(self, number: int | None = None) -> Epoch:
+        async with self.reading() as db:
+            return await self._epoch(db, number or await current_epoch(db))
+
+    async def profile(self, who: str | int) -> Profile:
+        async with self.reading() as db:
+            persona = await registry.find(db, str(who), await current_epoch(db))
+            epoch = await reports.latest_epoch_of(db, persona.id)
+            return await reports.profile(db, persona, epoch, await self.spec(db, epoch) if epoch else None)
+
+    async def lineage(self, who: str | int, limit: int = 200) -> Lineage:
+        async with self.reading() as db:
+            persona = await registry.find(db, str(who), await current_epoch(db))
+            return await registry.lineage(db, persona.id, limit)
+
+    async def stones(self) -> list[Entry]:
+        async with self.reading() as db:
+            epoch = await current_epoch(db)
+            ids = [row[0] for row in await all_rows(db, "SELECT persona FROM stones WHERE epoch = ?", [epoch])]
+            return list((await reports.entries(db, epoch, await self.spec(db, epoch), ids)).values())
+
+    async def events(self, limit: int = 50) -> list[Event]:
+        """Newest first."""
+        async with self.reading() as db:
+            rows = await all_rows(db, "SELECT * FROM events ORDER BY id DESC LIMIT ?", [limit])
+        return [Event(**row) for row in map(dict, rows)]
+
+    async def learners(self, limit: int = 200) -> list[Learner]:
+        """The most recently active first."""
+        async with self.reading() as db:
+            rows = await all_rows(
+                db,
+                """SELECT token AS id, finder, first_seen, last_seen, samples, turns, set_aside FROM learners
+                   ORDER BY last_seen DESC LIMIT ?""",
+                [limit],
+            )
+        return [Learner(**row) for row in map(dict, rows)]
+
+    async def spec(self, db: Connection, epoch: int) -> EpochSpec:
+        if epoch not in self._specs:
+            text = await one_value(db, "SELECT spec FROM epochs WHERE number = ?", [epoch])
+            if text is None:
+                raise NotFound(f"there is no epoch {epoch}" if epoch else "there is no epoch yet; run `personas soak`")
+            self._specs[epoch] = EpochSpec.model_validate_json(text)
+        return self._specs[epoch]
+
+    async def _epoch(self, db: Connection, number: int) -> Epoch:
+        spec = await self.spec(db, number)
+        ((started, pruned),) = await all_rows(db, "SELECT started, pruned FROM epochs WHERE number = ?", [number])
+        return Epoch(number=number, started=started, samples=await sample_count(db, number), pruned=pruned, spec=spec)
+
+    # Results
+
+    async def record(self, post: Post) -> Receipt:
+        """Stores the samples that are new, and judges the cells that they touch. All of it happens, or none."""
+        async with self._database.writing() as db:
+            spec = await self._spec_for(db, post)
+            learner = await _sign_in(db, post)
+            ids = [
+                run.persona
+                if isinstance(run.persona, int)
+                else await registry.register(db, run.persona, post.finder, post.epoch)
+                for run in post.runs
+            ]
+            before = await elites_of(db, post.epoch)
+            ledger = Ledger(db, post.epoch, spec, dict(before))
+            await ledger.load(ids)
+            last, now = await one_value(db, "SELECT coalesce(max(id), 0) FROM samples"), time.time()
+            rows = [
+                (post.epoch, persona, *_sample_fields(sample), run.job, learner, now)
+                for persona, run in zip(ids, post.runs, strict=True)
+                for sample in run.samples
+            ]
+            added = await db.executemany(
+                "INSERT OR IGNORE INTO samples VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
+            )
+            await db.execute_fetchall(
+                """UPDATE learners SET last_seen = ?, samples = samples + ?,
+                   turns = turns + (SELECT coalesce(sum(turns), 0) FROM samples WHERE id > ?) WHERE id = ?""",
+                (now, added.rowcount, last, learner),
+            )
+            await ledger.take_samples_after(last)
+            await ledger.load(ids)
+            verdicts = [
+                Verdict(
+                    persona=persona,
+                    name=ledger.name(persona),
+                    outcome=_OUTCOMES[persona in before.values(), persona in ledger.elites.values()],
+                    standing=ledger.standing(persona),
+                )
+                for persona in ids
+            ]
+            return Receipt(
+                accepted=added.rowcount,
+                duplicates=len(rows) - added.rowcount,
+                samples=await sample_count(db, post.epoch),
+                verdicts=verdicts,
+                latest_event=await reports.latest_event(db),
+            )
+
+    async def _spec_for(self, db: Connection, post: Post) -> EpochSpec:
+        epoch = await current_epoch(db)
+        if post.epoch != epoch:
+            raise Conflict(f"these samples are of epoch {post.epoch}, and the archive is in epoch {epoch}")
+        spec = await self.spec(db, epoch)
+        for field in ("behaviour_version", "genome_schema", "golden_digest"):
+            theirs, ours = getattr(post, field), getattr(spec, field)
+            if theirs != ours:
+                what = field.replace("_", " ")
+                raise Conflict(f"these samples have {what} {theirs!r}, and epoch {epoch} has {ours!r}")
+        if max(sample.opponent for run in post.runs for sample in run.samples) >= len(spec.panel):
+            raise ArchiveError(f"epoch {epoch}'s opponents are numbered 0 to {len(spec.panel) - 1}")
+        return spec
+
+    async def record_live(self, post: LivePost) -> int:
+        """Returns how many of the results were new."""
+        async with self._database.writing() as db:
+            epoch = await current_epoch(db)
+            figures = attrgetter("finder", "opponent", "rounds", "rounds_won", "score", "share", "skipped_turns")
+            rows = [
+                (each.id, await registry.register(db, each.persona, each.finder, epoch), *figures(each), time.time())
+                for each in post.results
+            ]
+            added = await db.executemany(
+                "INSERT OR IGNORE INTO live_results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
+            )
+            return added.rowcount
+
+    # Steering
+
+    async def start_epoch(self, new: NewEpoch) -> Epoch:
+        spec = new.spec
+        if spec.behaviour_version > BEHAVIOUR_VERSION:
+            raise Conflict(
+                f"the server runs behaviour version {BEHAVIOUR_VERSION}, not {spec.behaviour_version}; upgrade it first"
+            )
+        for opponent in spec.panel:
+            registry.checked(opponent.genome)
+        async with self._database.writing() as db:
+            previous = await current_epoch(db)
+            outgoing = await self.spec(db, previous) if previous else None
+            if previous == new.previous + 1 and outgoing == spec:  # the same request again, or its twin
+                return await self._epoch(db, previous)
+            if previous != new.previous:
+                raise Conflict(f"the archive is in epoch {previous}, not {new.previous}; another may have just begun")
+            if outgoing and spec.behaviour_version < outgoing.behaviour_version:
+                raise Conflict(
+                    f"the archive is at behaviour version {outgoing.behaviour_version}, "
+                    f"and this is {spec.behaviour_version}; upgrade Personas"
+                )
+            number = previous + 1
+            await db.execute("INSERT INTO epochs VALUES (?, ?, 0, ?)", (number, time.time(), spec.model_dump_json()))
+            await db.executemany(
+                "INSERT INTO cells (epoch, role, skill) VALUES (?, ?, ?)", [(number, *cell) for cell in CELLS]
+            )
+            await _seed(db, number, new.candidates)
+            summary = f"{len(spec.panel)} opponents, {spec.rounds} rounds, objective {spec.objective}"
+            await log_event(db, number, "epoch", f"epoch {number} began: {summary}")
+        return await self.epoch(number)
+
+    async def change_settings(self, changes: Mapping[str, Any]) -> Settings:
+        async with self._database.writing() as db:
+            old = (await reports.settings(db)).model_dump()
+            for name in changes.keys() - old.keys():
+                raise ArchiveError(f"there is no setting {name[:80]!r}{suggestion(name[:80], old)}")
+            settings = Settings.model_validate({**old, **changes}, strict=True)
+            if changed := [f"{name} {old[name]} -> {value}" for name, value in settings if value != old[name]]:
+                await db.execute("INSERT OR REPLACE INTO meta VALUES ('settings', ?)", [settings.model_dump_json()])
+                await log_event(db, await current_epoch(db), "settings", ", ".join(changed))
+            return settings
+
+    async def pin(self, persona: int | NewPersona | None) -> Persona | None:
+        async with self._database.writing() as db:
+            epoch, old = await current_epoch(db), await reports.pinned(db)
+            number = await registry.register(db, persona, this_platform(), epoch) if persona else 0
+            await db.execute("INSERT OR REPLACE INTO meta VALUES ('pin', ?)", [number])
+            new = await reports.pinned(db)
+            if new != old:
+                reason = f"pinned {new.name}" if new else "cleared the pin"
+                await log_event(db, epoch, "pin", reason, persona=number or None)
+            return new
+
+    async def set_aside(self, learner: str, set_aside: bool) -> int:
+        """Stops (or resumes) counting a learner's samples in the current epoch. Returns how many cells changed hands."""
+        async with self._database.writing() as db:
+            row = await one_row(db, "SELECT id, set_aside FROM learners WHERE token = ?", [learner])
+            if row is None:
+                known = [token for (token,) in await all_rows(db, "SELECT token FROM learners")]
+                raise NotFound(f"there is no learner {learner[:80]!r}{suggestion(learner[:80], known)}")
+            if row["set_aside"] == set_aside:
+                return 0
+            await db.execute("UPDATE learners SET set_aside = ? WHERE id = ?", (set_aside, row["id"]))
+            epoch, reason = await current_epoch(db), f"learner {learner} was {'set aside' if set_aside else 'restored'}"
+            await log_event(db, epoch, "learner", reason)
+            before = await elites_of(db, epoch)
+            after = await self._recompute(db, reason)
+            return sum(before.get(cell) != after.get(cell) for cell in CELLS)
+
+    async def recomputed_elites(self) -> dict[Cell, int]:
+        """The elites that the current epoch's samples give when counted afresh. Changes nothing."""
+        async with self._database.writing(commit=False) as db:
+            return await self._recompute(db, "")
+
+    async def _recompute(self, db: Connection, reason: str) -> dict[Cell, int]:
+        epoch = await current_epoch(db)
+        ledger = Ledger(db, epoch, await self.spec(db, epoch), await elites_of(db, epoch))
+        await ledger.recompute(reason)
+        return ledger.elites
+
+    async def prune(self) -> int:
+        """Drops the samples older than the previous epoch, and returns their number."""
+        dropped = 0
+        while True:
+            async with self._database.writing() as db:
+                epoch = await current_epoch(db)
+                await db.execute("UPDATE epochs SET pruned = 1 WHERE number < ? AND NOT pruned", [epoch - 1])
+                deleted = await db.execute(
+                    "DELETE FROM samples WHERE id IN (SELECT id FROM samples WHERE epoch < ? LIMIT ?)",
+                    (epoch - 1, _PRUNED_AT_ONCE),
+                )
+                dropped += deleted.rowcount
+                if deleted.rowcount == _PRUNED_AT_ONCE:
+                    continue
+                if dropped:
+                    unscored = "FROM standings WHERE epoch < ? AND tier = ?"
+                    for sql in (f"FROM tallies WHERE (epoch, persona) IN (SELECT epoch, persona {unscored})", unscored):
+                        await db.execute(f"DELETE {sql}", (epoch - 1, Tier.UNSCORED))
+                    await log_event(db, epoch, "prune", f"dropped {dropped:,} samples from before epoch {epoch - 1}")
+                return dropped
+
+
+_OUTCOMES: dict[tuple[bool, bool], Literal["promoted", "demoted", "elite", "candidate"]] = {
+    (False, False): "candidate",
+    (False, True): "promoted",
+    (True, False): "demoted",
+    (True, True): "elite",
+}
+
+
+async def current_epoch(db: Connection) -> int:
+    return await one_value(db, "SELECT coalesce(max(number), 0) FROM epochs")
+
+
+async def _sign_in(db: Connection, post: Post) -> int:
+    row = await one_row(db, "SELECT id, set_aside FROM learners WHERE token = ?", [post.learner])
+    if row is None:
+        await db.execute(
+            "INSERT INTO learners (token, finder, first_seen, last_seen) VALUES (:token, :finder, :now, :now)",
+            {"token": post.learner, "finder": post.finder, "now": time.time()},
+        )
+        return await one_value(db, "SELECT last_insert_rowid()")
+    if row["set_aside"]:
+        raise SetAside(f"learner {post.learner} has been set aside, so the archive takes no more of its samples")
+    return row["id"]
+
+
+async def _seed(db: Connection, epoch: int, candidates: list[NewPersona]) -> None:
+    """A cell that the outgoing epoch never filled passes on its own seeds, so that two epochs in a row lose nobody."""
+    await db.execute(
+        """INSERT OR IGNORE INTO seeds
+           SELECT :epoch, elite, role FROM cells WHERE epoch = :epoch - 1 AND elite IS NOT NULL
+           UNION ALL
+           SELECT :epoch, persona, seeds.role FROM seeds JOIN personas ON id = persona
+           JOIN cells ON (cells.epoch, cells.role, cells.skill) = (seeds.epoch, seeds.role, personas.skill)
+           WHERE seeds.epoch = :epoch - 1 AND elite IS NULL""",
+        {"epoch": epoch},
+    )
+    for candidate in candidates:
+        persona = await registry.register(db, candidate, "soak", epoch)
+        await db.execute("INSERT OR IGNORE INTO seeds VALUES (?, ?, ?)", (epoch, persona, candidate.target))

@@ -1,0 +1,146 @@
+"""Running sums of a persona's samples, and the standing that they give it."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from archive_server.models import EpochSpec, Sample, Score, Standing
+from archive_server.promotion import is_settled
+from personas.roles import Behaviour, Role, role_of
+from personas.skills import Skill
+
+ASSUMED_SPREAD = 0.08  # one battle's standard deviation, until an opponent has been met twice
+_Z_95 = 1.959964
+
+
+@dataclass(slots=True)
+class Sums:
+    """Of one persona against one opponent, selecting or held out: a row of the `tallies` table."""
+
+    samples: int = 0
+    score: float = 0.0
+    spread: float = 0.0
+    tiebreak: float = 0.0
+    distance: float = 0.0
+    power: float = 0.0
+    tank: int = 0
+    support: int = 0
+    damage: int = 0
+    utility: int = 0
+
+    def add(self, score: float, tiebreak: float, taken: Behaviour, role: Role) -> None:
+        if self.samples:
+            self.spread += (score - self.score / self.samples) ** 2 * self.samples / (self.samples + 1)
+        self.samples += 1
+        self.score += score
+        self.tiebreak += tiebreak
+        self.distance += taken.distance
+        self.power += taken.power
+        setattr(self, role, getattr(self, role) + 1)
+
+
+def objective_first(spec: EpochSpec, share: float, survival: float) -> tuple[float, float]:
+    """The score and its tiebreak. The swap is its own inverse."""
+    return (share, survival) if spec.objective == "share" else (survival, share)
+
+
+class Tally:
+    """Every opponent weighs the same, however many samples it has."""
+
+    def __init__(self, spec: EpochSpec, skill: Skill, target: Role) -> None:
+        self.spec, self.skill, self.target = spec, skill, target
+        self.selecting: dict[int, Sums] = {}
+        self.held_out: dict[int, Sums] = {}
+
+    def part(self, held_out: bool) -> dict[int, Sums]:
+        return self.held_out if held_out else self.selecting
+
+    def blocks(self, held_out: bool) -> int:
+        part = self.part(held_out)
+        return min(sums.samples for sums in part.values()) if len(part) == len(self.spec.panel) else 0
+
+    def add(self, sample: Sample | Any) -> bool:
+        """Takes anything with a sample's fields, and returns whether it completed a block."""
+        before = self.blocks(sample.held_out)
+        taken = Behaviour(sample.distance, sample.power)
+        role = role_of(taken.minus(self.spec.panel[sample.opponent].offered[self.skill]), self.target)
+        sums = self.part(sample.held_out).setdefault(sample.opponent, Sums())
+        sums.add(*objective_first(self.spec, sample.share, sample.survival), taken, role)
+        return self.blocks(sample.held_out) > before
+
+    def opponents(self) -> list[int]:
+        return sorted(self.selecting.keys() | self.held_out.keys())
+
+    def pooled(self, opponent: int, field: str) -> float:
+        """The mean of one of `Sums`' fields over all samples against an opponent."""
+        both = self._both(opponent)
+        return sum(getattr(sums, field) for sums in both) / sum(sums.samples for sums in both)
+
+    def samples_against(self, opponent: int) -> int:
+        return sum(sums.samples for sums in self._both(opponent))
+
+    def standing(self) -> Standing:
+        met = self.opponents()
+        offered = [self.spec.panel[opponent].offered[self.skill] for opponent in met]
+        preference = Behaviour(
+            _mean(self.pooled(opponent, "distance") for opponent in met) - _mean(each.distance for each in offered),
+            _mean(self.pooled(opponent, "power") for opponent in met) - _mean(each.power for each in offered),
+        )
+        role = role_of(preference, self.target)
+        in_role = _mean(self.pooled(opponent, role) for opponent in met)
+        samples = sum(map(self.samples_against, met))
+        means = {opponent: sums.score / sums.samples for opponent, sums in self.selecting.items()}
+        return Standing(
+            role=role,
+            samples=samples,
+            blocks=self.blocks(False),
+            held_out_blocks=self.blocks(True),
+            mean=_mean(means.values()),
+            error=self._error(self.selecting, [self.selecting])[0],
+            tiebreak=_mean(sums.tiebreak / sums.samples for sums in self.selecting.values()),
+            shown=self._shown(),
+            distance=preference.distance,
+            power=preference.power,
+            in_role=in_role,
+            settled=is_settled(self.spec.rules, preference.depth_in(role), in_role, samples),
+            by_opponent=[means.get(opponent) for opponent in range(len(self.spec.panel))],
+        )
+
+    def _both(self, opponent: int) -> list[Sums]:
+        return [part[opponent] for part in (self.selecting, self.held_out) if opponent in part]
+
+    def _shown(self) -> Score | None:
+        if not self.blocks(True):
+            return None
+        mean = _mean(sums.score / sums.samples for sums in self.held_out.values())
+        # One held-out block has no spread of its own, so the selecting samples lend theirs; never the other way round.
+        error, freedom = self._error(self.held_out, [self.selecting, self.held_out])
+        margin = _student_95(freedom) * error
+        samples = sum(sums.samples for sums in self.held_out.values())
+        return Score(mean=mean, low=max(mean - margin, 0), high=min(mean + margin, 1), samples=samples)
+
+    @staticmethod
+    def _error(part: dict[int, Sums], spread_from: list[dict[int, Sums]]) -> tuple[float, float]:
+        """The standard error of a part's mean, and its degrees of freedom (Welch-Satterthwaite)."""
+        variance = doubt = 0.0
+        for opponent, own in sorted(part.items()):
+            sources = [each[opponent] for each in spread_from if opponent in each]
+            freedom = sum(sums.samples - 1 for sums in sources)
+            term = (sum(sums.spread for sums in sources) / freedom if freedom else ASSUMED_SPREAD**2) / own.samples
+            variance += term
+            doubt += term**2 / freedom if freedom else 0
+        return math.sqrt(variance) / max(len(part), 1), variance**2 / doubt if doubt else math.inf
+
+
+def _mean(values: Iterable[float]) -> float:
+    """Exactly rounded, so that the order in which opponents were met cannot decide a tie."""
+    listed = list(values)
+    return math.fsum(listed) / len(listed) if listed else 0.0
+
+
+def _student_95(freedom: float) -> float:
+    """Student's t by its Cornish-Fisher series: within 3% from two degrees of freedom."""
+    z = _Z_95
+    terms = ((z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96, (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384)
+    return z + sum(term * (1 / freedom) ** power for power, term in enumerate(terms, 1))

@@ -1,0 +1,75 @@
+"""Turns what a user types for WHO into a fighter."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from archive_server.client import ArchiveClient, is_url, path_of
+from archive_server.errors import NotFound
+from archive_server.models import NewPersona, Persona, Profile
+from archive_server.registry import cell_named, is_persona_name
+from personas.errors import PersonasError, suggestion
+from personas.fighter import Fighter
+from personas.genome import Genome
+from personas.roles import CELLS, Cell, Role
+from soak.panel import PANEL, UNSEEN
+from soak.roster import starters
+
+
+@dataclass(frozen=True)
+class Who:
+    fighter: Fighter
+    persona: Persona | None = None
+    role: Role | None = None  # known for personas and starters
+
+    def reference(self) -> int | NewPersona:
+        """How to name it to the archive, which takes in a genome that it does not know."""
+        if self.persona:
+            return self.persona.id
+        return NewPersona(genome=self.fighter.genome.to_json(), skill=self.fighter.skill, target=self.role or Role.TANK)
+
+
+def resolve(who: str, archive_location: str | Path) -> Who:
+    """Opens the archive only for a persona or a cell, and never creates it. A name wins over a file of that name."""
+    word = who.strip()
+    built_in = {"default": Fighter(Genome())} | {each.name.casefold(): each for each in (*PANEL, *UNSEEN)}
+    if word.casefold() in built_in:
+        return Who(built_in[word.casefold()])
+    if cell := cell_named(word):
+        return _holder_of(cell, archive_location)
+    if is_persona_name(word):
+        with ArchiveClient.open(archive_location) as archive:
+            return from_profile(archive.profile(word))
+    path = path_of(who)
+    if word and path.exists():
+        return Who(Fighter(Genome.load(path), name=path.stem))
+    if path.suffix or len(path.parts) > 1:
+        raise PersonasError(f"there is no genome file {who!r}")
+    known = [*built_in, *map(str, CELLS)]
+    raise PersonasError(f"there is no persona, cell, opponent or genome file {who!r}{suggestion(word, known)}")
+
+
+def from_profile(profile: Profile) -> Who:
+    persona = profile.persona
+    role = profile.standing.role if profile.standing else persona.target
+    return Who(Fighter(Genome.from_json(profile.genome), persona.skill, persona.name), persona, role)
+
+
+def starter(cell: Cell) -> Who:
+    if cell not in starters():
+        raise NotFound(f"{cell} has no elite yet; run `personas soak`")
+    return Who(Fighter(starters()[cell], cell.skill, f"{cell.title} starter"), role=cell.role)
+
+
+def _holder_of(cell: Cell, location: str | Path) -> Who:
+    """The cell's elite; before any soak, its starter."""
+    if not is_url(location) and not path_of(location).exists():
+        return starter(cell)
+    with ArchiveClient.open(location) as archive:
+        overview = archive.overview()
+        state = overview.cells[CELLS.index(cell)]
+        if state.elite:
+            return from_profile(archive.profile(state.elite.persona.id))
+    if overview.epoch <= 1 and not overview.samples:
+        return starter(cell)
+    other = f", or name its best candidate, {state.candidates[0].persona.name!r}" if state.candidates else ""
+    raise NotFound(f"{cell} has no elite in epoch {overview.epoch} yet; run `personas soak`{other}")
