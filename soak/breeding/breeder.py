@@ -1,0 +1,174 @@
+"""Chooses an emitter for each child, by what each has lately earned for its battles."""
+
+from collections import OrderedDict
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from archive_server.models import Rules
+from personas.genome import Genome
+from personas.roles import Cell
+from soak.breeding.cma import Search
+from soak.breeding.emitters import Crossover, Nudge, Operator, SteppingStone, Swap
+from soak.breeding.space import decode, numeric_genes
+from soak.breeding.steering import keep_inside, steer
+from soak.breeding.surface import Surface
+from soak.breeding.view import Child, Member, View
+from soak.racing import UNKNOWN, Prior
+
+# Shares of the battles before any has paid. Results move each by at most `_MOST_FAVOUR` times, either way.
+_SHARES = {"cma": 0.6, "nudge": 0.14, "crossover": 0.1, "swap": 0.08, "stone": 0.08}
+_MOST_FAVOUR = 3.0
+_MEMORY = 10_000  # battles
+_PATIENCE = 1500  # battles at the average yield with which every emitter is credited
+_PROBE_SIZE = 0.8  # of the mutation size, since a probe moves every gene
+_SURFACE_INTERVAL = 500  # battles of probes between two proposals for one cell
+_SURFACE_LEAST_GAIN = 0.008
+_GENOMES_REMEMBERED = 20_000
+
+
+@dataclass
+class Account:
+    battles: float = 0
+    promotions: float = 0
+    turn: float = 0  # battles spent over the share due: the lowest goes next
+
+
+class Effort:
+    """Shares battles among the emitters."""
+
+    def __init__(self, shares: dict[str, float]) -> None:
+        self._shares = shares
+        self._accounts = {name: Account() for name in shares}
+
+    def share(self, name: str) -> float:
+        accounts, own = self._accounts.values(), self._accounts[name]
+        average = (sum(each.promotions for each in accounts) + 1) / (sum(each.battles for each in accounts) + _PATIENCE)
+        favour = (own.promotions / average + _PATIENCE) / (own.battles + _PATIENCE)
+        return self._shares[name] * min(max(favour, 1 / _MOST_FAVOUR), _MOST_FAVOUR)
+
+    def in_turn(self) -> list[str]:
+        return sorted(self._accounts, key=lambda name: self._accounts[name].turn)
+
+    def spend(self, name: str, battles: int) -> None:
+        if name not in self._accounts:
+            return
+        for account in self._accounts.values():
+            account.battles *= 1 - battles / _MEMORY
+            account.promotions *= 1 - battles / _MEMORY
+        self._accounts[name].battles += battles
+        self._accounts[name].turn += battles / self.share(name)
+
+    def pass_over(self, name: str, chosen: str) -> None:
+        """An emitter with nothing to offer saves up no turns."""
+        self._accounts[name].turn = self._accounts[chosen].turn
+
+    def reward(self, name: str) -> None:
+        if name in self._accounts:
+            self._accounts[name].promotions += 1
+
+
+class Breeder:
+    def __init__(self, view: View, rules: Rules, *, rng: np.random.Generator, generations: bool) -> None:
+        """Without `generations` there is no CMA-ES, whose probes pay only for a learner that fights hundreds."""
+        self._view, self._rules, self._rng = view, rules, rng
+        self._operators = {kind.name: kind(view, rng=rng) for kind in (Nudge, Swap, Crossover, SteppingStone)}
+        self._effort = Effort({name: share for name, share in _SHARES.items() if generations or name != "cma"})
+        self._surface = Surface()
+        self._searches: dict[Cell, Search] = {}
+        self._surface_consulted: dict[Cell, int] = {}
+        self._seen: OrderedDict[tuple[str, str], None] = OrderedDict()
+
+    def breed(self, target: Cell) -> list[Child]:
+        """One child, or one generation of probes."""
+        if target not in self._view.elites:
+            return [self._pioneer(target)]
+        if child := self._from_surface(target):
+            return [child]
+        names = self._effort.in_turn()
+        for place, name in enumerate(names):
+            if children := self._from_cma(target) if name == "cma" else self._from(self._operators[name], target):
+                for earlier in names[:place]:
+                    self._effort.pass_over(earlier, name)
+                return children
+        return [self._pioneer(target)]
+
+    def steered(self, stray: Member, target: Cell, prior: Prior) -> Child | None:
+        """Another try for a promising child that missed its role."""
+        genome = steer(stray.genome, stray.standing, target.role, self._rules)
+        child = Child(genome, target, [stray], "steer", prior, whole_block=target not in self._view.elites)
+        return child if genome.hash != stray.genome.hash and self._is_new(child) else None
+
+    def spend(self, emitter: str, battles: int) -> None:
+        self._effort.spend(_account_of(emitter), battles)
+
+    def reward(self, emitter: str) -> None:
+        self._effort.reward(_account_of(emitter))
+
+    def _pioneer(self, target: Cell) -> Child:
+        """For an empty cell: the nearest persona, or the default genome, steered into it; failing that, a mutant."""
+        parent = self._view.parent_for(target)
+        if parent is None:
+            founder = Child(steer(Genome(), None, target.role, self._rules), target, [], "founder", UNKNOWN, True)
+            self._is_new(founder)
+            return founder
+        genome = steer(parent.genome, parent.standing, target.role, self._rules)
+        child = Child(genome, target, [parent], "steer", UNKNOWN, whole_block=True)
+        if self._is_new(child):
+            return child
+        operator = self._operators["swap" if self._rng.random() < 0.2 else "nudge"]
+        return replace(next(iter(self._from(operator, target)), child), whole_block=True)
+
+    def _from(self, operator: Operator, target: Cell) -> list[Child]:
+        operator.aim(target)
+        children = []
+        for solution in operator.ask():
+            parent, on_stone = operator.parents[0], isinstance(operator, SteppingStone)
+            cell = parent.entry.cell if on_stone else target
+            genome = self._fitted(decode(solution, parent.genome, parent.vector), parent, cell)
+            stone = parent.standing if on_stone else None
+            children.append(
+                Child(genome, cell, operator.parents, operator.name, operator.prior, operator.whole_block, stone)
+            )
+        return [child for child in children if self._is_new(child)]
+
+    def _from_cma(self, target: Cell) -> list[Child]:
+        elite, search, settings = self._view.members[target], self._searches.get(target), self._view.settings
+        if search and search.waiting:
+            return []
+        if search and search.finished:
+            del self._searches[target]
+            centre = search.centre()
+            return [replace(centre, genome=self._fitted(centre.genome, search.elite, target))]
+        if not search or search.elite.id != elite.id:
+            sigma = _PROBE_SIZE * settings.mutation_size
+            search = Search(target, elite, sigma=sigma, rules=self._rules, surface=self._surface, rng=self._rng)
+            self._searches[target] = search
+        return search.next_generation(settings.blocks_per_child)
+
+    def _from_surface(self, target: Cell) -> Child | None:
+        if self._surface.battles < self._surface_consulted.get(target, 0) + _SURFACE_INTERVAL:
+            return None
+        self._surface_consulted[target] = self._surface.battles
+        elite = self._view.members[target]
+        vector, gain = self._surface.improve(target, elite.vector, numeric_genes(elite.genome))
+        genome = self._fitted(decode(vector, elite.genome, elite.vector), elite, target)
+        child = Child(genome, target, [elite], "surface", Prior(gain / 2, 0.01 + gain / 2), whole_block=True)
+        return child if gain >= _SURFACE_LEAST_GAIN and self._is_new(child) else None
+
+    def _fitted(self, genome: Genome, parent: Member, cell: Cell) -> Genome:
+        genome = keep_inside(genome, parent.genome, parent.standing, cell.role, self._rules)
+        return steer(genome, parent.standing, cell.role, self._rules)
+
+    def _is_new(self, child: Child) -> bool:
+        key = (child.genome.hash, child.cell.skill)
+        if key in self._seen or any((each.genome.hash, each.entry.persona.skill) == key for each in child.parents):
+            return False
+        self._seen[key] = None
+        if len(self._seen) > _GENOMES_REMEMBERED:
+            self._seen.popitem(last=False)
+        return True
+
+
+def _account_of(emitter: str) -> str:
+    return "cma" if emitter == "surface" else emitter  # the surface is fitted to its probes

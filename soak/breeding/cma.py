@@ -1,0 +1,107 @@
+"""CMA-ES on one elite's continuous genes."""
+
+from functools import partial
+
+import numpy as np
+from ribs.archives import CategoricalArchive
+from ribs.emitters import EvolutionStrategyEmitter
+
+from archive_server.models import Rules, Standing
+from personas.roles import Cell
+from soak.breeding.space import Vector, decode, fold, numeric_genes
+from soak.breeding.surface import Surface
+from soak.breeding.view import Child, Member, Probe
+from soak.racing import Prior, telling
+
+GENERATIONS = 6
+_POPULATION = 18
+_OPPONENTS_PER_PROBE = 3
+_OUT_OF_ROLE_PENALTY = 0.05  # of score, for a probe that sits on the role's border
+_CENTRE = Prior(-0.005, 0.025)
+
+
+class Search:
+    """One short run from an elite. It learns from its latest `ask` alone, so one generation is out at a time.
+
+    Every gene of a probe has moved, so a probe is almost always worse than the elite and never races. What races is
+    the centre that the probes lead to.
+    """
+
+    def __init__(
+        self, cell: Cell, elite: Member, *, sigma: float, rules: Rules, surface: Surface, rng: np.random.Generator
+    ) -> None:
+        self.cell, self.elite = cell, elite
+        self._rules, self._surface, self._rng = rules, surface, rng
+        self._genes = numeric_genes(elite.genome)
+        start = elite.vector[self._genes]
+        view = CategoricalArchive(solution_dim=len(start), categories=[[str(cell)]])
+        view.add_single(start, elite.standing.mean, [str(cell)])
+        self._emitter = EvolutionStrategyEmitter(
+            view,
+            x0=start,
+            sigma0=sigma,
+            ranker="obj",
+            es="sep_cma_es",
+            selection_rule="mu",
+            restart_rule="basic",
+            batch_size=_POPULATION,
+            seed=int(rng.integers(2**32)),
+        )
+        self._asked = np.empty((0, len(start)))
+        self._results: dict[int, Standing | None] = {}
+        self._best_halves: list[Vector] = []
+
+    @property
+    def waiting(self) -> bool:
+        return len(self._results) < len(self._asked)
+
+    @property
+    def finished(self) -> bool:
+        return len(self._best_halves) >= GENERATIONS
+
+    def next_generation(self, blocks_per_child: int) -> list[Child]:
+        """Its probes all meet the same few opponents, chosen for how much they can tell."""
+        weights = np.array(telling(self.elite.standing.by_opponent))
+        chosen = self._rng.choice(len(weights), min(_OPPONENTS_PER_PROBE, len(weights)), False, weights / weights.sum())
+        opponents = chosen.tolist() * blocks_per_child
+        self._asked, self._results = self._emitter.ask(), {}
+        return [
+            self._child(solution, Probe(opponents, partial(self._report, number, len(opponents))))
+            for number, solution in enumerate(self._asked)
+        ]
+
+    def centre(self) -> Child:
+        """Averaged over the later generations: at this noise, any one of them has wandered."""
+        return self._child(np.mean(self._best_halves[len(self._best_halves) // 2 :], axis=0), None)
+
+    def _child(self, solution: Vector, probe: Probe | None) -> Child:
+        genome = decode(self._whole(solution), self.elite.genome, self.elite.vector)
+        return Child(genome, self.cell, [self.elite], "cma", _CENTRE, probe=probe)
+
+    def _whole(self, solution: Vector) -> Vector:
+        vector = self.elite.vector.copy()
+        vector[self._genes] = fold(solution)
+        return vector
+
+    def _report(self, number: int, battles: int, standing: Standing | None) -> None:
+        self._results[number] = standing
+        if self.waiting:
+            return
+        fought = {each: result for each, result in self._results.items() if result}
+        if len(fought) > 2:
+            vectors = np.array([self._whole(self._asked[each]) for each in fought])
+            self._surface.learn(self.cell, vectors, np.array([result.mean for result in fought.values()]), battles)
+        objective = np.array([self._merit(self._results[each]) for each in range(_POPULATION)])
+        nothing = np.zeros(_POPULATION)
+        measures = np.full((_POPULATION, 1), str(self.cell), dtype=object)
+        self._emitter.tell(self._asked, objective, measures, {"status": nothing, "value": nothing})
+        self._best_halves.append(self._asked[np.argsort(objective)[_POPULATION // 2 :]].mean(axis=0))
+
+    def _merit(self, standing: Standing | None) -> float:
+        """A probe whose battle crashed ranks last; pyribs would lose the generation to a NaN."""
+        if standing is None:
+            return -1.0
+        depth, rules = standing.preference.depth_in(self.cell.role), self._rules
+        margins = (rules.distance_margin, rules.power_margin)
+        shortfall = sum(max(1 - own / margin, 0) for own, margin in zip(depth, margins, strict=True) if margin)
+        return standing.mean - _OUT_OF_ROLE_PENALTY * shortfall

@@ -1,0 +1,149 @@
+"""The pyribs emitters that vary one or two parents directly."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+from ribs.emitters import EmitterBase
+
+from archive_server.models import Entry
+from personas.genes import Gene
+from personas.genome import GENES
+from personas.roles import CELLS, Cell
+from soak.breeding.space import ALL_GENES, INDEX, PART_GENES, ROLE_GENES, Vector, coordinate
+from soak.breeding.view import Member, View
+from soak.racing import Prior
+
+_ROLE_GENE_CHANCE = 0.25
+_STONE_GAP = 0.06  # a stone this far behind the elite is tuned 1/e as often as one that is level
+
+
+@dataclass(frozen=True)
+class Variation:
+    vector: Vector
+    parents: list[Member]
+
+
+class Operator(EmitterBase):
+    """`aim` it at a cell and `ask` for one solution, or none; `parents` then holds that solution's."""
+
+    name: str
+    prior: Prior
+    whole_block = False
+
+    def __init__(self, view: View, *, rng: np.random.Generator) -> None:
+        super().__init__(view.archive, solution_dim=len(ALL_GENES), bounds=None, lower_bounds=None, upper_bounds=None)
+        self._view, self._rng = view, rng
+        self._target = CELLS[0]
+        self.parents: list[Member] = []
+
+    def aim(self, target: Cell) -> None:
+        self._target = target
+
+    def ask(self) -> np.ndarray:
+        parent = self._view.parent_for(self._target)
+        variation = self._vary(parent) if parent else None
+        if variation is None:
+            return super().ask()
+        self.parents = variation.parents
+        return variation.vector[np.newaxis]
+
+    @abstractmethod
+    def _vary(self, parent: Member) -> Variation | None: ...
+
+    def _nudged(self, parent: Member, genes: list[Gene]) -> Vector:
+        vector = parent.vector.copy()
+        for pick in self._rng.choice(len(genes), min(self._rng.integers(2, 4), len(genes)), replace=False):
+            self._nudge(vector, parent, genes[pick])
+        return vector
+
+    def _nudge(self, vector: Vector, parent: Member, gene: Gene) -> None:
+        if gene.choices:
+            others = [choice for choice in gene.choices if choice != parent.genome[gene.name]]
+            vector[INDEX[gene.name]] = coordinate(gene, others[self._rng.integers(len(others))])
+            return
+        step = self._rng.normal(0, self._view.settings.mutation_size)
+        whole_step = 1 / (gene.high - gene.low) if gene.integer else 0  # or rounding would undo it
+        vector[INDEX[gene.name]] += np.copysign(max(abs(step), whole_step), step)
+
+
+def _tunable(member: Member) -> list[Gene]:
+    return [gene for gene in member.genome.active_genes() if gene.name not in PART_GENES]
+
+
+def _parts(entry: Entry) -> tuple[str, str]:
+    return entry.persona.gun, entry.persona.mover
+
+
+class Nudge(Operator):
+    """Two or three active genes, switches among them."""
+
+    name = "nudge"
+    prior = Prior(-0.005, 0.025)
+
+    def _vary(self, parent: Member) -> Variation:
+        vector = self._nudged(parent, _tunable(parent))
+        if self._rng.random() < _ROLE_GENE_CHANCE:
+            self._nudge(vector, parent, GENES[ROLE_GENES[self._rng.integers(2)]])
+        return Variation(vector, [parent])
+
+
+class Swap(Operator):
+    """Another gun or mover: one that has no stepping stone yet, if there is one."""
+
+    name = "swap"
+    prior = Prior(-0.03, 0.06)
+    whole_block = True
+
+    def _vary(self, parent: Member) -> Variation | None:
+        gun, mover = _parts(parent.entry)
+        pairs = [(other, mover) for other in GENES["gun"].choices if other != gun]
+        pairs += [(gun, other) for other in GENES["mover"].choices if other != mover]
+        tried = {_parts(stone) for stone in self._view.stones if stone.persona.skill == self._target.skill}
+        pairs = [pair for pair in pairs if pair not in tried] or pairs
+        if not pairs:
+            return None
+        vector = parent.vector.copy()
+        for name, choice in zip(PART_GENES, pairs[self._rng.integers(len(pairs))], strict=True):
+            vector[INDEX[name]] = coordinate(GENES[name], choice)
+        return Variation(vector, [parent])
+
+
+class Crossover(Operator):
+    """Whole parts from another cell's elite, since a part's genes are tuned together. The role's genes stay."""
+
+    name = "crossover"
+    prior = Prior(0, 0.025)
+
+    def _vary(self, parent: Member) -> Variation | None:
+        mate = max(self._view.random_member(), self._view.random_member(), key=lambda each: each.standing.mean)
+        differing = [gene for gene in mate.genome.active_genes() if mate.genome[gene.name] != parent.genome[gene.name]]
+        differing = [gene for gene in differing if gene.name not in ROLE_GENES]
+        parts = sorted({gene.part for gene in differing})
+        if not parts:
+            return None
+        taken = [part for part in parts if self._rng.random() < 0.7] or parts
+        indexes = [INDEX[gene.name] for gene in differing if gene.part in taken]
+        vector = parent.vector.copy()
+        vector[indexes] = mate.vector[indexes]
+        return Variation(vector, [parent, mate])
+
+
+class SteppingStone(Operator):
+    """Tunes a gun or mover that the elite does not use. Its child need only beat the stone to be bred from."""
+
+    name = "stone"
+    prior = Prior(0, 0.03)
+
+    def _vary(self, parent: Member) -> Variation | None:
+        skill = self._target.skill
+        stones = [
+            each for each in self._view.stones if each.persona.skill == skill and _parts(each) != _parts(parent.entry)
+        ]
+        if not stones:
+            return None
+        weights = np.exp(np.array([stone.standing.mean for stone in stones]) / _STONE_GAP)
+        stone = self._view.member(stones[self._rng.choice(len(stones), p=weights / weights.sum())])
+        shared = {gene.name for gene in parent.genome.active_genes()}
+        own = [gene for gene in _tunable(stone) if gene.name not in shared]
+        return Variation(self._nudged(stone, own), [stone]) if own else None

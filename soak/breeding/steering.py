@@ -1,0 +1,50 @@
+"""Moves the genes `distance` and `power` until measured behaviour lies well inside a role."""
+
+from archive_server.models import Rules, Standing
+from archive_server.promotion import ENTRY_MARGIN
+from personas.genome import GENES, NEUTRAL, Genome
+from personas.roles import Behaviour, Role
+from soak.breeding.space import ROLE_GENES
+
+ROLE_STEP = 0.15  # of a gene's range: the least step across a border
+_AIM = 1.35  # margins deep: room for the noise of a few blocks
+_RESPONSE = 0.8  # behaviour follows its gene only so far: walls, rammers and low energy interfere
+_COMFORTABLY_IN_ROLE = 0.8
+
+
+def steer(genome: Genome, standing: Standing | None, role: Role, rules: Rules) -> Genome:
+    """Leaves alone an axis that is deep enough: a deeper role is not a better one. Unmeasured, genes are believed."""
+    believed = Behaviour(*(float(genome[name]) - float(NEUTRAL[name]) for name in ROLE_GENES))
+    depths = (standing.preference if standing else believed).depth_in(role)
+    margins = (rules.distance_margin, rules.power_margin)
+    steps = {}
+    for name, depth, margin in zip(ROLE_GENES, depths, margins, strict=True):
+        if depth < (ENTRY_MARGIN if standing else _AIM) * margin:
+            least = ROLE_STEP * _range_of(name) if depth <= 0 else 0
+            steps[name] = max((_AIM * margin - depth) / _RESPONSE, least)
+    if not steps and standing and standing.in_role < _COMFORTABLY_IN_ROLE:
+        shallower = ROLE_GENES[depths.distance * rules.power_margin > depths.power * rules.distance_margin]
+        steps[shallower] = ROLE_STEP / 2 * _range_of(shallower)
+    signs = _signs(role)
+    return genome.replace({name: round(float(genome[name]) + signs[name] * step, 2) for name, step in steps.items()})
+
+
+def keep_inside(child: Genome, parent: Genome, standing: Standing, role: Role, rules: Rules) -> Genome:
+    """Lets the child's role genes move toward a border only by as much room as the parent has."""
+    margins = (rules.distance_margin, rules.power_margin)
+    limits = {}
+    for (name, sign), depth, margin in zip(
+        _signs(role).items(), standing.preference.depth_in(role), margins, strict=True
+    ):
+        room = max(depth - (ENTRY_MARGIN + _AIM) / 2 * margin, 0)
+        if sign * (float(parent[name]) - float(child[name])) > room:
+            limits[name] = round(float(parent[name]) - sign * room, 2) if room else parent[name]
+    return child.replace(limits) if limits else child
+
+
+def _signs(role: Role) -> dict[str, int]:
+    return {"distance": role.distance_sign, "power": role.power_sign}
+
+
+def _range_of(name: str) -> float:
+    return GENES[name].high - GENES[name].low

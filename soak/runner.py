@@ -1,0 +1,110 @@
+"""Keeps a pool of workers full of a job source's battles until the budget is spent."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from threading import Event
+
+from personas.errors import PersonasError
+from soak.jobs import JobSource
+from soak.workers import Outcome, Pool
+
+_LEAST_WINDOW = 32  # battles in flight; up to ten workers, their number does not change what a seeded soak does
+_POST_SECONDS = 2.0
+_CLOSING_SHARE = 0.05  # of the budget, spent on the elites' held-out scores
+_CLOSING_BATTLES = 1200
+_MOST_FAILURES_IN_A_ROW = 50
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The soak ends at whichever comes first."""
+
+    seconds: float = math.inf
+    battles: float = math.inf
+
+
+class Runner:
+    def __init__(
+        self, source: JobSource, pool: Pool, budget: Budget, *, in_order: bool, warn: Callable[[str], None]
+    ) -> None:
+        """`in_order` takes results in the order that they were asked for, which makes a seeded soak repeatable."""
+        self.source, self.budget = source, budget
+        self.fought = self.failures = 0
+        self.battle_cpu_seconds = 0.0
+        self._pool, self._in_order, self._warn = pool, in_order, warn
+        self._started = self._posted = time.monotonic()
+        self._submitted = self._taken = self._failures_in_a_row = 0
+        self._early: dict[int, Outcome] = {}
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self._started
+
+    @property
+    def progress(self) -> float:
+        """The share of the budget spent; 0 for a soak without an end."""
+        return min(max(self.elapsed / self.budget.seconds, self._counted / self.budget.battles), 1)
+
+    def run(self, stop: Event, on_tick: Callable[[], None] = lambda: None) -> None:
+        """Returns with every finished battle posted."""
+        self._fill()
+        while self.progress < 1 and not stop.is_set():
+            outcomes = self._pool.collect(timeout=0.25)
+            self._early |= {outcome.tag[0]: outcome for outcome in outcomes}
+            while self._early and (not self._in_order or self._taken in self._early):
+                self._take(self._early.pop(self._taken) if self._in_order else self._early.popitem()[1])
+                if self.source.unposted >= self._window // 3 or self._taken == self._submitted:
+                    self._post()
+                self._fill()
+            if not self._in_order and time.monotonic() - self._posted > _POST_SECONDS:
+                self._post()
+            self._fill()  # a cluster may have grown
+            on_tick()
+        for outcome in [*self._early.values(), *self._pool.collect(timeout=0)]:
+            if outcome.result:  # a signal sent to the whole process group fails the battles that it cuts short
+                self._take(outcome)
+        self._post()
+
+    @property
+    def _counted(self) -> int:
+        return self.fought - self.source.dropped
+
+    @property
+    def _window(self) -> int:
+        return max(_LEAST_WINDOW, self._pool.depth * self._pool.workers)
+
+    def _fill(self) -> None:
+        while (flying := self._submitted - self._taken) < self._window and self._counted + flying < self.budget.battles:
+            progress = self.progress
+            if progress > 1 - _CLOSING_SHARE and self.fought * (1 - progress) < _CLOSING_BATTLES:
+                self.source.wind_down()
+            assignment = self.source.take()
+            self._pool.submit(assignment.bout, (self._submitted, assignment))
+            self._submitted += 1
+
+    def _take(self, outcome: Outcome) -> None:
+        self._taken += 1
+        if outcome.result:
+            self.source.finish(outcome.tag[1], outcome.result)
+            self.fought += 1
+            self.battle_cpu_seconds += outcome.result.cpu_seconds
+            self._failures_in_a_row = 0
+            return
+        self._warn(str(outcome.failure))
+        self.source.abandon(outcome.tag[1])
+        self.failures += 1
+        self._failures_in_a_row += 1
+        if self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
+            self._post()
+            raise PersonasError(f"{_MOST_FAILURES_IN_A_ROW} battles in a row failed, so the soak has stopped")
+
+    def _post(self) -> None:
+        epoch = self.source.epoch.number
+        self.source.flush()
+        self._posted = time.monotonic()
+        if self.source.epoch.number != epoch:
+            self._warn(
+                f"Epoch {self.source.epoch.number} has begun; the battles under way for epoch {epoch} are dropped"
+            )
