@@ -13,6 +13,7 @@ from personas.errors import PersonasError
 COMMAND_MODULES: list[str] = [
     # Breeding and the archive
     # The web console
+    "serve",
     # Single battles
     # Measuring
     # The real server

@@ -1,9 +1,49 @@
-"""Composes the archive's API and the console's pages into one app."""
+"""Composes the archive's API, the console's views and pages, and the fights into one app."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Mount, Route, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+
+from archive_server.api import KeyGuard, api_routes
+from archive_server.keys import load_key
+from archive_server.store import Store
+from archive_server.views import view_routes
+from console.web.live import LiveRuns
+from console.web.safety import SameSiteOnly, Site
+from console.web.tasks import task_routes
+from console.web.workers import WorkerPool
+
+STATIC = Path(__file__).parent / "static"
 
 
-def build_app(archive: Path, *, host: str) -> tuple[Starlette, str]:
-    return Starlette(), ""
+@asynccontextmanager
+async def open_app(archive: Path, site: Site) -> AsyncIterator[tuple[Starlette, str]]:
+    """The app and its key. Only the page's own files are served without the key."""
+    async with Store.open(archive, create=True) as store, WorkerPool(archive) as pool:
+        key = load_key(archive)
+        guarded = [*api_routes(store), *view_routes(store), *task_routes(store, pool)]
+        routes = [
+            Route("/", _page),
+            Mount("/static", StaticFiles(directory=STATIC)),
+            WebSocketRoute("/console/live", LiveRuns(archive, key).attend),
+            Mount("", routes=guarded, middleware=[Middleware(KeyGuard, key=key)]),
+        ]
+        middleware = [Middleware(SameSiteOnly, site=site)]
+        yield Starlette(routes=routes, middleware=middleware, exception_handlers={HTTPException: _refuse}), key
+
+
+async def _page(request: Request) -> Response:
+    return FileResponse(STATIC / "index.html")
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    return JSONResponse({"error": error.detail.lower()}, error.status_code, error.headers)

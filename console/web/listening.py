@@ -46,7 +46,7 @@ def _bind(host: str, port: int) -> socket.socket:
         listener = socket.create_server(address[:2], family=family, backlog=2048)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            raise PortBusyError(f"port {port} is busy; choose another, or leave --port out to get a free one") from error
+            raise PortBusyError(f"port {port} is busy; choose another, or omit --port for a free one") from error
         raise PersonasError(f"cannot listen on {host!r}, port {port}: {os.strerror(error.errno or 0)}") from error
     # asyncio sets this only on sockets that it made itself; without it each reply waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -1,18 +1,21 @@
 """Runs the one app that `serve` and `soak` start."""
 
+import asyncio
+import socket
 import threading
-import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
 import uvicorn
+from starlette.types import ASGIApp
 
-from console.web.app import build_app
+from console.web.app import open_app
 from console.web.listening import LOOPBACK, listen, url_of
-from personas.errors import PersonasError
+from console.web.safety import Site
 
 _SHUTDOWN_GRACE_SECONDS = 3
 _LARGEST_SOCKET_MESSAGE = 4096
@@ -22,6 +25,7 @@ _LARGEST_SOCKET_MESSAGE = 4096
 class RunningConsole:
     url: str
     key: str
+    on_loopback: bool
 
     @property
     def sign_in(self) -> str:
@@ -34,29 +38,45 @@ def sign_in_address(url: str, key: str) -> str:
 
 
 @contextmanager
-def serving(archive: Path, *, host: str = LOOPBACK, port: int | None = None) -> Iterator[RunningConsole]:
+def serving(
+    archive: Path, *, host: str = LOOPBACK, port: int | None = None, allowed_hosts: Sequence[str] = ()
+) -> Iterator[RunningConsole]:
     """Serves the archive's API and the console from a thread of this process, until the block ends."""
+    ready: Future[tuple[uvicorn.Server, str]] = Future()
+
+    async def serve(listener: socket.socket, site: Site) -> None:
+        try:
+            async with open_app(archive, site) as (app, key):
+                server = uvicorn.Server(_configuration(app))
+                ready.set_result((server, key))
+                await server.serve([listener])
+        except Exception as error:
+            if ready.done():
+                raise
+            ready.set_exception(error)
+
     with listen(host, port) as listener:
-        app, key = build_app(archive, host=host)
-        config = uvicorn.Config(
-            app,
-            log_config=None,
-            access_log=False,
-            server_header=False,
-            proxy_headers=False,
-            lifespan="on",
-            ws_max_size=_LARGEST_SOCKET_MESSAGE,
-            timeout_graceful_shutdown=_SHUTDOWN_GRACE_SECONDS,
-        )
-        server = uvicorn.Server(config)
-        thread = threading.Thread(target=server.run, args=([listener],), name="console", daemon=True)
+        url, site = url_of(listener), Site.listening_on(listener, [host, *allowed_hosts])
+        thread = threading.Thread(target=asyncio.run, args=[serve(listener, site)], name="console", daemon=True)
         thread.start()
         try:
-            while not server.started:
-                if not thread.is_alive():
-                    raise PersonasError(f"the server for {archive} did not start")
-                time.sleep(0.01)
-            yield RunningConsole(url_of(listener), key)
+            yield RunningConsole(url, ready.result()[1], site.on_loopback)
         finally:
-            server.should_exit = True
+            if not ready.exception():
+                ready.result()[0].should_exit = True
             thread.join()
+
+
+def _configuration(app: ASGIApp) -> uvicorn.Config:
+    return uvicorn.Config(
+        app,
+        log_config=None,
+        log_level="error",
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        lifespan="off",
+        ws_max_size=_LARGEST_SOCKET_MESSAGE,
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=_SHUTDOWN_GRACE_SECONDS,
+    )

@@ -1,0 +1,74 @@
+"""What has been happening: samples, events, and the learners behind them."""
+
+import time
+
+from starlette.requests import Request
+
+from archive_server.database import Connection, Parameters, one_value
+from archive_server.store import Store, current_epoch
+from archive_server.views.rows import Json, records
+from personas.version import BEHAVIOUR_VERSION
+
+_FEED_LENGTH = 40
+_RATE_SECONDS = 60
+_RATE_SAMPLES = 10_000  # the window shrinks rather than read more than these
+_ACTIVE_SECONDS = 600  # a live run posts once a battle, and a battle in real time takes minutes
+
+
+async def activity(store: Store, request: Request) -> Json:
+    async with store.reading() as db:
+        return {
+            "epoch": await current_epoch(db),
+            "samples": await samples(store, db, "SELECT id FROM samples ORDER BY id DESC LIMIT ?", [_FEED_LENGTH]),
+            "events": await events(db, "TRUE", [], _FEED_LENGTH),
+            "learners": await active_learners(db),
+        }
+
+
+async def samples(store: Store, db: Connection, ids: str, parameters: Parameters) -> list[Json]:
+    """The samples whose ids the query `ids` selects, newest first."""
+    found = await records(
+        db,
+        f"""SELECT samples.*, name, learners.finder FROM samples
+            JOIN personas ON personas.id = persona JOIN learners ON learners.id = learner
+            WHERE samples.id IN ({ids}) ORDER BY samples.id DESC""",
+        parameters,
+    )
+    for sample in found:
+        spec = await store.spec(db, sample["epoch"])
+        sample["opponent_name"] = spec.panel[sample["opponent"]].name
+        sample["replayable"] = spec.behaviour_version == BEHAVIOUR_VERSION
+    return found
+
+
+async def events(db: Connection, condition: str, parameters: list[int], limit: int) -> list[Json]:
+    return await records(
+        db,
+        f"""SELECT events.*, name FROM events LEFT JOIN personas ON personas.id = persona
+            WHERE {condition} ORDER BY events.id DESC LIMIT ?""",
+        [*parameters, limit],
+    )
+
+
+async def active_learners(db: Connection) -> list[Json]:
+    """Those that have posted lately, with their samples and turns per second."""
+    now = time.time()
+    oldest = await one_value(db, "SELECT time FROM samples ORDER BY id DESC LIMIT 1 OFFSET ?", [_RATE_SAMPLES])
+    return await records(
+        db,
+        """WITH latest AS (SELECT learner, turns AS length, time FROM samples ORDER BY id DESC LIMIT :limit),
+           work AS (
+               SELECT learner, count(*) AS fought, sum(length) AS played FROM latest JOIN learners ON id = learner
+               WHERE time > max(:since, first_seen) GROUP BY learner)
+           SELECT token AS id, finder, last_seen, samples, set_aside,
+                  coalesce(fought / max(:now - max(:since, first_seen), 1), 0) AS samples_per_second,
+                  coalesce(played / max(:now - max(:since, first_seen), 1), 0) AS turns_per_second
+           FROM learners LEFT JOIN work ON learner = learners.id
+           WHERE last_seen > :active ORDER BY first_seen DESC""",
+        {
+            "limit": _RATE_SAMPLES,
+            "now": now,
+            "since": max(now - _RATE_SECONDS, oldest or 0),
+            "active": now - _ACTIVE_SECONDS,
+        },
+    )

@@ -1,0 +1,41 @@
+"""The epochs, and what the current one offers to choose from."""
+
+from starlette.requests import Request
+
+from archive_server import reports
+from archive_server.models import EpochSpec, Settings
+from archive_server.store import Store, current_epoch
+from archive_server.views.rows import Json, records
+
+
+async def epochs(store: Store, request: Request) -> list[Json]:
+    async with store.reading() as db:
+        found = await records(
+            db,
+            """SELECT number, started, pruned, sum(samples) AS samples,
+                      total(shown) AS qd_score, count(elite) AS coverage
+               FROM epochs JOIN cells ON epoch = number GROUP BY number ORDER BY number DESC""",
+        )
+        return [epoch | _conditions(await store.spec(db, epoch["number"])) for epoch in found]
+
+
+async def choices(store: Store, request: Request) -> Json:
+    async with store.reading() as db:
+        epoch = await current_epoch(db)
+        return {
+            "epoch": epoch,
+            "conditions": _conditions(await store.spec(db, epoch)) if epoch else None,
+            "elites": await records(
+                db,
+                "SELECT id, name FROM cells JOIN personas ON id = elite WHERE cells.epoch = ? ORDER BY name",
+                [epoch],
+            ),
+            "pin": await reports.pinned(db),
+            "settings": await reports.settings(db),
+            "settings_schema": Settings.model_json_schema()["properties"],
+        }
+
+
+def _conditions(spec: EpochSpec) -> Json:
+    panel = [opponent.name for opponent in spec.panel]
+    return spec.model_dump(include={"behaviour_version", "rounds", "objective", "setup"}) | {"panel": panel}

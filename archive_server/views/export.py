@@ -1,0 +1,85 @@
+"""An epoch's tables as CSV, sent a page at a time so that an export of any size holds nothing up."""
+
+import csv
+import io
+from collections.abc import AsyncIterator, Iterable, Sequence
+
+from starlette.requests import Request
+from starlette.responses import StreamingResponse
+
+from archive_server.api import whole_number
+from archive_server.database import all_rows, one_row
+from archive_server.errors import NotFound
+from archive_server.store import Store, current_epoch
+from personas.errors import suggestion
+
+_PAGE = 2000
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+_TIME = "strftime('%Y-%m-%dT%H:%M:%SZ', time, 'unixepoch') AS time"
+
+# For each export: the table, the column to page by, and what to select from it joined with `personas`.
+_TABLES = {
+    "samples": (
+        "samples",
+        "id",
+        f"""own.id AS sample, {_TIME}, persona, name, opponent, seed, held_out, job, share, survival, distance, power,
+            turns, (SELECT token FROM learners WHERE id = learner) AS learner""",
+    ),
+    "personas": (
+        "standings",
+        "persona",
+        """persona, name, role, own.skill, gun, mover, generation, parent, other_parent, emitter, finder, samples,
+           blocks, mean AS selecting_mean, distance AS distance_offset, power AS power_offset""",
+    ),
+    "scores": (
+        "history",
+        "id",
+        f"own.id, {_TIME}, samples, role, own.skill, persona, name, score, low, high, qd_score, coverage",
+    ),
+    "events": ("events", "id", f"own.id, {_TIME}, samples, kind, role, own.skill, persona, name, score, reason"),
+}
+
+
+async def export(store: Store, request: Request) -> StreamingResponse:
+    name = request.query_params.get("table", "samples")
+    if name not in _TABLES:
+        raise NotFound(f"there is no table {name[:80]!r}{suggestion(name[:80], _TABLES)}")
+    table, key, columns = _TABLES[name]
+    in_epoch = "+own.epoch = ?" if key == "id" else "own.epoch = ?"  # the plus walks the ids, not the epoch's index
+    query = f"""SELECT {columns} FROM {table} AS own LEFT JOIN personas ON personas.id = persona
+                WHERE own.{key} > ? AND own.{key} <= ? AND {in_epoch} ORDER BY own.{key} LIMIT {_PAGE}"""
+    async with store.reading() as db:
+        epoch = whole_number(request, "epoch", await current_epoch(db))
+        panel = (await store.spec(db, epoch)).panel
+        first, last = await one_row(db, f"SELECT min({key}), max({key}) FROM {table} WHERE epoch = ?", [epoch]) or ()
+        async with db.execute(query, (0, 0, epoch)) as cursor:
+            header = [column[0] for column in cursor.description]
+
+    async def pages() -> AsyncIterator[str]:
+        yield "\N{BYTE ORDER MARK}" + _as_csv([header])  # without the mark, Excel misreads names
+        after = (first or 0) - 1
+        while True:
+            async with store.reading() as db:
+                rows = [list(row) for row in await all_rows(db, query, (after, last, epoch))]
+            if not rows:
+                return
+            after = rows[-1][0]
+            if "opponent" in header:
+                column = header.index("opponent")
+                for row in rows:
+                    row[column] = panel[row[column]].name
+            yield _as_csv(rows)
+
+    disposition = f'attachment; filename="epoch-{epoch}-{name}.csv"'
+    return StreamingResponse(pages(), media_type="text/csv", headers={"Content-Disposition": disposition})
+
+
+def _as_csv(rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows([_inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return text.getvalue()
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet would run a name that begins like a formula."""
+    return f"'{text}" if text.lstrip(" ").startswith(_FORMULA_STARTS) else text

@@ -1,0 +1,11 @@
+"""Rows on their way to JSON."""
+
+from typing import Any
+
+from archive_server.database import Connection, Parameters, all_rows
+
+Json = dict[str, Any]
+
+
+async def records(db: Connection, sql: str, parameters: Parameters = ()) -> list[Json]:
+    return [dict(row) for row in await all_rows(db, sql, parameters)]

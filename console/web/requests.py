@@ -1,0 +1,73 @@
+"""What the browser may ask of a worker, and the limits on it."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from archive_server.models import MAX_ROUNDS, Id, Model, Objective
+
+MAX_REPLAY_ROUNDS = 35
+
+Who = Annotated[str, Field(min_length=1, max_length=200)]
+
+
+class Scene(Model):
+    """A replay is sent a round at a time, with one side's thoughts."""
+
+    round: int = Field(1, ge=1, le=MAX_ROUNDS)
+    side: int = Field(0, ge=0, le=1)
+
+
+class PairReplay(Scene):
+    first: Who
+    second: Who
+    seed: int = Field(0, ge=0, lt=2**63)
+    rounds: int = Field(3, ge=1, le=MAX_REPLAY_ROUNDS)
+
+
+class SampleReplay(Scene):
+    sample: Id
+
+
+class StoredReplay(Scene):
+    """A sample's battle, once the server has looked it up."""
+
+    epoch: Id
+    persona: Id
+    opponent: int
+    seed: int
+
+
+class EpochRequest(Model):
+    previous: int = Field(ge=0, description="The epoch that the page showed, so that a stale page starts no other.")
+    objective: Objective | None = None
+    rounds: int | None = Field(None, ge=1, le=MAX_ROUNDS)
+    add_elites: bool = False
+
+
+class LiveStart(Model):
+    """A live socket's first message."""
+
+    key: str
+    against: Who | None = None
+
+
+Direction = Literal[-1, 0, 1]
+
+
+class Helm(Model):
+    """What the person at the keyboard holds down."""
+
+    drive: Direction = 0
+    steer: Direction = 0
+    lead: Direction = 0
+    fire: bool = False
+    power: float = Field(2, ge=0.1, le=3)
+    aim: tuple[float, float] | None = None
+
+
+class LiveCommand(Model):
+    speed: Literal[1, 2, 4, 16] | None = None
+    skip: bool = False  # to the battle's end, or past the verdict to the next battle
+    next: bool = False
+    helm: Helm | None = None

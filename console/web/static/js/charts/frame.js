@@ -1,0 +1,95 @@
+// What every chart shares: its size in real pixels, scales, axes and a readout under the pointer.
+
+import { h } from "../core/dom.js";
+import { redraw } from "../core/redraw.js";
+
+const MARGIN = { top: 12, right: 14, bottom: 40, left: 44 };
+const TICK_SPACING = { x: 90, y: 48 };
+
+const widths = new Map();
+const pointers = new Map();
+
+function scale([from, to], [start, end]) {
+  const place = (value) => start + ((value - from) / (to - from || 1)) * (end - start);
+  return Object.assign(place, { start, end });
+}
+
+function ticks([from, to], wanted, finest = 0) {
+  const rough = Math.max((to - from || 1) / Math.max(wanted, 2), finest);
+  const decade = 10 ** Math.floor(Math.log10(rough));
+  const step = decade * [1, 2, 5, 10].find((factor) => factor * decade >= 0.8 * rough);
+  const first = Math.ceil(from / step - 1e-9);
+  return Array.from({ length: Math.floor(to / step + 1e-9) - first + 1 }, (_, index) => (first + index) * step);
+}
+
+/** The range of `values` with a little air, and at least `least` across. */
+export function extent(values, least) {
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const air = Math.max(0.08 * (high - low), (least - (high - low)) / 2);
+  return [low - air, high + air];
+}
+
+/**
+ * An axis is `{domain, format, title, finest}`. `draw(x, y)` gives the marks, and `read(pointer, x, y)` gives
+ * `{at: [x, y], lines}` for what the pointer is near.
+ */
+export function chart({ id, label, height, across, up, draw, read }) {
+  const mount = (element) =>
+    new ResizeObserver(([{ contentRect }], observer) => {
+      if (!element.isConnected) return observer.disconnect();
+      widths.set(id, contentRect.width);
+      redraw();
+    }).observe(element);
+
+  const point = (event) => {
+    const box = event.currentTarget.getBoundingClientRect();
+    pointers.set(id, event.type === "pointermove" && { x: event.clientX - box.left, y: event.clientY - box.top });
+    redraw();
+  };
+
+  const width = widths.get(id) ?? 0;
+  const x = scale(across.domain, [MARGIN.left, width - MARGIN.right]);
+  const y = scale(up.domain, [height - MARGIN.bottom, MARGIN.top]);
+  const reading = pointers.get(id) && read(pointers.get(id), x, y);
+  return h(
+    "div.chart",
+    { key: id, mount, style: { height: `${height}px` }, onpointermove: point, onpointerleave: point },
+    width > 0 && h("svg", { width, height, role: "group", "aria-label": label }, axes(x, y, across, up), h("g", draw(x, y))),
+    reading && readout(reading, width),
+  );
+}
+
+function axes(x, y, across, up) {
+  const level = (value) => [
+    h("line.rule", { x1: x.start, x2: x.end, y1: y(value), y2: y(value) }),
+    h("text", { x: x.start - 8, y: y(value) + 4, "text-anchor": "end" }, up.format(value)),
+  ];
+  const mark = (value) => [
+    h("line.base", { x1: x(value), x2: x(value), y1: y.start, y2: y.start + 4 }),
+    h("text", { x: x(value), y: y.start + 17, "text-anchor": "middle" }, across.format(value)),
+  ];
+  return h(
+    "g.axes",
+    { "aria-hidden": true },
+    ticks(up.domain, (y.start - y.end) / TICK_SPACING.y, up.finest).map(level),
+    ticks(across.domain, (x.end - x.start) / TICK_SPACING.x, across.finest).map(mark),
+    h("line.base", { x1: x.start, x2: x.end, y1: y.start, y2: y.start }),
+    h("text", { x: (x.start + x.end) / 2, y: y.start + 35, "text-anchor": "middle" }, across.title),
+  );
+}
+
+function readout({ at: [left, top], lines }, width) {
+  const style = { left: `${left}px`, top: `${top}px` };
+  return h("div.readout", { class: left > width / 2 && "leftward", style }, h("div", lines.map((line) => h("div", line))));
+}
+
+/** The item whose place is nearest the pointer, within `reach` pixels. */
+export function nearest(items, pointer, placeOf, reach = 40) {
+  let found = null;
+  for (const item of items) {
+    const at = placeOf(item);
+    const distance = Math.hypot(at[0] - pointer.x, at[1] - pointer.y);
+    if (distance < (found?.distance ?? reach)) found = { item, at, distance };
+  }
+  return found;
+}

@@ -1,0 +1,50 @@
+import { addressOf } from "../core/address.js";
+import { download, get } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { capitalised, count, fixed, moment, plural } from "../core/format.js";
+import { actionButton } from "../widgets/actions.js";
+import { OBJECTIVES } from "../widgets/epoch.js";
+import { card, figures, heading, notice } from "../widgets/layout.js";
+
+const TABLES = ["samples", "personas", "scores", "events"];
+
+export const epochsPage = () => ({
+  title: () => "Epochs",
+  load: () => get("console/epochs"),
+  view: (epochs) => [
+    heading("Epochs", "Scores compare only within an epoch", h("a.button", { href: addressOf("controls") }, "Start a new one")),
+    !epochs.length && notice("There is no epoch yet. Run ", h("code", "personas soak"), " to begin the first."),
+    epochs.map((epoch, index) => epochCard(epoch, index === 0)),
+  ],
+});
+
+function epochCard(epoch, isCurrent) {
+  const { number, setup, panel } = epoch;
+  const exportButton = (table) =>
+    actionButton({
+      id: `export ${number} ${table}`,
+      label: capitalised(table),
+      symbol: "download",
+      action: () => download("console/export", { table, epoch: number }, `epoch-${number}-${table}.csv`),
+    });
+  const conditions = `${capitalised(OBJECTIVES[epoch.objective])} over ${plural(epoch.rounds, "round")}, ${setup.width} × ${setup.height}, behaviour version ${epoch.behaviour_version}`;
+  const tools = [
+    isCurrent && h("span.tag.good", "Current"),
+    Boolean(epoch.pruned) && h("span.tag", "Samples pruned"),
+    h("a.button", { href: addressOf("", { epoch: number }) }, "Grid"),
+    h("a.button", { href: addressOf("charts", { epoch: number }) }, "Charts"),
+  ];
+  return h(
+    "div",
+    { key: number },
+    card(
+      { title: `Epoch ${number}`, about: `Began ${moment(epoch.started)}. ${conditions}.`, tools },
+      h(
+        "div.stack",
+        figures(["QD-score", fixed(epoch.qd_score, 2)], ["Cells filled", epoch.coverage, "of 12"], ["Samples", count(epoch.samples)], ["Opponents", panel.length]),
+        h("ul.changes", { "aria-label": "Panel" }, panel.map((name) => h("li", name))),
+        h("div.row", { role: "group", "aria-label": "Export as CSV" }, h("span.eyebrow", "CSV"), TABLES.map(exportButton)),
+      ),
+    ),
+  );
+}

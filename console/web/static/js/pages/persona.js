@@ -1,0 +1,142 @@
+import { lineageGraph } from "../charts/lineage.js";
+import { addressOf } from "../core/address.js";
+import { get, save } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { count, fixed, geneValue, moment, percent, plural, signed, spaced } from "../core/format.js";
+import { redraw } from "../core/redraw.js";
+import { actionButton } from "../widgets/actions.js";
+import { OBJECTIVES } from "../widgets/epoch.js";
+import { sampleTable } from "../widgets/feeds.js";
+import { segments } from "../widgets/fields.js";
+import { geneReading, genomeByPart } from "../widgets/genome.js";
+import { icon } from "../widgets/icons.js";
+import { card, empty, figures, heading, table } from "../widgets/layout.js";
+import { intervalBar, intervalText, personaLink, roleOf, scoreOf } from "../widgets/personas.js";
+import { clearPinButton, pinButton } from "../widgets/pin.js";
+import { glyph } from "../widgets/roles.js";
+
+const FIRST_ANCESTORS = 12;
+const MOST_ANCESTORS = 10000;
+const GENE_FILTERS = [["changed", "Changed"], ["active", "In use"], ["all", "All"]];
+
+const OPPONENT_COLUMNS = [
+  ["Opponent", (record) => record.opponent, "wraps"],
+  ["Share", (record) => percent(record.share), "number"],
+  ["", (record) => intervalBar({ mean: record.share }), "wide"],
+  ["Survival", (record) => percent(record.survival, 0), "number roomy"],
+  ["Distance", (record) => count(record.distance), "number roomy"],
+  ["Power", (record) => fixed(record.power, 2), "number roomy"],
+  ["Samples", (record) => count(record.samples), "number"],
+];
+const LIVE_COLUMNS = [
+  ["Opponent", (record) => record.opponent || "(not named)", "wraps"],
+  ["Battles", (record) => count(record.battles), "number"],
+  ["Share", (record) => percent(record.share), "number"],
+  ["Rounds won", (record) => `${count(record.rounds_won)} of ${count(record.rounds)}`, "number"],
+  ["Skipped turns", (record) => count(record.skipped_turns), "number roomy"],
+];
+
+export function personaPage({ id = "" }) {
+  let who = id;
+  let geneFilter = "active";
+  let ancestorsWanted = FIRST_ANCESTORS;
+  let lineage = null;
+
+  async function load() {
+    const data = await get("console/persona", { who });
+    who = data.profile.persona.id; // An address may name a cell; the page stays with whoever held it then.
+    const limit = ancestorsWanted;
+    if (lineage?.limit !== limit) lineage = { ...(await get("personas/lineage", { who, limit })), limit };
+    return data;
+  }
+
+  function lineageCard() {
+    const older = () => void (ancestorsWanted = Math.min(5 * ancestorsWanted, MOST_ANCESTORS));
+    return card(
+      { title: "Lineage", about: "Youngest first, with each step’s changes. A dashed line leads to a crossover’s second parent." },
+      lineageGraph(lineage.ancestors),
+      !lineage.complete && lineage.limit < MOST_ANCESTORS && actionButton({ id: "older", label: "Show older ancestors", symbol: "down", action: older }),
+    );
+  }
+
+  function genomeCard({ genes, profile, parents }) {
+    const inParent = new Map(profile.changes.map((change) => [change.gene, change.old]));
+    const isChanged = (gene) => inParent.has(gene.name) || gene.value !== gene.default;
+    const shown = genes.filter((gene) => geneFilter === "all" || (gene.active && (geneFilter === "active" || isChanged(gene))));
+    const other = (gene, value) => (value === gene.value ? h("span.same", "same") : geneValue(value));
+    const filter = segments("Genes shown", GENE_FILTERS, geneFilter, (value) => {
+      geneFilter = value;
+      redraw();
+    });
+    const cells = (gene) => [geneReading(gene, gene.value), parents.length ? other(gene, inParent.get(gene.name) ?? gene.value) : "–", other(gene, gene.default)];
+    return card(
+      { title: "Genome", about: `${shown.length} of ${plural(genes.length, "gene")}`, tools: filter },
+      shown.length ? genomeByPart(shown, ["Value", "Parent", "Default"], cells) : empty("Every gene in use has its default value."),
+    );
+  }
+
+  const view = (data) => [
+    header(data),
+    standingCard(data),
+    h(
+      "div.halves",
+      h("div.stack", h("div", { class: roleOf(data.profile.persona) }, opponentsCard(data.profile)), lineageCard(), samplesCard(data), liveCard(data.profile)),
+      genomeCard(data),
+    ),
+  ];
+
+  return { title: (data) => data.profile.persona.name, load, view };
+}
+
+function header({ profile: { persona, genome, elite }, parents, pin }) {
+  const role = roleOf(persona);
+  const isPinned = pin?.id === persona.id;
+  const file = () => save(new Blob([`${JSON.stringify(genome, null, 2)}\n`]), `${persona.name.toLowerCase().replace(" #", "-")}.json`);
+  return heading(
+    [glyph(role), persona.name, elite && h("span.tag.toned", { class: role }, "Elite"), isPinned && h("span.tag", icon("pin"), "Pinned")],
+    [
+      `Generation ${persona.generation}, made by ${spaced(persona.emitter)}`,
+      parents.map((parent, index) => [index ? " and " : " from ", personaLink(parent)]),
+      `. Finder: ${persona.finder}, ${moment(persona.created)}.`,
+    ],
+    h(
+      "div.row",
+      h("a.button.primary", { href: addressOf("replay", { first: persona.name, second: "default" }) }, icon("play"), "Watch"),
+      h("a.button", { href: addressOf("compare", { first: persona.name, second: parents[0]?.name }) }, icon("compare"), "Compare"),
+      h("button.button", { onclick: file }, icon("download"), "Download"),
+      isPinned ? clearPinButton() : pinButton(() => persona.id),
+    ),
+  );
+}
+
+function standingCard({ profile: { persona, standing, epoch }, objective, current_epoch: current }) {
+  if (!standing) return card({ title: "Standing" }, empty("It has fought no samples. A soak scores the personas that it breeds or is seeded with."));
+  const score = scoreOf(standing);
+  const basis = score?.isHeldOut
+    ? `Its ${OBJECTIVES[objective]} comes from ${count(score.samples)} held-out samples, which played no part in choosing it.`
+    : "It has no held-out block, so any score here comes from selecting samples, and flatters it.";
+  return card(
+    { title: `Standing in epoch ${epoch}${epoch === current ? "" : ", its last"}`, about: basis },
+    figures(
+      ["Score", percent(score?.mean), score && intervalText(score)],
+      ["Samples", count(standing.samples), plural(standing.blocks + standing.held_out_blocks, "block")],
+      ["In its role", percent(standing.in_role, 0), "of battles"],
+      ["Distance", signed(standing.distance, 0), "px on neutral"],
+      ["Power", signed(standing.power, 2), "on neutral"],
+      ["Gun", spaced(persona.gun)],
+      ["Mover", spaced(persona.mover)],
+    ),
+  );
+}
+
+const opponentsCard = ({ opponents }) =>
+  opponents.length > 0 &&
+  card({ title: "Results by opponent", about: "Over all of its samples, selecting and held out" }, table("Opponents", OPPONENT_COLUMNS, opponents, (record) => record.opponent));
+
+const samplesCard = ({ samples }) => samples.length > 0 && card({ title: "Latest samples" }, sampleTable(samples, { withPersona: false }));
+
+const liveCard = ({ live }) =>
+  card(
+    { title: "Live record", about: "Battles on a Tank Royale server. They never promote." },
+    live.length ? table("Live record", LIVE_COLUMNS, live, (record) => record.opponent) : empty("None yet. Pin it and run ", h("code", "personas live"), "."),
+  );

@@ -1,0 +1,42 @@
+// The lists of samples and events that several pages show.
+
+import { addressOf } from "../core/address.js";
+import { h } from "../core/dom.js";
+import { ago, capitalised, moment, percent } from "../core/format.js";
+import { icon } from "./icons.js";
+import { table } from "./layout.js";
+import { personaLink } from "./personas.js";
+
+const JOBS = { mutate: "new child", candidate: "re-check", elite: "elite re-check", race: "race" };
+const HANDS = { promotion: ["up", "good", "promoted"], demotion: ["down", "bad", "demoted"] };
+const SYMBOLS = { epoch: "flag", pin: "pin" };
+
+export const when = (time) => h("time", { title: moment(time) }, ago(time));
+
+export function eventList(events) {
+  const item = (event) => {
+    const [symbol, tone, verb] = HANDS[event.kind] ?? [SYMBOLS[event.kind] ?? "info", "soft"];
+    const subject = verb && [personaLink({ id: event.persona, name: event.name }), ` ${verb}`, h("small", capitalised(event.reason))];
+    return h("li", { key: event.id }, icon(symbol, tone), h("div", subject || capitalised(event.reason)), when(event.time));
+  };
+  return h("ol.events", events.map(item));
+}
+
+function replayLink({ id, replayable }) {
+  if (!replayable) return h("span.soft", { title: "It was fought under another behaviour version." }, "cannot replay");
+  return h("a", { href: addressOf("replay", { sample: id }), "aria-label": `Replay sample ${id}` }, icon("play"), " Replay");
+}
+
+export function sampleTable(samples, { withPersona }) {
+  const columns = [
+    withPersona && ["Persona", ({ persona, name }) => personaLink({ id: persona, name })],
+    ["Opponent", (sample) => sample.opponent_name, withPersona ? "wraps roomy" : "wraps"],
+    ["Share", (sample) => percent(sample.share), "number"],
+    withPersona && ["Survival", (sample) => percent(sample.survival, 0), "number roomy"],
+    ["Job", (sample) => [JOBS[sample.job], " ", Boolean(sample.held_out) && h("span.tag", "held out")], "roomy"],
+    withPersona && ["Finder", (sample) => sample.finder, "soft roomy"],
+    withPersona && ["When", (sample) => when(sample.time), "number soft roomy"],
+    ["Watch", replayLink, "number"],
+  ];
+  return table("Samples", columns.filter(Boolean), samples, (sample) => sample.id);
+}

@@ -1,0 +1,36 @@
+// Personas and their scores, wherever they are mentioned.
+
+import { addressOf } from "../core/address.js";
+import { h } from "../core/dom.js";
+import { geneValue, points } from "../core/format.js";
+import { glyph } from "./roles.js";
+
+const Z_95 = 1.96;
+
+/** A name begins with the role that the persona's samples show. */
+export const roleOf = ({ name }) => name.split("-")[0].toLowerCase();
+
+export const personaAddress = (id) => addressOf(`persona/${id}`);
+export const personaLink = (persona) => h("a.name", { href: personaAddress(persona.id) }, glyph(roleOf(persona)), persona.name);
+
+/** The held-out score where there is one. Before that there is only the selecting mean, which flatters. */
+export function scoreOf(standing) {
+  if (standing?.shown) return { ...standing.shown, isHeldOut: true };
+  if (!standing?.blocks) return null;
+  const { mean, error, samples } = standing;
+  return { mean, low: Math.max(0, mean - Z_95 * error), high: Math.min(1, mean + Z_95 * error), samples, isHeldOut: false };
+}
+
+export const intervalText = ({ low, high }) => `${points(low)} to ${points(high)}`;
+
+export function intervalBar({ mean, low = mean, high = mean }) {
+  const style = { "--mean": `${100 * mean}%`, "--low": `${100 * low}%`, "--high": `${100 * high}%` };
+  return h("span.interval", { style, "aria-hidden": true }, h("i.fill"), h("i.span"), h("i.mean"));
+}
+
+export const geneChanges = (changes) =>
+  h("ul.changes", changes.map((change) => h("li", `${change.gene} ${geneValue(change.old)} → `, h("b", geneValue(change.new)))));
+
+/** A text field's suggestions: the elites, and whatever else may be named there. */
+export const suggestions = (id, elites, others = []) =>
+  h("datalist", { id }, [...elites.map(({ name }) => name), ...others].map((value) => h("option", { value })));

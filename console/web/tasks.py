@@ -1,0 +1,48 @@
+"""The routes that take battles: replays, and a new epoch, whose role borders must be measured."""
+
+from functools import partial
+
+from pydantic_core import to_json
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from archive_server.api import endpoint, read_body
+from archive_server.errors import Conflict, NotFound
+from archive_server.store import Store
+from archive_server.views.activity import samples
+from console.web.requests import EpochRequest, PairReplay, SampleReplay, StoredReplay
+from console.web.workers import WorkerPool
+
+_JSON = "application/json"
+
+
+def task_routes(store: Store, pool: WorkerPool) -> list[Route]:
+    return [
+        Route("/console/replay", endpoint(partial(_replay, store, pool))),
+        Route("/console/epoch", endpoint(partial(_new_epoch, pool)), methods=["POST"]),
+    ]
+
+
+async def _replay(store: Store, pool: WorkerPool, request: Request) -> Response:
+    query = dict(request.query_params)
+    sample = None
+    wanted: PairReplay | StoredReplay
+    if "sample" in query:
+        asked = SampleReplay.model_validate(query)
+        async with store.reading() as db:
+            sample = next(iter(await samples(store, db, "?", [asked.sample])), None)
+        if sample is None:
+            raise NotFound(f"there is no sample {asked.sample}; it may have been pruned")
+        if not sample["replayable"]:
+            raise Conflict(f"sample {asked.sample} is of another behaviour version, so it cannot be replayed")
+        battle = {field: sample[field] for field in ("epoch", "persona", "opponent", "seed")}
+        wanted = StoredReplay(round=asked.round, side=asked.side, **battle)
+    else:
+        wanted = PairReplay.model_validate(query)
+    # The film is megabytes of JSON, which this process has no need to parse.
+    return Response(b'{"sample":%b,"film":%b}' % (to_json(sample), await pool.ask(wanted)), media_type=_JSON)
+
+
+async def _new_epoch(pool: WorkerPool, request: Request) -> Response:
+    return Response(await pool.ask(await read_body(request, EpochRequest)), media_type=_JSON)
