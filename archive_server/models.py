@@ -14,6 +14,7 @@ MAX_PANEL = 64
 MAX_ROUNDS = 1000
 MAX_SAMPLES_PER_POST = 2000
 MAX_EXACT_INTEGER = 2**53 - 1  # a browser rounds anything larger
+SEED_LIMIT = 2**47  # learners draw their seeds below it, and the audit above
 
 Id = Annotated[int, Field(ge=1, le=MAX_EXACT_INTEGER)]
 Count = Annotated[int, Field(ge=0, le=10**9)]

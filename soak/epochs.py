@@ -1,11 +1,12 @@
 """Builds an epoch's specification, which takes battles, and posts it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from statistics import fmean
+from typing import Any
 
 from archive_server.client import ArchiveClient
 from archive_server.errors import Conflict
@@ -33,10 +34,15 @@ class EpochChange:
 
     objective: Objective | None = None
     rounds: int | None = None
-    setup: Setup | None = None
+    setup: Mapping[str, Any] = field(default_factory=dict)  # changes to the arena's settings
     add_elites: bool = False  # the outgoing strong elites join the panel
     panel: Sequence[Fighter] | None = None  # replaces the outgoing panel
     from_scratch: bool = False  # a first epoch takes no starters
+
+    def __post_init__(self) -> None:
+        if self.rounds is not None and not 1 <= self.rounds <= MAX_ROUNDS:
+            raise PersonasError(f"a battle has from 1 to {MAX_ROUNDS} rounds, not {self.rounds}")
+        Setup(**self.setup)
 
 
 def fighter_of(opponent: Opponent) -> Fighter:
@@ -81,25 +87,27 @@ def join_epoch(
     return epoch
 
 
-def start_epoch(archive: ArchiveClient, change: EpochChange, pool: Pool | None = None) -> Epoch:
+def start_epoch(
+    archive: ArchiveClient, change: EpochChange, pool: Pool | None = None, jobs: int | None = None
+) -> Epoch:
     """Takes a few seconds of battles if the format or the panel changes; without a pool, it opens one for them."""
-    return _start_after(archive.epoch() if archive.overview().epoch else None, archive, change, pool)
+    return _start_after(archive.epoch() if archive.overview().epoch else None, archive, change, pool, jobs)
 
 
-def _start_after(outgoing: Epoch | None, archive: ArchiveClient, change: EpochChange, pool: Pool | None) -> Epoch:
+def _start_after(
+    outgoing: Epoch | None, archive: ArchiveClient, change: EpochChange, pool: Pool | None, jobs: int | None = None
+) -> Epoch:
     if outgoing:
         _refuse_newer(outgoing)
     old = outgoing.spec if outgoing else None
-    rounds = change.rounds if change.rounds is not None else old.rounds if old else DEFAULT_ROUNDS
-    if not 1 <= rounds <= MAX_ROUNDS:
-        raise PersonasError(f"a battle has from 1 to {MAX_ROUNDS} rounds, not {rounds}")
-    setup = change.setup or (old.setup if old else Setup())
+    rounds = change.rounds or (old.rounds if old else DEFAULT_ROUNDS)
+    setup = replace(old.setup if old else Setup(), **change.setup)
     panel = _next_panel(archive, old, change)
     offered = {}
     if old and fights_alike(old) and (rounds, setup) == (old.rounds, old.setup):
         offered = {_identity(fighter_of(each)): each.offered for each in old.panel}
     if unmeasured := [each for each in panel if _identity(each) not in offered]:
-        with nullcontext(pool) if pool else open_pool() as workers:
+        with nullcontext(pool) if pool else open_pool(jobs) as workers:
             offered |= _measure_offers(workers, unmeasured, rounds, setup)
     spec = EpochSpec(
         behaviour_version=BEHAVIOUR_VERSION,

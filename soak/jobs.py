@@ -9,7 +9,7 @@ import numpy as np
 
 from archive_server.client import ArchiveClient
 from archive_server.errors import Conflict
-from archive_server.models import Epoch, Finder, GeneChange, Job, Overview, Post, Run, Sample, Verdict
+from archive_server.models import SEED_LIMIT, Epoch, Finder, GeneChange, Job, Overview, Post, Run, Sample, Verdict
 from archive_server.registry import changes
 from personas.fighter import Fighter
 from personas.genome import GENOME_SCHEMA
@@ -23,7 +23,6 @@ from soak.workers import Bout
 if TYPE_CHECKING:
     from soak.battle import BattleResult
 
-SEED_LIMIT = 2**47  # the audit's seeds lie above, so they are always fresh
 _SAMPLES_BETWEEN_REFRESHES = 100
 _SAMPLES_PER_POST = 200  # with a genome for each, still well inside the server's limit
 

@@ -12,6 +12,10 @@ from personas.errors import PersonasError
 # In the order of `--help`. These modules import numba, ribs and the like only inside their commands.
 COMMAND_MODULES: list[str] = [
     # Breeding and the archive
+    "soak",
+    "browse",
+    "audit",
+    "manage",
     # The web console
     "serve",
     # Single battles

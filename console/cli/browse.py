@@ -1,0 +1,200 @@
+"""`personas grid`, `show`, `lineage` and `log`: reading the archive."""
+
+import time
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from console.cli.common import DEFAULT_ARCHIVE, ArchiveOption, JsonOption, WhoArgument, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from archive_server.models import Entry, GeneChange, Profile
+    from soak.who import Who
+
+LimitOption = Annotated[int, typer.Option(min=1, max=10_000, metavar="N", help="At most this many.")]
+_CHANGES_LISTED = 4
+
+
+def register(app: typer.Typer) -> None:
+    for command in (grid, show, lineage, log):
+        app.command()(command)
+
+
+def grid(
+    epoch: Annotated[int | None, typer.Option(min=1, metavar="N", help="A past epoch.")] = None,
+    archive: ArchiveOption = DEFAULT_ARCHIVE,
+    as_json: JsonOption = False,
+) -> None:
+    """Show the elite of each role and skill."""
+    from rich.console import Console
+
+    from archive_server.client import ArchiveClient
+    from console.cli.grid_text import grid_table, qd_score, summary
+
+    with ArchiveClient.open(archive) as client:
+        overview = client.overview(epoch)
+    if as_json:
+        cells = [
+            {
+                **state.cell._asdict(),
+                "elite": _entry(state.elite) if state.elite else None,
+                "candidates": [_entry(candidate) for candidate in state.candidates],
+            }
+            for state in overview.cells
+        ]
+        facts = overview.model_dump(mode="json", include={"epoch", "samples", "objective", "pin", "settings"})
+        print_json({**facts, "qd_score": qd_score(overview), "cells": cells})
+    elif not overview.epoch:
+        say("The archive is empty; run `personas soak`.")
+    else:
+        Console().print(grid_table(overview))
+        say(summary(overview))
+        say(f"Scores are mean {overview.objective} over n held-out battles, with 95% intervals.")
+        if overview.pin:
+            say(f"Pinned: {overview.pin.name}")
+
+
+def _entry(entry: "Entry") -> dict[str, Any]:
+    """`mean` and `samples` are held out; a candidate may have none."""
+    shown = entry.standing.shown
+    return {
+        **entry.persona.model_dump(include={"id", "name", "generation", "gun", "mover"}),
+        **(shown.model_dump() if shown else {"mean": None, "low": None, "high": None, "samples": 0}),
+        "all_samples": entry.standing.samples,
+    }
+
+
+def show(who: WhoArgument, archive: ArchiveOption = DEFAULT_ARCHIVE, as_json: JsonOption = False) -> None:
+    """Show a persona: its scores, its live record and its genes."""
+    from archive_server.client import ArchiveClient
+    from personas.genome import Genome
+    from soak.who import resolve
+
+    found = resolve(who, archive)
+    profile = None
+    if found.persona:
+        with ArchiveClient.open(archive) as client:
+            profile = client.profile(found.persona.id)
+    genome = found.fighter.genome
+    if as_json:
+        details = profile.model_dump(mode="json", exclude={"persona"}) if profile else {}
+        print_json({**_identity(found), **details, "genome": genome.to_json()})
+        return
+    say(f"{found.fighter.name}: {genome['gun']} gun, {genome['mover']} mover, {found.fighter.skill} skill")
+    if profile:
+        _print_profile(profile)
+    default, parent = Genome(), {change.gene: change.old for change in (profile.changes if profile else [])}
+    rows = [
+        (name, genome[name], "" if default[name] == genome[name] else default[name], parent.get(name, ""))
+        for name in (gene.name for gene in genome.active_genes())
+    ]
+    say()
+    print_table(["active gene", "value", "default was", "parent was"], rows)
+
+
+def _identity(found: "Who") -> dict[str, Any]:
+    known = found.persona.model_dump(mode="json") if found.persona else {"id": None}
+    return {**known, "name": found.fighter.name, "role": found.role, "skill": found.fighter.skill}
+
+
+def _print_profile(profile: "Profile") -> None:
+    from console.cli.grid_text import score_text
+
+    persona, standing = profile.persona, profile.standing
+    parents = " and ".join(f"#{parent}" for parent in persona.parents)
+    descent = f"from {parents} by {persona.emitter}" if parents else f"a {persona.emitter}"
+    say(f"Generation {persona.generation}, {descent}, found by {persona.finder} in epoch {persona.epoch}")
+    if standing:
+        say(f"{'Elite' if profile.elite else 'Candidate'} of {standing.role}-{persona.skill}, epoch {profile.epoch}")
+        held_out = f", {standing.shown.samples} battles" if standing.shown else ""
+        say(f"Score: {score_text(standing.shown)}{held_out}")
+        if standing.blocks:
+            say(f"Selected on: {standing.mean:.1%} over {standing.blocks} blocks")
+        offsets = f"{standing.distance:+.0f} px and {standing.power:+.2f} power from neutral"
+        say(f"Role: {offsets}, in role in {standing.in_role:.0%} of {standing.samples} battles")
+        say()
+        print_table(
+            ["opponent", "battles", "share", "survival", "distance", "power"],
+            (
+                (r.opponent, r.samples, f"{r.share:.1%}", f"{r.survival:.1%}", f"{r.distance:.0f}", f"{r.power:.2f}")
+                for r in profile.opponents
+            ),
+        )
+    if profile.live:
+        say()
+        print_table(
+            ["live opponent", "battles", "rounds won", "share", "skipped turns"],
+            (
+                (
+                    record.opponent or "(not told)",
+                    record.battles,
+                    f"{record.rounds_won}/{record.rounds}",
+                    "not told" if record.share is None else f"{record.share:.1%}",
+                    record.skipped_turns,
+                )
+                for record in profile.live
+            ),
+        )
+
+
+def lineage(
+    who: WhoArgument, limit: LimitOption = 1000, archive: ArchiveOption = DEFAULT_ARCHIVE, as_json: JsonOption = False
+) -> None:
+    """Show a persona's ancestors, and the genes that each step changed."""
+    from archive_server.client import ArchiveClient
+    from archive_server.models import Lineage
+    from soak.who import resolve
+
+    found = resolve(who, archive)
+    line = Lineage(ancestors=[], complete=True)
+    if found.persona:
+        with ArchiveClient.open(archive) as client:
+            line = client.lineage(found.persona.id, limit)
+    if as_json:
+        print_json({**_identity(found), **line.model_dump(mode="json")})
+    elif not found.persona:
+        say(f"{found.fighter.name} was not bred in this archive, so it has no lineage here.")
+    else:
+        rows = [
+            (
+                each.persona.name,
+                each.persona.epoch,
+                each.persona.emitter,
+                " ".join(f"#{parent}" for parent in each.persona.parents),
+                _changes(each.changes),
+            )
+            for each in line.ancestors
+        ]
+        print_table(["persona", "epoch", "emitter", "parents", "changed genes"], rows, left=5)
+        if not line.complete:
+            say("There are older ancestors: raise --limit.")
+
+
+def _changes(changes: list["GeneChange"]) -> str:
+    listed = ", ".join(f"{change.gene} {change.old} -> {change.new}" for change in changes[:_CHANGES_LISTED])
+    return listed + (f" and {len(changes) - _CHANGES_LISTED} more" if len(changes) > _CHANGES_LISTED else "")
+
+
+def log(limit: LimitOption = 30, archive: ArchiveOption = DEFAULT_ARCHIVE, as_json: JsonOption = False) -> None:
+    """Show the latest promotions, demotions and other events, with their reasons."""
+    from archive_server.client import ArchiveClient
+
+    with ArchiveClient.open(archive) as client:
+        events = client.events(limit)[::-1]
+    if as_json:
+        print_json({"events": [event.model_dump(mode="json") for event in events]})
+        return
+    rows = [
+        (
+            local_time(each.time),
+            each.kind,
+            f"{each.role}-{each.skill} #{each.persona}" if each.role else "",
+            each.reason,
+        )
+        for each in events
+    ]
+    print_table(["time", "event", "persona", "reason"], rows, left=4)
+
+
+def local_time(moment: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(moment))

@@ -1,0 +1,218 @@
+"""The commands that steer an archive or look after it."""
+
+import os
+import tempfile
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from console.cli.browse import local_time
+from console.cli.common import (
+    DEFAULT_ARCHIVE,
+    WHO_HELP,
+    ArchiveOption,
+    JobsOption,
+    JsonOption,
+    note,
+    print_json,
+    print_table,
+    say,
+)
+from personas.errors import PersonasError
+
+
+class Switch(StrEnum):
+    on = "on"
+    off = "off"
+
+
+class Objective(StrEnum):
+    share = "share"
+    survival = "survival"
+
+
+def register(app: typer.Typer) -> None:
+    for command in (pin, learning, settings, new_epoch, learners, prune, backup):
+        app.command()(command)
+
+
+def _report(as_json: bool, facts: dict[str, Any], line: str) -> None:
+    print_json(facts) if as_json else say(line)
+
+
+def pin(
+    who: Annotated[str | None, typer.Argument(metavar="[WHO]", help=WHO_HELP)] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Go back to flying the best elite.")] = False,
+    archive: ArchiveOption = DEFAULT_ARCHIVE,
+    as_json: JsonOption = False,
+) -> None:
+    """Choose the persona that live runs fly, until cleared. Without WHO, show it."""
+    from archive_server.client import ArchiveClient
+
+    if who is not None and clear:
+        raise PersonasError("give either WHO or --clear, not both")
+    reference = None
+    if who is not None:
+        from soak.who import resolve
+
+        reference = resolve(who, archive).reference()
+    with ArchiveClient.open(archive, create=reference is not None) as client:
+        pinned = client.pin(reference) if reference or clear else client.overview().pin
+    facts = {"pin": pinned.model_dump(mode="json") if pinned else None}
+    _report(as_json, facts, f"Pinned: {pinned.name}" if pinned else "Nothing is pinned.")
+
+
+def learning(
+    switch: Annotated[Switch | None, typer.Argument(metavar="[on|off]", case_sensitive=False)] = None,
+    archive: ArchiveOption = DEFAULT_ARCHIVE,
+    as_json: JsonOption = False,
+) -> None:
+    """Let the console's live run take jobs and post samples, or stop it. Soaks always learn."""
+    from archive_server.client import ArchiveClient
+
+    with ArchiveClient.open(archive) as client:
+        now = client.change_settings(learning=switch == Switch.on) if switch else client.overview().settings
+    _report(as_json, {"learning": now.learning}, f"Learning is {'on' if now.learning else 'off'}.")
+
+
+def settings(
+    changes: Annotated[list[str] | None, typer.Argument(metavar="[NAME=VALUE]...")] = None,
+    archive: ArchiveOption = DEFAULT_ARCHIVE,
+    as_json: JsonOption = False,
+) -> None:
+    """Show or change the mutation size, job split and blocks per child. Running soaks pick them up."""
+    from archive_server.client import ArchiveClient
+    from archive_server.models import Settings
+
+    typed = dict(map(_setting, changes or []))
+    with ArchiveClient.open(archive) as client:
+        now = client.change_settings(**typed) if typed else client.overview().settings
+    if as_json:
+        print_json(now.model_dump())
+    else:
+        rows = [(name, value, Settings.model_fields[name].description) for name, value in now]
+        print_table(["setting", "value", "meaning"], rows, left=3)
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    from pydantic import TypeAdapter, ValidationError
+
+    from archive_server.errors import describe
+    from archive_server.models import Settings
+    from personas.errors import suggestion
+
+    word, equals, value = text.partition("=")
+    name = word.strip().casefold().replace("-", "_")
+    if not equals:
+        raise PersonasError(f"a setting looks like NAME=VALUE, not {text!r}")
+    if name not in Settings.model_fields:
+        raise PersonasError(f"there is no setting {word!r}{suggestion(name, Settings.model_fields)}")
+    try:
+        return name, TypeAdapter(Settings.model_fields[name].annotation).validate_python(value.strip())
+    except ValidationError as error:
+        raise PersonasError(f"{name}: {describe(error)}") from None
+
+
+def new_epoch(
+    objective: Annotated[Objective | None, typer.Option(case_sensitive=False, help="What a score is.")] = None,
+    rounds: Annotated[int | None, typer.Option(metavar="N", help="Rounds in a battle.")] = None,
+    width: Annotated[int | None, typer.Option(metavar="PX", help="Of the arena.")] = None,
+    height: Annotated[int | None, typer.Option(metavar="PX", help="Of the arena.")] = None,
+    gun_cooling: Annotated[float | None, typer.Option(metavar="RATE", help="Gun heat lost each turn.")] = None,
+    inactivity_turns: Annotated[int | None, typer.Option(metavar="N", help="Quiet turns before energy drains.")] = None,
+    add_elites: Annotated[bool, typer.Option("--add-elites", help="Add the strong elites to the panel.")] = False,
+    reset_panel: Annotated[bool, typer.Option("--reset-panel", help="Drop the elites added earlier.")] = False,
+    from_scratch: Annotated[bool, typer.Option("--from-scratch", help="A first epoch takes no starters.")] = False,
+    jobs: JobsOption = None,
+    archive: ArchiveOption = DEFAULT_ARCHIVE,
+    as_json: JsonOption = False,
+) -> None:
+    """Start an epoch in which the elites must earn their cells again. What is not given stays as it is."""
+    from archive_server.client import ArchiveClient
+    from soak.epochs import EpochChange, start_epoch
+    from soak.panel import PANEL
+
+    arena = {"width": width, "height": height, "gun_cooling": gun_cooling, "inactivity_turns": inactivity_turns}
+    change = EpochChange(
+        objective="survival" if objective == Objective.survival else "share" if objective else None,
+        rounds=rounds,
+        setup={name: value for name, value in arena.items() if value is not None},
+        add_elites=add_elites,
+        panel=PANEL if reset_panel else None,
+        from_scratch=from_scratch,
+    )
+    with ArchiveClient.open(archive, create=not add_elites) as client:
+        epoch = start_epoch(client, change, jobs=jobs)
+        seeds = len(client.overview(epoch.number).seeds)
+    spec = epoch.spec
+    panel = [opponent.name for opponent in spec.panel]
+    facts = {"epoch": epoch.number, "objective": spec.objective, "rounds": spec.rounds, "setup": asdict(spec.setup)}
+    _report(
+        as_json,
+        {**facts, "panel": panel, "candidates": seeds},
+        f"Epoch {epoch.number} has begun: {len(panel)} opponents, {spec.rounds} rounds, objective {spec.objective}. "
+        f"{seeds} candidates wait for `personas soak` to score them.",
+    )
+
+
+def learners(
+    set_aside: Annotated[str | None, typer.Option(metavar="ID", help="Stop counting its samples.")] = None,
+    restore: Annotated[str | None, typer.Option(metavar="ID", help="Count its samples again.")] = None,
+    archive: ArchiveOption = DEFAULT_ARCHIVE,
+    as_json: JsonOption = False,
+) -> None:
+    """List who has posted samples, or set one learner's aside and recompute the elites."""
+    from archive_server.client import ArchiveClient
+
+    with ArchiveClient.open(archive) as client:
+        for learner, aside in ((set_aside, True), (restore, False)):
+            if learner is not None:
+                changed = client.set_aside(learner.strip().casefold(), aside)
+                note(f"Recomputed the elites from the samples: {changed} cells changed hands.")
+        known = client.learners(10_000)
+    if as_json:
+        print_json({"learners": [learner.model_dump() for learner in known]})
+        return
+    rows = [
+        (each.id, each.finder, local_time(each.last_seen), "set aside" * each.set_aside, f"{each.samples:,}")
+        for each in known
+    ]
+    print_table(["learner", "finder", "last seen", "", "samples"], rows, left=4)
+
+
+def prune(archive: ArchiveOption = DEFAULT_ARCHIVE, as_json: JsonOption = False) -> None:
+    """Delete the samples older than the previous epoch. Personas, lineage and history stay."""
+    from archive_server.client import ArchiveClient
+
+    with ArchiveClient.open(archive) as client:
+        dropped = client.prune()
+    _report(as_json, {"dropped": dropped}, f"Dropped {dropped:,} samples older than the previous epoch.")
+
+
+def backup(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The copy to write. It must not exist yet.")],
+    archive: ArchiveOption = DEFAULT_ARCHIVE,
+    as_json: JsonOption = False,
+) -> None:
+    """Copy the archive, safely even while a soak is writing. The copy is an archive like any other."""
+    from archive_server import database
+    from archive_server.client import ArchiveClient, is_url, path_of
+
+    file = path_of(file)
+    # SQLite would replay a leftover log into the copy.
+    for taken in (file, Path(f"{file}-wal")):
+        if os.path.lexists(taken):
+            raise PersonasError(f"{taken} already exists; choose another name for the backup")
+    if not file.parent.is_dir():
+        raise PersonasError(f"cannot write {file}: there is no folder {file.parent}")
+    with ArchiveClient.open(archive) as client, tempfile.TemporaryDirectory(dir=file.parent) as folder:
+        draft = Path(folder) / "personas.db"
+        client.download(draft) if is_url(archive) else database.copy(path_of(archive), draft)
+        with draft.open("r+b") as written:
+            os.fsync(written.fileno())
+        draft.rename(file)
+    size = file.stat().st_size
+    _report(as_json, {"path": str(file), "bytes": size}, f"Wrote {file} ({size:,} bytes).")

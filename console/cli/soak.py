@@ -1,0 +1,182 @@
+"""`personas soak`"""
+
+import math
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from console.cli.common import (
+    DEFAULT_ARCHIVE,
+    MAX_SEED,
+    ArchiveOption,
+    JobsOption,
+    JsonOption,
+    SchedulerOption,
+    note,
+    print_json,
+    say,
+)
+from personas.errors import PersonasError
+
+if TYPE_CHECKING:
+    from archive_server.client import ArchiveClient
+    from archive_server.errors import Unavailable
+    from soak.runner import Runner
+
+_SERVER_PATIENCE_SECONDS = 3600
+_FILE_PATIENCE_SECONDS = 30
+_PARTING_PATIENCE_SECONDS = 10  # for the last post, once the soak should have ended
+_SECONDS_BETWEEN_WARNINGS = 30
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(soak)
+
+
+def soak(
+    hours: Annotated[float | None, typer.Option(metavar="H", help="Stop after this long.")] = None,
+    minutes: Annotated[float | None, typer.Option(metavar="M", help="Stop after this long (added to --hours).")] = None,
+    battles: Annotated[int | None, typer.Option(min=1, max=10**15, metavar="N", help="Stop after this many.")] = None,
+    jobs: JobsOption = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, max=MAX_SEED, metavar="S", help="With --battles, makes the soak repeatable.")
+    ] = None,
+    from_scratch: Annotated[bool, typer.Option("--from-scratch", help="A new archive takes no starters.")] = False,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, metavar="P", help="The console's port.")] = None,
+    scheduler: SchedulerOption = None,
+    archive: ArchiveOption = DEFAULT_ARCHIVE,
+    as_json: JsonOption = False,
+) -> None:
+    """Breed personas on all cores. Ctrl-C stops it cleanly, and running it again resumes."""
+    from soak.workers import open_pool
+
+    seconds = _duration(hours, minutes)
+    cpu_before = _cpu_seconds()
+    with ExitStack() as stack:
+        stop = threading.Event()
+        stack.enter_context(_on_signals(_interrupt))
+        pool = stack.enter_context(open_pool(jobs, scheduler, warn=note))
+        client, owns_archive = stack.enter_context(_connected(archive, port))
+
+        from console.cli.soak_display import watching  # loads pyribs, while the workers warm up
+        from soak.epochs import join_epoch
+        from soak.jobs import JobSource
+        from soak.runner import Budget, Runner
+
+        if from_scratch and client.overview().epoch:
+            note(f"{archive} has been started already, so this soak resumes it; --from-scratch is for a new archive")
+        client.patience = _FILE_PATIENCE_SECONDS
+        join_epoch(client, pool, from_scratch=from_scratch, owns_archive=owns_archive, say=note)
+        source = JobSource(client, seed=seed)
+        note(f"Learner {source.learner} is in epoch {source.epoch.number}, which has {source.epoch.samples:,} samples")
+        budget = Budget(seconds, battles or math.inf)
+        runner = Runner(source, pool, budget, in_order=seed is not None and scheduler is None, warn=note)
+        client.patience = _FILE_PATIENCE_SECONDS if owns_archive else _SERVER_PATIENCE_SECONDS
+        client.on_retry = _while_away(runner, stop)
+        with _on_signals(lambda: _interrupt() if stop.is_set() else stop.set()), watching(runner) as tick:
+            runner.run(stop, tick)
+            source.refresh()
+        elapsed = runner.elapsed
+    # Workers count once they have been reaped. A cluster's are not this process's children.
+    cpu_seconds = _cpu_seconds() - cpu_before
+    if scheduler or cpu_seconds < runner.battle_cpu_seconds:
+        cpu_seconds += runner.battle_cpu_seconds
+    _report(runner, elapsed, cpu_seconds, as_json)
+
+
+def _duration(hours: float | None, minutes: float | None) -> float:
+    if hours is None and minutes is None:
+        return math.inf
+    parts = (3600 * (hours or 0), 60 * (minutes or 0))
+    if not (all(0 <= part < math.inf for part in parts) and sum(parts)):
+        raise PersonasError("--hours and --minutes must give a time above zero")
+    return sum(parts)
+
+
+def _cpu_seconds() -> float:
+    return sum(os.times()[:4])
+
+
+@contextmanager
+def _connected(archive: str, port: int | None) -> Iterator[tuple["ArchiveClient", bool]]:
+    """A client, and whether the archive is a file that this process serves."""
+    from archive_server.client import ArchiveClient, is_url, path_of
+
+    if is_url(archive):
+        if port is not None:
+            raise PersonasError("--port is for an archive file; a shared server has its own console")
+        with ArchiveClient.open(archive) as client:
+            client.overview()
+            note(f"Console: {client.location}/ (sign in at the address that its server printed)")
+            yield client, False
+        return
+    from console.web.server import serving
+
+    with serving(path_of(archive), port=port) as console, ArchiveClient.open(console.url, key=console.key) as client:
+        note(f"Console: {console.sign_in}")
+        yield client, True
+
+
+def _interrupt() -> None:
+    raise KeyboardInterrupt
+
+
+@contextmanager
+def _on_signals(action: Callable[[], None]) -> Iterator[None]:
+    earlier = {number: signal.signal(number, lambda *_: action()) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+
+
+def _while_away(runner: "Runner", stop: threading.Event) -> Callable[["Unavailable"], None]:
+    warned, give_up = -math.inf, math.inf
+
+    def wait_on(error: "Unavailable") -> None:
+        nonlocal warned, give_up
+        now = time.monotonic()
+        if stop.is_set() or runner.elapsed > runner.budget.seconds:
+            give_up = min(give_up, now + _PARTING_PATIENCE_SECONDS)
+        if now >= give_up:
+            raise PersonasError(f"{error}; the last {runner.source.unposted} battles were not recorded")
+        if now - warned > _SECONDS_BETWEEN_WARNINGS:
+            warned = now
+            note(f"Waiting to try again: {error}")
+
+    return wait_on
+
+
+def _report(runner: "Runner", seconds: float, cpu_seconds: float, as_json: bool) -> None:
+    from rich.console import Console
+
+    from console.cli.grid_text import grid_table, qd_score, summary
+
+    source = runner.source
+    if as_json:
+        print_json(
+            {
+                "samples": source.samples,
+                "turns": source.turns,
+                "cpu_seconds": cpu_seconds,
+                "battle_cpu_seconds": runner.battle_cpu_seconds,
+                "seconds": seconds,
+                "failed_battles": runner.failures,
+                "learner": source.learner,
+                "epoch": source.epoch.number,
+                "filled": len(source.overview.elites),
+                "qd_score": qd_score(source.overview),
+            }
+        )
+        return
+    Console().print(grid_table(source.overview))
+    say(summary(source.overview))
+    in_battles = f"{runner.battle_cpu_seconds / cpu_seconds:.0%} of {cpu_seconds:,.0f} CPU seconds in battles"
+    say(f"This soak: {source.samples:,} battles and {source.turns:,} turns in {seconds:,.0f} s, {in_battles}")

@@ -1,0 +1,158 @@
+"""Re-fights every elite on fresh seeds, to see whether what the archive shows is true. It changes nothing."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from archive_server.client import ArchiveClient
+from archive_server.models import SEED_LIMIT, Entry, EpochSpec
+from archive_server.tally import objective_first
+from personas.errors import PersonasError
+from personas.fighter import Fighter
+from personas.genome import Genome
+from personas.roles import CELLS, Behaviour, Cell, Role, role_of
+from personas.skills import Skill
+from soak.epochs import fighter_of, require_alike
+from soak.panel import UNSEEN
+from soak.stats import Interval, mean_interval, share_interval
+from soak.who import from_profile
+from soak.workers import Bout, Pool
+
+if TYPE_CHECKING:
+    from soak.battle import BattleResult
+
+
+@dataclass(frozen=True)
+class Measured:
+    """A fighter on the panel. Intervals are over blocks, so that the opponents' differences do not widen them."""
+
+    score: Interval
+    role: Role
+    in_role: float
+    taken: Behaviour
+    preference: Behaviour
+
+
+@dataclass(frozen=True)
+class AuditedElite:
+    cell: Cell
+    entry: Entry
+    fresh: Measured
+    unseen: Interval
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The best strong elite's lead over the default genome, from battles fought for this alone."""
+
+    name: str
+    panel: Interval
+    unseen: Interval
+
+
+@dataclass(frozen=True)
+class Audit:
+    epoch: int
+    battles: int  # for each elite on the panel
+    elites: list[AuditedElite]
+    comparison: Comparison | None
+
+    @property
+    def corrected_qd_score(self) -> float:
+        return corrected_qd_score((each.cell.skill, each.fresh) for each in self.elites)
+
+    @property
+    def empty(self) -> list[Cell]:
+        return [cell for cell in CELLS if all(each.cell != cell for each in self.elites)]
+
+
+def corrected_qd_score(elites: Iterable[tuple[Skill, Measured]]) -> float:
+    """Each counts, at its fresh score, in the cell that its fresh behaviour shows; only a cell's best counts."""
+    best: dict[Cell, float] = {}
+    for skill, measured in elites:
+        cell = Cell(measured.role, skill)
+        best[cell] = max(best.get(cell, 0), measured.score.mean)
+    return math.fsum(best.values())
+
+
+class Examiner:
+    """Fights whole blocks under an epoch's conditions, on seeds that no soak draws."""
+
+    def __init__(self, spec: EpochSpec, pool: Pool, seed: int) -> None:
+        self._spec, self._pool = spec, pool
+        self._rng = np.random.default_rng(seed)
+        self.panel = [fighter_of(opponent) for opponent in spec.panel]
+
+    def measure(self, fighter: Fighter, role: Role, battles: int) -> Measured:
+        blocks = self._blocks(fighter, self.panel, battles)
+        taken = [Behaviour(each.sides[0].mean_distance, each.sides[0].mean_power) for block in blocks for each in block]
+        offered = [opponent.offered[fighter.skill] for opponent in self._spec.panel] * len(blocks)
+        preferences = [own.minus(neutral) for own, neutral in zip(taken, offered, strict=True)]
+        preference = _mean_behaviour(preferences)
+        return Measured(
+            score=share_interval(map(self._score, blocks)),
+            role=role_of(preference, role),
+            in_role=fmean(role_of(each, role) == role for each in preferences),
+            taken=_mean_behaviour(taken),
+            preference=preference,
+        )
+
+    def block_scores(self, fighter: Fighter, opponents: Sequence[Fighter], battles: int) -> list[float]:
+        return [self._score(block) for block in self._blocks(fighter, opponents, battles)]
+
+    def lead(self, fighter: Fighter, other: Fighter, opponents: Sequence[Fighter], battles: int) -> Interval:
+        own, theirs = (self.block_scores(each, opponents, battles) for each in (fighter, other))
+        return mean_interval(np.subtract(own, theirs))
+
+    def _blocks(self, fighter: Fighter, opponents: Sequence[Fighter], battles: int) -> list[list["BattleResult"]]:
+        spec, size = self._spec, len(opponents)
+        bouts = (
+            Bout(fighter, opponent, spec.rounds, int(self._rng.integers(SEED_LIMIT, 2 * SEED_LIMIT)), spec.setup)
+            for _ in range(math.ceil(battles / size))
+            for opponent in opponents
+        )
+        results = list(self._pool.fight_all(bouts))
+        return [results[start : start + size] for start in range(0, len(results), size)]
+
+    def _score(self, block: list["BattleResult"]) -> float:
+        return fmean(objective_first(self._spec, result.share, result.survival)[0] for result in block)
+
+
+def audit(
+    archive: ArchiveClient,
+    pool: Pool,
+    *,
+    battles: int,
+    compare_battles: int,
+    seed: int,
+    progress: Callable[[str], None] = lambda line: None,
+) -> Audit:
+    """Numbers of battles are rounded up to whole blocks."""
+    epoch = archive.epoch()
+    require_alike(epoch)
+    elites = archive.overview(epoch.number).elites
+    if not elites:
+        raise PersonasError(f"epoch {epoch.number} has no elite to audit yet; run `personas soak`")
+    fighters = {cell: from_profile(archive.profile(elite.persona.id)).fighter for cell, elite in elites.items()}
+    examiner, audited = Examiner(epoch.spec, pool, seed), []
+    for number, (cell, fighter) in enumerate(fighters.items(), 1):
+        progress(f"Re-fighting {fighter.name} ({number} of {len(fighters)})")
+        fresh = examiner.measure(fighter, cell.role, battles)
+        unseen = share_interval(examiner.block_scores(fighter, UNSEEN, battles))
+        audited.append(AuditedElite(cell, elites[cell], fresh, unseen))
+    comparison = None
+    strong = [each for each in audited if each.cell.skill == Skill.STRONG]
+    if strong and compare_battles:
+        champion = fighters[max(strong, key=lambda each: each.fresh.score.mean).cell]
+        progress(f"Comparing {champion.name} with the default genome")
+        leads = (examiner.lead(champion, Fighter(Genome()), each, compare_battles) for each in (examiner.panel, UNSEEN))
+        comparison = Comparison(champion.name, *leads)
+    return Audit(epoch.number, audited[0].fresh.score.n * len(examiner.panel), audited, comparison)
+
+
+def _mean_behaviour(behaviours: list[Behaviour]) -> Behaviour:
+    return Behaviour(fmean(each.distance for each in behaviours), fmean(each.power for each in behaviours))
