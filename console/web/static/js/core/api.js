@@ -34,7 +34,7 @@ async function request(path, options) {
 const json = async (path, options, patience = PATIENCE_MS) =>
   (await request(path, { ...options, signal: AbortSignal.timeout(patience) })).json();
 
-export const get = (path, query = {}) => json(`${path}${queryString(query)}`, {});
+export const get = (path, query = {}, patience) => json(`${path}${queryString(query)}`, {}, patience);
 export const post = (path, body, patience) => json(path, { method: "POST", body: JSON.stringify(body) }, patience);
 
 export async function download(path, query, fileName) {

@@ -25,8 +25,10 @@ export function drawScene(canvas, { arena, names, frames, moment, layers, watche
   const bots = frame.bots.map((bot, side) => between(bot, next.bots[side], part));
   const recent = frames.slice(Math.max(0, index - LONGEST_EFFECT), index + 1);
   const textSize = Math.max(11, (9 * arena.width) / canvas.clientWidth);
+  const [me, enemy] = watchedSide ? bots.toReversed() : bots;
+  const [own, theirs] = watchedSide ? SIDE_COLOURS.toReversed() : SIDE_COLOURS;
 
-  if (frame.view) drawBrain(context, frame.view, layers, { me: bots[watchedSide], enemy: bots[1 - watchedSide], side: watchedSide, part, colours: SIDE_COLOURS });
+  if (frame.view) drawBrain(context, frame.view, layers, { me, enemy, own, theirs, part });
   bots.forEach((_, side) => drawTrail(context, recent.slice(-TRAIL_TURNS), side));
   bots.forEach((bot, side) => drawTank(context, bot, side, SIDE_COLOURS[side], bot.speed * moment * 0.2));
   for (const bullet of frame.bullets) {
@@ -43,6 +45,15 @@ export function drawScene(canvas, { arena, names, frames, moment, layers, watche
     }
   });
   bots.forEach((bot, side) => drawNameplate(context, bot, names[side], SIDE_COLOURS[side], arena, textSize));
+}
+
+/** Adds frames to a round. Heat tiles are sent only when they change. */
+export function append(frames, arrived) {
+  for (const frame of arrived) {
+    if (frame.view) frame.view.tiles ??= frames.at(-1)?.view?.tiles ?? [];
+    frames.push(frame);
+  }
+  return frames;
 }
 
 function fitted(canvas, arena) {

@@ -1,0 +1,144 @@
+import { addressOf, go } from "../core/address.js";
+import { get } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { capitalised, count, fixed, percent } from "../core/format.js";
+import { Player } from "../fight/player.js";
+import { SIDE_COLOURS } from "../fight/scene.js";
+import { keyHelp, layerSwitches, stage } from "../fight/stage.js";
+import { field, onSubmit, segments, select } from "../widgets/fields.js";
+import { icon } from "../widgets/icons.js";
+import { card, heading, notice, table } from "../widgets/layout.js";
+import { personaLink, suggestions } from "../widgets/personas.js";
+
+const SPEEDS = [0.25, 1, 2, 4, 16].map((speed) => [speed, speed < 1 ? "¼×" : `${speed}×`]);
+const MOST_ROUNDS = 35;
+const LONG_STEP = 30;
+const KEYS = [[["Space"], "play or pause"], [["←", "→"], "step a turn"], [["Shift"], "step a second"]];
+const STATISTICS = [
+  ["Score", (side) => count(side.score)],
+  ["Rounds won", (side) => count(side.rounds_won)],
+  ["Hit rate", (side) => percent(side.shots ? side.hits / side.shots : null)],
+  ["Mean power", (side) => fixed(side.mean_power, 2)],
+];
+
+export function replayPage({ sample, first, second, seed, rounds }) {
+  const isChosen = sample || (first && second);
+  let player = null;
+
+  async function load() {
+    const choices = await get("console/choices");
+    if (isChosen) player ??= new Player(sample ? { sample } : { first, second, seed, rounds });
+    return choices;
+  }
+
+  function chooser({ elites, conditions }) {
+    const input = (name, value) => h("input", { name, value, list: "fighters", required: true, autocomplete: "off" });
+    const favourites = elites.filter(({ name }) => name.includes("-Strong"));
+    return h(
+      "form.card.fields",
+      { "aria-label": "Choose a fight", onsubmit: onSubmit((values) => go("replay", values)) },
+      field("First", input("first", first ?? favourites[0]?.name ?? "default")),
+      field("Second", input("second", second ?? favourites.at(-1)?.name ?? "default")),
+      field("Rounds", h("input", { name: "rounds", type: "number", min: 1, max: MOST_ROUNDS, required: true, value: rounds ?? 3 })),
+      field("Seed", h("input", { name: "seed", inputmode: "numeric", pattern: "\\s*\\d{1,19}\\s*", title: "A whole number", required: true, value: seed ?? 0 })),
+      h("button.button.primary", icon("play"), "Fight"),
+      suggestions("fighters", elites, ["default", ...(conditions?.panel ?? [])]),
+    );
+  }
+
+  const view = (choices) => [
+    heading("Replay", subtitle(player)),
+    player && h("div.theatre", screen(player), h("div.stack", resultCard(player), brainCard(player))),
+    chooser(choices),
+    !player && notice("Name any two personas, cells or panel opponents; or replay a stored sample from ", h("a", { href: addressOf("activity") }, "the activity feed"), "."),
+  ];
+
+  return { title: () => "Replay", load, view, isStill: true };
+}
+
+function subtitle(player) {
+  if (!player?.sample) return "Two personas and a seed fix a battle, bit for bit";
+  const { id, persona, name, opponent_name: opponent, seed } = player.sample;
+  return [`Sample ${id}: `, personaLink({ id: persona, name }), ` against ${opponent}, fought again from seed ${seed}`];
+}
+
+function screen(player) {
+  const { battle, round, turn, isPlaying } = player;
+  const isReady = player.frames.length > 0;
+  const button = (label, symbol, onclick, style = "quiet") =>
+    h("button.button", { class: style, title: label, "aria-label": label, "aria-disabled": !isReady, onclick }, icon(symbol));
+
+  function onkeydown(event) {
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (event.altKey || event.metaKey || (!step && event.key !== " ")) return;
+    event.preventDefault();
+    if (step) player.step(event.shiftKey ? LONG_STEP * step : step);
+    else player.toggle();
+  }
+
+  return stage(
+    player,
+    {
+      label: "The arena. Space plays or pauses, and the arrow keys step.",
+      caption: battle && [h("b", `Round ${round} of ${battle.rounds.length}`), `turn ${turn}`],
+      handlers: { onkeydown },
+      cover: cover(player),
+    },
+    button(isPlaying ? "Pause" : "Play", isPlaying ? "pause" : "play", () => player.toggle(), "primary square"),
+    button("Step back", "back", () => player.step(-1)),
+    button("Step forward", "forward", () => player.step(1)),
+    h("input.scrubber", { type: "range", "aria-label": "Turn", min: 1, max: player.lastFrame + 1, value: turn, oninput: (event) => player.seek(Number(event.target.value)) }),
+    segments("Speed", SPEEDS, player.speed, (speed) => player.setSpeed(speed)),
+  );
+}
+
+function cover(player) {
+  if (player.problem) {
+    return [h("p", { role: "alert" }, capitalised(player.problem)), h("button.button", { onclick: () => player.show(player.round) }, "Try again")];
+  }
+  return !player.frames.length && [h("div.spinner"), h("p", "Fighting the battle.", !player.battle && " The very first one compiles the arena, which takes about a minute.")];
+}
+
+function resultCard(player) {
+  const { battle, sample } = player;
+  if (!battle) return null;
+  const swatch = (side) => h("i.turret", { class: side ? "second" : "first", style: { "--side": SIDE_COLOURS[side] }, role: "img", "aria-label": battle.names[side] });
+  const columns = [["", ([label]) => label, "soft"], ...battle.sides.map((figures, side) => [swatch(side), ([, read]) => read(figures), "number"])];
+  const roundButton = (winner, index) =>
+    h(
+      "button.button",
+      { "aria-pressed": index + 1 === player.round, "aria-label": `Round ${index + 1}, ${winner === null ? "drawn" : `won by ${battle.names[winner]}`}`, onclick: () => player.show(index + 1) },
+      index + 1,
+      winner !== null && swatch(winner),
+    );
+  return card(
+    { title: "Result", about: `${battle.names[0]} took ${percent(battle.share)} of the score` },
+    h(
+      "div.stack",
+      sample && agreement(sample, battle),
+      table("Result", columns, STATISTICS, ([label]) => label),
+      h("div.rounds", { role: "group", "aria-label": "Rounds" }, battle.rounds.map(roundButton)),
+    ),
+  );
+}
+
+function agreement(sample, battle) {
+  const isEqual = ["share", "survival", "turns"].every((figure) => sample[figure] === battle[figure]);
+  return isEqual
+    ? h("p.good", icon("tick"), ` Equals the stored sample: ${percent(sample.share)} in ${count(sample.turns)} turns`)
+    : h("p.bad", icon("alert"), ` Differs from the stored sample, which says ${percent(sample.share)} in ${count(sample.turns)} turns`);
+}
+
+function brainCard(player) {
+  if (!player.battle) return null;
+  const sides = player.battle.names.map((name, side) => [side, `${side ? "Second" : "First"}: ${name}`]);
+  return card(
+    { title: "What the brain sees" },
+    h(
+      "div.stack",
+      select({ "aria-label": "Whose brain", value: player.side, onchange: (event) => player.show(player.round, Number(event.target.value)) }, sides),
+      layerSwitches(player.frames),
+      keyHelp(KEYS),
+    ),
+  );
+}
