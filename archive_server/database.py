@@ -16,7 +16,7 @@ from archive_server.errors import ArchiveError, NotFound, Unavailable
 APPLICATION_ID = 0x50525341  # "PRSA"
 BUSY_SECONDS = 20
 _READERS = 3
-_WAL_BYTES_KEPT = 64 * 2**20
+_WRITER_SETTINGS = f"PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = {64 * 2**20}"
 
 Connection = aiosqlite.Connection
 Row = sqlite3.Row
@@ -66,9 +66,7 @@ class Database:
                     )
                     db.row_factory = Row
                     connections.append(db)
-                await connections[0].executescript(
-                    f"PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = {_WAL_BYTES_KEPT}"
-                )
+                await connections[0].executescript(_WRITER_SETTINGS)
             yield cls(path, connections[0], connections[1:])
 
     @asynccontextmanager

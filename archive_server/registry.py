@@ -168,7 +168,7 @@ _PLAIN_FIELDS = [name for name in Persona.model_fields if name != "parents"]
 
 
 async def _dictionary(db: Connection) -> bytes:
-    """The archive's first genome. Deflated against it, a genome costs little more than the genes in which it differs."""
+    """The archive's first genome. Deflated against it, a genome costs little more than its differences."""
     row = await one_row(db, "SELECT value FROM meta WHERE name = 'genome_dictionary'")
     assert row, "written with the first persona"
     return row[0]

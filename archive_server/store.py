@@ -247,7 +247,7 @@ class Store:
             return new
 
     async def set_aside(self, learner: str, set_aside: bool) -> int:
-        """Stops (or resumes) counting a learner's samples in the current epoch. Returns how many cells changed hands."""
+        """Stops (or resumes) counting a learner's samples in the current epoch. Returns the cells changed."""
         async with self._database.writing() as db:
             row = await one_row(db, "SELECT id, set_aside FROM learners WHERE token = ?", [learner])
             if row is None:

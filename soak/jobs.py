@@ -1,4 +1,4 @@
-"""A learner: hands out battles one at a time, and posts their results. A soak and the console's live run each have one."""
+"""A learner: hands out battles one at a time, and posts their results. Soaks and live runs each have one."""
 
 import secrets
 from collections import deque
@@ -131,7 +131,7 @@ class JobSource:
         self._unposted.append((assignment.progress, sample))
 
     def abandon(self, assignment: Assignment) -> None:
-        """For a battle that crashed or that a person touched: it never scores, and the rest of its heat is called off."""
+        """For a battle that crashed or that a person touched: it never scores, and its heat is called off."""
         progress = assignment.progress
         if progress.epoch == self.epoch.number and not progress.given_up:
             progress.given_up = True

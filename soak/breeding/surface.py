@@ -56,7 +56,7 @@ class Surface:
         self.battles += battles
 
     def improve(self, cell: Cell, vector: Vector, genes: Indexes) -> tuple[Vector, float]:
-        """The best vector within reach, and its expected gain. A gene moves only as far as its slope beats its noise."""
+        """The best vector within reach, and its expected gain. A gene moves only if its slope beats its noise."""
         count = len(genes)
         information, moments = self._pooled(cell, np.concatenate([genes, genes + _GENES]))
         prior_precision = np.repeat([_SLOPE_SPREAD**-2, _CURVATURE_SPREAD**-2], count)
