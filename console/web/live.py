@@ -9,8 +9,9 @@ from pydantic import ValidationError
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from archive_server.errors import ArchiveError, WrongKey, describe
-from console.web.requests import LiveCommand, LiveStart
+from console.web.requests import LiveStart
 from console.web.workers import Busy, Worker
+from soak.watch.pacing import LiveCommand
 
 MAX_LIVE_RUNS = 2
 _SIGN_IN_SECONDS = 10

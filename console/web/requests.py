@@ -1,6 +1,6 @@
 """What the browser may ask of a worker, and the limits on it."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
@@ -50,24 +50,3 @@ class LiveStart(Model):
 
     key: str
     against: Who | None = None
-
-
-Direction = Literal[-1, 0, 1]
-
-
-class Helm(Model):
-    """What the person at the keyboard holds down."""
-
-    drive: Direction = 0
-    steer: Direction = 0
-    lead: Direction = 0
-    fire: bool = False
-    power: float = Field(2, ge=0.1, le=3)
-    aim: tuple[float, float] | None = None
-
-
-class LiveCommand(Model):
-    speed: Literal[1, 2, 4, 16] | None = None
-    skip: bool = False  # to the battle's end, or past the verdict to the next battle
-    next: bool = False
-    helm: Helm | None = None

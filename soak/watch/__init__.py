@@ -1,0 +1,1 @@
+"""Battles for people to watch: replays, and live runs in real time."""

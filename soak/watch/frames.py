@@ -1,0 +1,82 @@
+"""A battle's tick as a picture needs it: tanks, bullets, what just happened, and one brain's thoughts."""
+
+from collections.abc import Iterator
+from math import cos, radians, sin
+from typing import Any
+
+from personas.brain.view import TileView
+from soak.arena.messages import Message, bot_state, bullet_states, events
+from soak.battle import Battle
+
+Json = dict[str, Any]
+
+MAX_BATTLE_TURNS = 300_000
+MAX_ROUND_TURNS = 20_000
+
+_BARREL = 28
+_BOT_FIELDS = {
+    "x": "x",
+    "y": "y",
+    "direction": "direction",
+    "gun": "gunDirection",
+    "radar": "radarDirection",
+    "speed": "speed",
+    "energy": "energy",
+}
+
+
+class Camera:
+    """Films a battle through the eyes of one side."""
+
+    def __init__(self, battle: Battle, side: int) -> None:
+        self._battle, self._side = battle, side
+        self._tiles: list[TileView] = []
+
+    def frame(self) -> Json:
+        arena = self._battle.arena
+        states = [bot_state(arena, side) for side in range(2)]
+        bots = [{name: round(state[wire], 2) for name, wire in _BOT_FIELDS.items()} for state in states]
+        return {
+            "round": int(arena.array[0]["round"]),
+            "turn": int(arena.array[0]["turn"]),
+            "round_over": self._battle.round_over,
+            "bots": bots,
+            "bullets": [self._bullet(bullet) for bullet in bullet_states(arena)],
+            "events": list(self._events(bots)),
+            "view": self._thoughts(),
+        }
+
+    def _bullet(self, bullet: Message) -> Json:
+        side = self._battle.arena.ids.index(bullet["ownerId"])
+        return {"side": side} | {name: round(bullet[name], 2) for name in ("x", "y", "direction", "power")}
+
+    def _events(self, bots: list[Json]) -> Iterator[Json]:
+        for message in (event.message for event in events(self._battle.arena) if event.observed):
+            bullet = self._bullet(message["bullet"]) if "bullet" in message else {}
+            side = self._battle.arena.ids.index(message["victimId"]) if "victimId" in message else 0
+            victim = {"x": bots[side]["x"], "y": bots[side]["y"]}
+            match message["type"]:
+                case "BulletFiredEvent":
+                    heading = radians(bullet["direction"])
+                    muzzle = {"x": bullet["x"] + _BARREL * cos(heading), "y": bullet["y"] + _BARREL * sin(heading)}
+                    yield bullet | muzzle | {"kind": "shot"}
+                case "BulletHitBotEvent":
+                    yield bullet | victim | {"kind": "hit", "damage": message["damage"]}
+                case "BulletHitBulletEvent":
+                    yield bullet | {"kind": "clash"}
+                case "BulletHitWallEvent":
+                    yield bullet | {"kind": "miss"}
+                case "BotHitWallEvent" | "BotHitBotEvent":
+                    yield victim | {"kind": "bump", "side": side}
+                case "BotDeathEvent":
+                    yield victim | {"kind": "death", "side": side}
+
+    def _thoughts(self) -> Json | None:
+        brain = self._battle.brains[self._side]
+        if brain is None:
+            return None
+        view = brain.view()
+        # The tiles are most of a frame's size and seldom change, so None stands for "as before".
+        unchanged, self._tiles = view.tiles == self._tiles, view.tiles
+        tiles = None if unchanged else [[round(t.x), round(t.y), t.size, round(t.heat, 1), t.safe] for t in view.tiles]
+        return vars(view) | {"tiles": tiles}

@@ -1,0 +1,49 @@
+"""Fights a battle again from its seed, and films one of its rounds."""
+
+from dataclasses import asdict
+
+from personas.errors import PersonasError
+from soak.battle import Battle
+from soak.watch.frames import MAX_BATTLE_TURNS, MAX_ROUND_TURNS, Camera, Json
+from soak.workers import Bout
+
+
+def film(bout: Bout, wanted_round: int, side: int) -> Json:
+    """The round's frames. With the first round comes the whole battle's outline, which costs fighting it to the end."""
+    if wanted_round > bout.rounds:
+        raise PersonasError(f"this battle has no round {wanted_round}; it ends with round {bout.rounds}")
+    battle = Battle(bout.first, bout.second, rounds=bout.rounds, seed=bout.seed, setup=bout.setup)
+    camera = Camera(battle, side)
+    frames: list[Json] = []
+    winners: list[int | None] = []
+    for _ in range(MAX_BATTLE_TURNS):
+        battle.advance()
+        if len(winners) + 1 == wanted_round:
+            frames.append(camera.frame())
+            if len(frames) > MAX_ROUND_TURNS:
+                raise PersonasError(f"a replay shows rounds of at most {MAX_ROUND_TURNS:,} turns, and this is longer")
+        if battle.round_over:
+            winners.append(_winner(battle))
+            if len(winners) == wanted_round > 1:
+                return {"frames": frames}
+            if battle.over:
+                return {"frames": frames, "battle": _outline(bout, battle, winners)}
+    raise PersonasError(f"a replay is at most {MAX_BATTLE_TURNS:,} turns long, and this battle is longer")
+
+
+def _winner(battle: Battle) -> int | None:
+    first, second = (bool(bot.won_round) for bot in battle.arena.bots)
+    return None if first == second else int(second)
+
+
+def _outline(bout: Bout, battle: Battle, winners: list[int | None]) -> Json:
+    result = battle.result()
+    return {
+        "names": [bout.first.name, bout.second.name],
+        "arena": bout.setup,
+        "rounds": winners,
+        "share": result.share,
+        "survival": result.survival,
+        "turns": result.turns,
+        "sides": [asdict(side) | {"shots": side.shots, "hits": side.hits} for side in result.sides],
+    }
