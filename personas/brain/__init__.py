@@ -1,0 +1,1 @@
+"""The brain: its state and this turn's senses in, an intent out."""

@@ -1,0 +1,74 @@
+"""All the parts of a brain, which of them a genome uses, and the record that holds their state."""
+
+from collections.abc import Mapping
+
+from personas.brain.gunnery import GUNNERY
+from personas.brain.guns import GUNS
+from personas.brain.movers import MOVERS
+from personas.brain.neighbours import SEARCH
+from personas.brain.perception import POSE, TRACK
+from personas.brain.power import POWER
+from personas.brain.rack import RACK, racked_guns
+from personas.brain.radar import RADAR
+from personas.brain.ramming import RAMMING
+from personas.brain.waves import FEATURE_HELP, FEATURES
+from personas.dice import DICE
+from personas.genes import Part, Value, choice
+from personas.jit import record
+from personas.rules import SETUP
+from personas.senses import INTENT, SENSES
+
+CHOICE = Part(
+    name="choice",
+    help="Which gun and which mover.",
+    genes=(
+        choice("gun", "rack", (*(gun.name for gun in GUNS), RACK.name), "The gun."),
+        choice("mover", "surf", tuple(mover.name for mover in MOVERS), "The mover."),
+    ),
+)
+_ALWAYS = (CHOICE, POWER, RAMMING, RADAR, GUNNERY)
+
+
+def _with_helpers(*parts: Part) -> list[Part]:
+    return list(dict.fromkeys(helper for part in parts for helper in part.with_helpers()))
+
+
+def active_parts(genome: Mapping[str, Value]) -> list[Part]:
+    chosen = [part for part in (RACK, *MOVERS) if part.name in (genome["gun"], genome["mover"])]
+    return _with_helpers(*_ALWAYS, *racked_guns(genome), *chosen)
+
+
+PARTS = _with_helpers(*_ALWAYS, *GUNS, RACK, *MOVERS)
+_GENES = [gene for part in PARTS for gene in part.genes]
+_FIRST_WEIGHT = f"_weight_{next(iter(FEATURE_HELP))}"
+WEIGHT_SETS = [gene.name.removesuffix(_FIRST_WEIGHT) for gene in _GENES if gene.name.endswith(_FIRST_WEIGHT)]
+
+BRAIN = record(
+    senses=SENSES,
+    intent=INTENT,
+    setup=SETUP,
+    dice=DICE,
+    reaction_delay="i8",
+    aim_noise="f8",
+    planning_interval="i8",
+    round="i8",
+    turn="i8",
+    seen_turn="i8",  # when the enemy was last scanned; 0 until it is in this round
+    first_sight="?",  # parts start their round on this turn
+    may_plan="?",  # the skill lets the mover change its plan this turn
+    me=POSE,
+    enemy=POSE,
+    distance="f8",
+    bearing="f8",
+    toward_x="f8",
+    toward_y="f8",
+    next_x="f8",
+    next_y="f8",
+    genes=record(**{gene.name: "i8" if gene.choices or gene.integer else "f8" for gene in _GENES}),
+    weights=record(**dict.fromkeys(WEIGHT_SETS, ("f8", FEATURES))),
+    uses=record(**{part.key: "?" for part in PARTS}),
+    my_track=TRACK,
+    enemy_track=TRACK,
+    search=SEARCH,
+    **{part.key: part.state for part in PARTS if part.state is not None},
+)

@@ -1,0 +1,17 @@
+"""The list of guns. A rack's first member in this order starts as its leader."""
+
+from personas.brain.guns.anti_surfer import ANTI_SURFER
+from personas.brain.guns.geometric import CIRCULAR, HEAD_ON, LINEAR
+from personas.brain.guns.guess_factor import GUESS_FACTOR
+from personas.brain.guns.knn import KNN
+from personas.brain.guns.lead_grid import LEAD_GRID
+from personas.brain.guns.neural import NEURAL
+from personas.brain.guns.pattern import PATTERN
+from personas.brain.guns.spiking import SPIKING
+from personas.jit import switch
+
+GUNS = (KNN, ANTI_SURFER, GUESS_FACTOR, NEURAL, PATTERN, LEAD_GRID, SPIKING, CIRCULAR, LINEAR, HEAD_ON)
+
+aim_with = switch([gun.aim for gun in GUNS])
+learn_with = switch([gun.learn for gun in GUNS])
+watch_with = switch([gun.watch for gun in GUNS])

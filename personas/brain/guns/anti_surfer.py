@@ -1,0 +1,49 @@
+"""The nearest-neighbours gun, set for an enemy that dodges where it was shot at."""
+
+from personas.brain.guns.knn import reachable_peak
+from personas.brain.neighbours import add_nearest, find, memory_of, remember
+from personas.brain.profile import BUMP, PROFILE, clear, shape_bump
+from personas.brain.shots import SHOTS
+from personas.brain.waves import PHASE, half_width_at, weight_genes
+from personas.genes import Gun, number, whole
+from personas.jit import Record, kernel, record
+
+_CAPACITY = 4096
+
+
+@kernel
+def _learn(brain: Record, wave: Record) -> None:
+    # A surfer reacts to real shots, so only waves close to one in time show how it dodges.
+    if wave.real or wave.features[PHASE] * 8.0 < brain.genes.anti_surfer_window:
+        memory = brain.anti_surfer.memory
+        memory.stored = remember(memory.pages, memory.stored, wave, brain.weights.anti_surfer, wave.factor)
+
+
+@kernel
+def _aim(brain: Record, wave: Record) -> float:
+    gun, genes, memory = brain.anti_surfer, brain.genes, brain.anti_surfer.memory
+    half_life = genes.anti_surfer_half_life
+    find(brain.search, memory.pages, memory.stored, wave, brain.weights.anti_surfer, int(4.0 * half_life))
+    clear(gun.profile)
+    shape_bump(gun.bump, genes.anti_surfer_width * half_width_at(wave, wave.distance))
+    add_nearest(
+        gun.profile, gun.bump, brain.search, memory.pages, memory.stored, genes.anti_surfer_neighbours, half_life
+    )
+    return reachable_peak(gun.profile, wave)
+
+
+ANTI_SURFER = Gun(
+    name="anti-surfer",
+    help="Nearest neighbours that forget fast and learn only around real shots.",
+    genes=(
+        whole("anti_surfer_neighbours", 20, 1, 80, "", "How many similar situations vote."),
+        number("anti_surfer_half_life", 150, 5, 1000, "waves", "The age at which a vote counts half."),
+        number("anti_surfer_window", 1.5, 0, 6, "turns", "Learn from waves this close to a real shot."),
+        number("anti_surfer_width", 1.8, 0.5, 4, "half-widths", "How far each vote spreads."),
+        *weight_genes("anti_surfer", (3, 4, 2, 2, 2, 2, 4, 2, 2, 1, 0.5, 2)),
+    ),
+    state=record(profile=PROFILE, bump=BUMP, memory=memory_of(_CAPACITY)),
+    uses=(SHOTS,),
+    aim=_aim,
+    learn=_learn,
+)

@@ -1,0 +1,53 @@
+"""The k-nearest-neighbours gun."""
+
+from personas.brain.neighbours import LANES, add_nearest, find, memory_of, remember
+from personas.brain.profile import BUMP, PROFILE, clear, peak, shape_bump
+from personas.brain.shots import SHOTS
+from personas.brain.waves import ROOM_AHEAD, ROOM_BEHIND, half_width_at, lead_for, weight_genes
+from personas.genes import Gun, number, whole
+from personas.jit import Record, kernel, record
+
+_CAPACITY = 32768
+_ROUGH_DEPTH = 1024
+_ROOM_SLACK = 0.15  # the walls' limit is an estimate
+
+
+@kernel
+def reachable_peak(profile: Record, wave: Record) -> float:
+    behind, ahead = wave.features[ROOM_BEHIND] + _ROOM_SLACK, wave.features[ROOM_AHEAD] + _ROOM_SLACK
+    return lead_for(wave, peak(profile, -min(1.0, behind), min(1.0, ahead)))
+
+
+@kernel
+def _learn(brain: Record, wave: Record) -> None:
+    memory = brain.knn.memory
+    memory.stored = remember(memory.pages, memory.stored, wave, brain.weights.knn, wave.factor)
+
+
+@kernel
+def _aim(brain: Record, wave: Record) -> float:
+    knn, genes, memory = brain.knn, brain.genes, brain.knn.memory
+    depth = genes.knn_memory if wave.aimed else min(genes.knn_memory, _ROUGH_DEPTH)
+    find(brain.search, memory.pages, memory.stored, wave, brain.weights.knn, depth)
+    clear(knn.profile)
+    shape_bump(knn.bump, genes.knn_width * half_width_at(wave, wave.distance))
+    wanted = min(genes.knn_neighbours, 4 + memory.stored // 12)
+    add_nearest(knn.profile, knn.bump, brain.search, memory.pages, memory.stored, wanted, genes.knn_half_life)
+    return reachable_peak(knn.profile, wave)
+
+
+KNN = Gun(
+    name="knn",
+    help="Fires where the enemy most often went in the most similar situations of the battle.",
+    genes=(
+        whole("knn_neighbours", 80, 3, LANES - 8, "", "How many similar situations vote."),
+        whole("knn_memory", 16000, 500, _CAPACITY, "turns", "How far back to search. Longer is slower."),
+        number("knn_half_life", 12000, 200, 30000, "turns", "The age at which a vote counts half."),
+        number("knn_width", 1.8, 0.5, 4, "half-widths", "How far each vote spreads."),
+        *weight_genes("knn", (5, 4, 2, 2, 3, 3, 4, 2, 2, 1.5, 0.5, 1)),
+    ),
+    state=record(profile=PROFILE, bump=BUMP, memory=memory_of(_CAPACITY)),
+    uses=(SHOTS,),
+    aim=_aim,
+    learn=_learn,
+)

@@ -1,0 +1,50 @@
+"""A gain on the pattern matcher's lead for each range band: from a table, or learned by counting hits (BitBrain)."""
+
+from personas.brain.shots import SHOTS
+from personas.brain.waves import lead_for
+from personas.genes import Part, choice, number
+from personas.jit import Record, kernel, record
+from personas.rules import BAND_NAMES, BANDS, MAX_SPEED, band_of
+
+_NONE, _TABLE, _LEARNED = range(3)
+_CANDIDATES = 5  # 0, 0.25, 0.5, 0.75 and 1
+
+LEAD_GAIN = Part(
+    name="lead-gain",
+    help="Scales the pattern matcher's lead by range.",
+    genes=(
+        choice("lead_gain", "none", ("none", "table", "learned"), "Where each range band's gain comes from."),
+        *(
+            number(f"lead_gain_{band}", 1, 0, 1.5, "", f"The gain at {name} px.", lead_gain="table")
+            for band, name in enumerate(BAND_NAMES)
+        ),
+        number("lead_gain_from", 300, 0, 600, "px", "Nearer than this, keep the full lead.", lead_gain="learned"),
+    ),
+    state=record(hits=("i8", (BANDS, _CANDIDATES))),
+    uses=(SHOTS,),
+)
+
+
+@kernel
+def gain_for(brain: Record, distance: float) -> float:
+    genes, band = brain.genes, band_of(distance)
+    if genes.lead_gain == _TABLE:
+        return (genes.lead_gain_0, genes.lead_gain_1, genes.lead_gain_2, genes.lead_gain_3, genes.lead_gain_4)[band]
+    best = _CANDIDATES - 1
+    if genes.lead_gain == _LEARNED and distance >= genes.lead_gain_from:
+        hits = brain.lead_gain.hits[band]
+        for candidate in range(_CANDIDATES - 2, -1, -1):
+            if hits[candidate] > hits[best]:
+                best = candidate
+    return best / (_CANDIDATES - 1)
+
+
+@kernel
+def count_gain_hits(brain: Record, wave: Record) -> None:
+    """A lead is either right or far off, so least squares would pick a gain in between that never hits."""
+    if brain.genes.lead_gain != _LEARNED or not wave.aimed:
+        return
+    needed, half_width = lead_for(wave, wave.factor), wave.half_width * MAX_SPEED / wave.speed
+    for candidate in range(_CANDIDATES):
+        hit = abs(wave.pattern_lead * candidate / (_CANDIDATES - 1) - needed) <= half_width
+        brain.lead_gain.hits[band_of(wave.distance), candidate] += hit

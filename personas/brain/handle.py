@@ -1,0 +1,65 @@
+"""The Python handle on a brain."""
+
+from dataclasses import astuple
+from functools import lru_cache
+from typing import Any
+
+from personas.brain.anatomy import BRAIN, PARTS, WEIGHT_SETS, active_parts
+from personas.brain.guns import GUNS
+from personas.brain.rack import racked_guns
+from personas.brain.thinking import think
+from personas.brain.view import BrainView, view_of
+from personas.brain.waves import FEATURE_HELP
+from personas.fighter import Fighter
+from personas.genome import GENES, Genome
+from personas.jit import Record, allocate
+from personas.maths import RADIANS
+from personas.setup import Setup
+from personas.skills import HANDICAPS
+
+
+@lru_cache(maxsize=256)
+def _express(genome: Genome) -> dict[str, Any]:
+    """The fields of BRAIN that a genome fixes."""
+    active = active_parts(genome)
+    return {
+        "genes": tuple(
+            gene.choices.index(str(genome[name])) if gene.choices else genome[name] for name, gene in GENES.items()
+        ),
+        "weights": tuple(
+            [genome.get(f"{prefix}_weight_{feature}", 0.0) for feature in FEATURE_HELP] for prefix in WEIGHT_SETS
+        ),
+        "uses": tuple(part in active for part in PARTS),
+    }
+
+
+class Brain:
+    """One bot's mind for one battle. Fill in `senses` and call `think` on every tick, a round's last one too."""
+
+    def __init__(self, fighter: Fighter, setup: Setup, seed: int) -> None:
+        self.fighter = fighter
+        self.array, self.record = allocate(BRAIN)
+        handicap = HANDICAPS[fighter.skill]
+        fields = _express(fighter.genome) | {
+            "setup": astuple(setup),
+            "dice": (seed,),
+            "reaction_delay": handicap.reaction_delay,
+            "aim_noise": handicap.aim_noise * RADIANS,
+            "planning_interval": handicap.planning_interval,
+        }
+        for name, value in fields.items():
+            self.array[name][0] = value
+        members = [GUNS.index(gun) for gun in racked_guns(fighter.genome)]
+        self.record.rack.count = len(members)
+        self.record.rack.members[: len(members)] = members
+        self.senses: Record = self.record.senses
+        self._intent = intent = self.record.intent
+        intent.adjust_gun_for_body_turn = intent.adjust_radar_for_body_turn = intent.adjust_radar_for_gun_turn = True
+
+    def think(self) -> Record:
+        """This turn's intent. The same record is overwritten next turn."""
+        think(self.array)
+        return self._intent
+
+    def view(self) -> BrainView:
+        return view_of(self.array[0])

@@ -1,0 +1,316 @@
+"""Where on a wave the enemy's bullet is likely to be.
+
+Several experts each give an opinion: no idea, the simple guns, where we were hit in similar situations, and where we
+went in them (the flatteners). Each is trusted as far as the bullets that it explains, over the bullets that it
+expected us to meet. Dividing by that matters: we only find bullets where we go, and we go where we expect none.
+"""
+
+from math import sqrt
+
+import numpy as np
+
+from personas.brain.movers.shadows import SHADOWS, cast_shadows, close_span, track_own_bullets
+from personas.brain.neighbours import add_nearest, find, memory_of, remember
+from personas.brain.perception import MEMORY, pose_at
+from personas.brain.prediction import extrapolate
+from personas.brain.profile import (
+    BINS,
+    BINS_PER_FACTOR,
+    BUMP,
+    EDGE,
+    PROFILE,
+    add_bump,
+    add_scaled,
+    clear,
+    factor_bin,
+    shape_bump,
+)
+from personas.brain.threats import SLOTS, THREATS, is_noticed, threat
+from personas.brain.waves import WAVE, describe, factor_at, factor_scale, launch, radius, weight_genes
+from personas.genes import Part, number, toggle, whole
+from personas.jit import Array, Record, kernel, record
+from personas.maths import clamp, length
+from personas.rules import BOT_RADIUS, MAX_SPEED, bullet_speed
+
+_EXPERTS = 10
+_ANYWHERE, _HEAD_ON, _SIDEWAYS, _LINEAR, _CIRCULAR, _COARSE, _FINE, _RECENT, _FLAT, _TICK_FLAT = range(_EXPERTS)
+_BULLETS_KEPT = 1024
+_VISITS_KEPT = 2048
+_TICKS_KEPT = 8192
+NOTHING_COVERED = 99.0
+
+_ASSESSMENT = record(
+    known_serial="i8",  # the wave's serial plus one, so that zeroed memory knows no wave
+    stale="?",
+    bullet_learned="?",
+    visit_learned="?",
+    low="f8",  # the guess factors that our body has covered so far
+    high="f8",
+    danger_below=("f8", BINS + 1),
+    exposed=PROFILE,
+    opinions=("f4", (_EXPERTS, BINS)),
+)
+
+DANGER = Part(
+    name="danger",
+    help="Learns where on a wave the enemy shoots, from its hits and from bullet collisions.",
+    genes=(
+        number("danger_floor", 0.15, 0.01, 1, "", "Trust at first that a bullet could be anywhere."),
+        number("danger_simple_guns", 0.1, 0.01, 1, "", "Trust at first in head-on, linear and circular aim."),
+        number("danger_coarse", 0.2, 0.01, 1, "", "Trust at first in past bullets, by range and speed alone."),
+        number("danger_fine", 0.3, 0.01, 1, "", "Trust at first in past bullets, by the whole situation."),
+        number("danger_recent", 0.1, 0.01, 1, "", "Trust at first in the latest few bullets."),
+        number("danger_prior", 2, 0.1, 20, "bullets", "How much evidence it takes to move that trust."),
+        number("danger_memory", 1000, 30, 3000, "waves", "How long evidence about the experts lasts."),
+        number("danger_width", 0.14, 0.04, 0.4, "", "How far each guess spreads, in guess factors."),
+        whole("danger_neighbours", 16, 2, 60, "", "How many past bullets vote."),
+        number("danger_half_life", 60, 3, 400, "bullets", "The age at which a past bullet counts half."),
+        toggle("flattener", "on", "Avoid where we have been, which is where a learning gun fires."),
+        number("flattener_gate", 0.04, 0, 0.2, "", "Flatten only above this enemy hit rate.", flattener="on"),
+        number("flattener_waves", 0.15, 0.01, 1, "", "Trust at first in our visits on real waves.", flattener="on"),
+        number("flattener_ticks", 0.15, 0.01, 1, "", "Trust at first in our visits on every turn.", flattener="on"),
+        whole("flattener_neighbours", 30, 3, 100, "", "How many past visits vote.", flattener="on"),
+        number("flattener_half_life", 300, 10, 1500, "waves", "The age at which a visit counts half.", flattener="on"),
+        *weight_genes("danger_coarse", (3, 5, 1)),
+        *weight_genes("danger", (4, 4, 2, 2, 2, 2, 4, 2, 2, 1)),
+    ),
+    state=record(
+        explained=("f8", _EXPERTS),
+        expected=("f8", _EXPERTS),
+        trust=("f8", _EXPERTS),
+        next_tick="i8",
+        bump=BUMP,
+        mixture=PROFILE,
+        tick_wave=WAVE,
+        waves=(_ASSESSMENT, SLOTS),
+        coarse=memory_of(_BULLETS_KEPT),
+        fine=memory_of(_BULLETS_KEPT),
+        visits=memory_of(_VISITS_KEPT),
+        ticks=memory_of(_TICKS_KEPT),
+    ),
+    uses=(THREATS, SHADOWS),
+)
+
+
+@kernel
+def assessment(brain: Record, wave: Record) -> Record:
+    return brain.danger.waves[wave.serial & (SLOTS - 1)]
+
+
+@kernel
+def covered(wave: Record, x: float, y: float, near: float, far: float) -> tuple[float, float]:
+    """The guess factors on which a bullet between two radii touches a bot at (x, y). Low is above high if none does."""
+    dx, dy = x - wave.x, y - wave.y
+    square = max(dx * dx + dy * dy, BOT_RADIUS * BOT_RADIUS + 1.0)
+    distance, tangent = sqrt(square), sqrt(square - BOT_RADIUS * BOT_RADIUS)
+    if far < distance - BOT_RADIUS or near > distance + BOT_RADIUS:
+        return NOTHING_COVERED, -NOTHING_COVERED
+    inverse = 1.0 / distance
+    half_cos, half_sin = tangent * inverse, BOT_RADIUS * inverse
+    if not near <= tangent <= far:
+        reach = clamp(tangent, near, far)
+        half_cos = min(1.0, (reach * reach + tangent * tangent) * 0.5 * inverse / reach)
+        half_sin = sqrt(1.0 - half_cos * half_cos)
+    scale = factor_scale(wave) * inverse
+    middle = (wave.sight_x * dy - wave.sight_y * dx) * scale * half_cos
+    half = abs((wave.sight_x * dx + wave.sight_y * dy) * scale) * half_sin
+    return middle - half, middle + half
+
+
+@kernel
+def _danger_below(assessed: Record, factor: float) -> float:
+    place = clamp((factor + EDGE) * BINS_PER_FACTOR, 0.0, BINS - 1e-9)
+    index = int(place)
+    below = assessed.danger_below[index]
+    return below + (place - index) * (assessed.danger_below[index + 1] - below)
+
+
+@kernel
+def danger_between(assessed: Record, low: float, high: float) -> float:
+    """The chance that the wave's bullet lies between two guess factors."""
+    return max(0.0, _danger_below(assessed, high) - _danger_below(assessed, low))
+
+
+@kernel
+def _normalise(opinion: Array, sharpen: bool) -> None:
+    """A gun fires at its peak, so a profile of visits is squared to make one of shots."""
+    if sharpen:
+        for index in range(BINS):
+            opinion[index] *= opinion[index]
+    total = 1e-20
+    for index in range(0, BINS, 4):
+        total += (opinion[index] + opinion[index + 1]) + (opinion[index + 2] + opinion[index + 3])
+    scale = np.float32(1.0 / total)
+    for index in range(BINS):
+        opinion[index] *= scale
+
+
+@kernel
+def _poll(
+    brain: Record, opinion: Array, pages: Array, stored: int, wanted: int, half_life: float, sharpen: bool
+) -> None:
+    add_nearest(opinion, brain.danger.bump, brain.search, pages, stored, wanted, half_life)
+    _normalise(opinion, sharpen)
+
+
+@kernel
+def _recall_bullets(brain: Record, wave: Record, opinions: Array) -> None:
+    coarse, fine, genes = brain.danger.coarse, brain.danger.fine, brain.genes
+    for expert in (_COARSE, _FINE, _RECENT):
+        clear(opinions[expert])
+    find(brain.search, coarse.pages, coarse.stored, wave, brain.weights.danger_coarse, _BULLETS_KEPT)
+    _poll(brain, opinions[_COARSE], coarse.pages, coarse.stored, genes.danger_neighbours, genes.danger_half_life, False)
+    _poll(brain, opinions[_RECENT], coarse.pages, coarse.stored, 2 * genes.danger_neighbours, 2.0, False)
+    find(brain.search, fine.pages, fine.stored, wave, brain.weights.danger, _BULLETS_KEPT)
+    _poll(brain, opinions[_FINE], fine.pages, fine.stored, genes.danger_neighbours, genes.danger_half_life, False)
+
+
+@kernel
+def _form_opinions(brain: Record, wave: Record, opinions: Array) -> None:
+    danger, genes, bump = brain.danger, brain.genes, brain.danger.bump
+    for expert in range(_EXPERTS):
+        clear(opinions[expert])
+    for index in range(factor_bin(-1.0), factor_bin(1.0)):
+        opinions[_ANYWHERE, index] = 0.5 / BINS_PER_FACTOR
+    aimed_turn = int(wave.fire_time - 0.5)
+    me = pose_at(brain.my_track, aimed_turn)
+    add_bump(opinions[_HEAD_ON], bump, 0.0, 1.0)
+    add_bump(opinions[_SIDEWAYS], bump, abs(wave.lateral) / MAX_SPEED, 1.0)
+    add_bump(opinions[_LINEAR], bump, extrapolate(wave, me, aimed_turn, 0.0, brain.setup), 1.0)
+    add_bump(opinions[_CIRCULAR], bump, extrapolate(wave, me, aimed_turn, me.spin, brain.setup), 1.0)
+    if genes.flattener and (brain.threats.hits + 1.0) / (brain.threats.shots + 30.0) > genes.flattener_gate:
+        visits, ticks, wanted = danger.visits, danger.ticks, genes.flattener_neighbours
+        find(brain.search, visits.pages, visits.stored, wave, brain.weights.danger, _VISITS_KEPT)
+        _poll(brain, opinions[_FLAT], visits.pages, visits.stored, wanted, genes.flattener_half_life, True)
+        find(brain.search, ticks.pages, ticks.stored, wave, brain.weights.danger, _TICKS_KEPT)
+        _poll(
+            brain, opinions[_TICK_FLAT], ticks.pages, ticks.stored, 2 * wanted, 14.0 * genes.flattener_half_life, True
+        )
+
+
+@kernel
+def _weigh_experts(brain: Record) -> None:
+    danger, genes, simple = brain.danger, brain.genes, brain.genes.danger_simple_guns
+    priors = (
+        genes.danger_floor,
+        3.0 * simple,
+        0.5 * simple,
+        0.5 * simple,
+        0.5 * simple,
+        genes.danger_coarse,
+        genes.danger_fine,
+        genes.danger_recent,
+        genes.flattener_waves,
+        genes.flattener_ticks,
+    )
+    for expert in range(_EXPERTS):
+        evidence = danger.explained[expert] + genes.danger_prior * priors[expert]
+        danger.trust[expert] = evidence / (danger.expected[expert] + genes.danger_prior)
+
+
+@kernel
+def _mix(brain: Record, wave: Record, assessed: Record) -> None:
+    mixture = brain.danger.mixture
+    cast_shadows(brain, wave, assessed.exposed)
+    clear(mixture)
+    for expert in range(_EXPERTS):
+        add_scaled(mixture, assessed.opinions[expert], brain.danger.trust[expert])
+    total = 0.0
+    for index in range(BINS):
+        total += mixture[index] * assessed.exposed[index]
+        assessed.danger_below[index + 1] = total
+
+
+@kernel
+def _count_evidence(brain: Record, wave: Record, assessed: Record) -> None:
+    """Once a wave is over: each expert is charged what it put where we would have found a bullet."""
+    danger = brain.danger
+    if assessed.low < assessed.high:
+        close_span(assessed.exposed, assessed.low, assessed.high)
+    kept = 1.0 - 1.0 / brain.genes.danger_memory
+    for expert in range(_EXPERTS):
+        danger.expected[expert] *= kept
+        danger.explained[expert] *= kept
+    for index in range(BINS):
+        if assessed.exposed[index] < 1.0:
+            for expert in range(_EXPERTS):
+                danger.expected[expert] += assessed.opinions[expert, index] * (1.0 - assessed.exposed[index])
+    if wave.bullet_found:
+        index, total = factor_bin(wave.bullet_factor), 1e-20
+        for expert in range(_EXPERTS):
+            total += danger.trust[expert] * assessed.opinions[expert, index]
+        for expert in range(_EXPERTS):
+            danger.explained[expert] += danger.trust[expert] * assessed.opinions[expert, index] / total
+    _weigh_experts(brain)
+
+
+@kernel
+def _learn_ticks(brain: Record) -> None:
+    """Many guns learn from a wave on every turn, so follow those too."""
+    danger, me, wave = brain.danger, brain.me, brain.danger.tick_wave
+    danger.next_tick = max(danger.next_tick, brain.turn - MEMORY + 26)
+    while danger.next_tick < brain.turn:
+        origin, power = pose_at(brain.enemy_track, danger.next_tick), brain.threats.last_power
+        if (brain.turn + 1 - danger.next_tick) * bullet_speed(power) < length(me.x - origin.x, me.y - origin.y):
+            return
+        launch(wave, origin.x, origin.y, danger.next_tick - 0.5, power, pose_at(brain.my_track, danger.next_tick - 1))
+        describe(wave, brain.my_track, danger.next_tick - 1, brain.setup)
+        factor = factor_at(wave, me.x, me.y)
+        danger.ticks.stored = remember(danger.ticks.pages, danger.ticks.stored, wave, brain.weights.danger, factor)
+        danger.next_tick += 1
+
+
+@kernel
+def _learn(brain: Record, wave: Record, assessed: Record) -> bool:
+    """Says whether a bullet was found."""
+    danger, weights = brain.danger, brain.weights
+    low, high = covered(wave, brain.me.x, brain.me.y, radius(wave, brain.turn - 0.5), radius(wave, brain.turn + 0.5))
+    assessed.low, assessed.high = min(assessed.low, low), max(assessed.high, high)
+    if wave.crossed and not assessed.visit_learned:
+        assessed.visit_learned = True
+        danger.visits.stored = remember(danger.visits.pages, danger.visits.stored, wave, weights.danger, wave.factor)
+    if not wave.spent or assessed.bullet_learned:
+        return False
+    assessed.bullet_learned = True
+    _count_evidence(brain, wave, assessed)
+    if wave.bullet_found:
+        coarse, fine = danger.coarse, danger.fine
+        coarse.stored = remember(coarse.pages, coarse.stored, wave, weights.danger_coarse, wave.bullet_factor)
+        fine.stored = remember(fine.pages, fine.stored, wave, weights.danger, wave.bullet_factor)
+    return wave.bullet_found
+
+
+@kernel
+def assess_waves(brain: Record) -> bool:
+    """Brings every noticed wave's danger up to date. Says whether any changed."""
+    danger, threats = brain.danger, brain.threats
+    if brain.first_sight:
+        danger.next_tick = brain.turn + 1
+        shape_bump(danger.bump, brain.genes.danger_width)
+        _weigh_experts(brain)
+    if brain.genes.flattener:
+        _learn_ticks(brain)
+    shadows_moved = track_own_bullets(brain)
+    bullet_found = changed = False
+    for serial in range(threats.oldest, threats.next):
+        wave = threat(brain, serial)
+        assessed = assessment(brain, wave)
+        if assessed.known_serial != serial + 1 and (wave.bullet_found or is_noticed(brain, wave)):
+            assessed.known_serial, assessed.stale = serial + 1, True
+            assessed.bullet_learned = assessed.visit_learned = False
+            assessed.low, assessed.high = NOTHING_COVERED, -NOTHING_COVERED
+            _form_opinions(brain, wave, assessed.opinions)
+            cast_shadows(brain, wave, assessed.exposed)
+        if assessed.known_serial == serial + 1 and wave.real:
+            bullet_found |= _learn(brain, wave, assessed)
+    for serial in range(threats.oldest, threats.next):
+        wave = threat(brain, serial)
+        assessed = assessment(brain, wave)
+        if assessed.known_serial == serial + 1 and not wave.spent and not wave.crossed:
+            if assessed.stale or bullet_found:
+                _recall_bullets(brain, wave, assessed.opinions)
+            if assessed.stale or bullet_found or shadows_moved:
+                _mix(brain, wave, assessed)
+                changed = True
+            assessed.stale = False
+    return changed

@@ -1,0 +1,88 @@
+"""Bullet shadows: the angles of an enemy wave on which a bullet would run into one of ours."""
+
+from personas.brain.profile import BINS, BINS_PER_FACTOR, EDGE, factor_bin
+from personas.brain.waves import factor_at, radius
+from personas.genes import Part, toggle
+from personas.jit import Array, Record, kernel, record
+from personas.maths import RADIANS, clamp, length, rough_cos_sin
+from personas.rules import bullet_speed
+from personas.senses import BULLET_HIT_ME
+
+_KEPT = 16  # a power of two
+_LONGEST_FLIGHT = 150
+
+_BULLET = record(x="f8", y="f8", dx="f8", dy="f8", direction="f8", left_turn="i8", last_turn="i8")
+
+SHADOWS = Part(
+    name="shadows",
+    help="Finds the parts of enemy waves that our own bullets have swept clear.",
+    genes=(toggle("bullet_shadows", "on", "Count as safe the angles on which a bullet would meet one of ours."),),
+    state=record(fired="i8", bullets=(_BULLET, _KEPT)),
+)
+
+
+@kernel
+def track_own_bullets(brain: Record) -> bool:
+    """Says whether any shadow may have changed."""
+    shadows, senses = brain.shadows, brain.senses
+    if brain.first_sight:
+        shadows.fired = 0
+    if not brain.genes.bullet_shadows:
+        return False
+    changed = senses.fired
+    if senses.fired:
+        bullet, shot = shadows.bullets[shadows.fired & (_KEPT - 1)], senses.shot
+        shadows.fired += 1
+        cos, sin = rough_cos_sin(shot.direction * RADIANS)
+        bullet.x, bullet.y, bullet.direction = shot.x, shot.y, shot.direction
+        bullet.dx, bullet.dy = cos * bullet_speed(shot.power), sin * bullet_speed(shot.power)
+        bullet.left_turn, bullet.last_turn = brain.turn - 1, brain.turn + _LONGEST_FLIGHT
+    for index in range(senses.impact_count):
+        impact = senses.impacts[index]
+        for slot in range(min(shadows.fired, _KEPT)):
+            bullet = shadows.bullets[slot]
+            if (
+                impact.kind != BULLET_HIT_ME
+                and bullet.direction == impact.bullet.direction
+                and bullet.last_turn > brain.turn
+            ):
+                bullet.last_turn = brain.turn
+                changed = True
+    return changed
+
+
+@kernel
+def close_span(exposed: Array, low: float, high: float) -> None:
+    """Takes the guess factors from low to high out of `exposed`, which holds the open part of each bin."""
+    start, end = (low + EDGE) * BINS_PER_FACTOR, (high + EDGE) * BINS_PER_FACTOR
+    for index in range(factor_bin(low), factor_bin(high) + 1):
+        exposed[index] = max(0.0, exposed[index] - max(0.0, min(end, index + 1.0) - max(start, float(index))))
+
+
+@kernel
+def _cast(bullet: Record, wave: Record, exposed: Array) -> None:
+    first = max(bullet.left_turn + 1, int(wave.fire_time + 1.5))
+    x, y = bullet.x + bullet.dx * (first - bullet.left_turn), bullet.y + bullet.dy * (first - bullet.left_turn)
+    start = length(x - wave.x, y - wave.y)
+    for turn in range(first, bullet.last_turn + 1):
+        near, far = radius(wave, turn - 0.5), radius(wave, turn + 0.5)
+        end = length(x + bullet.dx - wave.x, y + bullet.dy - wave.y)
+        if start < near or end >= start:
+            return
+        if end < far:
+            enters, leaves = (
+                clamp((start - far) / (start - end), 0.0, 1.0),
+                clamp((start - near) / (start - end), 0.0, 1.0),
+            )
+            one = factor_at(wave, x + bullet.dx * enters, y + bullet.dy * enters)
+            other = factor_at(wave, x + bullet.dx * leaves, y + bullet.dy * leaves)
+            close_span(exposed, min(one, other), max(one, other))
+        x, y, start = x + bullet.dx, y + bullet.dy, end
+
+
+@kernel
+def cast_shadows(brain: Record, wave: Record, exposed: Array) -> None:
+    for index in range(BINS):
+        exposed[index] = 1.0
+    for slot in range(min(brain.shadows.fired, _KEPT)):
+        _cast(brain.shadows.bullets[slot], wave, exposed)

@@ -1,0 +1,74 @@
+"""How hard to fire."""
+
+from personas.genes import Part, number
+from personas.jit import Record, kernel, record
+from personas.maths import clamp
+from personas.rules import MAX_POWER, MIN_POWER, bullet_damage
+from personas.senses import BULLET_HIT_ENEMY
+
+RESERVE = 0.1  # never fired, so that a shot cannot disable us
+_PRIOR_HITS = 3.0
+_BOOST_RAMP = 0.1  # of hit rate, from no boost to all of it
+
+POWER = Part(
+    name="power",
+    help="Picks each shot's power by range, both energies and hit rate, and never more than a kill needs.",
+    genes=(
+        number("power", 1.9, 0.1, 3, "", "The usual bullet power."),
+        number("power_boost", 1.1, 0, 2, "", "Power added when a hit is likely."),
+        number("power_boost_rate", 0.22, 0.08, 0.6, "", "The expected hit rate at which the boost begins."),
+        number("power_taper", 0.1, 0, 0.5, "", "Power taken off for each 100 px beyond 450."),
+        number("power_confidence", 0.2, 0, 1.5, "", "Power added for each 30 of energy that we lead by, or taken off."),
+        number("power_low_energy", 30, 1, 80, "energy", "Below this energy, unlikely shots shrink with it."),
+    ),
+    state=record(hits="f8", blind_hits="f8", enemy_energy="f8"),
+)
+
+
+@kernel
+def _blind_chance(distance: float) -> float:
+    """About how often a shot anywhere in the escape range hits."""
+    return min(1.0, 45.0 / distance)
+
+
+@kernel
+def hit_rate(brain: Record) -> float:
+    """Expected at the present distance, from how far we have beaten chance so far."""
+    skill = (brain.power.hits + _PRIOR_HITS) / (brain.power.blind_hits + _PRIOR_HITS)
+    return min(1.0, skill * _blind_chance(brain.distance))
+
+
+@kernel
+def count_shots(brain: Record) -> None:
+    senses, power = brain.senses, brain.power
+    if senses.scanned:
+        power.enemy_energy = senses.scan.energy
+    if senses.fired:
+        power.blind_hits += _blind_chance(brain.distance)
+    for index in range(senses.impact_count):
+        if senses.impacts[index].kind == BULLET_HIT_ENEMY:
+            power.hits += 1.0
+            power.enemy_energy -= bullet_damage(senses.impacts[index].bullet.power)
+
+
+@kernel
+def kill_power(energy: float) -> float:
+    """A bot dies only below zero."""
+    return max(MIN_POWER, (energy / 4.0 if energy < 4.0 else (energy + 2.0) / 6.0) + 0.001)
+
+
+@kernel
+def affordable(brain: Record, power: float) -> float:
+    """The power cut to what a kill needs and what we can spare; below MIN_POWER, that is no shot."""
+    return min(power, kill_power(brain.power.enemy_energy), brain.me.energy - RESERVE)
+
+
+@kernel
+def choose_power(brain: Record) -> float:
+    genes, energy = brain.genes, brain.me.energy
+    likely = clamp((hit_rate(brain) - genes.power_boost_rate) / _BOOST_RAMP, 0.0, 1.0)
+    power = genes.power - genes.power_taper * max(0.0, brain.distance - 450.0) * (1 / 100)
+    power += genes.power_confidence * clamp((energy - brain.power.enemy_energy) * (1 / 30), -1.0, 1.0)
+    power *= min(1.0, energy / genes.power_low_energy)
+    power += likely * (max(genes.power, power) + genes.power_boost - power)
+    return clamp(affordable(brain, power), MIN_POWER, MAX_POWER)

@@ -1,0 +1,56 @@
+"""Profiles: a weight for each slice of the guess factors."""
+
+import numpy as np
+
+from personas.jit import Array, kernel
+from personas.maths import bin_of
+
+BINS = 96
+EDGE = 1.2  # the first and last bins end here, a little beyond the largest escape
+BINS_PER_FACTOR = BINS / (2 * EDGE)
+PROFILE = ("f4", BINS)
+BUMP = ("f4", 2 * BINS)
+
+
+@kernel
+def factor_bin(factor: float) -> int:
+    return bin_of(factor, -EDGE, EDGE, BINS)
+
+
+@kernel
+def clear(profile: Array) -> None:
+    for index in range(BINS):
+        profile[index] = 0.0
+
+
+@kernel
+def shape_bump(bump: Array, width: float) -> None:
+    """A hill of about unit area with long tails, centred on index BINS."""
+    step = np.float32(1.0 / (width * BINS_PER_FACTOR))
+    height = step * np.float32(2 / np.pi)
+    for index in range(2 * BINS):
+        offset = np.float32(np.int32(index - BINS)) * step
+        fall = np.float32(1.0) + offset * offset
+        bump[index] = height / (fall * fall)
+
+
+@kernel
+def add_scaled(profile: Array, other: Array, weight: float) -> None:
+    scale = np.float32(weight)
+    for index in range(BINS):
+        profile[index] += scale * other[index]
+
+
+@kernel
+def add_bump(profile: Array, bump: Array, factor: float, weight: float) -> None:
+    add_scaled(profile, bump[BINS - factor_bin(factor) :], weight)
+
+
+@kernel
+def peak(profile: Array, low: float, high: float) -> float:
+    """The factor from low to high with the most weight; zero where nothing beats it."""
+    best, most = 0.0, profile[factor_bin(0.0)]
+    for index in range(factor_bin(low), factor_bin(high) + 1):
+        if profile[index] > most:
+            best, most = (index + 0.5) / BINS_PER_FACTOR - EDGE, profile[index]
+    return best

@@ -1,0 +1,60 @@
+"""The guns in use, and which of them fires. A persona with a single gun has a rack of one."""
+
+from collections.abc import Mapping
+
+from personas.brain.guns import GUNS, aim_with
+from personas.brain.shots import SHOTS
+from personas.brain.waves import MAX_GUNS, lead_for
+from personas.genes import Gun, Part, Value, number, toggle
+from personas.jit import Record, kernel, record
+from personas.rules import MAX_SPEED
+
+_RACKED_BY_DEFAULT = ("knn", "anti-surfer")
+
+RACK = Part(
+    name="rack",
+    help="Runs several guns, and fires the one whose virtual bullets have lately hit most.",
+    genes=(
+        *(
+            toggle(f"rack_{gun.key}", "on" if gun.name in _RACKED_BY_DEFAULT else "off", f"Rack the {gun.name} gun.")
+            for gun in GUNS
+        ),
+        number("rack_memory", 300, 5, 1000, "shots", "How many shots a gun's record lasts."),
+        number("rack_loyalty", 1.0, 0, 6, "hits", "How far another gun must lead to take over."),
+    ),
+    state=record(count="i8", leader="i8", members=("i8", MAX_GUNS), scores=("f8", MAX_GUNS)),
+    uses=(SHOTS,),
+)
+
+
+def racked_guns(genome: Mapping[str, Value]) -> list[Gun]:
+    """The first of them starts as the leader. An empty rack fires head-on."""
+    if genome["gun"] != RACK.name:
+        return [gun for gun in GUNS if gun.name == genome["gun"]]
+    return [gun for gun in GUNS if genome[f"rack_{gun.key}"] == "on"] or racked_guns({"gun": "head-on"})
+
+
+@kernel
+def aim_rack(brain: Record, wave: Record) -> float:
+    """The leader's lead. The others aim only at a wave that is marked `aimed`."""
+    rack = brain.rack
+    for member in range(rack.count):
+        if wave.aimed or member == rack.leader:
+            wave.leads[member] = aim_with(rack.members[member], brain, wave)
+    return wave.leads[rack.leader]
+
+
+@kernel
+def score_rack(brain: Record, wave: Record) -> None:
+    rack = brain.rack
+    if rack.count == 1 or not wave.aimed:
+        return
+    needed, half_width = lead_for(wave, wave.factor), wave.half_width * MAX_SPEED / wave.speed
+    for member in range(rack.count):
+        miss = (wave.leads[member] - needed) / half_width
+        # A near miss counts a little, which ranks the guns sooner than hits alone.
+        rack.scores[member] *= 1.0 - 1.0 / brain.genes.rack_memory
+        rack.scores[member] += 1.0 / (1.0 + miss * miss * miss * miss)
+    for member in range(rack.count):
+        if rack.scores[member] > rack.scores[rack.leader] + brain.genes.rack_loyalty:
+            rack.leader = member

@@ -1,0 +1,34 @@
+"""One turn of thought. The arena, the console's live view and the real server all call `think`."""
+
+from personas.brain.driving import avoid_walls
+from personas.brain.gunnery import work_gun
+from personas.brain.movers import drive_with
+from personas.brain.perception import perceive
+from personas.brain.power import count_shots
+from personas.brain.radar import is_lost, patrol, sweep_radar
+from personas.brain.ramming import consider_ramming
+from personas.brain.threats import track_threats
+from personas.jit import Array, entry
+from personas.maths import clamp
+
+
+@entry
+def think(brains: Array) -> None:
+    brain = brains[0]
+    intent = brain.intent
+    intent.target_speed = intent.turn_rate = intent.gun_turn_rate = intent.firepower = 0.0
+    perceive(brain)
+    if brain.seen_turn:
+        brain.may_plan = brain.planning_interval == 1 or brain.first_sight or brain.turn % brain.planning_interval == 0
+        count_shots(brain)
+        if brain.uses.threats:
+            track_threats(brain)
+        drive_with(brain.genes.mover, brain, intent)
+        consider_ramming(brain)
+    if is_lost(brain):
+        patrol(brain)
+    intent.turn_rate = clamp(intent.turn_rate, -10.0, 10.0)
+    avoid_walls(brain)
+    if brain.seen_turn:
+        work_gun(brain)
+    sweep_radar(brain)

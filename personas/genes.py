@@ -1,0 +1,121 @@
+"""Genes, and the parts of a brain that own them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from math import isfinite
+
+import numpy as np
+
+from personas.errors import PersonasError, suggestion
+from personas.jit import Record, kernel
+
+Value = float | int | str
+
+
+@dataclass(frozen=True)
+class Gene:
+    name: str
+    default: Value
+    help: str
+    unit: str = ""
+    low: float = 0.0
+    high: float = 0.0
+    integer: bool = False
+    choices: tuple[str, ...] = ()
+    part: str = ""
+    needs: Mapping[str, str] = field(
+        default_factory=dict, compare=False
+    )  # other genes' choices, without which it is idle
+
+    def clamp(self, value: object) -> Value:
+        """The nearest legal value. Something of the wrong kind has none."""
+        if self.choices:
+            return self._choice(value)
+        if isinstance(value, bool) or not isinstance(value, int | float | np.number):
+            raise PersonasError(f"gene {self.name} must be a number, not {value!r:.40}")
+        if not isinstance(value, int) and not isfinite(value):
+            raise PersonasError(f"gene {self.name} must be a finite number, not {value}")
+        # Adding zero turns -0.0 into 0.0, so that equal genomes hash alike.
+        inside = float(min(max(value, self.low), self.high)) + 0.0
+        return round(inside) if self.integer else inside
+
+    def parse(self, text: str) -> Value:
+        """A value that someone typed, which is told its range instead of being clamped."""
+        if self.choices:
+            return self._choice(text)
+        try:
+            number = float(text)
+        except ValueError:
+            raise PersonasError(f"gene {self.name} must be {self.span}, not {text!r:.40}") from None
+        if not self.low <= number <= self.high or (self.integer and not number.is_integer()):
+            raise PersonasError(f"gene {self.name} must be {self.span}, not {text.strip():.40}")
+        return self.clamp(number)
+
+    @property
+    def span(self) -> str:
+        if self.choices:
+            return "one of " + ", ".join(self.choices)
+        return f"a {'whole ' if self.integer else ''}number from {self.low:g} to {self.high:g} {self.unit}".rstrip()
+
+    def _choice(self, value: object) -> str:
+        word = value.strip().casefold().replace("_", "-") if isinstance(value, str) else ""
+        if word not in self.choices:
+            raise PersonasError(
+                f"gene {self.name} must be {self.span}, not {value!r:.40}{suggestion(word, self.choices)}"
+            )
+        return word
+
+
+def number(name: str, default: float, low: float, high: float, unit: str, help: str, **needs: str) -> Gene:
+    return Gene(name, float(default), help, unit, float(low), float(high), needs=needs)
+
+
+def whole(name: str, default: int, low: int, high: int, unit: str, help: str, **needs: str) -> Gene:
+    return Gene(name, default, help, unit, low, high, integer=True, needs=needs)
+
+
+def choice(name: str, default: str, choices: tuple[str, ...], help: str, **needs: str) -> Gene:
+    """Kernels see the choice's index."""
+    return Gene(name, default, help, choices=choices, needs=needs)
+
+
+def toggle(name: str, default: str, help: str, **needs: str) -> Gene:
+    return choice(name, default, ("off", "on"), help, **needs)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Part:
+    """Kernels find its genes in `brain.genes`, its state in `brain.<key>`, and whether it runs in `brain.uses.<key>`."""
+
+    name: str
+    help: str
+    genes: tuple[Gene, ...] = ()
+    state: np.dtype | None = None
+    uses: tuple["Part", ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "genes", tuple(replace(gene, part=self.name) for gene in self.genes))
+
+    @property
+    def key(self) -> str:
+        return self.name.replace("-", "_")
+
+    def with_helpers(self) -> list["Part"]:
+        return [self, *(part for used in self.uses for part in used.with_helpers())]
+
+
+@kernel
+def _nothing(brain: Record, argument: Record) -> None:
+    pass
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Gun(Part):
+    aim: Callable[[Record, Record], float]  # (brain, wave): the lead, in radians counter-clockwise
+    learn: Callable[[Record, Record], None] = _nothing  # (brain, wave), when a wave reaches the enemy
+    watch: Callable[[Record, Record], None] = _nothing  # (brain, the enemy's pose), each turn
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Mover(Part):
+    drive: Callable[[Record, Record], None]  # (brain, intent): sets the target speed and the turn rate

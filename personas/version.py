@@ -1,0 +1,5 @@
+"""What makes two battles comparable."""
+
+# Raise this, and pin the new digest, whenever battles would come out differently.
+BEHAVIOUR_VERSION = 1
+GOLDEN_DIGEST = "e478e517ec53265c"

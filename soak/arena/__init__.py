@@ -1,0 +1,59 @@
+"""Tank Royale for two, exactly as the official server plays it."""
+
+from collections.abc import Mapping
+from dataclasses import astuple
+from typing import Any
+
+import numpy as np
+
+from personas.jit import Array, Record, allocate, entry
+from personas.setup import Setup
+from soak.arena.turn import advance
+from soak.arena.world import WORLD
+
+# In the order of INTENT's fields, with what an omitted or null field means.
+WIRE_INTENT = {
+    "targetSpeed": 0.0,
+    "turnRate": 0.0,
+    "gunTurnRate": 0.0,
+    "radarTurnRate": 0.0,
+    "firepower": 0.0,
+    "adjustGunForBodyTurn": False,
+    "adjustRadarForBodyTurn": False,
+    "adjustRadarForGunTurn": False,
+    "rescan": False,
+    "fireAssist": True,
+}
+
+
+@entry
+def _advance(worlds: Array) -> None:
+    advance(worlds[0])
+
+
+class Arena:
+    """A world and the Python handle on it. `ids` are the bots' ids on the wire, by side."""
+
+    def __init__(self, setup: Setup, seed: int = 0, ids: tuple[int, int] = (1, 2)) -> None:
+        self.setup = setup
+        self.ids = ids
+        self.array, self.world = allocate(WORLD)
+        self.world.setup = astuple(setup)
+        self.world.dice.state = seed
+        self.world.round_over = True
+        self.bots = tuple(self.world.bots.view(np.recarray))
+        self._intents = self.array["bots"]["intent"][0]
+
+    def advance(self) -> None:
+        """Plays one tick: the next turn, or the next round's first."""
+        _advance(self.array)
+
+    def intent(self, side: int) -> Record:
+        """The side's standing intent, which repeats until it is changed."""
+        return self.bots[side].intent
+
+    def set_intent(self, side: int, message: Mapping[str, Any]) -> None:
+        """Replaces the side's whole intent with a BotIntent's."""
+        self._intents[side] = tuple(
+            default if message.get(name) is None else message[name] for name, default in WIRE_INTENT.items()
+        )

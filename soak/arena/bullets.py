@@ -1,0 +1,109 @@
+"""Bullets: firing, flight and hits."""
+
+from personas.jit import Record, kernel
+from personas.maths import DEGREES, atan2, length
+from personas.rules import ENERGY_PER_POWER_HIT, MAX_POWER, MIN_POWER, bullet_damage, bullet_speed, gun_heat_after
+from soak.arena.geometry import bullets_cross, heading_vector, normalize, segment_touches_bot
+from soak.arena.world import BULLET_HIT_BOT, BULLET_HIT_BULLET, BULLET_HIT_WALL, FIRED, add_event, is_alive, is_enabled
+
+# A segment is under 20 long and a bot's radius is 18.
+_OUT_OF_REACH = 40.0
+
+
+@kernel
+def cool_or_fire(world: Record, side: int) -> None:
+    bot, enemy = world.bots[side], world.bots[1 - side]
+    if bot.gun_heat != 0.0 or not is_enabled(bot):
+        bot.gun_heat = max(0.0, bot.gun_heat - world.setup.gun_cooling)
+        return
+    requested = bot.intent.firepower
+    if requested < MIN_POWER or bot.energy <= requested:
+        return
+    bullet = world.bullets[world.bullet_count]
+    world.bullet_count += 1
+    world.last_bullet_id += 1
+    bullet.id = world.last_bullet_id
+    bullet.side = side
+    bullet.power = min(requested, MAX_POWER)
+    bullet.direction = bot.gun_direction
+    # Nobody has moved since last turn's scan, so the enemy stands where that scan saw it.
+    if bot.intent.fire_assist and bot.scanned and bot.gun_direction == bot.radar_direction:
+        bullet.direction = normalize(atan2(enemy.y - bot.y, enemy.x - bot.x) * DEGREES)
+    bullet.cos, bullet.sin = heading_vector(bullet.direction)
+    bullet.start_x = bullet.x = bot.x
+    bullet.start_y = bullet.y = bot.y
+    bullet.age = 0
+    bullet.range = length(enemy.x - bot.x, enemy.y - bot.y)
+    bullet.spent = False
+    bot.gun_heat = gun_heat_after(bullet.power)
+    bot.energy -= requested
+    add_event(world, FIRED, side).bullet = bullet
+
+
+@kernel
+def _sweep_up(world: Record) -> None:
+    kept = 0
+    for index in range(world.bullet_count):
+        if not world.bullets[index].spent:
+            world.bullets[kept] = world.bullets[index]
+            kept += 1
+    world.bullet_count = kept
+
+
+@kernel
+def fly_bullets(world: Record) -> None:
+    events_before = world.event_count
+    for index in range(world.bullet_count):
+        bullet = world.bullets[index]
+        bullet.age += 1
+        speed = bullet_speed(bullet.power)
+        flown, next_flown = speed * bullet.age, speed * (bullet.age + 1)
+        bullet.x = bullet.start_x + bullet.cos * flown
+        bullet.y = bullet.start_y + bullet.sin * flown
+        bullet.next_x = bullet.start_x + bullet.cos * next_flown
+        bullet.next_y = bullet.start_y + bullet.sin * next_flown
+        if bullet.x <= 0.0 or bullet.y <= 0.0 or bullet.x >= world.setup.width or bullet.y >= world.setup.height:
+            bullet.spent = True
+            add_event(world, BULLET_HIT_WALL, bullet.side).bullet = bullet
+    if world.event_count != events_before:
+        _sweep_up(world)
+
+
+@kernel
+def _strike(world: Record, bullet: Record) -> None:
+    shooter, victim = world.bots[bullet.side], world.bots[1 - bullet.side]
+    damage = bullet_damage(bullet.power)
+    shooter.tally.bullet_damage += min(damage, max(victim.energy, 0.0))
+    if is_alive(victim) and victim.energy - damage < 0.0:
+        shooter.tally.bullet_kill = True
+    victim.energy -= damage
+    shooter.energy += ENERGY_PER_POWER_HIT * bullet.power
+    world.idle_turns = 0
+    bullet.spent = True
+    event = add_event(world, BULLET_HIT_BOT, bullet.side)
+    event.bullet = bullet
+    event.energy = victim.energy
+
+
+@kernel
+def resolve_hits(world: Record) -> None:
+    """Hits use the segment that a bullet is about to fly, a step ahead of its reported position."""
+    events_before = world.event_count
+    for index in range(world.bullet_count):
+        bullet = world.bullets[index]
+        for later in range(index + 1, world.bullet_count):
+            other = world.bullets[later]
+            if bullets_cross(bullet, other):
+                bullet.spent = other.spent = True
+                event = add_event(world, BULLET_HIT_BULLET, bullet.side)
+                event.bullet = bullet
+                event.other = other
+    # A bullet that another one just destroyed can still hit.
+    for index in range(world.bullet_count):
+        bullet = world.bullets[index]
+        victim = world.bots[1 - bullet.side]
+        near = (abs(bullet.x - victim.x) < _OUT_OF_REACH) & (abs(bullet.y - victim.y) < _OUT_OF_REACH)
+        if near and segment_touches_bot(bullet.x, bullet.y, bullet.next_x, bullet.next_y, victim):
+            _strike(world, bullet)
+    if world.event_count != events_before:
+        _sweep_up(world)

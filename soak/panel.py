@@ -1,0 +1,47 @@
+"""The stock opponents. Each is a genome, so it can be fought, shown, exported and flown like any persona."""
+
+from personas.errors import PersonasError, suggestion
+from personas.fighter import Fighter
+from personas.genes import Value
+from personas.genome import Genome
+
+_FIXED_POWER: dict[str, Value] = {"power_boost": 0, "power_taper": 0, "power_confidence": 0, "power_low_energy": 1}
+
+
+def _opponent(name: str, gun: str, mover: str, **genes: Value) -> Fighter:
+    return Fighter(Genome({"gun": gun, "mover": mover, **genes}), name=name)
+
+
+# They learn nothing, and dodge nothing.
+SIMPLE = (
+    _opponent("wall-follower", "head-on", "walls", power=2, **_FIXED_POWER),
+    _opponent("spinner", "head-on", "spin", power=3, **_FIXED_POWER),
+    _opponent("rammer", "head-on", "charge", power=1, charge_speed=5, **_FIXED_POWER),
+    _opponent("oscillator", "linear", "oscillate", distance=400, power=2, **_FIXED_POWER),
+    _opponent("orbiter", "circular", "orbit", distance=450, power=2, **_FIXED_POWER),
+)
+PANEL = (
+    *SIMPLE,
+    _opponent("surfer", "guess-factor", "surf", distance=450, surf_waves=1, flattener="off", bullet_shadows="off"),
+    _opponent("matcher", "pattern", "strafe", distance=420, lead_gain="learned"),
+    _opponent("firewalker", "knn", "heat", distance=480, knn_memory=6000),
+    _opponent("phantom", "neural", "phantom", distance=500),
+    _opponent("veteran", "rack", "surf", distance=500, surf_options=3, knn_memory=6000, power=1.7),
+)
+# Evolution never meets these, so the audit can tell a better persona from one that has learned the panel.
+UNSEEN = (
+    _opponent("brawler", "circular", "orbit", distance=180, power=3, orbit_run=1.6),
+    _opponent("gridlock", "lead-grid", "strafe", distance=520, power=1.5, strafe_dwell=18),
+    _opponent("spiker", "spiking", "phantom", distance=380, power=2.3),
+    _opponent("sniper", "knn", "orbit", distance=650, power=2.4, orbit_run=0.8, orbit_slowest=4, knn_neighbours=40),
+    _opponent("hunter", "anti-surfer", "surf", distance=380, power=2.1, danger_half_life=10, surf_options=2),
+    _opponent("scholar", "rack", "surf", rack_knn="off", rack_neural="on", rack_pattern="on", surf_waves=1, power=1.4),
+)
+OPPONENTS = {fighter.name: fighter for fighter in PANEL + UNSEEN}
+
+
+def opponent(name: str) -> Fighter:
+    word = name.strip().casefold()
+    if word not in OPPONENTS:
+        raise PersonasError(f"unknown opponent {name!r}{suggestion(word, OPPONENTS)}")
+    return OPPONENTS[word]

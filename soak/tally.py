@@ -1,0 +1,58 @@
+"""What the arena measures of each side. It reads the world, and nothing reads it back."""
+
+import numpy as np
+
+from personas.jit import Record, kernel, record
+from personas.maths import length, sign
+from personas.rules import BANDS, band_of
+from soak.arena.world import BULLET_HIT_BOT, FIRED, HIT_WALL, is_alive
+
+_LONGEST_RUN = 128  # turns between reversals; longer runs share the last count
+_DIGEST_PRIME = np.uint64(0x100000001B3)
+
+_SIDE = record(
+    shots=("i8", BANDS),
+    hits=("i8", BANDS),
+    power="f8",
+    wall_hits="i8",
+    rounds_survived="i8",
+    gear="f8",
+    reversed_turn="i8",
+    runs=("i8", _LONGEST_RUN),
+)
+TALLY = record(turns="i8", distance="f8", digest="u8", sides=(_SIDE, 2))
+
+
+@kernel
+def _count_reversal(side: Record, speed: float, turn: int) -> None:
+    if turn == 1:
+        side.gear = 0.0
+    elif speed != 0.0 and sign(speed) != side.gear:
+        if side.gear != 0.0:
+            side.runs[min(turn - side.reversed_turn, _LONGEST_RUN - 1)] += 1
+        side.gear, side.reversed_turn = sign(speed), turn
+
+
+@kernel
+def count_turn(tally: Record, world: Record) -> None:
+    tally.turns += 1
+    tally.distance += length(world.bots[0].x - world.bots[1].x, world.bots[0].y - world.bots[1].y)
+    for index in range(2):
+        bot, side = world.bots[index], tally.sides[index]
+        _count_reversal(side, bot.speed, world.turn)
+        state = np.float64(bot.x + 3.0 * bot.y + 5.0 * bot.energy + 7.0 * bot.gun_direction)
+        tally.digest = (
+            tally.digest ^ (tally.digest >> np.uint64(29)) ^ np.uint64(abs(state) * 2.0**44)
+        ) * _DIGEST_PRIME
+        if world.round_over:
+            side.rounds_survived += is_alive(bot) and not is_alive(world.bots[1 - index])
+    for index in range(world.event_count):
+        event = world.events[index]
+        side = tally.sides[event.side]
+        if event.kind == FIRED:
+            side.shots[band_of(event.bullet.range)] += 1
+            side.power += event.bullet.power
+        elif event.kind == BULLET_HIT_BOT:
+            side.hits[band_of(event.bullet.range)] += 1
+        elif event.kind == HIT_WALL:
+            side.wall_hits += 1
