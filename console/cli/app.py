@@ -21,6 +21,8 @@ COMMAND_MODULES: list[str] = [
     # Single battles
     # Measuring
     # The real server
+    "live",
+    "spar",
 ]
 
 

@@ -1,0 +1,78 @@
+"""Writes a battle as the official recorder does: an observer's messages, one a line, gzipped."""
+
+import gzip
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+from personas.setup import Setup
+from soak import wire
+from soak.arena import Arena, messages
+from soak.arena.messages import Message
+from soak.battle import Battle
+
+SUFFIX = ".battle.gz"
+
+_VERSION = "1.0"
+_COLOURS = (
+    {"bodyColor": "#2F6FDE", "turretColor": "#1D4791", "bulletColor": "#9CC2FF"},
+    {"bodyColor": "#E0782F", "turretColor": "#934C1A", "bulletColor": "#FFC79C"},
+)
+
+
+def numbered(path: Path, number: int) -> Path:
+    """fight.battle.gz becomes fight-2.battle.gz."""
+    suffix = SUFFIX if path.name.endswith(SUFFIX) else path.suffix
+    return path.with_name(f"{path.name.removesuffix(suffix)}-{number}{suffix}")
+
+
+class Recorder:
+    """Call `write` after each `Battle.advance`. A battle that is left unfinished is recorded as aborted."""
+
+    def __init__(self, path: Path | str, names: Sequence[str], setup: Setup, rounds: int) -> None:
+        self.colours = list(_COLOURS)
+        self._path = Path(path)
+        self._rounds = rounds
+        self._setup = setup
+        self._finished = False
+        first, second = names
+        distinct = (first, second) if first != second else (first, f"{second} (2)")  # so that each can be a target
+        self._identities: list[Message] = [
+            {"id": number, "sessionId": f"personas-{number}", "name": name, "version": _VERSION}
+            for number, name in enumerate(distinct, start=1)
+        ]
+
+    def __enter__(self) -> Self:
+        # No time stamp, so that a seed fixes the file too.
+        self._file = gzip.GzipFile(self._path, "wb", compresslevel=3, mtime=0)
+        about = {"authors": ["Personas"], "countryCodes": [], "gameTypes": [], "isDroid": False}
+        self._put(
+            "GameStartedEventForObserver",
+            gameSetup=wire.game_setup(self._setup, self._rounds),
+            participants=[identity | about for identity in self._identities],
+        )
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._file:
+            if not self._finished:
+                self._put("GameAbortedEvent")
+
+    def write(self, battle: Battle) -> None:
+        arena = battle.arena
+        self._put(**wire.observer_tick(arena, self._identities, self.colours))
+        if battle.round_over:
+            self._put("RoundEndedEventForObserver", **wire.clock(arena), results=self._results(arena))
+        if battle.over:
+            self._put("GameEndedEventForObserver", numberOfRounds=self._rounds, results=self._results(arena))
+            self._finished = True
+
+    def _results(self, arena: Arena) -> list[Message]:
+        return [
+            {"name": self._identities[result["id"] - 1]["name"], "isTeam": False, "version": _VERSION, **result}
+            for result in messages.results(arena)
+        ]
+
+    def _put(self, type: str, **fields: object) -> None:
+        self._file.write(json.dumps(fields | {"type": type}, separators=(",", ":")).encode() + b"\n")

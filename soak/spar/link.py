@@ -1,0 +1,115 @@
+"""One bot's WebSocket, driven from the calling thread: a turn is a single round trip with no hand-over."""
+
+import json
+import re
+import select
+import socket
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from websockets.frames import CloseCode, Frame, Opcode
+from websockets.http11 import Request
+from websockets.protocol import State
+from websockets.server import ServerProtocol
+
+MAX_MESSAGE_BYTES = 4 * 2**20
+POLL_SECONDS = 0.1
+
+# Some client libraries name the server itself as their origin. A page from anywhere else may not join.
+_ORIGINS = [None, re.compile(r"(https?|wss?)://(localhost|127\.0\.0\.1)(:\d+)?")]
+_encode = json.JSONEncoder(separators=(",", ":")).encode
+
+
+class Misbehaved(Exception):
+    """What the bot did, as the rest of a sentence that starts with its name."""
+
+
+class Disconnected(Misbehaved):
+    def __init__(self) -> None:
+        super().__init__("closed its connection")
+
+
+class Link:
+    """`watch` is called during every long wait, and ends it by raising."""
+
+    def __init__(self, connection: socket.socket, watch: Callable[[], None]) -> None:
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        connection.settimeout(10)  # bounds a send to a bot that has stopped reading
+        self._socket = connection
+        self._watch = watch
+        self._protocol = ServerProtocol(origins=_ORIGINS, max_size=MAX_MESSAGE_BYTES)  # type: ignore[arg-type]
+        self._fragments = bytearray()
+        self._inbox: deque[bytes] = deque()
+        self._opened = False
+
+    def open(self, timeout: float) -> bool:
+        """Whether the peer turned out to be a WebSocket client."""
+        with suppress(Misbehaved):
+            return self._wait(lambda: self._opened, timeout)
+        return False
+
+    def send(self, *messages: Mapping[str, Any]) -> None:
+        if self._protocol.state is not State.OPEN:
+            raise self._failure()
+        for message in messages:
+            self._protocol.send_text(_encode(message).encode())
+        self._flush()
+
+    def receive(self, timeout: float) -> bytes | None:
+        """The next message, or None if none came in time."""
+        return self._inbox.popleft() if self._wait(lambda: bool(self._inbox), timeout) else None
+
+    def close(self) -> None:
+        with self._socket, suppress(Misbehaved):
+            if self._protocol.state is State.OPEN:
+                self._protocol.send_close(CloseCode.GOING_AWAY, "The spar is over")
+                self._flush()
+
+    def _wait(self, done: Callable[[], bool], timeout: float) -> bool:
+        deadline = time.monotonic() + timeout
+        while not done():
+            if self._protocol.close_expected() or self._protocol.state is State.CLOSED:
+                raise self._failure()
+            left = max(deadline - time.monotonic(), 0)
+            if select.select([self._socket], [], [], min(left, POLL_SECONDS))[0]:
+                self._read()
+            elif left:
+                self._watch()
+            if not left:
+                return done()
+        return True
+
+    def _read(self) -> None:
+        try:
+            data = self._socket.recv(65536)
+        except OSError:
+            data = b""
+        if not data:
+            raise Disconnected
+        self._protocol.receive_data(data)
+        for event in self._protocol.events_received():
+            if isinstance(event, Request):
+                self._protocol.send_response(self._protocol.accept(event))
+                self._opened = self._protocol.state is State.OPEN
+            elif isinstance(event, Frame) and event.opcode in (Opcode.TEXT, Opcode.BINARY, Opcode.CONT):
+                self._fragments += event.data
+                if event.fin:
+                    self._inbox.append(bytes(self._fragments))
+                    self._fragments.clear()
+        self._flush()
+
+    def _flush(self) -> None:
+        if data := b"".join(self._protocol.data_to_send()):
+            try:
+                self._socket.sendall(data)
+            except TimeoutError:
+                raise Misbehaved("stopped reading its messages") from None
+            except OSError:
+                raise Disconnected from None
+
+    def _failure(self) -> Misbehaved:
+        cause = self._protocol.parser_exc
+        return Misbehaved(f"broke the WebSocket protocol ({cause})") if cause else Disconnected()

@@ -1,0 +1,64 @@
+"""Whole messages of the official protocol, built around the arena's state for a sparring bot or a recording."""
+
+from collections.abc import Mapping, Sequence
+
+from personas.setup import Setup
+from soak.arena import Arena, messages
+from soak.arena.messages import Message
+
+# Each side's colours, under the protocol's names: {"bodyColor": "#00C800", ...}.
+Colours = Sequence[Mapping[str, str]]
+
+TURN_TIMEOUT_MICROSECONDS = 30_000
+READY_TIMEOUT_MICROSECONDS = 10_000_000
+
+
+def game_setup(setup: Setup, rounds: int) -> Message:
+    values = {
+        "arenaWidth": setup.width,
+        "arenaHeight": setup.height,
+        "minNumberOfParticipants": 2,
+        "numberOfRounds": rounds,
+        "gunCoolingRate": setup.gun_cooling,
+        "maxInactivityTurns": setup.inactivity_turns,
+        "turnTimeout": TURN_TIMEOUT_MICROSECONDS,
+        "readyTimeout": READY_TIMEOUT_MICROSECONDS,
+    }
+    locks = {f"is{name[0].upper()}{name[1:]}Locked": False for name in (*values, "maxNumberOfParticipants")}
+    return {"gameType": "classic", **values, **locks, "defaultTurnsPerSecond": -1}
+
+
+def clock(arena: Arena) -> Message:
+    world = arena.array[0]
+    return {"roundNumber": int(world["round"]), "turnNumber": int(world["turn"])}
+
+
+def bot_tick(arena: Arena, side: int, colours: Colours) -> Message:
+    me = arena.ids[side]
+    bullets = [bullet for bullet in messages.bullet_states(arena) if bullet["ownerId"] == me]
+    events = [event.message for event in messages.events(arena) if me in event.to]
+    return _tick(arena, colours, bullets, events) | {
+        "botState": _state(arena, side, colours),
+        "type": "TickEventForBot",
+    }
+
+
+def observer_tick(arena: Arena, identities: Sequence[Message], colours: Colours) -> Message:
+    events = [event.message for event in messages.events(arena) if event.observed]
+    bots = [identity | _state(arena, side, colours) for side, identity in enumerate(identities)]
+    tick = _tick(arena, colours, messages.bullet_states(arena), events)
+    return tick | {"botStates": bots, "type": "TickEventForObserver"}
+
+
+def _state(arena: Arena, side: int, colours: Colours) -> Message:
+    return {"isDroid": False, **messages.bot_state(arena, side), **colours[side], "isDebuggingEnabled": False}
+
+
+def _tick(arena: Arena, colours: Colours, bullets: list[Message], events: list[Message]) -> Message:
+    tick = clock(arena)
+    for event in events:
+        event["turnNumber"] = tick["turnNumber"]
+    for bullet in (*bullets, *(event[key] for event in events for key in ("bullet", "hitBullet") if key in event)):
+        if colour := colours[arena.ids.index(bullet["ownerId"])].get("bulletColor"):
+            bullet["color"] = colour
+    return tick | {"bulletStates": bullets, "events": events}
