@@ -1,0 +1,85 @@
+"""The server tells a bot neither who it fought nor what they scored, so a second connection observes the results.
+
+Nothing from it reaches the brain: ticks are not even parsed.
+"""
+
+import asyncio
+import json
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from websockets.asyncio.client import connect
+from websockets.exceptions import ConnectionClosedError, WebSocketException
+from websockets.frames import CloseCode
+
+from personas.bot.tank import Sortie
+
+_PATIENCE_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Placing:
+    opponents: tuple[str, ...]
+    share: float
+
+
+class Scoreboard:
+    def __init__(self, url: str, secret: str | None, warn: Callable[[str], None]) -> None:
+        self._url, self._secret, self._warn = url, secret, warn
+        self._round_ends: deque[dict[str, Any]] = deque(maxlen=16)
+        self._task: asyncio.Task[None] | None = None
+
+    def watch(self) -> None:
+        if self._task is None or self._task.done():
+            self._task = asyncio.create_task(self._observe())
+
+    async def close(self) -> None:
+        if self._task:
+            self._task.cancel()
+            await asyncio.wait([self._task])
+
+    async def placing(self, sortie: Sortie) -> Placing | None:
+        """How the sortie stood after its last whole round, if the server let us see."""
+        deadline = asyncio.get_running_loop().time() + _PATIENCE_SECONDS
+        while (found := self._find(sortie)) is None:
+            if self._task is None or self._task.done() or asyncio.get_running_loop().time() > deadline:
+                return None
+            await asyncio.sleep(0.01)
+        return found
+
+    def _find(self, sortie: Sortie) -> Placing | None:
+        ours = sortie.last_round
+        assert ours is not None
+        for ended in reversed(self._round_ends):
+            scores = {result["id"]: result["totalScore"] for result in ended["results"]}
+            same_round = (ended["roundNumber"], ended["turnNumber"]) == (ours.round_number, ours.turn_number)
+            if same_round and scores.get(sortie.bot_id) == ours.results.total_score:
+                others = [result for result in ended["results"] if result["id"] != sortie.bot_id]
+                names = sorted(f"{result['name']} {result['version']}" for result in others)
+                total = sum(scores.values())
+                return Placing(tuple(names), ours.results.total_score / total if total else 1 / len(scores))
+        return None
+
+    async def _observe(self) -> None:
+        joined = False
+        try:
+            async with connect(self._url, compression=None, max_size=2**24, close_timeout=0.2) as socket:
+                handshake = {"type": "ObserverHandshake", "name": "Personas", "version": "1", "secret": self._secret}
+                await socket.send(json.dumps(handshake | {"sessionId": json.loads(await socket.recv())["sessionId"]}))
+                joined = True
+                while True:
+                    message = await socket.recv(decode=False)
+                    if b'"RoundEndedEventForObserver"' in message:
+                        ended = json.loads(message)
+                        if ended["type"] == "RoundEndedEventForObserver":  # and not a bot's output that quotes it
+                            self._round_ends.append(ended)
+        except (OSError, WebSocketException, ValueError, KeyError, TypeError) as error:
+            closed = error.rcvd if isinstance(error, ConnectionClosedError) else None
+            if closed and closed.code == CloseCode.POLICY_VIOLATION:
+                self._warn(
+                    "The server hides opponents and shares: set CONTROLLER_SECRET to one of its controller secrets."
+                )
+            elif not joined:
+                self._warn("The server takes no observer, so opponents and shares stay unknown.")

@@ -1,0 +1,110 @@
+"""A brain at the controls of the official API's bot."""
+
+import secrets
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from robocode_tank_royale.bot_api import BaseBot, BotInfo, Color, GameSetup, events
+
+from personas.bot.drawing import draw
+from personas.bot.pilot import Pilot
+from personas.bot.sensing import Focus, sense
+from personas.brain.handle import Brain
+from personas.roles import Role
+from personas.rules import MAX_RADAR_TURN
+from personas.setup import LIMITS, Setup
+
+# Body, turret and bullets.
+ROLE_COLOURS = {
+    Role.TANK: ("#3572C6", "#1F4478", "#A9CBFF"),
+    Role.SUPPORT: ("#2E9E6B", "#1B5E40", "#A6F0CE"),
+    Role.DAMAGE: ("#D2492F", "#7E2C1C", "#FFB9AA"),
+    Role.UTILITY: ("#9159C9", "#573579", "#DDBFFF"),
+    None: ("#8A9099", "#53565C", "#F0F0F0"),
+}
+
+
+@dataclass
+class Sortie:
+    """One battle, as far as the bot itself can tell."""
+
+    pilot: Pilot
+    bot_id: int
+    last_round: events.RoundEndedEvent | None = None  # its results are cumulative
+    skipped_turns: int = 0
+    over: bool = False
+
+
+def nearest_setup(game: GameSetup) -> Setup:
+    """The server's setup, within the limits that a brain has room for."""
+    values = {
+        "width": game.arena_width,
+        "height": game.arena_height,
+        "gun_cooling": game.gun_cooling_rate,
+        "inactivity_turns": game.max_inactivity_turns,
+    }
+    return Setup(**{name: min(max(value, LIMITS[name][0]), LIMITS[name][1]) for name, value in values.items()})
+
+
+class Tank(BaseBot):
+    """`choose` is asked for a pilot before each battle, and is told how many seconds the server will wait."""
+
+    def __init__(
+        self, info: BotInfo, url: str, secret: str | None, choose: Callable[[float], Pilot], seed: int | None
+    ) -> None:
+        streams = sys.stdout, sys.stderr
+        super().__init__(info, url, secret)
+        sys.stdout, sys.stderr = streams  # the API would send all that we print, paths included, to every observer
+        self.sortie: Sortie | None = None
+        self.answer_due = False
+        self._choose = choose
+        self._seed = seed
+        self._brain: Brain
+        self._focus: Focus
+
+    def on_game_started(self, event: events.GameStartedEvent) -> None:
+        pilot = self._choose(event.game_setup.ready_timeout / 1e6)
+        seed = secrets.randbits(63) if self._seed is None else self._seed
+        self._brain = Brain(pilot.fighter, nearest_setup(event.game_setup), seed)
+        self._focus = Focus(self.teammate_ids)
+        self.sortie = Sortie(pilot, event.my_id)
+        body, turret, bullet = map(Color.from_hex_color, ROLE_COLOURS[pilot.role])
+        self.body_color = self.radar_color = body
+        self.turret_color = self.gun_color = turret
+        self.bullet_color = self.scan_color = bullet
+
+    def on_round_ended(self, event: events.RoundEndedEvent) -> None:
+        self.answer_due = False  # a late answer would be taken for the next round's first
+        if self.sortie:
+            self.sortie.last_round = event
+
+    def on_game_ended(self, event: events.GameEndedEvent) -> None:
+        if self.sortie:
+            self.sortie.over = True
+
+    def take(self, event: events.BotEvent) -> None:
+        if self.sortie is None:
+            return
+        if isinstance(event, events.TickEvent):
+            self._steer(event)
+        elif isinstance(event, events.SkippedTurnEvent):
+            self.sortie.skipped_turns += 1
+
+    def _steer(self, tick: events.TickEvent) -> None:
+        sense(tick, self._focus, self._brain.senses)
+        intent = self._brain.think()
+        self.target_speed = float(intent["target_speed"])
+        self.turn_rate = float(intent["turn_rate"])
+        self.gun_turn_rate = float(intent["gun_turn_rate"])
+        self.radar_turn_rate = MAX_RADAR_TURN if Focus.looks_around(tick) else float(intent["radar_turn_rate"])
+        self.set_fire(0.0)  # a refused `set_fire` would leave the last one armed
+        self.set_fire(float(intent["firepower"]))
+        self.adjust_gun_for_body_turn = bool(intent["adjust_gun_for_body_turn"])
+        self.adjust_radar_for_body_turn = bool(intent["adjust_radar_for_body_turn"])
+        self.adjust_radar_for_gun_turn = bool(intent["adjust_radar_for_gun_turn"])
+        self.set_fire_assist(False)  # after the flag above, which overwrites it
+        if tick.bot_state.debugging_enabled:
+            self.graphics.clear()
+            draw(self._brain.view(), tick.bot_state, self.graphics)
+        self.answer_due = True
