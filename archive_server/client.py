@@ -191,7 +191,7 @@ def _connect(location: str, key: str | None, timeout: float) -> httpx.Client:
     key = key or url.fragment.removeprefix("key=")  # the address that `serve` prints carries the key
     return httpx.Client(
         base_url=url.copy_with(fragment=None, query=None, userinfo=b""),
-        headers={"Authorization": f"Bearer {key}".encode()} if key else None,
+        headers={b"Authorization": f"Bearer {key}".encode()} if key else None,
         timeout=httpx.Timeout(timeout, connect=min(timeout, 5)),
         # A proxy set for the internet must not be handed the key to a server on this machine.
         trust_env=url.host not in ("localhost", "127.0.0.1", "::1"),

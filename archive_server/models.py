@@ -46,12 +46,14 @@ class Job(StrEnum):
 class Settings(Model):
     """Read by every running soak."""
 
-    learning: bool = Field(True, description="Whether the console's live run takes jobs and posts samples.")
-    mutation_size: float = Field(0.15, ge=0.01, le=0.5, description="A nudge's spread, as a share of a gene's range.")
-    mutate_share: float = Field(0.7, ge=0, le=1, description="Share of battles for new children.")
-    candidate_share: float = Field(0.2, ge=0, le=1, description="Share of battles for re-checking candidates.")
-    elite_share: float = Field(0.1, ge=0, le=1, description="Share of battles for re-checking elites.")
-    blocks_per_child: int = Field(1, ge=1, le=20, description="Blocks for a child that is not hopeless.")
+    learning: bool = Field(default=True, description="Whether the console's live run takes jobs and posts samples.")
+    mutation_size: float = Field(
+        default=0.15, ge=0.01, le=0.5, description="A nudge's spread, as a share of a gene's range."
+    )
+    mutate_share: float = Field(default=0.7, ge=0, le=1, description="Share of battles for new children.")
+    candidate_share: float = Field(default=0.2, ge=0, le=1, description="Share of battles for re-checking candidates.")
+    elite_share: float = Field(default=0.1, ge=0, le=1, description="Share of battles for re-checking elites.")
+    blocks_per_child: int = Field(default=1, ge=1, le=20, description="Blocks for a child that is not hopeless.")
 
     @model_validator(mode="after")
     def _shares_add_up(self) -> Self:
@@ -67,10 +69,10 @@ class Settings(Model):
 class Rules(Model):
     """What it takes to hold a cell. Stored with the epoch, so that its elites follow from its samples for good."""
 
-    min_blocks: int = Field(3, ge=1, le=100)
-    caution: float = Field(1.3, ge=0, le=5, description="Standard errors by which a challenger must lead.")
-    distance_margin: float = Field(60, ge=0, le=1000)
-    power_margin: float = Field(0.35, ge=0, le=3)
+    min_blocks: int = Field(default=3, ge=1, le=100)
+    caution: float = Field(default=1.3, ge=0, le=5, description="Standard errors by which a challenger must lead.")
+    distance_margin: float = Field(default=60, ge=0, le=1000)
+    power_margin: float = Field(default=0.35, ge=0, le=3)
     in_role: Fraction = 0.7
 
 
@@ -86,7 +88,7 @@ class EpochSpec(Model):
     genome_schema: Count
     golden_digest: str = Field(max_length=200)
     panel: list[Opponent] = Field(min_length=1, max_length=MAX_PANEL)
-    rounds: int = Field(10, ge=1, le=MAX_ROUNDS)
+    rounds: int = Field(default=10, ge=1, le=MAX_ROUNDS)
     setup: Setup = Setup()
     objective: Objective = "share"
     rules: Rules = Rules()
@@ -106,14 +108,14 @@ class NewPersona(Model):
     genome: GenomeJson
     skill: Skill
     target: Role = Role.TANK
-    parents: list[Id] = Field([], max_length=2)
-    emitter: str = Field("user", pattern=r"^[a-z][a-z-]{0,23}$")
+    parents: list[Id] = Field(default=[], max_length=2)
+    emitter: str = Field(default="user", pattern=r"^[a-z][a-z-]{0,23}$")
 
 
 class NewEpoch(Model):
     previous: Count = Field(description="The epoch that this one replaces, 0 for none; of two racers, one wins.")
     spec: EpochSpec
-    candidates: list[NewPersona] = Field([], max_length=64, description="Taken beside the outgoing elites.")
+    candidates: list[NewPersona] = Field(default=[], max_length=64, description="Taken beside the outgoing elites.")
 
 
 # Results
@@ -163,7 +165,7 @@ class LiveResult(Model):
     opponent: str = Field(max_length=200, description="Empty when the server hides it.")
     rounds: Count
     rounds_won: Count
-    score: float = Field(0, ge=0, le=1e12)
+    score: float = Field(default=0, ge=0, le=1e12)
     share: Fraction | None = Field(description="None when the server tells a bot only its own score.")
     skipped_turns: Count = 0
 

@@ -76,6 +76,7 @@ class JobSource:
 
     epoch: Epoch
     overview: Overview
+    _planner: Planner
 
     def __init__(self, archive: ArchiveClient, *, finder: Finder = "soak", seed: int | None = None) -> None:
         self.learner = secrets.token_hex(6)

@@ -186,8 +186,8 @@ class Planner:
                     continue
                 if racing.may_settle(self._rules, standing):
                     chances.append((racing.chance(standing, elite.standing if elite else None, UNKNOWN), entry))
-        chance, entry = max(chances, key=lambda each: each[0], default=(0, None))
-        return entry if chance >= _SECOND_CHANCE else None
+        chance, best = max(chances, key=lambda each: each[0], default=(0, None))
+        return best if chance >= _SECOND_CHANCE else None
 
     def _mutate(self, target: Cell, charged_to: Job = Job.MUTATE) -> None:
         before = self._spent[Job.MUTATE]

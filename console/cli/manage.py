@@ -111,7 +111,7 @@ def _setting(text: str) -> tuple[str, Any]:
     if name not in Settings.model_fields:
         raise PersonasError(f"there is no setting {word!r}{suggestion(name, Settings.model_fields)}")
     try:
-        return name, TypeAdapter(Settings.model_fields[name].annotation).validate_python(value.strip())
+        return name, TypeAdapter(type(Settings.model_fields[name].default)).validate_python(value.strip())
     except ValidationError as error:
         raise PersonasError(f"{name}: {describe(error)}") from None
 

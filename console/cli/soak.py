@@ -94,7 +94,7 @@ def _duration(hours: float | None, minutes: float | None) -> float:
     if hours is None and minutes is None:
         return math.inf
     parts = (3600 * (hours or 0), 60 * (minutes or 0))
-    if not (all(0 <= part < math.inf for part in parts) and sum(parts)):
+    if not (all(0 <= part < math.inf for part in parts) and max(parts) > 0):
         raise PersonasError("--hours and --minutes must give a time above zero")
     return sum(parts)
 

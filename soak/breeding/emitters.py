@@ -53,7 +53,7 @@ class Operator(EmitterBase):
 
     def _nudged(self, parent: Member, genes: list[Gene]) -> Vector:
         vector = parent.vector.copy()
-        for pick in self._rng.choice(len(genes), min(self._rng.integers(2, 4), len(genes)), replace=False):
+        for pick in self._rng.choice(len(genes), min(int(self._rng.integers(2, 4)), len(genes)), replace=False):
             self._nudge(vector, parent, genes[pick])
         return vector
 

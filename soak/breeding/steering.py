@@ -26,7 +26,15 @@ def steer(genome: Genome, standing: Standing | None, role: Role, rules: Rules) -
         shallower = ROLE_GENES[depths.distance * rules.power_margin > depths.power * rules.distance_margin]
         steps[shallower] = ROLE_STEP / 2 * _range_of(shallower)
     signs = _signs(role)
-    return genome.replace({name: round(float(genome[name]) + signs[name] * step, 2) for name, step in steps.items()})
+    changes = {name: round(float(genome[name]) + signs[name] * step, 2) for name, step in steps.items()}
+    if (
+        steps
+        and role.power_sign < 0
+        and genome["power_boost"]
+        and not (standing and standing.in_role >= _COMFORTABLY_IN_ROLE)
+    ):
+        changes["power_boost"] = 0  # it makes any persona heavy against opponents that are easy to hit
+    return genome.replace(changes)
 
 
 def keep_inside(child: Genome, parent: Genome, standing: Standing, role: Role, rules: Rules) -> Genome:
