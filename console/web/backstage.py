@@ -18,7 +18,6 @@ from console.web.requests import EpochRequest, LiveStart, PairReplay, StoredRepl
 from personas.errors import PersonasError, suggestion
 from personas.fighter import Fighter
 from personas.genome import Genome
-from personas.kernel_cache import announce_compile
 from personas.roles import CELLS
 from personas.setup import Setup
 from soak.battle import warm_up
@@ -92,8 +91,7 @@ def main(location: str) -> None:
         answers.write(to_json(message, inf_nan_mode="null") + b"\n")
         answers.flush()
 
-    with announce_compile():
-        warm_up()
+    warm_up()
     with suppress(BrokenPipeError), ArchiveClient.open(location, patience=30) as archive:
         while True:
             try:

@@ -1,0 +1,77 @@
+"""A small archive with a known story, made through the real client.
+
+In epoch 1, #1 founds Tank-Strong and #2 Support-Strong; #3 is a mutant of #1, and #4 crosses #3 with #2 and takes
+Tank-Strong. #5 is a Damage-Weak candidate. Their scores are made up, but for the last sample, which was fought.
+"""
+
+from dataclasses import replace
+from itertools import count
+
+from archive_server.models import EpochSpec, NewEpoch, NewPersona, Opponent, Post, Run, Sample
+from personas.fighter import Fighter
+from personas.genome import GENOME_SCHEMA, Genome
+from personas.roles import Behaviour, Role
+from personas.skills import Skill
+from personas.version import BEHAVIOUR_VERSION, GOLDEN_DIGEST
+from soak.battle import fight
+from soak.panel import SIMPLE
+
+MARKUP = '=1+1<img src="x" onerror="alert(1)">'
+PANEL = (SIMPLE[0], replace(SIMPLE[1], name=MARKUP))
+OFFERED = Behaviour(400, 1.7)
+ROUNDS = 2
+BUILD = {"behaviour_version": BEHAVIOUR_VERSION, "genome_schema": GENOME_SCHEMA, "golden_digest": GOLDEN_DIGEST}
+
+_seeds = count(1)
+
+
+def genome(**genes):
+    return Genome({"gun": "linear", "mover": "surf", **genes})
+
+
+def begin_epoch(archive, previous=0, **changes):
+    offered = dict.fromkeys(Skill, OFFERED)
+    panel = [
+        Opponent(name=each.name, genome=each.genome.to_json(), skill=each.skill, offered=offered) for each in PANEL
+    ]
+    archive.start_epoch(NewEpoch(previous=previous, spec=EpochSpec(panel=panel, rounds=ROUNDS, **BUILD | changes)))
+
+
+def post(archive, persona, samples):
+    epoch = archive.epoch()
+    build = epoch.spec.model_dump(include=set(BUILD))
+    runs = [Run(persona=persona, samples=samples)]
+    return archive.post(Post(epoch=epoch.number, learner="0123abcd", finder="soak", runs=runs, **build)).verdicts[0]
+
+
+def breed(archive, role, share, *, skill=Skill.STRONG, parents=(), blocks=12, **genes):
+    """A persona that plays `role` and scores about `share`; with enough blocks, it can take its cell."""
+    samples = [
+        Sample(
+            opponent=opponent,
+            seed=next(_seeds),
+            held_out=block % 4 == 3,
+            share=share + 0.01 * (block // 4 - 1),
+            survival=share,
+            distance=OFFERED.distance + 150 * role.distance_sign,
+            power=OFFERED.power + 0.8 * role.power_sign,
+            turns=1000,
+        )
+        for block in range(blocks)
+        for opponent in range(len(PANEL))
+    ]
+    new = NewPersona(genome=genome(**genes).to_json(), skill=skill, target=role, parents=list(parents), emitter="nudge")
+    return post(archive, new, samples)
+
+
+def found_family(archive):
+    begin_epoch(archive)
+    breed(archive, Role.TANK, 0.5, distance=250, power=1.0)
+    breed(archive, Role.SUPPORT, 0.6, distance=520, power=2.5)
+    breed(archive, Role.TANK, 0.4, parents=[1], distance=270, power=1.0)
+    breed(archive, Role.TANK, 0.7, parents=[3, 2], distance=270, power=1.25)
+    breed(archive, Role.DAMAGE, 0.3, skill=Skill.WEAK, blocks=1, distance=200, power=3)
+
+    result = fight(Fighter(genome(distance=270, power=1.0)), PANEL[0], rounds=ROUNDS, seed=2**47 - 1)
+    figures = {"distance": result.sides[0].mean_distance, "power": result.sides[0].mean_power, "turns": result.turns}
+    post(archive, 3, [Sample(opponent=0, seed=2**47 - 1, share=result.share, survival=result.survival, **figures)])

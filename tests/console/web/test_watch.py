@@ -1,0 +1,84 @@
+"""Replays and live runs, in a real browser."""
+
+import re
+
+from playwright.sync_api import expect
+
+
+def picture(page):
+    """The canvas, once the next frame has been painted."""
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    return page.locator("canvas").evaluate("canvas => canvas.toDataURL()")
+
+
+def start_live_run(page, visit):
+    visit("live")
+    page.get_by_label("Verdict time").fill("30")
+    page.get_by_role("button", name="Start").click()
+    expect(page.get_by_text("Round 1 of 2")).to_be_visible()
+    return page.get_by_role("complementary", name="This run")
+
+
+def test_a_replay_plays_to_the_stored_samples_result(page, visit, http):
+    stored = http.get("/console/activity").json()["samples"][0]
+    visit("activity")
+    page.get_by_role("link", name=f"Replay sample {stored['id']}").click()
+    result = page.get_by_role("region", name="Result")
+    expect(result).to_contain_text(f"Equals the stored sample: {stored['share']:.1%} in {stored['turns']:,} turns")
+
+    page.get_by_role("button", name="16×").click()  # noqa: RUF001
+    expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()  # it has run to its end
+    expect(page.get_by_text("Round 2 of 2")).to_be_visible()
+
+    page.get_by_role("slider", name="Turn").fill("60")
+    at_sixty = picture(page)
+    page.get_by_role("application").press("ArrowRight")
+    expect(page.get_by_text("turn 61")).to_be_visible()
+    assert picture(page) != at_sixty
+    page.get_by_role("button", name="Step back").click()
+    assert picture(page) == at_sixty
+    page.get_by_role("checkbox", name="Aim").uncheck()
+    assert picture(page) != at_sixty
+
+    visit("replay?sample=1")  # whose score was made up
+    expect(result).to_contain_text("Differs from the stored sample")
+
+
+def test_a_live_runs_sample_lands_with_its_verdict(page, visit, http):
+    before = http.get("/personas").json()["samples"]
+    overlay = start_live_run(page, visit)
+    flying = overlay.get_by_role("heading").first.inner_text()
+    assert flying
+
+    for corner in ("top-left", "top-right", "bottom-left", "bottom-right"):
+        page.get_by_label("Corner").select_option(corner)
+        panel, arena = overlay.bounding_box(), page.locator(".field-of-play").bounding_box()
+        assert arena["y"] <= panel["y"] <= arena["y"] + arena["height"] - panel["height"]
+        assert (panel["x"] - arena["x"] < arena["width"] / 2) == corner.endswith("left")
+
+    page.get_by_role("button", name="Skip to the end").click()
+    verdicts = page.get_by_role("region", name="Verdicts so far")
+    expect(verdicts).to_contain_text("share against")
+    landed = [sample for sample in http.get("/console/activity").json()["samples"] if sample["id"] == before + 1]
+    assert landed[0]["finder"] != "soak"
+    expect(verdicts).to_contain_text(f"{landed[0]['share']:.1%} share against {landed[0]['opponent_name']}")
+
+    page.get_by_role("button", name="Next battle").click()
+    expect(page.get_by_role("button", name="Skip to the end")).to_be_enabled()
+
+
+def test_a_run_that_a_person_touched_posts_nothing(page, visit, archive):
+    before = archive.overview().samples
+    overlay = start_live_run(page, visit)
+    page.get_by_role("application").press("ArrowUp")
+    expect(overlay).to_contain_text("This run will not score")
+    page.get_by_role("button", name="Skip to the end").click()
+    expect(overlay).to_contain_text(re.compile("Not scored: a person had the controls.*Nothing was posted"))
+
+    page.get_by_label("Opponent").select_option(label="Support-Strong #2")
+    page.get_by_role("button", name="Play against").click()
+    expect(overlay).to_contain_text(re.compile("You.*against Support-Strong #2.*will not score"))
+    expect(page.get_by_role("application")).to_be_focused()
+    page.get_by_role("button", name="Skip to the end").click()
+    expect(overlay).to_contain_text("Not scored")
+    assert archive.overview().samples == before
