@@ -8,12 +8,16 @@ from hashlib import sha256
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from platformdirs import user_state_dir
-
 from archive_server.client import is_url, path_of
 from archive_server.models import LiveResult
 from personas.bot.pilot import Pilot
 from personas.errors import PersonasError
+
+
+def _state_folder() -> Path:
+    """Not the cache folder: unposted results cannot be made again."""
+    base = os.environ.get("XDG_STATE_HOME") or os.environ.get("LOCALAPPDATA") or Path.home() / ".local" / "state"
+    return Path(os.environ.get("PERSONAS_STATE") or Path(base, "personas"))
 
 
 def _identity(location: str) -> str:
@@ -42,8 +46,7 @@ def _write_durably(path: Path, text: str) -> None:
 
 class Locker:
     def __init__(self, location: str) -> None:
-        root = Path(os.environ.get("PERSONAS_STATE") or user_state_dir("personas", appauthor=False))
-        folder = root / "live" / sha256(os.fsencode(_identity(location))).hexdigest()[:16]
+        folder = _state_folder() / "live" / sha256(os.fsencode(_identity(location))).hexdigest()[:16]
         self.outbox = folder / "outbox"
         self._pilot = folder / "pilot.json"
 

@@ -1,0 +1,111 @@
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+from archive_server.client import ArchiveClient
+from archive_server.models import NewPersona
+from personas.genome import Genome
+from personas.roles import Role
+from personas.skills import Skill
+from soak.hangar.locker import Locker
+from tests.personas.bot.transcript import replaying, short_game, vanish
+
+ARCHIVE = "personas.db"
+
+
+@pytest.fixture(autouse=True)
+def _own_state(tmp_path, monkeypatch):
+    monkeypatch.setenv("PERSONAS_STATE", str(tmp_path / "state"))
+
+
+def pin(power, role=Role.DAMAGE):
+    with ArchiveClient.open(ARCHIVE, create=True) as archive:
+        return archive.pin(NewPersona(genome=Genome({"power": power}).to_json(), skill=Skill.STRONG, target=role))
+
+
+def live_record(persona):
+    with ArchiveClient.open(ARCHIVE) as archive:
+        return [(record.opponent, record.battles, record.rounds) for record in archive.profile(persona.id).live]
+
+
+def fly(cli, steps, *arguments, **options):
+    with replaying(steps, **options) as server:
+        return cli("live", "--url", server.url, "--json", *arguments)
+
+
+def test_live_flies_the_pin_picks_up_a_new_one_and_keeps_each_record(cli):
+    first, later = pin(2.5), []
+    steps = [*short_game(), lambda _: later.append(pin(1.0, Role.UTILITY)), *short_game()]
+    with replaying(steps) as server:
+        ran = cli("live", "--url", server.url, "--json")
+    assert [battle["persona"] for battle in ran.json["battles"]] == [first.name, later[0].name]
+    assert f"Flying {first.name}: it is pinned" in ran.err
+    assert server.answers[0][1]["bodyColor"] != server.answers[-1][1]["bodyColor"]
+    assert live_record(first) == live_record(later[0]) == [("Ram Fire 1.0", 1, 2)]
+    assert "Ram Fire 1.0" in cli("show", first.id).out
+    assert ran.json["waiting"] == 0
+    with ArchiveClient.open(ARCHIVE) as archive:
+        assert (archive.overview().samples, archive.overview().elites) == (0, {})
+
+
+def test_with_no_archive_it_flies_the_default_and_makes_none(cli):
+    ran = fly(cli, short_game())
+    assert "default genome" in ran.err
+    assert (ran.json["battles"][0]["persona"], ran.json["waiting"]) == ("default", 1)
+    assert not Path(ARCHIVE).exists()
+
+
+def test_while_the_archive_is_away_the_cached_pin_flies_and_its_results_are_posted_once(cli):
+    persona = pin(2.5)
+    fly(cli, [])
+    Path(ARCHIVE).rename("away.db")
+    ran = fly(cli, [*short_game(), *short_game()[:-2], vanish])
+    assert f"Flying {persona.name}: this is the cached copy" in ran.err
+    assert "lost the server" in ran.error
+    outbox = Locker(ARCHIVE).outbox
+    shutil.copytree(outbox, "as if the answers were lost")
+
+    Path("away.db").rename(ARCHIVE)
+    assert "Invalid secret" in fly(cli, [], bot_secret="needed").error
+    assert live_record(persona) == [("Ram Fire 1.0", 2, 3)]
+    shutil.copytree("as if the answers were lost", outbox, dirs_exist_ok=True)
+    (outbox / "0-damaged.json").write_text("{")
+    ran = fly(cli, [])
+    assert "0-damaged.json cannot be posted" in ran.err
+    assert ran.json["waiting"] == 1
+    assert live_record(persona) == [("Ram Fire 1.0", 2, 3)]
+
+
+def test_a_hidden_opponent_is_recorded_as_such(cli):
+    persona = pin(2.5)
+    assert fly(cli, short_game(), controller_secret="c").json["battles"][0]["share"] is None
+    assert live_record(persona) == [("(not named by the server)", 1, 2)]
+
+
+def test_a_named_persona_flies_in_spite_of_the_pin(cli):
+    pin(2.5)
+    assert fly(cli, short_game() * 2, "default", "--battles", 1).json["battles"][0]["persona"] == "default"
+
+
+def test_a_file_that_is_no_archive_is_a_mistake_and_not_an_outage(cli):
+    Path(ARCHIVE).write_text("a shopping list, " * 20)
+    assert "archive" in fly(cli, short_game()).error
+
+
+def test_the_key_in_an_address_does_not_name_the_outbox():
+    assert Locker("http://127.0.0.1:1/#key=a").outbox == Locker("http://127.0.0.1:1").outbox != Locker(ARCHIVE).outbox
+
+
+def test_being_stopped_in_mid_battle_keeps_the_whole_rounds():
+    persona, reached = pin(2.5), threading.Event()
+    with replaying([*short_game()[:-2], lambda connection: (reached.set(), connection.recv(60))]) as server:
+        with subprocess.Popen([sys.executable, "-m", "console", "live", "--url", server.url]) as live:
+            assert reached.wait(240)
+            live.send_signal(signal.SIGTERM)
+        assert live.returncode == 0
+    assert live_record(persona) == [("Ram Fire 1.0", 1, 1)]
