@@ -5,7 +5,7 @@ from a refused or lost connection. Here the brain gets every tick whole and in o
 """
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 
 from robocode_tank_royale.bot_api import BotException
 from websockets.exceptions import ConnectionClosedError, InvalidURI
@@ -44,7 +44,7 @@ class Connection:
     def behavior_version(self) -> int | None:
         return self._api.server_handshake.behavior_version
 
-    async def messages(self) -> AsyncIterator[None]:
+    async def messages(self) -> AsyncGenerator[None, None]:
         """Yields after the tank has dealt with each message, until the server closes the connection."""
         loop = asyncio.get_running_loop()
         try:

@@ -4,6 +4,7 @@ import secrets
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from robocode_tank_royale.bot_api import BaseBot, BotInfo, Color, GameSetup, events
 
@@ -44,7 +45,8 @@ def nearest_setup(game: GameSetup) -> Setup:
         "gun_cooling": game.gun_cooling_rate,
         "inactivity_turns": game.max_inactivity_turns,
     }
-    return Setup(**{name: min(max(value, LIMITS[name][0]), LIMITS[name][1]) for name, value in values.items()})
+    held: dict[str, Any] = {name: min(max(values[name], low), high) for name, (low, high) in LIMITS.items()}
+    return Setup(**held)
 
 
 class Tank(BaseBot):
@@ -62,6 +64,12 @@ class Tank(BaseBot):
         self._seed = seed
         self._brain: Brain
         self._focus: Focus
+
+    def on_connected(self, event: events.ConnectedEvent) -> None:
+        """The API's own handler prints, as does the next."""
+
+    def on_connection_error(self, event: events.ConnectionErrorEvent) -> None:
+        pass
 
     def on_game_started(self, event: events.GameStartedEvent) -> None:
         pilot = self._choose(event.game_setup.ready_timeout / 1e6)

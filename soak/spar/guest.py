@@ -22,6 +22,7 @@ MAX_INTENTS_PER_TURN = 1000
 
 _OUTPUT_LINES = 30
 _OPENING_SECONDS = 5.0
+_DYING_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
@@ -144,8 +145,10 @@ class Guest:
         except Misbehaved as misbehaviour:
             what, output = str(misbehaviour), self.errors
             if self._process:
-                if isinstance(misbehaviour, Disconnected) and (status := self._process.exit_status(1.0)) is not None:
-                    what = f"exited with status {status}"
+                if isinstance(misbehaviour, Disconnected):
+                    self._link.close()  # a crashing bot waits for this before it prints why
+                    if (status := self._process.exit_status(_DYING_SECONDS)) is not None:
+                        what = f"exited with status {status}"
                 self._process.stop()
                 output = self._process.output
             raise BotFault(f"{when()}, the bot {self.name} {what}", output) from None

@@ -40,7 +40,7 @@ class Link:
         connection.settimeout(10)  # bounds a send to a bot that has stopped reading
         self._socket = connection
         self._watch = watch
-        self._protocol = ServerProtocol(origins=_ORIGINS, max_size=MAX_MESSAGE_BYTES)  # type: ignore[arg-type]
+        self._protocol = ServerProtocol(origins=_ORIGINS, max_size=MAX_MESSAGE_BYTES)
         self._fragments = bytearray()
         self._inbox: deque[bytes] = deque()
         self._opened = False

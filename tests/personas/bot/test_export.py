@@ -14,19 +14,20 @@ from personas.bot.pilot import Pilot
 from personas.fighter import Fighter
 from personas.genome import Genome
 from personas.roles import CELLS, Role
+from personas.setup import Setup
 from personas.skills import Skill
 from soak.battle import brain_seed, fight
 from soak.spar import spar
-from soak.who import resolve
 from tests.personas.bot.transcript import replaying, short_game
 
 
-@pytest.mark.parametrize(("skill", "rounds"), [(Skill.STRONG, 3), (Skill.WEAK, 2)])
-def test_an_exported_persona_fights_the_very_battle_that_it_does_in_the_arena(monkeypatch, skill, rounds):
+@pytest.mark.parametrize(("skill", "setup"), [(Skill.STRONG, Setup()), (Skill.WEAK, Setup(1000, 500, 0.3, 100))])
+def test_an_exported_persona_fights_the_very_battle_that_it_does_in_the_arena(monkeypatch, skill, setup):
     host, guest = Fighter(Genome({"distance": 250})), Fighter(Genome({"power": 2.5}), skill, "Guest")
     folder = export.export(Pilot(guest), Path("bots"))
     monkeypatch.setenv("PERSONAS_SEED", str(brain_seed(11, 1)))
-    over_the_wire, in_the_arena = spar(host, folder, rounds=rounds, seed=11), fight(host, guest, rounds=rounds, seed=11)
+    over_the_wire = spar(host, folder, rounds=2, seed=11, setup=setup)
+    in_the_arena = fight(host, guest, rounds=2, seed=11, setup=setup)
     assert over_the_wire.digest == in_the_arena.digest
     assert (over_the_wire.turns, over_the_wire.share) == (in_the_arena.turns, in_the_arena.share)
 
@@ -73,11 +74,13 @@ def test_export_writes_what_the_booter_reads_and_needs_no_archive(cli):
     assert not Path("personas.db").exists()
 
 
-def test_the_roster_is_twelve_folders(cli):
+def test_the_roster_is_twelve_folders(cli, monkeypatch):
+    roster = {cell: Genome({"distance": 200 + 10 * index}) for index, cell in enumerate(CELLS)}
+    monkeypatch.setattr("soak.who.starters", lambda: roster)
     bots = cli("export", "--roster", "bots", "--json").json["bots"]
     exported = [export.read(Path(bot["path"]))[0] for bot in bots]
     assert [(pilot.role, pilot.fighter.skill) for pilot in exported] == list(CELLS)
-    assert [pilot.fighter for pilot in exported] == [resolve(str(cell), "personas.db").fighter for cell in CELLS]
+    assert [pilot.fighter.genome for pilot in exported] == list(roster.values())
 
 
 def test_export_replaces_an_export_and_nothing_else(cli):

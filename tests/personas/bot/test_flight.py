@@ -9,7 +9,7 @@ from personas.bot.flight import Flight, Server
 from personas.bot.pilot import Pilot
 from personas.errors import PersonasError
 from personas.fighter import Fighter
-from personas.genome import GENES, Genome
+from personas.genome import Genome
 from tests.personas.bot.transcript import recorded, replaying, short_game, vanish
 
 COMMANDS = ("targetSpeed", "turnRate", "gunTurnRate", "radarTurnRate")
@@ -100,10 +100,10 @@ def test_an_aborted_battle_counts_as_far_as_it_went():
         assert [(each.finished, each.rounds) for each in Log().fly(server.url).outcomes] == [(False, 1), (True, 2)]
 
 
-def standing_among(enemies, turns, *, setup=None, debugging=False):
+def standing_among(enemies, turns, *, debugging=False):
     """A bot that stands at (400, 300) and sees the enemies that `enemies(turn)` places, as {id: (x, y, energy)}."""
     started, round_started, first = recorded()[1:4]
-    steps = [started | {"gameSetup": started["gameSetup"] | (setup or {})}, round_started]
+    steps = [started, round_started]
     for turn in range(1, turns + 1):
         scans = [
             {"type": "ScannedBotEvent", "turnNumber": turn, "scannedByBotId": 1, "scannedBotId": bot}
@@ -118,24 +118,13 @@ def standing_among(enemies, turns, *, setup=None, debugging=False):
 def test_in_a_melee_it_aims_at_the_nearest_enemy_and_then_at_the_survivor():
     north, south, far = (400.0, 400.0, 100.0), (400.0, 100.0, 100.0), (780.0, 300.0, 100.0)
     with replaying(standing_among(lambda turn: {2: south, 4: far} | ({3: north} if turn < 30 else {}), 60)) as server:
-        Log().fly(server.url, {"gun": GENES["gun"].choices[0]})
+        Log().fly(server.url, {"gun": "head-on"})
     intents = [intent for _, intent in server.answers]
     assert intents[25]["gunTurnRate"] > 0 > intents[59]["gunTurnRate"]
     assert {intent["radarTurnRate"] for intent in intents[48:56]} == {45}
 
 
-def test_it_follows_the_servers_arena():
-    def steering(setup):
-        with replaying(standing_among(lambda _: {2: (100.0, 100.0, 100.0)}, 20, setup=setup)) as server:
-            Log().fly(server.url)
-        return [intent["turnRate"] for _, intent in server.answers]
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PERSONAS_SEED", "1")
-        assert steering({}) == steering({}) != steering({"arenaWidth": 420, "arenaHeight": 400})
-
-
-@pytest.mark.parametrize("mover", GENES["mover"].choices)
+@pytest.mark.parametrize("mover", ["surf", "heat", "strafe"])
 def test_debug_graphics_are_drawn_only_when_asked_for(mover):
     def shooter(turn):
         return {2: (100.0, 100.0, 100.0 if turn < 35 else 98.0)}

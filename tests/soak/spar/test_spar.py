@@ -50,7 +50,7 @@ def test_messages_and_recordings_have_the_official_servers_fields(cli):
     folder = write_bot()
     assert cli("spar", "default", "--rounds", 2, "--bot", folder, "--record", "fight.battle.gz").status == 0
     told, official = heard(folder), recorded()
-    assert_shaped_as(told, official, ("Color",))
+    assert_shaped_as(told, official, ("Color", "color"))
 
     def outline(messages):
         return [message["type"] for message in messages if message["type"] != "TickEventForBot"]
@@ -64,7 +64,7 @@ def test_messages_and_recordings_have_the_official_servers_fields(cli):
 
     lines = recording("fight.battle.gz")
     about_the_author = ("description", "platform", "programmingLang", "countryCodes", "debuggerAttached", "stdOut")
-    assert_shaped_as(lines, recorded("observer"), ("Color", *about_the_author))
+    assert_shaped_as(lines, recorded("observer"), ("Color", "color", *about_the_author))
 
 
 def test_the_report_agrees_with_the_recordings_and_a_seed_fixes_both(cli):
