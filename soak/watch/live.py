@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from archive_server.client import ArchiveClient
 from archive_server.models import Epoch, GeneChange, Verdict, this_platform
@@ -12,12 +13,14 @@ from personas.roles import Behaviour, Cell, Role, role_of
 from personas.setup import Setup
 from soak.battle import Battle
 from soak.epochs import DEFAULT_ROUNDS, EpochChange, fighter_of, start_epoch
-from soak.jobs import SEED_LIMIT, Assignment, JobSource
 from soak.panel import PANEL
 from soak.watch.frames import MAX_BATTLE_TURNS, MAX_ROUND_TURNS, Camera, Json
 from soak.watch.helm import Helm
 from soak.who import from_profile
 from soak.workers import Bout
+
+if TYPE_CHECKING:
+    from soak.jobs import Assignment, JobSource
 
 DUEL_ROUNDS = 3
 
@@ -33,7 +36,7 @@ class Billing:
     elite_score: float | None = None
     objective: str = "share"
     changes: list[GeneChange] = field(default_factory=list)
-    assignment: Assignment | None = None
+    assignment: "Assignment | None" = None
 
 
 class Flight:
@@ -107,7 +110,7 @@ class Programme:
     def next_flight(self) -> Flight:
         if self._rival:
             person = Fighter(Genome(), name="You")
-            bout = Bout(person, self._rival, DUEL_ROUNDS, secrets.randbelow(SEED_LIMIT), Setup())
+            bout = Bout(person, self._rival, DUEL_ROUNDS, secrets.randbits(32), Setup())
             return Flight(Billing(bout, f"against {self._rival.name}"), Helm())
         overview = self._archive.overview()
         if overview.settings.learning and not overview.pin:
@@ -122,6 +125,8 @@ class Programme:
         return Flight(_exhibition(who.fighter, "pinned", epoch, cell, elite.standing.by_opponent if elite else []))
 
     def _job(self, epoch: int) -> Billing:
+        from soak.jobs import JobSource  # brings ribs, whose two seconds nothing else here needs
+
         if not epoch:
             self._say("Starting epoch 1: measuring the neutral genome, from which roles are judged.")
             epoch = start_epoch(self._archive, EpochChange()).number
@@ -165,7 +170,7 @@ def _exhibition(
     fighter: Fighter, why: str, epoch: Epoch | None, cell: Cell | None, elite_scores: list[float | None]
 ) -> Billing:
     """Against one of the panel, under the epoch's conditions if there is one."""
-    seed = secrets.randbelow(SEED_LIMIT)
+    seed = secrets.randbits(32)
     if epoch is None:
         return Billing(Bout(fighter, secrets.choice(PANEL), DEFAULT_ROUNDS, seed, Setup()), why, cell)
     spec, index = epoch.spec, secrets.randbelow(len(epoch.spec.panel))
