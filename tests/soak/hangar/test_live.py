@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import threading
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from personas.genome import Genome
 from personas.roles import Role
 from personas.skills import Skill
 from soak.hangar.locker import Locker
+from tests.archive_server import builders
 from tests.personas.bot.transcript import replaying, short_game, vanish
 
 ARCHIVE = "personas.db"
@@ -51,6 +53,28 @@ def test_live_flies_the_pin_picks_up_a_new_one_and_keeps_each_record(cli):
     assert ran.json["waiting"] == 0
     with ArchiveClient.open(ARCHIVE) as archive:
         assert (archive.overview().samples, archive.overview().elites) == (0, {})
+
+
+def test_with_no_pin_it_flies_the_elite_with_the_best_held_out_score(cli):
+    with ArchiveClient.open(ARCHIVE, create=True) as archive:
+        builders.begin(archive)
+        for number, (role, chosen_on, held_out) in enumerate([(Role.TANK, 0.9, 0.6), (Role.SUPPORT, 0.7, 0.7)]):
+            samples = builders.blocks(3, chosen_on, role=role) + builders.blocks(1, held_out, role=role, held_out=True)
+            builders.send(archive, builders.persona(number, target=role), samples)
+        assert len(archive.overview().elites) == 2
+    assert "Flying Support-Strong #2: nothing is pinned, and it is the best elite (70.0%" in fly(cli, []).err
+
+
+def test_an_archive_server_that_goes_away_between_battles(cli, monkeypatch):
+    persona = pin(2.5)
+    with ExitStack() as serving:
+        url = serving.enter_context(builders.api_server(Path(ARCHIVE)))
+        assert "key" in fly(cli, [], "--archive", url).error
+        monkeypatch.setenv("PERSONAS_KEY", builders.KEY)
+        ran = fly(cli, [*short_game()[:-1], lambda _: serving.close(), short_game()[-1], *short_game()], "--archive", url)
+    assert [battle["persona"] for battle in ran.json["battles"]] == [persona.name] * 2
+    assert "cached copy" in ran.err
+    assert ran.json["waiting"] == 2
 
 
 def test_with_no_archive_it_flies_the_default_and_makes_none(cli):
