@@ -71,7 +71,9 @@ def test_an_archive_server_that_goes_away_between_battles(cli, monkeypatch):
         url = serving.enter_context(builders.api_server(Path(ARCHIVE)))
         assert "key" in fly(cli, [], "--archive", url).error
         monkeypatch.setenv("PERSONAS_KEY", builders.KEY)
-        ran = fly(cli, [*short_game()[:-1], lambda _: serving.close(), short_game()[-1], *short_game()], "--archive", url)
+        ran = fly(
+            cli, [*short_game()[:-1], lambda _: serving.close(), short_game()[-1], *short_game()], "--archive", url
+        )
     assert [battle["persona"] for battle in ran.json["battles"]] == [persona.name] * 2
     assert "cached copy" in ran.err
     assert ran.json["waiting"] == 2
