@@ -20,6 +20,8 @@ COMMAND_MODULES: list[str] = [
     "serve",
     # Single battles
     # Measuring
+    "ab",
+    "ruler",
     # The real server
     "live",
     "spar",

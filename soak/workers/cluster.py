@@ -3,12 +3,12 @@
 import contextlib
 import logging
 import time
+import uuid
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
 from dataclasses import dataclass
 
-from distributed import Client, Future, KilledWorker
+from distributed import Client, Future
 from distributed.client import ClosedClientError
 
 from personas.errors import PersonasError
@@ -23,6 +23,7 @@ ROLL_CALL_SECONDS = 1.0
 @dataclass(frozen=True)
 class _Flight:
     ticket: Ticket
+    future: Future
     allowed: frozenset[str]
 
 
@@ -38,9 +39,11 @@ class ClusterPool(Pool):
         self._proven: frozenset[str] = frozenset()
         self._refused: dict[str, str] = {}
         self._waiting: deque[Ticket] = deque()
-        self._flights: dict[Future, _Flight] = {}
+        self._flights: dict[str, _Flight] = {}  # by task key
+        self._topic = f"battles-{uuid.uuid4().hex}"
         self._next_roll_call = 0.0
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we report its failures ourselves, in one line
+        for name in ("distributed", "distributed.client"):  # they log tracebacks for what we report in one line
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         if not self._address:  # Dask would take that as a request to start a cluster of its own
             raise PersonasError("--scheduler needs an address, such as tcp://127.0.0.1:8786")
         try:
@@ -48,6 +51,7 @@ class ClusterPool(Pool):
         except (OSError, ValueError) as error:
             raise PersonasError(f"cannot reach a Dask scheduler at {self._address}: {error}") from None
         with self._reaching_scheduler():
+            self._client.subscribe_topic(self._topic, self._on_reply)
             self._roll_call()
         if not self._threads:
             warn(f"The scheduler at {self._address} has no workers yet: waiting for one.")
@@ -74,34 +78,40 @@ class ClusterPool(Pool):
 
     def _dispatch(self) -> None:
         while self._waiting and self._proven and (self._jobs is None or len(self._flights) < self._jobs):
-            ticket = self._waiting.popleft()
-            future = self._client.submit(
-                fight_bout, ticket.request, self._proof, workers=list(self._proven), pure=False
-            )
-            self._flights[future] = _Flight(ticket, self._proven)
-            future.add_done_callback(self._done.put)
+            ticket, key = self._waiting.popleft(), f"battle-{uuid.uuid4().hex}"
+            arguments = ticket.request, self._proof, self._topic
+            future = self._client.submit(fight_bout, *arguments, key=key, workers=list(self._proven))
+            self._flights[key] = _Flight(ticket, future, self._proven)
+            future.add_done_callback(self._on_task_end)
 
-    def _finish(self, done: list[Future]) -> list[Outcome]:
+    def _on_reply(self, event: tuple[float, tuple[str, bytes, str | None]]) -> None:
+        _, (key, result, failure) = event
+        self._done.put((key, Reply(result, failure)))
+
+    def _on_task_end(self, future: Future) -> None:
+        if future.status in ("error", "cancelled"):
+            self._done.put((future.key, None))
+
+    def _finish(self, done: list[tuple[str, Reply | None]]) -> list[Outcome]:
+        outcomes = []
         with self._reaching_scheduler():
+            for key, reply in done:
+                # A key comes twice if Dask ran its task again.
+                if (flight := self._flights.pop(key, None)) and (reply := reply or self._explain(flight)):
+                    outcomes.append(flight.ticket.outcome(reply))
             if time.monotonic() >= self._next_roll_call or not self._proven:
                 self._roll_call()
-            outcomes = [outcome for future in done if future in self._flights and (outcome := self._land(future))]
             self._dispatch()
         return outcomes
 
-    def _land(self, future: Future) -> Outcome | None:
-        """The bout's outcome, or None if it has to be sent out again."""
-        ticket = self._flights.pop(future).ticket
-        try:
-            # The result may have died with its worker since it was announced; then it is quicker to send it again.
-            return ticket.outcome(future.result(timeout=CONNECT_SECONDS))
-        except KilledWorker:
-            return ticket.outcome(Reply(failure="was lost with one Dask worker after another"))
-        except UnfitWorker:  # another release has taken a proven worker's address, so all must prove themselves again
+    def _explain(self, flight: _Flight) -> Reply | None:
+        """Why a task gave no reply, or None if that was not the battle's doing and it will be sent again."""
+        error = flight.future.exception() if flight.future.status == "error" else None
+        if isinstance(error, UnfitWorker):  # another release has taken a proven worker's address
             self._proven = frozenset()
-        except (CancelledError, TimeoutError):
-            pass
-        self._waiting.append(ticket)
+        elif error:
+            return Reply(failure=f"was lost on the cluster ({type(error).__name__})")
+        self._waiting.append(flight.ticket)
         return None
 
     def _roll_call(self) -> None:
@@ -118,15 +128,15 @@ class ClusterPool(Pool):
         if self._refused and len(self._refused) == len(self._threads):
             reason = next(iter(self._refused.values()))
             raise PersonasError(f"no worker of the scheduler at {self._address} can be used: {reason}")
-        for future, flight in list(self._flights.items()):
-            if not flight.allowed & self._proven and not future.done():  # it would wait for ever
-                self._waiting.append(self._flights.pop(future).ticket)
-                future.cancel()
+        for key, flight in list(self._flights.items()):
+            if not flight.allowed & self._proven:  # it would wait for ever
+                self._waiting.append(self._flights.pop(key).ticket)
+                flight.future.cancel()
 
     def _examine(self, address: str) -> None:
         if address not in self._proving:
             self._proving[address] = self._client.submit(prove_worker, self._proof, workers=[address], pure=False)
-            self._proving[address].add_done_callback(self._done.put)  # only to wake `collect`
+            self._proving[address].add_done_callback(lambda proof: self._done.put((proof.key, None)))  # wakes `collect`
         elif self._proving[address].done():
             if (error := self._proving.pop(address).exception()) is None:
                 self._proven |= {address}

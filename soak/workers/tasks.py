@@ -1,6 +1,8 @@
 """What runs on a Dask worker. Its battles go to child processes, so one that crashes takes no other with it."""
 
-from soak.workers.process import Crew, Proof, Reply, Request
+from distributed import get_worker
+
+from soak.workers.process import Crew, Proof, Request
 
 _crew = Crew()
 
@@ -9,5 +11,8 @@ def prove_worker(expected: Proof) -> None:
     _crew.prove(expected)
 
 
-def fight_bout(request: Request, expected: Proof) -> Reply:
-    return _crew.fight(request, expected)
+def fight_bout(request: Request, expected: Proof, topic: str) -> None:
+    """The reply is pushed. Fetching it would cost a round trip, and half a minute if this worker had died meanwhile."""
+    reply = _crew.fight(request, expected)
+    worker = get_worker()
+    worker.log_event(topic, (worker.get_current_task(), reply.result, reply.failure))

@@ -1,0 +1,203 @@
+"""`personas ab`."""
+
+import secrets
+import time
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from console.cli.common import (
+    DEFAULT_ARCHIVE,
+    MAX_SEED,
+    ArchiveOption,
+    JobsOption,
+    JsonOption,
+    SchedulerOption,
+    SetOption,
+    note,
+    print_json,
+    print_table,
+    say,
+)
+from personas.errors import PersonasError
+
+if TYPE_CHECKING:
+    from personas.fighter import Fighter
+    from soak.lab.ab import Experiment, Opponent
+    from soak.lab.ab_report import Comparison
+
+PROGRESS_SECONDS = 10
+STOP_REASONS = {
+    "decided": "the sequential test decided",
+    "precise": "a difference of {resolution:g} points would very likely have shown by now",
+    "cap": "the cap was reached (--cap raises it)",
+    "fixed": "the number was fixed",
+}
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(ab)
+
+
+def ab(
+    first: Annotated[str, typer.Argument(metavar="WHO", help="The arm under test.")],
+    second: Annotated[str | None, typer.Argument(metavar="[WHO]", help="The baseline (default: the same WHO).")] = None,
+    settings: SetOption = None,
+    sweep: Annotated[
+        str | None, typer.Option(metavar="GENE=A,B,...", help="Test the first WHO at each of these values.")
+    ] = None,
+    against: Annotated[
+        list[str] | None,
+        typer.Option(metavar="WHO", help="An opponent or a bot folder (default: the panel). May be repeated."),
+    ] = None,
+    battles: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Battles for each arm, in whole blocks, instead of the sequential test."),
+    ] = None,
+    resolution: Annotated[
+        float, typer.Option(metavar="POINTS", help="The smallest difference that the sequential test must find.")
+    ] = 2.0,
+    cap: Annotated[int, typer.Option(min=1, metavar="N", help="The sequential test's most battles an arm.")] = 1000,
+    rounds: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Rounds in each battle.")] = 10,
+    seed: Annotated[
+        int | None, typer.Option(min=0, max=MAX_SEED, metavar="S", help="Repeat a test (default: fresh battles).")
+    ] = None,
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
+    archive: ArchiveOption = DEFAULT_ARCHIVE,
+    as_json: JsonOption = False,
+) -> None:
+    """Compare two personas in battles on paired seeds.
+
+    The difference is the first's score share minus the second's.
+    """
+    from soak.lab.ab import Arm, Experiment
+    from soak.lab.ab_report import compare
+    from soak.lab.sequential import Design
+    from soak.who import resolve
+    from soak.workers import open_pool
+
+    if not 0.01 <= resolution <= 100:
+        raise PersonasError(f"--resolution must be from 0.01 to 100 points, not {resolution:g}")
+    if second is None and not (settings or sweep):
+        raise PersonasError("nothing to compare: give a second WHO, --set or --sweep")
+    subject = resolve(first, archive).fighter
+    baseline = subject if second in (None, first) else resolve(str(second), archive).fighter
+    arms = [Arm(fighter) for fighter in _variants(subject, settings or [], sweep)]
+    experiment = Experiment(
+        arms,
+        Arm(baseline),
+        _opponents(against or [], archive, rounds, on_cluster=scheduler is not None),
+        Design(battles=battles, resolution=resolution / 100, cap=cap, comparisons=len(arms)),
+        secrets.randbelow(10**9) if seed is None else seed,
+    )
+    with open_pool(jobs, scheduler, warn=note) as pool:
+        noted = time.monotonic()
+        for _ in experiment.run(pool):
+            if time.monotonic() - noted > PROGRESS_SECONDS:
+                noted = time.monotonic()
+                note(_progress(experiment))
+
+    comparisons = [compare(experiment, arm) for arm in arms]
+    leader = max(comparisons, key=lambda comparison: (comparison.verdict == "better", comparison.difference))
+    if as_json:
+        swept = {"sweep": [asdict(comparison) for comparison in comparisons]} if sweep else {}
+        print_json({**asdict(leader), "seed": experiment.seed, "rounds": rounds, **swept})
+        return
+    if sweep:
+        _print_sweep(comparisons)
+    _print_verdict(leader, resolution, f"{rounds} rounds a battle, seed {experiment.seed}")
+    _print_opponents(leader)
+
+
+def _variants(subject: "Fighter", settings: list[str], sweep: str | None) -> list["Fighter"]:
+    def changed(changes: list[str]) -> "Fighter":
+        name = f"{subject.name} with {', '.join(changes)}" if changes else subject.name
+        return replace(subject, genome=subject.genome.with_settings(changes), name=name)
+
+    if sweep is None:
+        return [changed(settings)]
+    gene, _, listed = sweep.partition("=")
+    values = [value.strip() for value in listed.split(",") if value.strip()]
+    if not values:
+        raise PersonasError(f"--sweep takes a gene and its values, as in power=1,2,3, not {sweep!r}")
+    variants = [changed([*settings, f"{gene.strip()}={value}"]) for value in values]
+    return list({variant.genome.hash: variant for variant in variants}.values())
+
+
+def _opponents(names: list[str], archive: str, rounds: int, *, on_cluster: bool) -> list["Opponent"]:
+    from soak.lab.opponents import bot_opponent, persona_opponent
+    from soak.panel import PANEL
+    from soak.who import resolve
+
+    def opponent(name: str) -> "Opponent":
+        if not Path(name).is_dir():
+            return persona_opponent(resolve(name, archive).fighter, rounds)
+        if on_cluster:
+            raise PersonasError(f"the bot folder {name} can only be fought on this machine, not with --scheduler")
+        return bot_opponent(Path(name), rounds)
+
+    return [opponent(name) for name in dict.fromkeys(names)] or [persona_opponent(each, rounds) for each in PANEL]
+
+
+def _points(value: float) -> str:
+    return f"{100 * value:+.2f}"
+
+
+def _progress(experiment: "Experiment") -> str:
+    # No running estimate: stopping by hand on a good-looking one would spoil a test of fixed size.
+    opponents = len(experiment.opponents)
+    most = experiment.design.most_blocks(opponents) * opponents
+    return f"{len(experiment.baseline.blocks) * opponents} of at most {most} battles for each arm"
+
+
+def _print_sweep(comparisons: list["Comparison"]) -> None:
+    print_table(
+        ["arm", "difference", "low", "high", "MDE", "battles", "verdict"],
+        [
+            [
+                row.first,
+                *map(_points, (row.difference, row.low, row.high)),
+                f"{100 * row.mde:.2f}",
+                row.battles,
+                row.verdict if row.took_effect else "never took effect",
+            ]
+            for row in comparisons
+        ],
+    )
+    say(f"In points. The intervals are corrected for {len(comparisons)} comparisons. The leading arm:")
+    say()
+
+
+def _print_verdict(comparison: "Comparison", resolution: float, conditions: str) -> None:
+    say(f"A: {comparison.first}")
+    say(f"B: {comparison.second}")
+    if not comparison.took_effect:
+        say(f"The change never took effect: both arms fought identically in all {comparison.battles} battles.")
+    elif comparison.identical_battles:
+        say(f"The arms fought identically in {comparison.identical_battles} of {comparison.battles} battles.")
+    interval = f"95% interval {_points(comparison.low)} to {_points(comparison.high)}"
+    say(f"A - B: {_points(comparison.difference)} points of score share ({interval})")
+    say(f"Minimum detectable effect: {100 * comparison.mde:.2f} points")
+    say("Verdict: " + ("undecided" if comparison.verdict == "undecided" else f"A is {comparison.verdict}"))
+    reason = STOP_REASONS[str(comparison.stopped)].format(resolution=resolution)
+    say(f"Stopped after {comparison.battles} battles for each arm ({conditions}): {reason}.")
+
+
+def _print_opponents(comparison: "Comparison") -> None:
+    from personas.rules import BAND_NAMES
+
+    rows = []
+    for row in comparison.opponents:
+        difference = f"{100 * row.difference:+.1f} ({100 * row.low:+.1f} to {100 * row.high:+.1f})"
+        for name, arm, tally, last in ((row.opponent, "A", row.first, difference), ("", "B", row.second, "")):
+            figures = [f"{tally.share:.1%}", f"{tally.wins:.0%}", round(tally.damage_dealt), round(tally.damage_taken)]
+            hit_rates = ["-" if rate is None else f"{rate:.0%}" for rate in tally.hit_rate.values()]
+            rows.append([name, arm, *figures, *hit_rates, last])
+    say()
+    print_table(["opponent", "arm", "share", "wins", "dealt", "taken", *BAND_NAMES, "A - B"], rows, left=2)
+    say(
+        "Wins are rounds; damage is per round; then hit rate by range. These rows describe: only the verdict is a test."
+    )

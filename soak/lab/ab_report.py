@@ -1,0 +1,95 @@
+"""What a finished A/B test has to say."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from personas.rules import BAND_NAMES
+from soak.battle import BattleResult
+from soak.lab.ab import Arm, Experiment
+from soak.lab.sequential import Stop, Verdict
+from soak.stats import mean_interval
+
+
+@dataclass(frozen=True)
+class Tally:
+    """One arm's battles against one opponent. `wins` is the fraction of rounds, and damage is per round."""
+
+    share: float
+    wins: float
+    damage_dealt: float
+    damage_taken: float
+    shots: dict[str, int]
+    hit_rate: dict[str, float | None]
+
+
+@dataclass(frozen=True)
+class OpponentRow:
+    """Descriptive: this interval is not corrected for stopping, nor for the number of opponents."""
+
+    opponent: str
+    difference: float
+    low: float
+    high: float
+    first: Tally
+    second: Tally
+
+
+@dataclass(frozen=True)
+class Comparison:
+    first: str
+    second: str
+    difference: float
+    low: float
+    high: float
+    mde: float
+    verdict: Verdict
+    battles: int
+    identical_battles: int
+    took_effect: bool
+    stopped: Stop | None
+    opponents: list[OpponentRow]
+
+
+def compare(experiment: Experiment, arm: Arm) -> Comparison:
+    estimate = experiment.estimate(arm)
+    blocks = experiment.pairs(arm)
+    same = [mine.digest == theirs.digest for block in blocks for mine, theirs in block]
+    return Comparison(
+        first=arm.fighter.name,
+        second=experiment.baseline.fighter.name,
+        difference=estimate.difference,
+        low=estimate.low,
+        high=estimate.high,
+        mde=estimate.detectable(),
+        verdict=estimate.verdict,
+        battles=len(same),
+        identical_battles=sum(same),
+        took_effect=not all(same),
+        stopped=arm.stop,
+        opponents=[
+            _opponent_row(opponent.name, pairs)
+            for opponent, pairs in zip(experiment.opponents, zip(*blocks, strict=True), strict=True)
+        ],
+    )
+
+
+def _opponent_row(name: str, pairs: Sequence[tuple[BattleResult, BattleResult]]) -> OpponentRow:
+    interval = mean_interval(mine.share - theirs.share for mine, theirs in pairs)
+    first, second = (_tally(results) for results in zip(*pairs, strict=True))
+    return OpponentRow(name, interval.mean, max(interval.low, -1.0), min(interval.high, 1.0), first, second)
+
+
+def _tally(results: Sequence[BattleResult]) -> Tally:
+    rounds = sum(result.rounds for result in results)
+    mine = [result.sides[0] for result in results]
+    shots = {name: sum(side.shots_by_band[band] for side in mine) for band, name in enumerate(BAND_NAMES)}
+    hits = {name: sum(side.hits_by_band[band] for side in mine) for band, name in enumerate(BAND_NAMES)}
+    return Tally(
+        share=fmean(result.share for result in results),
+        wins=sum(side.rounds_won for side in mine) / rounds,
+        damage_dealt=sum(side.damage for side in mine) / rounds,
+        damage_taken=sum(result.sides[1].damage for result in results) / rounds,
+        shots=shots,
+        hit_rate={name: hits[name] / shots[name] if shots[name] else None for name in BAND_NAMES},
+    )

@@ -1,0 +1,41 @@
+"""Whom an A/B test's arms fight: personas in the arena, or anyone's bot through `spar`."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from personas.fighter import Fighter
+from soak.battle import BattleResult
+from soak.lab.ab import Opponent
+from soak.workers import Bout
+
+# `spar` has its own limits for a bot that hangs; this only catches what they miss.
+_BOT_SECONDS_PER_ROUND = 600.0
+
+
+@dataclass(frozen=True)
+class BotBout(Bout):
+    """A bout whose second side is a bot folder, which takes the place of `second`."""
+
+    folder: Path = field(kw_only=True)
+
+    def fight(self) -> BattleResult:
+        from soak.spar import spar
+
+        return spar(self.first, self.folder, rounds=self.rounds, seed=self.seed, setup=self.setup)
+
+    def time_limit(self) -> float:
+        return _BOT_SECONDS_PER_ROUND * self.rounds
+
+    def describe(self) -> str:
+        return f"seed {self.seed}, {self.rounds} rounds, {self.first.name} against the bot in {self.folder}"
+
+
+def persona_opponent(fighter: Fighter, rounds: int) -> Opponent:
+    return Opponent(fighter.name, lambda arm, seed: Bout(arm, fighter, rounds, seed))
+
+
+def bot_opponent(folder: Path, rounds: int) -> Opponent:
+    from soak.spar.folder import BotFolder
+
+    name = BotFolder.open(folder).name
+    return Opponent(name, lambda arm, seed: BotBout(arm, arm, rounds, seed, folder=folder.resolve()))

@@ -1,0 +1,90 @@
+from statistics import fmean
+
+import pytest
+
+from personas.fighter import Fighter
+from personas.genome import Genome
+from soak.lab.ab import Arm, Experiment
+from soak.lab.ab_report import compare
+from soak.lab.opponents import persona_opponent
+from soak.lab.sequential import Design
+from soak.panel import SIMPLE
+from soak.workers import open_pool
+
+CHEAP = "--against", SIMPLE[0].name, "--rounds", 1, "--jobs", 1, "--seed", 5
+HOPELESS = Fighter(SIMPLE[1].genome.replace({"gun": "head-on", "power": 0.1}), name="hopeless")
+
+
+@pytest.fixture(scope="module")
+def pool():
+    with open_pool(2) as pool:
+        yield pool
+
+
+def run(pool, fighters, baseline, **design):
+    opponents = [persona_opponent(opponent, rounds=2) for opponent in SIMPLE[:2]]
+    design = Design(comparisons=len(fighters), **design)
+    experiment = Experiment([Arm(fighter) for fighter in fighters], Arm(baseline), opponents, design, seed=1)
+    list(experiment.run(pool))
+    return [compare(experiment, arm) for arm in experiment.arms]
+
+
+def test_a_large_difference_is_decided_early_and_swapping_the_arms_mirrors_it(pool):
+    (forward,) = run(pool, [Fighter(Genome())], HOPELESS)
+    (backward,) = run(pool, [HOPELESS], Fighter(Genome()))
+    assert (forward.verdict, backward.verdict, forward.stopped) == ("better", "worse", "decided")
+    assert forward.battles < 100
+    assert (forward.low, forward.high, forward.mde) == (-backward.high, -backward.low, backward.mde)
+    assert forward.difference == pytest.approx(fmean(row.first.share - row.second.share for row in forward.opponents))
+    assert all(row.first.wins >= row.second.wins for row in forward.opponents)
+
+
+def test_each_arm_of_a_sweep_stops_by_itself_with_the_battles_it_would_have_had_alone(pool):
+    twin = Fighter(HOPELESS.genome.replace({"power": 0.5}))
+    same, close = run(pool, [HOPELESS, twin], HOPELESS, resolution=0.001, cap=60)
+    (alone,) = run(pool, [twin], HOPELESS, battles=close.battles)
+    assert (same.battles, same.took_effect, close.took_effect) == (30, False, True)
+    assert close.opponents == alone.opponents
+    assert close.low < alone.low < alone.high < close.high
+
+
+def test_a_change_that_never_took_effect_is_called_so(cli):
+    ran = cli("ab", SIMPLE[1].name, "--set", "linear_gain=0.5", "--battles", 3, *CHEAP)
+    assert "The change never took effect: both arms fought identically in all 3 battles" in ran.out
+    assert "Verdict: undecided" in ran.out
+
+
+def test_a_sweep_reports_each_value_and_its_leader(cli):
+    report = cli("ab", "default", SIMPLE[1].name, "--sweep", "power=1, 2,2.0", "--battles", 4, *CHEAP, "--json").json
+    assert [arm["first"] for arm in report["sweep"]] == ["default with power=1", "default with power=2.0"]
+    assert report["low"] <= report["difference"] <= report["high"]
+    assert report["difference"] in [arm["difference"] for arm in report["sweep"]]
+    assert (report["battles"], report["seed"]) == (4, 5)
+    assert sum(report["opponents"][0]["first"]["shots"].values()) > 0
+
+
+def test_a_bot_folder_is_fought_through_spar(cli):
+    folder = cli("export", SIMPLE[0].name, "bots", "--json").json["path"]
+    arguments = "--against", folder, "--battles", 2, "--rounds", 1, "--jobs", 2, "--json"
+    report = cli("ab", "default", "--set", "power=1", *arguments).json
+    (row,) = report["opponents"]
+    assert report["battles"] == 2
+    assert row["first"]["damage_dealt"] > 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["default"], "nothing to compare"),
+        (["default", "defualt"], "did you mean 'default'"),
+        (["default", "--set", "powr=1"], "did you mean 'power'"),
+        (["default", "--sweep", "power=1,9"], "0.1 to 3"),
+        (["default", "--sweep", "power"], "--sweep takes"),
+        (["default", "default", "--against", "nobody"], "nobody"),
+        (["default", "default", "--against", "."], ". has no"),
+        (["default", "default", "--battles", "0"], "--battles"),
+        (["default", "default", "--resolution", "nan"], "--resolution"),
+    ],
+)
+def test_bad_input_is_one_line(cli, arguments, complaint):
+    assert complaint in cli("ab", *arguments).error
