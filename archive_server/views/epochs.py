@@ -13,7 +13,9 @@ async def epochs(store: Store, request: Request) -> list[Json]:
         found = await records(
             db,
             """SELECT number, started, pruned, sum(samples) AS samples,
-                      total(shown) AS qd_score, count(elite) AS coverage
+                      count(elite) AS coverage, total((
+                          SELECT avg(score / samples) FROM tallies
+                          WHERE epoch = number AND persona = elite AND held_out)) AS qd_score
                FROM epochs JOIN cells ON epoch = number GROUP BY number ORDER BY number DESC""",
         )
         return [epoch | _conditions(await store.spec(db, epoch["number"])) for epoch in found]

@@ -62,7 +62,7 @@ async def _history(db: Connection, overview: Overview, steps: int) -> list[Json]
     """Each cell's last row in each step of the epoch, oldest first."""
     return await records(
         db,
-        """SELECT time, samples, role, skill, score, qd_score, coverage FROM history WHERE id IN (
+        """SELECT time, samples, role, skill, score, low, high, qd_score, coverage FROM history WHERE id IN (
                SELECT max(id) FROM history WHERE epoch = ? GROUP BY samples / ?, role, skill)
            ORDER BY id""",
         (overview.epoch, _step(overview, steps)),

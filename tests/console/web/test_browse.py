@@ -172,7 +172,7 @@ def test_a_downloaded_genome_loads_and_two_personas_compare(page, visit):
 
 def test_the_charts_mark_each_change_of_hands(page, visit):
     visit("charts")
-    tank = page.get_by_role("group", name="Scores of the tank cells")
+    tank = page.get_by_role("group", name="Score of Tank-Strong")
     expect(tank.locator(".promotion")).to_have_count(2)
     expect(tank.locator(".demotion")).to_have_count(1)
     page.get_by_role("link", name="Support-Strong #2").press("Enter")

@@ -41,7 +41,7 @@ export function behaviourMap({ overview, personas, rules }, skill) {
     draw: (x, y) => [
       Object.entries(CORNERS).map(([role, corner]) => quarter(role, corner, x, y)),
       h("path.border", { d: `M${x.start} ${y(0)}H${x.end}M${x(0)} ${y.start}V${y.end}` }),
-      h("text", { x: x(0) + 6, y: y.end + 12 }, "↑ heavier"),
+      h("text", { x: x(0) + 6, y: y.end + 16 }, "↑ heavier"),
       h("text", { x: x(0) + 6, y: y.start - 6 }, "↓ lighter"),
       shown.map((persona) => spot(persona, placeOf(x, y)(persona))),
     ],

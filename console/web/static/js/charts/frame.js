@@ -4,7 +4,7 @@ import { h } from "../core/dom.js";
 import { redraw } from "../core/redraw.js";
 
 const MARGIN = { top: 12, right: 14, bottom: 40, left: 44 };
-const TICK_SPACING = { x: 90, y: 48 };
+const TICK_SPACING = { x: 70, y: 36 };
 
 const widths = new Map();
 const pointers = new Map();

@@ -66,6 +66,7 @@ export function lineageGraph(ancestors) {
       "div",
       h("a.name", { href: personaAddress(persona.id) }, persona.name),
       h("small.soft", ` generation ${persona.generation} · epoch ${persona.epoch} · `, origin),
+      first && !changes.length && h("p.soft", h("small", "The same genes as its parent, at another skill")),
       geneChanges(changes.slice(0, CHANGES_SHOWN)),
       more.length > 0 && h("details", h("summary", `${more.length} more`), geneChanges(more)),
     );

@@ -1,12 +1,12 @@
 // Scores over the course of an epoch.
 
 import { h } from "../core/dom.js";
-import { cellName, compact, count, moment, percent } from "../core/format.js";
-import { SKILLS } from "../widgets/roles.js";
+import { cellName, compact, count, moment, percent, precise } from "../core/format.js";
+import { intervalText } from "../widgets/personas.js";
 import { chart, extent, nearest } from "./frame.js";
 import { stepPath } from "./steps.js";
 
-const MARKS = { promotion: "M0-4.5 4.5 3.5H-4.5z", demotion: "M0 3.5 3.5-2.5H-3.5z" };
+const MARKS = { promotion: "M0-5.5 5.5 4H-5.5z", demotion: "M0 4 4-3H-4z" };
 const VERBS = { promotion: "promoted", demotion: "demoted" };
 const HOURS_FROM_SECONDS = 3 * 3600;
 
@@ -21,19 +21,17 @@ export function timeAxis({ history, overview }, against) {
 
 const whenOf = (row) => `${count(row.samples)} samples · ${moment(row.time)}`;
 
-export function overallChart({ name, field, write, top }, { history }, axis) {
-  const highest = top ?? 1.1 * Math.max(...history.map((row) => row[field]), 0.1);
-  const placeOf = (x, y) => (row) => [x(axis.of(row)), y(row[field])];
+/** The y axis spans `domain`; what lies below it is left out. */
+export function overallChart({ name, field, write, domain }, history, axis) {
+  const placeOf = (x, y) => (row) => [x(axis.of(row)), Math.min(y.start, y(row[field]))];
+  const from = Math.max(0, history.findIndex((row) => row[field] >= domain[0]));
   return chart({
     id: field,
     label: `${name}: now ${write(history.at(-1)[field])}`,
-    height: 190,
+    height: 200,
     across: axis,
-    up: { domain: [0, highest], format: compact },
-    draw(x, y) {
-      const line = stepPath([[x.start, y.start], ...history.map(placeOf(x, y))], x.end);
-      return h("g.overall", h("path.under", { d: `${line}V${y.start}z` }), h("path.trace", { d: line }));
-    },
+    up: { domain, format: precise, finest: 0.01 },
+    draw: (x, y) => h("path.trace.overall", { d: stepPath([[x(axis.of(history[from])), y.start], ...history.slice(from).map(placeOf(x, y))], x.end) }),
     read(pointer, x, y) {
       const { item } = nearest(history, pointer, (row) => [x(axis.of(row)), pointer.y], Infinity);
       return { at: placeOf(x, y)(item), lines: [`${name} ${write(item[field])}`, whenOf(item)] };
@@ -41,34 +39,38 @@ export function overallChart({ name, field, write, top }, { history }, axis) {
   });
 }
 
-export function cellScores(role, { history, changes }, axis) {
-  const scored = [...changes, ...history].filter((row) => row.score !== null);
-  const [low, high] = extent(scored.map((row) => row.score), 0.1); // The same in every panel, so that they compare.
-  const own = (rows) => rows.filter((row) => row.role === role);
+export function cellChart(cell, history, changes, axis) {
+  const scored = history.filter((row) => row.score !== null);
+  const [low, high] = extent([...changes.map((row) => row.score), ...scored.flatMap((row) => [row.low, row.high])], 0.1);
   const placeOf = (x, y) => (row) => [x(axis.of(row)), row.score === null ? null : y(row.score)];
   return chart({
-    id: role,
-    label: `Scores of the ${role} cells, with ${own(changes).length} promotions and demotions`,
-    height: 250,
+    id: cellName(cell),
+    label: `Score of ${cellName(cell)}, with ${changes.length} promotions and demotions`,
+    height: 160,
     across: axis,
     up: { domain: [Math.max(0, low), Math.min(1, high)], format: (value) => percent(value, 0), finest: 0.01 },
     draw(x, y) {
       const place = placeOf(x, y);
-      const trace = (skill) => h("path.trace", { class: skill, d: stepPath(own(history).filter((row) => row.skill === skill).map(place), x.end) });
+      const until = (index) => (history[index + 1] ? x(axis.of(history[index + 1])) : x.end);
+      const band = history.map((row, index) => (row.score === null ? "" : `M${x(axis.of(row))} ${y(row.low)}H${until(index)}V${y(row.high)}H${x(axis.of(row))}z`));
       const mark = (change) => h("path", { class: change.kind, d: MARKS[change.kind], transform: `translate(${place(change)})` });
-      return h("g", { class: role }, SKILLS.map(trace), own(changes).map(mark));
+      return [h("path.band", { d: band.join("") }), h("path.trace", { d: stepPath(history.map(place), x.end) }), changes.map(mark)];
     },
     read(pointer, x, y) {
-      const found = nearest(own(scored), pointer, placeOf(x, y));
+      const found = nearest([...changes, ...scored], pointer, placeOf(x, y), Infinity);
       if (!found) return null;
       const { item, at } = found;
-      return { at, lines: [`${item.kind ? `${item.name} ${VERBS[item.kind]} at` : cellName(item)} ${percent(item.score)}`, whenOf(item)] };
+      const headline = item.kind ? `${item.name} ${VERBS[item.kind]} at ${percent(item.score)}` : `${percent(item.score)} (${intervalText(item)})`;
+      return { at, lines: [headline, whenOf(item)] };
     },
   });
 }
 
 export function scoreLegend() {
-  const line = (skill) => h("li", h("svg", { width: 22 }, h("path.trace", { class: skill, d: "M0 6H22" })), skill);
-  const mark = ([kind, d]) => h("li", h("svg", { width: 10 }, h("path", { class: kind, d, transform: "translate(5 6)" })), kind);
-  return h("ul.legend", SKILLS.map(line), Object.entries(MARKS).map(mark));
+  const entry = (label, width, mark) => h("li", h("svg", { width }, mark), label);
+  return h(
+    "ul.legend",
+    entry("95% interval", 18, h("path.band", { d: "M0 0H18V12H0z" })),
+    Object.entries(MARKS).map(([kind, d]) => entry(kind, 10, h("path", { class: kind, d, transform: "translate(5 6)" }))),
+  );
 }

@@ -14,7 +14,8 @@ export const fixed = orNone((value, digits = 1) => value.toFixed(digits));
 export const points = orNone((fraction, digits = 1) => (100 * fraction).toFixed(digits));
 export const percent = orNone((fraction, digits = 1) => `${points(fraction, digits)}%`);
 export const signed = orNone((value, digits = 1) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(digits)}`);
-export const geneValue = orNone((value) => (typeof value === "number" ? significant.format(value) : value));
+export const precise = orNone(significant.format);
+export const geneValue = (value) => (typeof value === "string" || Number.isInteger(value) ? String(value) : precise(value));
 export const moment = orNone((seconds) => calendar.format(1000 * seconds));
 
 export const plural = (amount, noun) => `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;

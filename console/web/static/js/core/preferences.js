@@ -6,7 +6,7 @@ const ITEM = "personas.preferences";
 const DEFAULTS = {
   theme: "auto",
   corner: "top-left",
-  opacity: 0.85,
+  opacity: 0.7,
   verdictSeconds: 4,
   layers: { waves: true, danger: true, heat: true, strafe: true, band: false, aim: true },
 };

@@ -27,7 +27,7 @@ export function overlay({ card, meters, verdict, isTouched }) {
   return h(
     "aside.overlay",
     { class: preferences.corner, style: { "--opacity": preferences.opacity }, "aria-label": "This run" },
-    h("header", h("h2", card.role && glyph(card.role), card.names[0]), h("p.soft", card.cell && `${card.cell} · `, card.job)),
+    h("header", h("h2", card.role && glyph(card.role), card.names[0]), h("p.soft", card.cell && `Cell: ${card.cell}`), h("p.soft", `Job: ${card.job}`)),
     !verdict && progress,
     h("div.verdict", { key: "verdict", role: "status" }, verdict && [h("h3", icon(...VERDICT_MARKS[verdict.outcome]), " ", verdict.headline), h("p", verdict.detail)]),
   );

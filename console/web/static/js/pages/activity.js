@@ -15,10 +15,18 @@ const LEARNER_COLUMNS = [
 
 const SOAK = h("code", "personas soak");
 
-export const activityPage = () => ({
-  title: () => "Activity",
-  load: () => get("console/activity"),
-  view: ({ learners, samples, events }) => [
+export function activityPage() {
+  let shown = null;
+
+  // A soak replaces every row within seconds, so they hold still for whoever is reaching for one.
+  async function load() {
+    const data = await get("console/activity");
+    const isInUse = shown && document.querySelector(".feeds tbody:is(:hover, :has(:focus-visible))");
+    shown = isInUse ? shown : data.samples;
+    return { ...data, samples: shown };
+  }
+
+  const view = ({ learners, samples, events }) => [
     heading("Activity", "Who is learning, and what they have found"),
     card(
       { title: "Active learners", about: "Those that posted in the last ten minutes, with their rates over the last one" },
@@ -26,8 +34,10 @@ export const activityPage = () => ({
     ),
     h(
       "div.feeds",
-      card({ title: "Latest samples" }, samples.length ? sampleTable(samples, { withPersona: true }) : empty("No samples yet. Run ", SOAK, ".")),
+      card({ title: "Latest samples", about: "They hold still while you point at them" }, samples.length ? sampleTable(samples, { withPersona: true }) : empty("No samples yet. Run ", SOAK, ".")),
       card({ title: "Event log" }, events.length ? eventList(events) : empty("Promotions, demotions, pins and epochs will be logged here.")),
     ),
-  ],
-});
+  ];
+
+  return { title: () => "Activity", load, view };
+}

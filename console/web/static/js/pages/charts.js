@@ -1,8 +1,9 @@
 import { behaviourMap } from "../charts/behaviour.js";
-import { cellScores, overallChart, scoreLegend, timeAxis } from "../charts/progress.js";
+import { extent } from "../charts/frame.js";
+import { cellChart, overallChart, scoreLegend, timeAxis } from "../charts/progress.js";
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { capitalised, fixed } from "../core/format.js";
+import { capitalised, cellName, fixed } from "../core/format.js";
 import { redraw } from "../core/redraw.js";
 import { OBJECTIVES, epochNotice } from "../widgets/epoch.js";
 import { segments } from "../widgets/fields.js";
@@ -20,22 +21,32 @@ export function chartsPage({ epoch }) {
   function progress(data) {
     if (!data.history.length) return card({ title: "Scores" }, empty("The lines begin with the first elite. Keep a soak running."));
     const axis = timeAxis(data, shown.against);
-    const panel = (role) => h("div", h("h3", glyph(role), capitalised(role)), cellScores(role, data, axis));
+    const { history, changes, overview } = data;
+    const fullest = Math.max(...history.map((row) => row.coverage));
+    const gains = history.filter((row) => row.coverage === fullest).map((row) => row.qd_score);
+    const [low, high] = extent(gains, 0.5); // Filling the cells would dwarf all that comes after.
+
+    function panel(cell) {
+      const own = (rows) => rows.filter((row) => row.role === cell.role && row.skill === cell.skill);
+      const isScored = own(history).some((row) => row.score !== null);
+      return h("div", { class: cell.role }, h("h3", glyph(cell.role), cellName(cell)), isScored ? cellChart(cell, own(history), own(changes), axis) : empty("No elite yet"));
+    }
+
     return [
       h(
         "div.halves",
         card(
-          { title: "QD-score", about: "The sum of the twelve cells’ scores" },
-          overallChart({ name: "QD-score", field: "qd_score", write: (value) => fixed(value, 2) }, data, axis),
+          { title: "QD-score", about: "The sum of the twelve cells’ scores. The axis does not start at zero." },
+          overallChart({ name: "QD-score", field: "qd_score", write: (value) => fixed(value, 2), domain: [Math.max(0, low), high] }, history, axis),
         ),
         card(
           { title: "Coverage", about: "Cells that have an elite" },
-          overallChart({ name: "Coverage", field: "coverage", write: String, top: data.overview.cells.length }, data, axis),
+          overallChart({ name: "Coverage", field: "coverage", write: String, domain: [0, overview.cells.length] }, history, axis),
         ),
       ),
       card(
-        { title: "Each cell’s score", about: `The elite’s held-out ${OBJECTIVES[data.overview.objective]}`, tools: scoreLegend() },
-        h("div.panels", Object.keys(ROLES).map(panel)),
+        { title: "Each cell’s score", about: `The elite’s held-out ${OBJECTIVES[overview.objective]}, each on a scale of its own`, tools: scoreLegend() },
+        h("div.panels", Object.keys(ROLES).map((role) => SKILLS.map((skill) => panel({ role, skill })))),
       ),
     ];
   }

@@ -24,17 +24,17 @@ export function eventList(events) {
 
 function replayLink({ id, replayable }) {
   if (!replayable) return h("span.soft", { title: "It was fought under another behaviour version." }, "cannot replay");
-  return h("a", { href: addressOf("replay", { sample: id }), "aria-label": `Replay sample ${id}` }, icon("play"), " Replay");
+  return h("a", { href: addressOf("replay", { sample: id }), "aria-label": `Replay sample ${id}` }, icon("play"), h("span.roomy", " Replay"));
 }
 
 export function sampleTable(samples, { withPersona }) {
   const columns = [
     withPersona && ["Persona", ({ persona, name }) => personaLink({ id: persona, name })],
-    ["Opponent", (sample) => sample.opponent_name, withPersona ? "wraps roomy" : "wraps"],
+    ["Opponent", (sample) => sample.opponent_name, "wraps"],
     ["Share", (sample) => percent(sample.share), "number"],
-    withPersona && ["Survival", (sample) => percent(sample.survival, 0), "number roomy"],
+    withPersona && ["Survival", (sample) => percent(sample.survival, 0), "number ample"],
     ["Job", (sample) => [JOBS[sample.job], " ", Boolean(sample.held_out) && h("span.tag", "held out")], "roomy"],
-    withPersona && ["Finder", (sample) => sample.finder, "soft roomy"],
+    withPersona && ["Finder", (sample) => sample.finder, "soft ample"],
     withPersona && ["When", (sample) => when(sample.time), "number soft roomy"],
     ["Watch", replayLink, "number"],
   ];

@@ -1,7 +1,7 @@
 // A genome, part by part.
 
 import { h } from "../core/dom.js";
-import { capitalised, geneValue, spaced } from "../core/format.js";
+import { geneValue, spaced } from "../core/format.js";
 
 /** `cells(gene)` gives the columns after a gene's name, and `titles` their headings. */
 export function genomeByPart(genes, titles, cells) {
@@ -16,7 +16,7 @@ export function genomeByPart(genes, titles, cells) {
     h(
       "tbody",
       { key: name },
-      h("tr.part", h("th", { scope: "rowgroup" }, capitalised(spaced(name))), titles.map((title) => h("th.number", { scope: "col" }, title))),
+      h("tr.part", h("th", { scope: "rowgroup" }, spaced(name)), titles.map((title) => h("th.number", { scope: "col" }, title))),
       members.map(row),
     );
   return h("div.scroller", h("table.genome", { "aria-label": "Genes" }, [...Map.groupBy(genes, (gene) => gene.part)].map(part)));

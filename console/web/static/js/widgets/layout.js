@@ -25,7 +25,7 @@ export const figures = (...rows) =>
     rows.map(([label, value, unit]) => h("div", h("dt.eyebrow", label), h("dd", value, unit && h("small", " ", unit)))),
   );
 
-/** Each column is `[title, row => content, classes]`. A `roomy` column is left out on a phone. */
+/** Each column is `[title, row => content, classes]`. A phone leaves out `roomy` columns, and a tablet `ample` ones too. */
 export function table(label, columns, rows, keyOf) {
   const head = columns.map(([title, , classes]) => h("th", { scope: "col", class: classes }, title));
   const line = (row) => h("tr", { key: keyOf(row) }, columns.map(([, cell, classes]) => h("td", { class: classes }, cell(row))));

@@ -29,7 +29,7 @@ export function intervalBar({ mean, low = mean, high = mean }) {
 }
 
 export const geneChanges = (changes) =>
-  h("ul.changes", changes.map((change) => h("li", `${change.gene} ${geneValue(change.old)} → `, h("b", geneValue(change.new)))));
+  h("ul.changes", changes.map((change) => h("li", `${change.gene} `, h("span.nowrap", `${geneValue(change.old)} → `, h("b", geneValue(change.new))))));
 
 /** A text field's suggestions: the elites, and whatever else may be named there. */
 export const suggestions = (id, elites, others = []) =>
