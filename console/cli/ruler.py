@@ -113,7 +113,7 @@ def _print_report(measured: "Ruler") -> None:
         [[row.gun, *_figures(row), advantage] for row, advantage in zip(overall, advantages, strict=True)],
     )
     say()
-    say(f"Errors are in degrees. The last column is in points: the mean over {measured.unit}s, with its 95% interval.")
+    say(f"Errors are in degrees. The last column is in points, with a 95% interval over {measured.unit}s.")
     say(
         f"Recordings: {measured.recordings}; rounds: {measured.rounds:,}; ticks: {measured.ticks:,}. "
         f"Skipped {measured.skipped:,} of {measured.aims:,} aims, which had no intercept before their round ended."

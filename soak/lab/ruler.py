@@ -127,9 +127,9 @@ class Ruler:
         self.self_check = SelfCheck()
         self._sums = np.zeros((len(rows), BANDS), SUMS)
         self._gains = np.array([np.broadcast_to(row.gains, BANDS) for row in rows], dtype=float)
-        # Each contender's hit proxy in each recording, and in each round of the first.
-        self._proxies_by_recording: list[np.ndarray] = []
-        self._proxies_by_round: list[np.ndarray] = []
+        # Each contender's hits and aims in each recording, and in each round of the first.
+        self._hits_by_recording: list[np.ndarray] = []
+        self._hits_by_round: list[np.ndarray] = []
 
     def read(self, paths: Sequence[Path], target: str) -> None:
         """Recordings of other bots are passed over with a note, so long as one has the target."""
@@ -157,9 +157,9 @@ class Ruler:
         for played in recording.rounds():
             before = self._sums.copy()
             self.score(played, benches)
-            if not self._proxies_by_recording:
-                self._proxies_by_round += self._proxies_since(before)
-        self._proxies_by_recording += self._proxies_since(at_start)
+            if not self._hits_by_recording:
+                self._hits_by_round += self._hits_since(before)
+        self._hits_by_recording += self._hits_since(at_start)
         self.recordings += recording.whole_rounds > 0
 
     def score(self, played: Round, benches: dict[Genome, GunBench]) -> None:
@@ -173,9 +173,9 @@ class Ruler:
         self.ticks += len(truth)
         self.skipped += int(np.isnan(truth["lead"]).sum())
 
-    def _proxies_since(self, before: np.ndarray) -> list[np.ndarray]:
+    def _hits_since(self, before: np.ndarray) -> list[np.ndarray]:
         hits, n = ((self._sums[name] - before[name]).sum(axis=1) for name in ("hits", "n"))
-        return [hits / n] if n.all() else []
+        return [np.array([hits, n])] if n.all() else []
 
     @property
     def aims(self) -> int:
@@ -201,9 +201,12 @@ class Ruler:
 
     @property
     def unit(self) -> str:
-        return "recording" if len(self._proxies_by_recording) > 1 else "round"
+        return "recording" if len(self._hits_by_recording) > 1 else "round"
 
     def advantages(self) -> list[Interval]:
         """Each contender's hit proxy minus the reference's, paired by `unit`, since ticks are not independent."""
-        proxies = np.array(self._proxies_by_recording if self.unit == "recording" else self._proxies_by_round)
-        return [mean_interval(column - proxies[:, self.reference]) for column in proxies.T]
+        hits, n = np.stack(self._hits_by_recording if self.unit == "recording" else self._hits_by_round, axis=-1)
+        extra = hits - hits[self.reference]
+        pooled = extra.sum(axis=1, keepdims=True) / n[0].sum()
+        # The delta method for a ratio: each unit counts by its length, as it does in the table.
+        return [mean_interval(values) for values in pooled + (extra - pooled * n) / n[0].mean()]

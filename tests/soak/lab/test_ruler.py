@@ -87,6 +87,9 @@ def test_on_a_straight_track_the_oracle_and_linear_are_exact_and_head_on_is_wors
         assert rows["pattern x 1,1,1,0,0", band]["rms_error"] == rows[twin, band]["rms_error"]
     errors = {row["gun"]: row["mean_abs_error"] for row in report["overall"]}
     assert max(GUNS, key=errors.get) == "head-on"
+    proxies = {row["gun"]: row["hit_proxy"] for row in report["overall"]}
+    for row in report["overall"]:
+        assert row["advantage"]["mean"] == pytest.approx(row["hit_proxy"] - proxies["pattern"])
     assert report["skipped"] > 0
     assert sum(rows["oracle", band]["n"] for band in BAND_NAMES) + report["skipped"] == 4 * 300
     assert report["self_check"]["passed"] is None
