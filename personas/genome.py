@@ -126,5 +126,6 @@ NEUTRAL = Genome(
         "power_taper": 0,
         "power_confidence": 0,
         "power_low_energy": 10,
+        "thrift": "off",
     }
 )

@@ -12,13 +12,13 @@ class Skill(StrEnum):
 
 @dataclass(frozen=True)
 class Handicap:
-    reaction_delay: int  # turns before the mover learns of an enemy shot
+    reaction_delay: float  # the part of an enemy bullet's flight that passes before the mover learns of it
     aim_noise: float  # standard deviation of each shot's error, in degrees
     planning_interval: int  # turns between the mover's chances to change its plan
 
 
 HANDICAPS = {
-    Skill.WEAK: Handicap(reaction_delay=20, aim_noise=14.0, planning_interval=8),
-    Skill.MEDIAN: Handicap(reaction_delay=10, aim_noise=5.0, planning_interval=4),
-    Skill.STRONG: Handicap(reaction_delay=0, aim_noise=0.0, planning_interval=1),
+    Skill.WEAK: Handicap(reaction_delay=0.9, aim_noise=18.0, planning_interval=8),
+    Skill.MEDIAN: Handicap(reaction_delay=0.6, aim_noise=7.0, planning_interval=4),
+    Skill.STRONG: Handicap(reaction_delay=0.0, aim_noise=0.0, planning_interval=1),
 }

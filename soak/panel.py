@@ -5,11 +5,16 @@ from personas.fighter import Fighter
 from personas.genes import Value
 from personas.genome import Genome
 
-_FIXED_POWER: dict[str, Value] = {"power_boost": 0, "power_taper": 0, "power_confidence": 0, "power_low_energy": 1}
+_FIXED_POWER: dict[str, Value] = {
+    "power_boost": 0,
+    "power_taper": 0,
+    "power_confidence": 0,
+    "power_low_energy": 1,
+}
 
 
 def _opponent(name: str, gun: str, mover: str, **genes: Value) -> Fighter:
-    return Fighter(Genome({"gun": gun, "mover": mover, **genes}), name=name)
+    return Fighter(Genome({"gun": gun, "mover": mover, "thrift": "off", "power_low_energy": 25, **genes}), name=name)
 
 
 # They learn nothing, and dodge nothing.

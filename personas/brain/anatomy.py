@@ -11,6 +11,7 @@ from personas.brain.power import POWER
 from personas.brain.rack import RACK, racked_guns
 from personas.brain.radar import RADAR
 from personas.brain.ramming import RAMMING
+from personas.brain.thrift import THRIFT
 from personas.brain.waves import FEATURE_HELP, FEATURES
 from personas.dice import DICE
 from personas.genes import Part, Value, choice
@@ -35,10 +36,11 @@ def _with_helpers(*parts: Part) -> list[Part]:
 
 def active_parts(genome: Mapping[str, Value]) -> list[Part]:
     chosen = [part for part in (RACK, *MOVERS) if part.name in (genome["gun"], genome["mover"])]
+    chosen += [THRIFT] if genome["thrift"] == "on" else []
     return _with_helpers(*_ALWAYS, *racked_guns(genome), *chosen)
 
 
-PARTS = _with_helpers(*_ALWAYS, *GUNS, RACK, *MOVERS)
+PARTS = _with_helpers(*_ALWAYS, THRIFT, *GUNS, RACK, *MOVERS)
 _GENES = [gene for part in PARTS for gene in part.genes]
 _FIRST_WEIGHT = f"_weight_{next(iter(FEATURE_HELP))}"
 WEIGHT_SETS = [gene.name.removesuffix(_FIRST_WEIGHT) for gene in _GENES if gene.name.endswith(_FIRST_WEIGHT)]
@@ -48,7 +50,7 @@ BRAIN = record(
     intent=INTENT,
     setup=SETUP,
     dice=DICE,
-    reaction_delay="i8",
+    reaction_delay="f8",
     aim_noise="f8",
     planning_interval="i8",
     round="i8",

@@ -1,7 +1,7 @@
 """Following our waves, turning the gun and pulling the trigger."""
 
 from personas.brain.guns import learn_with, watch_with
-from personas.brain.power import affordable, choose_power
+from personas.brain.power import RESERVE, affordable, choose_power
 from personas.brain.rack import aim_rack, score_rack
 from personas.brain.shots import SLOTS
 from personas.brain.waves import PHASE, describe, launch, mark_crossing, radius
@@ -106,14 +106,16 @@ def work_gun(brain: Record) -> None:
         gunnery.noise = brain.aim_noise * roll_bell(brain.dice)
     intent.firepower = _trigger(brain)
     turns_to_cool = senses.gun_heat / brain.setup.gun_cooling - 1e-9
-    aiming = turns_to_cool <= _AIMING_TURNS and intent.firepower == 0.0
+    armed = not brain.ramming.hold_fire and senses.energy - RESERVE >= MIN_POWER
+    aiming = turns_to_cool <= _AIMING_TURNS and intent.firepower == 0.0 and armed
+    if aiming or brain.first_sight:
+        gunnery.power = choose_power(brain)
     gunnery.aim = brain.bearing
     if aiming or brain.uses.shots:
-        wave = send_wave(brain, brain.next_x, brain.next_y, brain.turn + 0.5, choose_power(brain))
+        wave = send_wave(brain, brain.next_x, brain.next_y, brain.turn + 0.5, gunnery.power)
         if aiming:
             wave.aimed = turns_to_cool <= 1.0
             gunnery.aim = rough_atan2(wave.sight_y, wave.sight_x) + aim_rack(brain, wave) + gunnery.noise
-            gunnery.power = wave.power
             gunnery.aimed_turn = brain.turn if wave.aimed and senses.scanned else -1
     turn = wrap(gunnery.aim - senses.gun_direction * RADIANS) * DEGREES
     intent.gun_turn_rate = clamp(turn, -MAX_GUN_TURN, MAX_GUN_TURN)

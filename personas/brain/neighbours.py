@@ -1,51 +1,39 @@
 """A memory of situations and their guess factors, searched for those nearest to a new one.
 
-Features are stored weighted, as 16-bit integers, a column each, so that the search runs on vector units and gives the
+Features are stored weighted, as bytes, a column each, so that the search runs on vector units and gives the
 same answer everywhere. Memories are dealt into LANES lanes in turn and only each lane's nearest is a candidate, which
 needs no sorting and loses few of the true nearest.
 """
 
 import numpy as np
 
+from personas.brain.lanes import LANES, keep_nearest
 from personas.brain.profile import add_bump
-from personas.brain.waves import FEATURES
+from personas.brain.waves import FEATURES, MAX_FEATURE_WEIGHT
 from personas.jit import Array, Record, kernel, record
 
-LANES = 128
-_FAR = 32767
-_UNIT = 256.0  # twelve features at the largest weight stay below _FAR
+_FAR = 4095  # more than twelve features can differ by
+_UNIT = 255.0 / MAX_FEATURE_WEIGHT
 _NO_CANDIDATE = _FAR << 16
 
-_PAGE = record(features=("i2", (FEATURES, LANES)), factors=("f4", LANES))
-SEARCH = record(query=("i2", FEATURES), distances=("i2", LANES), keys=("i4", LANES))
+_PAGE = record(features=("u1", (FEATURES, LANES)), factors=("f4", LANES))
+SEARCH = record(query=("u1", FEATURES), keys=("i4", LANES))
 Pages = Array
 
 
 def memory_of(capacity: int) -> np.dtype:
+    """The capacity is a power of two."""
     return record(stored="i8", pages=(_PAGE, capacity // LANES))
 
 
 @kernel
 def remember(pages: Pages, stored: int, wave: Record, weights: Array, factor: float) -> int:
     """Overwrites the oldest memory when full. Returns the new count of all that were ever stored."""
-    page, lane = pages[(stored // LANES) % len(pages)], stored % LANES
+    page, lane = pages[(stored // LANES) & (len(pages) - 1)], stored % LANES
     for feature in range(FEATURES):
         page.features[feature, lane] = int(wave.features[feature] * weights[feature] * _UNIT)
     page.factors[lane] = factor
     return stored + 1
-
-
-@kernel
-def _search_page(search: Record, page: Record, filled: int, pages_back: int) -> None:
-    query, features, distances, keys = search.query, page.features, search.distances, search.keys
-    for lane in range(LANES):
-        total = np.int16(0)
-        for feature in range(FEATURES):
-            mine, theirs = query[feature], features[feature, lane]
-            total = np.int16(total + (max(mine, theirs) - min(mine, theirs)))
-        distances[lane] = total
-    for lane in range(filled):
-        keys[lane] = min(keys[lane], np.int32((distances[lane] << 16) | pages_back))
 
 
 @kernel
@@ -69,8 +57,10 @@ def find(search: Record, pages: Pages, stored: int, wave: Record, weights: Array
     for lane in range(LANES):
         search.keys[lane] = _NO_CANDIDATE
     newest = stored // LANES
-    for back in range(min(newest + 1, len(pages), depth // LANES + 2)):
-        _search_page(search, pages[(newest - back) % len(pages)], LANES if back else stored % LANES, back)
+    last = len(pages) - 1
+    keep_nearest(search.keys, search.query, pages[newest & last].features, 0, stored % LANES)
+    for back in range(1, min(newest, last, depth // LANES + 1) + 1):
+        keep_nearest(search.keys, search.query, pages[(newest - back) & last].features, back, LANES)
 
 
 @kernel
@@ -84,7 +74,7 @@ def add_nearest(
         for lane in range(LANES):
             if search.keys[lane] != _NO_CANDIDATE:
                 cutoff = max(cutoff, (search.keys[lane] >> 16) * 5 // 4)
-    cutoff += 8
+    cutoff += 2
     total = 0.0
     for lane in range(LANES):
         distance = search.keys[lane] >> 16
@@ -93,6 +83,6 @@ def add_nearest(
             age = (stored - 1 - page * LANES - lane) / half_life
             nearness = 1.0 - distance / cutoff
             weight = nearness * nearness / (1.0 + age * age)
-            add_bump(profile, bump, pages[page % len(pages)].factors[lane], weight)
+            add_bump(profile, bump, pages[page & (len(pages) - 1)].factors[lane], weight)
             total += weight
     return total

@@ -1,10 +1,11 @@
 """How hard to fire."""
 
-from personas.genes import Part, number
+from personas.brain.thrift import REFERENCE_SPEED, SURVIVAL_POINTS, thrifty_power
+from personas.genes import Part, number, toggle
 from personas.jit import Record, kernel, record
 from personas.maths import clamp
-from personas.rules import MAX_POWER, MIN_POWER, bullet_damage
-from personas.senses import BULLET_HIT_ENEMY
+from personas.rules import MAX_POWER, MIN_POWER, bullet_damage, bullet_speed
+from personas.senses import BULLET_HIT_ENEMY, BULLET_HIT_ME
 
 RESERVE = 0.1  # never fired, so that a shot cannot disable us
 _PRIOR_HITS = 3.0
@@ -19,9 +20,10 @@ POWER = Part(
         number("power_boost_rate", 0.22, 0.08, 0.6, "", "The expected hit rate at which the boost begins."),
         number("power_taper", 0.1, 0, 0.5, "", "Power taken off for each 100 px beyond 450."),
         number("power_confidence", 0.2, 0, 1.5, "", "Power added for each 30 of energy that we lead by, or taken off."),
-        number("power_low_energy", 30, 1, 80, "energy", "Below this energy, unlikely shots shrink with it."),
+        number("power_low_energy", 10, 1, 80, "energy", "Below this energy, unlikely shots shrink with it."),
+        toggle("thrift", "on", "Fire lighter still when saving energy is likelier to win the round."),
     ),
-    state=record(hits="f8", blind_hits="f8", enemy_energy="f8"),
+    state=record(hits="f8", blind_hits="f8", enemy_energy="f8", points="f8", their_points="f8"),
 )
 
 
@@ -44,11 +46,16 @@ def count_shots(brain: Record) -> None:
     if senses.scanned:
         power.enemy_energy = senses.scan.energy
     if senses.fired:
-        power.blind_hits += _blind_chance(brain.distance)
+        power.blind_hits += _blind_chance(brain.distance) * bullet_speed(senses.shot.power) / REFERENCE_SPEED
     for index in range(senses.impact_count):
-        if senses.impacts[index].kind == BULLET_HIT_ENEMY:
+        impact = senses.impacts[index]
+        damage = bullet_damage(impact.bullet.power)
+        if impact.kind == BULLET_HIT_ENEMY:
             power.hits += 1.0
-            power.enemy_energy -= bullet_damage(senses.impacts[index].bullet.power)
+            power.enemy_energy -= damage
+            power.points += damage + (SURVIVAL_POINTS if power.enemy_energy < 0.0 else 0.0)
+        elif impact.kind == BULLET_HIT_ME:
+            power.their_points += damage + (SURVIVAL_POINTS if senses.energy < 0.0 else 0.0)
 
 
 @kernel
@@ -71,4 +78,5 @@ def choose_power(brain: Record) -> float:
     power += genes.power_confidence * clamp((energy - brain.power.enemy_energy) * (1 / 30), -1.0, 1.0)
     power *= min(1.0, energy / genes.power_low_energy)
     power += likely * (max(genes.power, power) + genes.power_boost - power)
-    return clamp(affordable(brain, power), MIN_POWER, MAX_POWER)
+    power = clamp(affordable(brain, power), MIN_POWER, MAX_POWER)
+    return thrifty_power(brain, power, hit_rate(brain)) if genes.thrift else power

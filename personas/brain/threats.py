@@ -53,7 +53,7 @@ def threat(brain: Record, serial: int) -> Record:
 
 @kernel
 def is_noticed(brain: Record, wave: Record) -> bool:
-    return brain.reaction_delay == 0 or brain.turn > wave.fire_time + 1.0 + brain.reaction_delay
+    return brain.turn >= wave.noticed_turn
 
 
 @kernel
@@ -78,6 +78,7 @@ def _add_wave(brain: Record, x: float, y: float, left_turn: int, power: float) -
     launch(wave, x, y, left_turn - 0.5, power, pose_at(brain.my_track, left_turn - 1))
     describe(wave, brain.my_track, left_turn - 1, brain.setup)
     wave.serial = threats.next
+    wave.noticed_turn = brain.turn + int(brain.reaction_delay * wave.distance / wave.speed)
     threats.next += 1
     return wave
 
@@ -167,14 +168,12 @@ def _advance_waves(brain: Record) -> None:
     for serial in range(threats.oldest, threats.next):
         wave = threat(brain, serial)
         distance, flown = length(me.x - wave.x, me.y - wave.y), radius(wave, brain.turn)
+        threats.news |= brain.turn == wave.noticed_turn
         if wave.imagined:
             wave.spent |= brain.turn > wave.fire_time + 1.0
-            threats.news |= brain.turn < wave.fire_time
-        elif not wave.crossed:
-            threats.news |= brain.turn == wave.fire_time + 1.5 + brain.reaction_delay
-            if flown + 0.5 * wave.speed >= distance:
-                mark_crossing(wave, me, distance)
-                threats.shots += 1.0
+        elif not wave.crossed and flown + 0.5 * wave.speed >= distance:
+            mark_crossing(wave, me, distance)
+            threats.shots += 1.0
         wave.spent |= flown - 0.5 * wave.speed > distance + BOT_RADIUS
 
 
@@ -195,6 +194,6 @@ def track_threats(brain: Record) -> None:
         threats.oldest += 1
     _detect_shot(brain)
     _read_impacts(brain)
-    if brain.genes.gun_heat_waves and brain.reaction_delay == 0:
+    if brain.genes.gun_heat_waves and brain.reaction_delay == 0.0:
         _imagine_shot(brain)
     _advance_waves(brain)

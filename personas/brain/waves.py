@@ -68,6 +68,7 @@ WAVE = record(
     leads=("f8", MAX_GUNS),
     pattern_lead="f8",
     # The enemy's only.
+    noticed_turn="i8",
     imagined="?",
     spent="?",
     bullet_found="?",

@@ -1,6 +1,7 @@
 """The k-nearest-neighbours gun."""
 
-from personas.brain.neighbours import LANES, add_nearest, find, memory_of, remember
+from personas.brain.lanes import LANES
+from personas.brain.neighbours import add_nearest, find, memory_of, remember
 from personas.brain.profile import BUMP, PROFILE, clear, peak, shape_bump
 from personas.brain.shots import SHOTS
 from personas.brain.waves import ROOM_AHEAD, ROOM_BEHIND, half_width_at, lead_for, weight_genes

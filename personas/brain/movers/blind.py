@@ -1,6 +1,6 @@
 """Movers that pay no heed to the enemy's shots."""
 
-from personas.brain.driving import ORBITING, circle_enemy, drive_along, drive_to
+from personas.brain.driving import ORBITING, circle_enemy, drive_along, drive_to, orbit_direction
 from personas.brain.ramming import charge
 from personas.dice import roll, roll_between
 from personas.genes import Mover, number, whole
@@ -9,16 +9,29 @@ from personas.maths import length
 from personas.rules import MAX_SPEED
 
 _SPIN_ROOM = 110.0
+_STEEPEST_DIVE = 0.75
+
+
+@kernel
+def _dive(brain: Record, way: float) -> float:
+    """The part of our speed that a wall would bend towards the enemy."""
+    dx, dy = orbit_direction(brain, brain.me.x, brain.me.y, -brain.toward_x, -brain.toward_y, way, 0.0)
+    return dx * brain.toward_x + dy * brain.toward_y
 
 
 @kernel
 def _orbit(brain: Record, intent: Record) -> None:
     orbit, genes = brain.orbit, brain.genes
-    if brain.first_sight or (brain.may_plan and brain.turn >= orbit.until):
-        orbit.way = -1.0 if roll(brain.dice) < 0.5 else 1.0
-        orbit.pace = roll_between(brain.dice, genes.orbit_slowest, MAX_SPEED)
-        # Runs scale with the flight time of a typical bullet, so that the spread of guess factors holds at any range.
-        orbit.until = brain.turn + 2 + int(roll(brain.dice) * genes.orbit_run * brain.distance / 14.0)
+    if brain.first_sight:
+        orbit.way, orbit.pace = brain.me.way, MAX_SPEED
+    if brain.may_plan:
+        # Runs scale with a typical bullet's flight time, so that the spread of guess factors holds at any range.
+        chance = brain.planning_interval * 14.0 / (genes.orbit_run * brain.distance)
+        diving = (
+            _dive(brain, orbit.way) > max(_dive(brain, -orbit.way), _STEEPEST_DIVE) and brain.distance < genes.distance
+        )
+        if roll(brain.dice) < chance or diving:
+            orbit.way, orbit.pace = -orbit.way, roll_between(brain.dice, genes.orbit_slowest, MAX_SPEED)
     circle_enemy(brain, orbit.way, orbit.pace)
 
 
@@ -61,12 +74,12 @@ def _charge(brain: Record, intent: Record) -> None:
 
 ORBIT = Mover(
     name="orbit",
-    help="Circles the enemy, picking a way and a speed at random times.",
+    help="Circles the enemy, reversing at random times and before a wall can push it in.",
     genes=(
-        number("orbit_run", 1.0, 0.1, 4, "flights", "The longest run before it picks again."),
+        number("orbit_run", 1.2, 0.2, 4, "flights", "The mean run between reversals."),
         number("orbit_slowest", 7, 0, 8, "px/turn", "The lowest speed that it picks."),
     ),
-    state=record(way="f8", pace="f8", until="i8"),
+    state=record(way="f8", pace="f8"),
     uses=(ORBITING,),
     drive=_orbit,
 )

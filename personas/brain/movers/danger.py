@@ -42,6 +42,7 @@ NOTHING_COVERED = 99.0
 _ASSESSMENT = record(
     known_serial="i8",  # the wave's serial plus one, so that zeroed memory knows no wave
     stale="?",
+    changed_turn="i8",
     bullet_learned="?",
     visit_learned="?",
     low="f8",  # the guess factors that our body has covered so far
@@ -281,8 +282,8 @@ def _learn(brain: Record, wave: Record, assessed: Record) -> bool:
 
 
 @kernel
-def assess_waves(brain: Record) -> bool:
-    """Brings every noticed wave's danger up to date. Says whether any changed."""
+def assess_waves(brain: Record) -> None:
+    """Brings every noticed wave's danger up to date."""
     danger, threats = brain.danger, brain.threats
     if brain.first_sight:
         danger.next_tick = brain.turn + 1
@@ -291,7 +292,7 @@ def assess_waves(brain: Record) -> bool:
     if brain.genes.flattener:
         _learn_ticks(brain)
     shadows_moved = track_own_bullets(brain)
-    bullet_found = changed = False
+    bullet_found = False
     for serial in range(threats.oldest, threats.next):
         wave = threat(brain, serial)
         assessed = assessment(brain, wave)
@@ -311,6 +312,5 @@ def assess_waves(brain: Record) -> bool:
                 _recall_bullets(brain, wave, assessed.opinions)
             if assessed.stale or bullet_found or shadows_moved:
                 _mix(brain, wave, assessed)
-                changed = True
+                assessed.changed_turn = brain.turn
             assessed.stale = False
-    return changed

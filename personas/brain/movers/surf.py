@@ -9,7 +9,7 @@ from personas.brain.driving import BODY, ORBITING, copy_body, drive_along, lean,
 from personas.brain.movers.danger import DANGER, assess_waves, assessment, covered, danger_between
 from personas.brain.threats import is_incoming, threat
 from personas.brain.waves import radius
-from personas.genes import Mover, number, whole
+from personas.genes import Mover, number, toggle, whole
 from personas.jit import Record, kernel, record
 from personas.maths import length
 from personas.rules import BOT_RADIUS, MAX_SPEED, bullet_damage
@@ -60,7 +60,7 @@ def _list_stops(brain: Record, stops: Record, wave: Record, start: Record) -> in
             if run and gap < BOT_RADIUS:
                 passing_low, passing_high = covered(wave, body.x, body.y, front - wave.speed, front)
                 low, high = min(low, passing_low), max(high, passing_high)
-            if run or way > 0.0:
+            if (run or way > 0.0) and (brain.genes.surf_stops or gap <= 0.0 or run == _LONGEST_RUN - 1):
                 waiting_low, waiting_high = covered(wave, body.x, body.y, front, 1e9)
                 chance = danger_between(assessed, min(low, waiting_low), max(high, waiting_high))
                 stop = stops[count]
@@ -146,9 +146,9 @@ def _roam(brain: Record) -> None:
 
 @kernel
 def _order_waves(brain: Record) -> bool:
-    """Lists the waves that arrive soonest. Says whether the list changed."""
+    """Lists the waves that arrive soonest. Says whether the list or their danger changed."""
     surf, me = brain.surf, brain.me
-    before = (surf.wave_count, surf.serials[0], surf.serials[max(0, surf.wave_count - 1)])
+    count_before, first_before = surf.wave_count, surf.serials[0]
     count = 0
     for serial in range(brain.threats.oldest, brain.threats.next):
         wave = threat(brain, serial)
@@ -161,13 +161,16 @@ def _order_waves(brain: Record) -> bool:
             surf.arrivals[place], surf.serials[place] = arrival, serial
             count = min(count + 1, brain.genes.surf_waves)
     surf.wave_count = count
-    return before != (count, surf.serials[0], surf.serials[max(0, count - 1)])
+    changed = count != count_before or surf.serials[0] != first_before
+    for place in range(count):
+        changed |= assessment(brain, threat(brain, surf.serials[place])).changed_turn == brain.turn
+    return changed
 
 
 @kernel
 def _drive(brain: Record, intent: Record) -> None:
     surf, me = brain.surf, brain.me
-    surf.outdated |= assess_waves(brain)
+    assess_waves(brain)
     surf.outdated |= _order_waves(brain) or brain.first_sight or brain.senses.hit_bot or brain.ramming.turns > 0
     surf.outdated |= (brain.distance < _NEAR or surf.wave_count == 0) and brain.turn >= surf.planned_turn + 3
     if surf.outdated and brain.may_plan:
@@ -189,6 +192,7 @@ SURF = Mover(
     name="surf",
     help="Predicts its own motion exactly, and runs to the place on the coming waves that is least likely to be hit.",
     genes=(
+        toggle("surf_stops", "on", "Consider stopping dead, and not only running either way."),
         whole("surf_waves", 2, 1, _MOST_WAVES, "", "How many waves it looks ahead. Each costs time."),
         whole(
             "surf_options", 5, 1, 16, "", "Plans for the first wave that it follows through the next. Each costs time."

@@ -1,0 +1,61 @@
+"""The inner loop of the neighbour search, written in vector instructions because the compiler does not find them."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, overload
+
+from personas.brain.waves import FEATURES
+from personas.jit import Array
+
+LANES = 128
+_WIDTH = 32  # lanes at a time; LLVM splits or joins them to suit the processor
+
+
+def keep_nearest(keys: Array, query: Array, features: Array, tag: int, filled: int) -> None:
+    """Lowers each of the first `filled` keys to (Manhattan distance << 16 | tag). Compiled code runs `_emit` instead."""
+    distances = np.abs(features.astype(np.int32) - query[:, None]).sum(axis=0)
+    keys[:filled] = np.minimum(keys, distances << 16 | tag)[:filled]
+
+
+def _emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+    keys, query, features = (
+        context.make_array(kind)(context, builder, value).data
+        for kind, value in zip(signature.args[:3], values, strict=False)
+    )
+    bytes_, shorts, words = (ir.VectorType(ir.IntType(bits), _WIDTH) for bits in (8, 16, 32))
+
+    def spread(value: Any, vector: Any) -> Any:
+        first = builder.insert_element(vector(ir.Undefined), value, cgutils.int32_t(0))
+        return builder.shuffle_vector(first, first, words([0] * _WIDTH))
+
+    def at(data: Any, index: int, vector: Any) -> Any:
+        return builder.bitcast(builder.gep(data, [cgutils.intp_t(index)]), vector.as_pointer())
+
+    tag, filled = (spread(builder.trunc(value, cgutils.int32_t), words) for value in values[3:])
+    wanted = [spread(builder.load(builder.gep(query, [cgutils.intp_t(row)])), bytes_) for row in range(FEATURES)]
+    for lane in range(0, LANES, _WIDTH):
+        total = shorts([0] * _WIDTH)
+        for row, mine in enumerate(wanted):
+            theirs = builder.load(at(features, row * LANES + lane, bytes_), align=1)
+            above = builder.icmp_unsigned(">", mine, theirs)
+            gap = builder.sub(builder.select(above, mine, theirs), builder.select(above, theirs, mine))
+            total = builder.add(total, builder.zext(gap, shorts))
+        new = builder.or_(builder.shl(builder.zext(total, words), words([16] * _WIDTH)), tag)
+        old = builder.load(at(keys, lane, words), align=1)
+        in_use = builder.icmp_signed("<", words(list(range(lane, lane + _WIDTH))), filled)
+        better = builder.and_(in_use, builder.icmp_signed("<", new, old))
+        builder.store(builder.select(better, new, old), at(keys, lane, words), align=1)
+
+
+@intrinsic
+def _vectorised(typing: Any, keys: Any, query: Any, features: Any, tag: Any, filled: Any) -> Any:
+    return types.void(keys, query, features, types.int64, types.int64), _emit
+
+
+@overload(keep_nearest, inline="always", strict=False)
+def _compiled(keys: Any, query: Any, features: Any, tag: Any, filled: Any) -> Any:
+    return lambda keys, query, features, tag, filled: _vectorised(keys, query, features, tag, filled)
