@@ -24,7 +24,7 @@ _SECOND_CHANCE = 0.12
 _STEERING_TRIES = 3
 _STONE_BLOCKS = 3
 _SAMPLES_BETWEEN_STONES = 250
-_SEED = Prior(0, 0.05)
+_SEED = Prior(0, 0.08)
 
 
 @dataclass(eq=False)
@@ -228,7 +228,7 @@ class Planner:
         )
         order = self._block
         if parents:
-            telling = np.array(racing.telling(parents[0].standing.by_opponent))
+            telling = np.array(racing.leverage(parents[0].standing.by_opponent))
             order = self._rng.choice(len(order), len(order), False, telling / telling.sum()).tolist()
         fighter = Fighter(child.genome, cell.skill, f"{cell.title} child")
         trial = Trial(reference, fighter, cell, child.prior, child, origin, steerings, order)

@@ -1,29 +1,30 @@
 """How long a challenger keeps fighting: while it has a fair chance of being better by enough to be promoted."""
 
 import math
+from collections.abc import Sequence
 from enum import Enum, auto
 from statistics import NormalDist
 from typing import NamedTuple
 
 from archive_server.models import Rules, Standing
 from archive_server.promotion import floor_of, is_settled
-from archive_server.tally import ASSUMED_SPREAD
 
 MAX_BLOCKS = 24
 FAIR_CHANCE = 0.25
-_WORTHWHILE_LEAD = 0.005  # about the least that the longest race can show
+_WORTHWHILE_LEAD = 0.008  # about the least that the longest race can show
+_LEAST_LEVERAGE = 0.04
 _SAMPLES_TO_SETTLE = 80
 _FAR_FROM_ROLE = 0.4  # of the margins; part of a block says only roughly where a persona belongs
 
 
 class Prior(NamedTuple):
-    """What is expected of a child's lead over its rival, before any battle."""
+    """What is expected of a child's lead over its rival, before any battle, in an even match (see `leverage`)."""
 
     lead: float
     spread: float
 
 
-UNKNOWN = Prior(-0.01, 0.025)
+UNKNOWN = Prior(-0.015, 0.04)
 
 
 class Step(Enum):
@@ -33,21 +34,28 @@ class Step(Enum):
     HOLD_OUT = auto()
 
 
+def leverage(by_opponent: Sequence[float | None]) -> list[float]:
+    """How far the score against each opponent follows a change in strength, as a share of how far an even match does.
+
+    A foregone conclusion hardly moves, and hardly varies: a battle's variance is about proportional to this too.
+    """
+    return [1.0 if score is None else max(4 * score * (1 - score), _LEAST_LEVERAGE) for score in by_opponent]
+
+
 def chance(standing: Standing, rival: Standing | None, prior: Prior) -> float:
     """The probability that it leads by a worthwhile amount. They are compared on the opponents that it has met."""
-    if rival is None:
+    met = [opponent for opponent, score in enumerate(standing.by_opponent) if score is not None]
+    if rival is None or not met:
         return 1.0
-    leads = [
-        own - theirs
-        for own, theirs in zip(standing.by_opponent, rival.by_opponent, strict=True)
-        if own is not None and theirs is not None
-    ]
-    if not leads:
-        return 1.0
-    noise = standing.error**2 + (rival.error**2 if standing.blocks else ASSUMED_SPREAD**2 / rival.blocks / len(leads))
+    weights = leverage(rival.by_opponent)
+    seen = sum(weights[opponent] for opponent in met)
+    lead = sum((standing.by_opponent[each] or 0) - (rival.by_opponent[each] or 0) for each in met) / seen
+    rival_variance = (rival.error * len(weights)) ** 2 / sum(weights) / seen
+    # Until it has a spread of its own, it is taken to be as erratic as its rival.
+    own_variance = rival_variance * rival.blocks if standing.blocks < 2 else (standing.error * len(weights) / seen) ** 2
+    noise = own_variance + rival_variance + 1e-9
     trust = prior.spread**2 / (prior.spread**2 + noise)
-    lead = prior.lead + trust * (sum(leads) / len(leads) - prior.lead)
-    return NormalDist(lead, math.sqrt(trust * noise) + 1e-9).cdf(2 * lead - _WORTHWHILE_LEAD)
+    return 1 - NormalDist(prior.lead + trust * (lead - prior.lead), math.sqrt(trust * noise)).cdf(_WORTHWHILE_LEAD)
 
 
 def may_settle(rules: Rules, standing: Standing) -> bool:
@@ -68,11 +76,6 @@ def next_step(rules: Rules, standing: Standing, elite: Standing | None, prior: P
     if standing.blocks >= MAX_BLOCKS or (chance(standing, elite, prior) < FAIR_CHANCE and not tied_and_ahead):
         return Step.OUTCLASSED
     return Step.SELECT if may_settle(rules, standing) else Step.OUT_OF_ROLE
-
-
-def telling(by_opponent: list[float | None]) -> list[float]:
-    """How much a battle against each opponent can say: little if the result is a foregone conclusion."""
-    return [0.25 if score is None else score * (1 - score) + 0.01 for score in by_opponent]
 
 
 def first_block_stage(standing: Standing | None, order: list[int]) -> list[int]:

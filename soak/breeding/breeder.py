@@ -22,8 +22,8 @@ _MOST_FAVOUR = 3.0
 _MEMORY = 10_000  # battles
 _PATIENCE = 1500  # battles at the average yield with which every emitter is credited
 _PROBE_SIZE = 0.8  # of the mutation size, since a probe moves every gene
-_SURFACE_INTERVAL = 500  # battles of probes between two proposals for one cell
-_SURFACE_LEAST_GAIN = 0.008
+_SURFACE_INTERVAL = 350  # battles of probes between two proposals for one cell
+_SURFACE_LEAST_GAIN = 0.015
 _GENOMES_REMEMBERED = 20_000
 
 
@@ -153,7 +153,7 @@ class Breeder:
         elite = self._view.members[target]
         vector, gain = self._surface.improve(target, elite.vector, numeric_genes(elite.genome))
         genome = self._fitted(decode(vector, elite.genome, elite.vector), elite, target)
-        child = Child(genome, target, [elite], "surface", Prior(gain / 2, 0.01 + gain / 2), whole_block=True)
+        child = Child(genome, target, [elite], "surface", Prior(gain / 2, 0.015 + gain / 2), whole_block=True)
         return child if gain >= _SURFACE_LEAST_GAIN and self._is_new(child) else None
 
     def _fitted(self, genome: Genome, parent: Member, cell: Cell) -> Genome:

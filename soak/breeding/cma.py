@@ -1,23 +1,35 @@
 """CMA-ES on one elite's continuous genes."""
 
+import inspect
 from functools import partial
 
 import numpy as np
 from ribs.archives import CategoricalArchive
 from ribs.emitters import EvolutionStrategyEmitter
+from ribs.emitters.opt import SeparableCMAEvolutionStrategy
 
 from archive_server.models import Rules, Standing
 from personas.roles import Cell
 from soak.breeding.space import Vector, decode, fold, numeric_genes
 from soak.breeding.surface import Surface
 from soak.breeding.view import Child, Member, Probe
-from soak.racing import Prior, telling
+from soak.racing import Prior, leverage
 
 GENERATIONS = 6
 _POPULATION = 18
 _OPPONENTS_PER_PROBE = 3
-_OUT_OF_ROLE_PENALTY = 0.05  # of score, for a probe that sits on the role's border
-_CENTRE = Prior(-0.005, 0.025)
+_OUT_OF_ROLE_PENALTY = 0.1  # of an even match's score, for a probe that sits on the role's border
+_CENTRE = Prior(-0.01, 0.04)
+
+# pyribs compiles this class's helpers in every process, for seconds; on so few genes NumPy is as fast.
+_UncompiledStrategy = type(
+    "_UncompiledStrategy",
+    (SeparableCMAEvolutionStrategy,),
+    {
+        name: staticmethod(helper.py_func)
+        for name, helper in inspect.getmembers(SeparableCMAEvolutionStrategy, lambda member: hasattr(member, "py_func"))
+    },
+)
 
 
 class Search:
@@ -41,7 +53,7 @@ class Search:
             x0=start,
             sigma0=sigma,
             ranker="obj",
-            es="sep_cma_es",
+            es=_UncompiledStrategy,
             selection_rule="mu",
             restart_rule="basic",
             batch_size=_POPULATION,
@@ -49,6 +61,7 @@ class Search:
         )
         self._asked = np.empty((0, len(start)))
         self._results: dict[int, Standing | None] = {}
+        self._leverage = 1.0
         self._best_halves: list[Vector] = []
 
     @property
@@ -61,10 +74,11 @@ class Search:
 
     def next_generation(self, blocks_per_child: int) -> list[Child]:
         """Its probes all meet the same few opponents, chosen for how much they can tell."""
-        weights = np.array(telling(self.elite.standing.by_opponent))
+        weights = np.array(leverage(self.elite.standing.by_opponent))
         chosen = self._rng.choice(len(weights), min(_OPPONENTS_PER_PROBE, len(weights)), False, weights / weights.sum())
         opponents = chosen.tolist() * blocks_per_child
         self._asked, self._results = self._emitter.ask(), {}
+        self._leverage = float(weights[chosen].mean())
         return [
             self._child(solution, Probe(opponents, partial(self._report, number, len(opponents))))
             for number, solution in enumerate(self._asked)
@@ -90,7 +104,9 @@ class Search:
         fought = {each: result for each, result in self._results.items() if result}
         if len(fought) > 2:
             vectors = np.array([self._whole(self._asked[each]) for each in fought])
-            self._surface.learn(self.cell, vectors, np.array([result.mean for result in fought.values()]), battles)
+            self._surface.learn(
+                self.cell, vectors, np.array([result.mean for result in fought.values()]) / self._leverage, battles
+            )
         objective = np.array([self._merit(self._results[each]) for each in range(_POPULATION)])
         nothing = np.zeros(_POPULATION)
         measures = np.full((_POPULATION, 1), str(self.cell), dtype=object)
@@ -104,4 +120,4 @@ class Search:
         depth, rules = standing.preference.depth_in(self.cell.role), self._rules
         margins = (rules.distance_margin, rules.power_margin)
         shortfall = sum(max(1 - own / margin, 0) for own, margin in zip(depth, margins, strict=True) if margin)
-        return standing.mean - _OUT_OF_ROLE_PENALTY * shortfall
+        return standing.mean / self._leverage - _OUT_OF_ROLE_PENALTY * shortfall

@@ -62,9 +62,13 @@ class Operator(EmitterBase):
             others = [choice for choice in gene.choices if choice != parent.genome[gene.name]]
             vector[INDEX[gene.name]] = coordinate(gene, others[self._rng.integers(len(others))])
             return
-        step = self._rng.normal(0, self._view.settings.mutation_size)
-        whole_step = 1 / (gene.high - gene.low) if gene.integer else 0  # or rounding would undo it
-        vector[INDEX[gene.name]] += np.copysign(max(abs(step), whole_step), step)
+        index, step = INDEX[gene.name], self._rng.normal(0, self._view.settings.mutation_size)
+        vector[index] += step
+        if gene.integer:  # by at least one, or rounding would undo the step
+            value = int(parent.genome[gene.name])
+            up = value == gene.low or (step > 0 and value < gene.high)
+            least = coordinate(gene, value + (1 if up else -1)) - parent.vector[index]
+            vector[index] = np.clip(parent.vector[index] + np.copysign(max(abs(step), abs(least)), least), 0, 1)
 
 
 def _tunable(member: Member) -> list[Gene]:
@@ -79,7 +83,7 @@ class Nudge(Operator):
     """Two or three active genes, switches among them."""
 
     name = "nudge"
-    prior = Prior(-0.005, 0.025)
+    prior = Prior(-0.01, 0.04)
 
     def _vary(self, parent: Member) -> Variation:
         vector = self._nudged(parent, _tunable(parent))
@@ -92,7 +96,7 @@ class Swap(Operator):
     """Another gun or mover: one that has no stepping stone yet, if there is one."""
 
     name = "swap"
-    prior = Prior(-0.03, 0.06)
+    prior = Prior(-0.05, 0.1)
     whole_block = True
 
     def _vary(self, parent: Member) -> Variation | None:
@@ -110,15 +114,17 @@ class Swap(Operator):
 
 
 class Crossover(Operator):
-    """Whole parts from another cell's elite, since a part's genes are tuned together. The role's genes stay."""
+    """Whole parts from another cell's elite, since a part's genes are tuned together. No gene crosses a border."""
 
     name = "crossover"
-    prior = Prior(0, 0.025)
+    prior = Prior(0, 0.04)
 
     def _vary(self, parent: Member) -> Variation | None:
         mate = max(self._view.random_member(), self._view.random_member(), key=lambda each: each.standing.mean)
         differing = [gene for gene in mate.genome.active_genes() if mate.genome[gene.name] != parent.genome[gene.name]]
-        differing = [gene for gene in differing if gene.name not in ROLE_GENES]
+        role, other = self._target.role, mate.entry.standing.role
+        kept = {"distance": role.distance_sign != other.distance_sign, "power": role.power_sign != other.power_sign}
+        differing = [gene for gene in differing if not kept.get(gene.name)]
         parts = sorted({gene.part for gene in differing})
         if not parts:
             return None
@@ -133,7 +139,7 @@ class SteppingStone(Operator):
     """Tunes a gun or mover that the elite does not use. Its child need only beat the stone to be bred from."""
 
     name = "stone"
-    prior = Prior(0, 0.03)
+    prior = Prior(0, 0.05)
 
     def _vary(self, parent: Member) -> Variation | None:
         skill = self._target.skill

@@ -1,5 +1,7 @@
 """Genomes as vectors, in which every gene runs from 0 to 1."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,6 +16,8 @@ INDEX = {gene.name: index for index, gene in enumerate(ALL_GENES)}
 PART_GENES = ("gun", "mover")
 ROLE_GENES = ("distance", "power")
 _SIGNIFICANT_DIGITS = 4
+# Memories, half-lives and weights span decades, and a step that is small at their top is a leap at their bottom.
+_LOGARITHMIC = {gene.name for gene in ALL_GENES if 0 < 20 * gene.low <= gene.high and gene.name not in ROLE_GENES}
 
 
 def encode(genome: Genome) -> Vector:
@@ -23,6 +27,8 @@ def encode(genome: Genome) -> Vector:
 def coordinate(gene: Gene, value: float | str) -> float:
     if gene.choices:
         return (gene.choices.index(str(value)) + 0.5) / len(gene.choices)
+    if gene.name in _LOGARITHMIC:
+        return math.log(float(value) / gene.low) / math.log(gene.high / gene.low)
     return (float(value) - gene.low) / (gene.high - gene.low)
 
 
@@ -45,5 +51,8 @@ def numeric_genes(genome: Genome) -> Indexes:
 def _value(gene: Gene, position: float) -> float | int | str:
     if gene.choices:
         return gene.choices[min(int(position * len(gene.choices)), len(gene.choices) - 1)]
-    value = gene.low + position * (gene.high - gene.low)
+    if gene.name in _LOGARITHMIC:
+        value = gene.low * (gene.high / gene.low) ** position
+    else:
+        value = gene.low + position * (gene.high - gene.low)
     return round(value) if gene.integer else float(f"{value:.{_SIGNIFICANT_DIGITS}g}")

@@ -16,11 +16,13 @@ from soak.breeding.space import ALL_GENES, INDEX, ROLE_GENES, Indexes, Vector, e
 
 _GENES = len(ALL_GENES)
 _ORIGIN = encode(Genome())
-# Priors, in score over a gene's whole range: most genes matter little, and a tuned gene sits near a peak.
-_SLOPE_SPREAD = 0.05
-_CURVATURE, _CURVATURE_SPREAD = -0.08, 0.12
-_LEAST_CURVATURE = 0.06
+# Priors, in an even match's score over a gene's whole range: most genes matter little, and a tuned gene sits near a peak.
+_SLOPE_SPREAD = 0.07
+_CURVATURE, _CURVATURE_SPREAD = -0.1, 0.2
+_LEAST_CURVATURE = 0.1
 _LONGEST_STEP = 0.25
+_LEAST_NOISE = 0.2  # of the probes' variance
+_OUTLIER = 3  # median deviations
 _MEMORY = 8000  # battles for each cell; older evidence fades as the elites move on
 _OTHER_ROLE, _OTHER_SKILL = 0.6, 0.4  # what another cell's evidence counts for
 
@@ -31,6 +33,8 @@ class _Evidence:
 
     information: Vector = field(default_factory=lambda: np.zeros((2 * _GENES, 2 * _GENES)))
     moments: Vector = field(default_factory=lambda: np.zeros(2 * _GENES))
+    squares: float = 0
+    probes: float = 0
 
 
 class Surface:
@@ -45,25 +49,24 @@ class Surface:
         features = np.hstack([offsets, offsets**2])
         features -= features.mean(axis=0)
         # A probe that is simply broken should not speak for all the genes that it happened to move.
-        noise = ASSUMED_SPREAD / np.sqrt(battles_each)
-        results = np.clip(scores - np.median(scores), -3 * noise, 3 * noise)
+        results, noise = scores - np.median(scores), ASSUMED_SPREAD / np.sqrt(battles_each)
+        limit = _OUTLIER * max(float(np.median(np.abs(results))), noise)
+        results = np.clip(results, -limit, limit)
         precision = 1 / max(float(results.var(ddof=1)), noise**2 / 2)
         battles = len(scores) * battles_each
         evidence, kept = self._evidence[cell], np.exp(-battles / _MEMORY)
         with self._blas.limit(limits=1):
             evidence.information = kept * evidence.information + precision * features.T @ features
             evidence.moments = kept * evidence.moments + precision * features.T @ results
+        evidence.squares = kept * evidence.squares + precision * float(results.var()) * len(results)
+        evidence.probes = kept * evidence.probes + len(results) - 1
         self.battles += battles
 
     def improve(self, cell: Cell, vector: Vector, genes: Indexes) -> tuple[Vector, float]:
         """The best vector within reach, and its expected gain. A gene moves only if its slope beats its noise."""
         count = len(genes)
-        information, moments = self._pooled(cell, np.concatenate([genes, genes + _GENES]))
-        prior_precision = np.repeat([_SLOPE_SPREAD**-2, _CURVATURE_SPREAD**-2], count)
-        prior_mean = np.repeat([0, _CURVATURE], count)
         with self._blas.limit(limits=1):
-            covariance = np.linalg.inv(information + np.diag(prior_precision))
-            fit = covariance @ (moments + prior_precision * prior_mean)
+            fit, covariance = _regress(self._pooled(cell, np.concatenate([genes, genes + _GENES])))
         offset, linear, square = (vector - _ORIGIN)[genes], np.arange(count), np.arange(count, 2 * count)
         slope = fit[linear] + 2 * offset * fit[square]
         doubt = covariance[linear, linear] + 4 * offset * (
@@ -76,15 +79,32 @@ class Surface:
         step = (improved - vector)[genes]
         return improved, float(np.sum(slope * step - curvature * step**2))
 
-    def _pooled(self, cell: Cell, features: Indexes) -> tuple[Vector, Vector]:
+    def _pooled(self, cell: Cell, features: Indexes) -> _Evidence:
         of_role_genes = np.isin(features % _GENES, [INDEX[name] for name in ROLE_GENES])
-        information, moments = np.zeros((len(features), len(features))), np.zeros(len(features))
+        pooled = _Evidence(np.zeros((len(features), len(features))), np.zeros(len(features)))
         for other, evidence in self._evidence.items():
             weight = (1 if other.role == cell.role else _OTHER_ROLE) * (
                 1 if other.skill == cell.skill else _OTHER_SKILL
             )
             # What another role's probes say of distance and power does not hold here.
             counted = ~of_role_genes | (other.role == cell.role)
-            information += weight * evidence.information[np.ix_(features, features)] * np.outer(counted, counted)
-            moments += weight * evidence.moments[features] * counted
-        return information, moments
+            pooled.information += weight * evidence.information[np.ix_(features, features)] * np.outer(counted, counted)
+            pooled.moments += weight * evidence.moments[features] * counted
+            pooled.squares += weight * evidence.squares
+            pooled.probes += weight * evidence.probes
+        return pooled
+
+
+def _regress(evidence: _Evidence) -> tuple[Vector, Vector]:
+    """The posterior mean and covariance. The noise starts as the probes' whole spread, less what the fit explains."""
+    count = len(evidence.moments) // 2
+    prior_precision = np.repeat([_SLOPE_SPREAD**-2, _CURVATURE_SPREAD**-2], count)
+    prior_mean = np.repeat([0, _CURVATURE], count)
+    noise = 1.0
+    for _ in range(3):
+        covariance = np.linalg.inv(evidence.information / noise + np.diag(prior_precision))
+        fit = covariance @ (evidence.moments / noise + prior_precision * prior_mean)
+        residual = evidence.squares - 2 * fit @ evidence.moments + fit @ evidence.information @ fit
+        fitted = np.sum(1 - prior_precision * np.diag(covariance))
+        noise = float(np.clip(residual / max(evidence.probes - fitted, 1), _LEAST_NOISE, 1))
+    return fit, covariance

@@ -32,7 +32,7 @@ class Landscape(Pool):
         self._peak = np.clip(default + rng.normal(0, mistuning, len(default)), 0, 1)
         self._steepness = np.minimum(rng.lognormal(-1.8, 1.4, len(default)), 3)
         self._choice_cost = {
-            (gene.name, choice): rng.normal(0.5, 0.3) if gene.name in PART_GENES else rng.normal(0.06, 0.08)
+            (gene.name, choice): abs(rng.normal(0.4, 0.3)) if gene.name in PART_GENES else rng.normal(0.06, 0.08)
             for gene in ALL_GENES
             for choice in gene.choices
             if choice != gene.default

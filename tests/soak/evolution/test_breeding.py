@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from archive_server.models import Rules
+from personas.genome import GENES, NEUTRAL, Genome
+from personas.roles import CELLS, Behaviour, Role
+from soak.breeding.breeder import Effort
+from soak.breeding.emitters import Crossover, Nudge, Swap
+from soak.breeding.space import ALL_GENES, INDEX, decode, encode, fold, numeric_genes
+from soak.breeding.steering import steer
+from soak.breeding.surface import Surface
+from soak.breeding.view import View
+from tests.soak.evolution.landscape import begin, soak
+
+DEFAULT = Genome()
+
+
+@given(st.integers(0, 2**32))
+def test_any_vector_decodes_to_a_genome_that_encodes_back(seed):
+    vector = np.random.default_rng(seed).normal(0.5, 2, len(ALL_GENES))
+    genome = decode(vector, DEFAULT, encode(DEFAULT))
+    smooth = [INDEX[gene.name] for gene in ALL_GENES if not gene.choices and not gene.integer]
+    assert encode(genome)[smooth] == pytest.approx(fold(vector)[smooth], abs=0.01)
+    assert decode(encode(genome), DEFAULT, encode(DEFAULT)).hash == genome.hash
+
+
+def test_folding_reflects_at_both_bounds():
+    assert fold(np.array([-0.2, 0.3, 1.2, 2.1])) == pytest.approx([0.2, 0.3, 0.8, 0.1])
+
+
+@pytest.mark.parametrize("role", Role)
+def test_steering_steps_across_a_border_and_then_leaves_a_genome_alone(role):
+    steered = steer(NEUTRAL, None, role, Rules())
+    moved = Behaviour(
+        *((steered[name] - NEUTRAL[name]) / (GENES[name].high - GENES[name].low) for name in Behaviour._fields)
+    )
+    assert min(moved.depth_in(role)) >= 0.149
+    assert steer(steered, None, role, Rules()) == steered
+
+
+def test_emitters_change_what_they_say(archive, landscape):
+    begin(archive, landscape)
+    soak(archive, landscape, 1200)
+    view, rng = View(archive, 0), np.random.default_rng(0)
+    view.rebuild(archive.overview())
+    assert len(view.archive) == 12
+
+    def changes(kind):
+        emitter = kind(view, rng=rng)
+        for cell in CELLS * 10:
+            emitter.aim(cell)
+            for solution in emitter.ask():
+                parent = emitter.parents[0]
+                child = decode(solution, parent.genome, parent.vector)
+                yield set(child.diff(parent.genome)), child, emitter.parents
+
+    nudges = list(changes(Nudge))
+    assert all(1 <= len(genes) <= 4 for genes, _, _ in nudges)
+    assert all(genes <= {gene.name for gene in parents[0].genome.active_genes()} for genes, _, parents in nudges)
+    assert {frozenset(genes) for genes, _, _ in changes(Swap)} == {frozenset(["gun"]), frozenset(["mover"])}
+    crosses = list(changes(Crossover))
+    assert crosses
+    assert all(child[name] == parents[1].genome[name] for genes, child, parents in crosses for name in genes)
+
+
+def test_the_surface_finds_the_genes_that_matter_through_the_noise():
+    rng, surface, start = np.random.default_rng(0), Surface(), encode(DEFAULT)
+    genes = numeric_genes(DEFAULT)
+    mistuned = [gene for gene in genes if 0.25 < start[gene] < 0.75 and ALL_GENES[gene].name not in Behaviour._fields][
+        :3
+    ]
+    peak = start[mistuned] + [0.2, -0.2, 0.2]
+
+    def truth(vectors):
+        return -0.6 * np.sum((vectors[..., mistuned] - peak) ** 2, axis=-1)
+
+    for generation in range(60):
+        probes = np.tile(start, (18, 1))
+        probes[:, genes] = fold(probes[:, genes] + rng.normal(0, 0.12, (18, len(genes))))
+        surface.learn(CELLS[generation % 12], probes, truth(probes) + rng.normal(rng.random(), 0.05, 18), 3)
+    improved, _ = surface.improve(CELLS[2], start, genes)
+    assert truth(improved) > 0.2 * truth(start)
+    assert np.median(np.abs(improved - start)[genes]) < 0.02
+
+
+def test_effort_goes_where_it_pays_and_starves_nobody():
+    effort, spent = Effort({"pays": 0.5, "idle": 0.5}), {"pays": 0, "idle": 0}
+    for _ in range(2000):
+        name = effort.in_turn()[0]
+        effort.spend(name, 10)
+        spent[name] += 1
+        if name == "pays" and spent[name] % 20 == 0:
+            effort.reward(name)
+    assert 0.6 < spent["pays"] / 2000 < 0.9

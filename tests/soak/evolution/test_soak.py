@@ -1,0 +1,185 @@
+"""Whole soaks through a real archive, on the synthetic landscape."""
+
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from statistics import fmean
+
+import pytest
+
+from archive_server.client import ArchiveClient
+from archive_server.errors import Conflict
+from archive_server.models import NewEpoch
+from personas.errors import PersonasError
+from personas.fighter import Fighter
+from personas.genome import Genome
+from personas.roles import CELLS
+from personas.version import BEHAVIOUR_VERSION
+from soak import epochs
+from soak.audit import audit, corrected_qd_score
+from soak.jobs import JobSource
+from soak.who import from_profile
+from soak.workers import Outcome
+from tests.soak.evolution.landscape import PANEL, Landscape, begin, soak
+
+
+def query(sql, path="personas.db"):
+    with closing(sqlite3.connect(path)) as db:
+        return db.execute(sql).fetchall()
+
+
+@pytest.fixture(scope="module")
+def soaked(tmp_path_factory):
+    path, landscape = tmp_path_factory.mktemp("soaked") / "personas.db", Landscape(mistuning=0.2)
+    with ArchiveClient.open(path, create=True) as archive:
+        begin(archive, landscape)
+        soak(archive, landscape, 5000)
+        yield archive, landscape
+
+
+def test_a_soak_fills_the_grid_early_and_beats_the_default(soaked):
+    archive, landscape = soaked
+    assert query("SELECT min(samples) FROM history WHERE coverage = 12", archive.location)[0][0] < 1500
+    best = max(landscape.truth(from_profile(archive.profile(str(cell))).fighter) for cell in CELLS)
+    assert best > landscape.truth(Fighter(Genome())) + 0.02
+    assert archive.overview().samples == 5000
+
+
+def test_every_emitter_breeds_and_other_parts_are_kept_as_stones(soaked):
+    archive, _ = soaked
+    emitters = {name for (name,) in query("SELECT emitter FROM personas", archive.location)}
+    assert emitters == {"founder", "steer", "nudge", "swap", "crossover", "stone", "cma", "surface"}
+    assert len({(stone.persona.gun, stone.persona.mover) for stone in archive.stones()}) >= 5
+
+
+def test_shown_scores_survive_an_audit_that_changes_nothing(soaked, monkeypatch):
+    archive, landscape = soaked
+    monkeypatch.setattr("soak.audit.UNSEEN", PANEL[5:])
+    before = archive.overview()
+    result = audit(archive, landscape, battles=195, compare_battles=200, seed=0)
+    assert (archive.overview(), result.battles, result.empty) == (before, 200, [])
+    assert abs(fmean(each.entry.standing.shown.mean - each.fresh.score.mean for each in result.elites)) < 0.015
+    assert min(each.fresh.in_role for each in result.elites) >= 0.7
+    assert result.corrected_qd_score == pytest.approx(sum(each.fresh.score.mean for each in result.elites))
+    assert result.comparison.panel.low > 0
+    # Two elites that turn out to play one role count once.
+    one, other = (each.fresh for each in result.elites[:2])
+    assert corrected_qd_score([("weak", one), ("weak", other)]) == max(one.score.mean, other.score.mean)
+
+
+def jobs_since(sample):
+    counts = dict(query(f"SELECT job, count(*) FROM samples WHERE id > {sample} AND job != 'race' GROUP BY job"))
+    return {job: count / sum(counts.values()) for job, count in counts.items()}
+
+
+def test_jobs_follow_the_split_and_a_running_learner_picks_up_a_new_one(archive, landscape):
+    begin(archive, landscape)
+    soak(archive, landscape, 900)
+    source = JobSource(archive, seed=0)
+
+    def learn(battles):
+        for number in range(1, battles + 1):
+            assignment = source.take()
+            source.finish(assignment, landscape.fight(assignment.bout))
+            if number % 10 == 0:
+                source.flush()
+
+    learn(1500)
+    split = jobs_since(900)
+    assert 0.08 <= split["elite"] <= 0.2  # races add re-checks of the elite
+    assert 0 < split["candidate"] <= 0.22  # with nobody worth a re-check, a child takes the turn
+    assert split["mutate"] >= 0.62
+    archive.change_settings(mutate_share=0.2, candidate_share=0, elite_share=0.8)
+    learn(1000)
+    assert jobs_since(2600) == pytest.approx({"mutate": 0.2, "elite": 0.8}, abs=0.07)
+
+
+def test_a_seed_fixes_a_soak_and_a_resumed_soak_fights_new_battles(tmp_path, landscape):
+    for name in ("one.db", "two.db"):
+        with ArchiveClient.open(tmp_path / name, create=True) as archive:
+            begin(archive, landscape)
+            for _ in range(2):
+                soak(archive, landscape, 400, seed=7)
+    one, two = (query("SELECT persona, opponent, seed, share FROM samples", name) for name in ("one.db", "two.db"))
+    assert (len(one), one) == (800, two)
+
+
+def test_a_new_epoch_in_mid_batch_is_joined_and_its_seeds_are_scored_first(archive, landscape):
+    begin(archive, landscape)
+    soak(archive, landscape, 900)
+    source = JobSource(archive, seed=0)
+    finished, flying = source.take(), source.take()
+    source.finish(finished, landscape.fight(finished.bout))
+    outgoing = {elite.persona.id for elite in archive.overview().elites.values()}
+    epoch = epochs.start_epoch(archive, epochs.EpochChange(objective="survival", rounds=5), landscape)
+    assert source.flush() == []
+    source.finish(flying, landscape.fight(flying.bout))
+    assert (source.epoch, source.dropped, source.take().rounds, archive.overview().elites) == (epoch, 2, 5, {})
+    soak(archive, landscape, 800)
+    first = query("SELECT persona FROM samples WHERE epoch = 2 GROUP BY persona ORDER BY min(id) LIMIT 12")
+    assert {persona for (persona,) in first} == outgoing
+    assert len(archive.overview().elites) >= 10
+
+
+def test_a_new_archive_takes_the_starters_unless_it_is_from_scratch(tmp_path, landscape, monkeypatch):
+    monkeypatch.setattr(epochs, "starters", lambda: {CELLS[0]: Genome({"distance": 222})})
+    for from_scratch in (False, True):
+        with ArchiveClient.open(tmp_path / f"{from_scratch}.db", create=True) as archive:
+            begin(archive, landscape, from_scratch=from_scratch)
+            assert [seed.cell for seed in archive.overview().seeds] == ([] if from_scratch else [CELLS[0]])
+            assert (JobSource(archive).take().fighter.genome["distance"] == 222) != from_scratch
+
+
+class Crashing(Landscape):
+    def __init__(self, crashes):
+        super().__init__()
+        self.crashes = crashes
+
+    def submit(self, bout, tag=None):
+        if not self.crashes(bout):
+            return super().submit(bout, tag)
+        self.pending += 1
+        self._done.put(Outcome(bout, tag, None, f"a battle crashed: seed {bout.seed}"))
+
+
+def test_crashed_battles_are_reported_and_the_soak_goes_on_unless_all_crash(archive, landscape):
+    begin(archive, landscape)
+    warnings = []
+    runner = soak(archive, Crashing(lambda bout: bout.seed % 50 == 0), 1500, warn=warnings.append)
+    assert len(warnings) == runner.failures > 10
+    assert (archive.overview().samples, len(archive.overview().elites)) == (1500, 12)
+    with pytest.raises(PersonasError, match="in a row"):
+        soak(archive, Crashing(lambda bout: True), 100)
+
+
+def join(archive, landscape, owns_archive):
+    said = []
+    return epochs.join_epoch(archive, landscape, from_scratch=True, owns_archive=owns_archive, say=said.append), said
+
+
+def test_a_newer_soak_starts_an_epoch_on_its_own_file_but_not_on_a_shared_server(archive, landscape, monkeypatch):
+    monkeypatch.setattr(epochs, "PANEL", PANEL)
+    with ArchiveClient.open("model.db", create=True) as model:
+        older = begin(model, landscape).spec.model_copy(update={"behaviour_version": BEHAVIOUR_VERSION - 1})
+    archive.start_epoch(NewEpoch(previous=0, spec=older))
+    with pytest.raises(Conflict, match="personas new-epoch"):
+        join(archive, landscape, owns_archive=False)
+    epoch, (line,) = join(archive, landscape, owns_archive=True)
+    assert (epoch.number, epoch.spec.behaviour_version) == (2, BEHAVIOUR_VERSION)
+    assert "starting epoch 2" in line
+    monkeypatch.setattr(epochs, "BEHAVIOUR_VERSION", BEHAVIOUR_VERSION - 1)
+    with pytest.raises(Conflict, match="upgrade Personas"):
+        join(archive, landscape, owns_archive=True)
+
+
+def test_the_strong_elites_can_join_the_panel(archive, landscape):
+    begin(archive, landscape)
+    with pytest.raises(PersonasError, match="no strong elite"):
+        epochs.start_epoch(archive, epochs.EpochChange(add_elites=True), landscape)
+    soak(archive, landscape, 900)
+    strong = [elite.persona.name for cell, elite in archive.overview().elites.items() if cell.skill == "strong"]
+    measuring = Landscape()
+    measuring.fight = lambda bout: landscape.fight(replace(bout, second=PANEL[1]))
+    panel = epochs.start_epoch(archive, epochs.EpochChange(add_elites=True), measuring).spec.panel
+    assert panel[: len(PANEL)] == archive.epoch(1).spec.panel
+    assert [opponent.name for opponent in panel[len(PANEL) :]] == strong
