@@ -1,7 +1,6 @@
 """`personas live` and `personas export`: a persona on the real Tank Royale server."""
 
 import os
-import signal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -70,13 +69,10 @@ def live(
         )
 
     with Hangar(archive, tell, _pilot(who, archive, None) if who else None) as hangar:
-        previous = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
         try:
             Flight(server, info, choose=hangar.choose, report=report, say=tell).fly(battles)
         except KeyboardInterrupt:
             tell("Stopped.")
-        finally:
-            signal.signal(signal.SIGTERM, previous)
     if as_json:
         print_json({"battles": flown, "waiting": len(hangar.locker.waiting())})
 

@@ -65,8 +65,7 @@ def spar(
     from personas.setup import Setup
     from soak.battle import warm_up
     from soak.recorder import numbered
-    from soak.spar import BotFault, BotFolder, Host, Patience, awaited, booted
-    from soak.spar.guest import Guest
+    from soak.spar import BotFault, BotFolder, Guest, Host, Patience, awaited, booted
     from soak.who import resolve
     from soak.workers import usable_cores
 

@@ -3,8 +3,9 @@
 import asyncio
 import gc
 import os
+import signal
 from collections.abc import Callable
-from contextlib import AsyncExitStack, aclosing
+from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import dataclass
 
 from robocode_tank_royale.bot_api import BotInfo
@@ -88,16 +89,22 @@ class Flight:
         self._sortie: Sortie | None = None
 
     def fly(self, battles: int | None = None) -> None:
-        """Returns after that many battles, or when the server closes between battles."""
+        """Returns after that many battles, or when the server closes between battles. SIGTERM acts as Ctrl-C."""
         warm_brain()
         gc.collect()
         gc.freeze()  # a full collection of numba's objects would outlast a turn
         try:
             asyncio.run(self._fly(battles))
+        except asyncio.CancelledError:
+            raise KeyboardInterrupt from None
         finally:
             gc.unfreeze()
 
     async def _fly(self, battles: int | None) -> None:
+        task = asyncio.current_task()
+        assert task is not None
+        with suppress(NotImplementedError):  # Windows has no such signal
+            task.get_loop().add_signal_handler(signal.SIGTERM, task.cancel)
         await self._connection.open()
         async with AsyncExitStack() as stack:
             stack.push_async_callback(self._connection.close)

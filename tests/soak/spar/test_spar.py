@@ -149,7 +149,13 @@ def test_a_bot_may_run_in_the_background_and_ignore_a_rounds_last_tick(cli):
 
 def start_spar(*arguments):
     command = [sys.executable, "-m", "console", *SPAR, *map(str, arguments)]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    return subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # ignored if the tests run in the background
+    )
 
 
 def wait_until(condition):
