@@ -11,6 +11,7 @@ from personas.genes import Gene
 from personas.genome import GENES
 from personas.roles import CELLS, Cell
 from soak.breeding.space import ALL_GENES, INDEX, PART_GENES, ROLE_GENES, Vector, coordinate
+from soak.breeding.steering import genes_of_another_role
 from soak.breeding.view import Member, View
 from soak.racing import Prior
 
@@ -122,9 +123,8 @@ class Crossover(Operator):
     def _vary(self, parent: Member) -> Variation | None:
         mate = max(self._view.random_member(), self._view.random_member(), key=lambda each: each.standing.mean)
         differing = [gene for gene in mate.genome.active_genes() if mate.genome[gene.name] != parent.genome[gene.name]]
-        role, other = self._target.role, mate.entry.standing.role
-        kept = {"distance": role.distance_sign != other.distance_sign, "power": role.power_sign != other.power_sign}
-        differing = [gene for gene in differing if not kept.get(gene.name)]
+        kept = genes_of_another_role(self._target.role, mate.standing.role)
+        differing = [gene for gene in differing if gene.name not in kept]
         parts = sorted({gene.part for gene in differing})
         if not parts:
             return None

@@ -2,6 +2,7 @@
 
 from archive_server.models import Rules, Standing
 from archive_server.promotion import ENTRY_MARGIN
+from personas.genes import Value
 from personas.genome import GENES, NEUTRAL, Genome
 from personas.roles import Behaviour, Role
 from soak.breeding.space import ROLE_GENES
@@ -10,31 +11,40 @@ ROLE_STEP = 0.15  # of a gene's range: the least step across a border
 _AIM = 1.35  # margins deep: room for the noise of a few blocks
 _RESPONSE = 0.8  # behaviour follows its gene only so far: walls, rammers and low energy interfere
 _COMFORTABLY_IN_ROLE = 0.8
+_POWER_GENES = {gene.name for gene in GENES.values() if gene.part == GENES["power"].part}
+# The boost makes any persona heavy against opponents that are easy to hit, and thrift makes it light against the rest.
+_POWER_HABITS: dict[int, dict[str, Value]] = {
+    -1: {"power_boost": 0, "thrift": GENES["thrift"].default},
+    1: {"power_boost": GENES["power_boost"].default, "thrift": "off"},
+}
 
 
 def steer(genome: Genome, standing: Standing | None, role: Role, rules: Rules) -> Genome:
     """Leaves alone an axis that is deep enough: a deeper role is not a better one. Unmeasured, genes are believed."""
-    believed = Behaviour(*(float(genome[name]) - float(NEUTRAL[name]) for name in ROLE_GENES))
-    depths = (standing.preference if standing else believed).depth_in(role)
-    margins = (rules.distance_margin, rules.power_margin)
+    believed = Behaviour(*(float(genome[name]) - float(NEUTRAL[name]) for name in ROLE_GENES)).depth_in(role)
+    depths = standing.preference.depth_in(role) if standing else believed
+    erratic = standing is not None and standing.role == role and standing.in_role < _COMFORTABLY_IN_ROLE
+    needed = ENTRY_MARGIN if standing else _AIM
+    if standing is None or erratic or depths.power < needed * rules.power_margin:
+        plain = genome.replace(_POWER_HABITS[role.power_sign])
+        if plain.hash != genome.hash:  # what was measured of its power no longer holds
+            genome, depths, erratic = plain, Behaviour(depths.distance, believed.power), False
     steps = {}
-    for name, depth, margin in zip(ROLE_GENES, depths, margins, strict=True):
-        if depth < (ENTRY_MARGIN if standing else _AIM) * margin:
+    for name, depth, margin in zip(ROLE_GENES, depths, (rules.distance_margin, rules.power_margin), strict=True):
+        if depth < needed * margin:
             least = ROLE_STEP * _range_of(name) if depth <= 0 else 0
             steps[name] = max((_AIM * margin - depth) / _RESPONSE, least)
-    if not steps and standing and standing.in_role < _COMFORTABLY_IN_ROLE:
+    if erratic and not steps:
         shallower = ROLE_GENES[depths.distance * rules.power_margin > depths.power * rules.distance_margin]
         steps[shallower] = ROLE_STEP / 2 * _range_of(shallower)
     signs = _signs(role)
-    changes = {name: round(float(genome[name]) + signs[name] * step, 2) for name, step in steps.items()}
-    if (
-        steps
-        and role.power_sign < 0
-        and genome["power_boost"]
-        and not (standing and standing.in_role >= _COMFORTABLY_IN_ROLE)
-    ):
-        changes["power_boost"] = 0  # it makes any persona heavy against opponents that are easy to hit
-    return genome.replace(changes)
+    return genome.replace({name: round(float(genome[name]) + signs[name] * step, 2) for name, step in steps.items()})
+
+
+def genes_of_another_role(role: Role, other: Role) -> set[str]:
+    """The genes that set these two roles apart, so that what suits one says nothing of the other."""
+    names = {"distance"} if role.distance_sign != other.distance_sign else set()
+    return names | _POWER_GENES if role.power_sign != other.power_sign else names
 
 
 def keep_inside(child: Genome, parent: Genome, standing: Standing, role: Role, rules: Rules) -> Genome:

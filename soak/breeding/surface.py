@@ -12,7 +12,8 @@ from threadpoolctl import ThreadpoolController
 from archive_server.tally import ASSUMED_SPREAD
 from personas.genome import Genome
 from personas.roles import CELLS, Cell
-from soak.breeding.space import ALL_GENES, INDEX, ROLE_GENES, Indexes, Vector, encode
+from soak.breeding.space import ALL_GENES, INDEX, Indexes, Vector, encode
+from soak.breeding.steering import genes_of_another_role
 
 _GENES = len(ALL_GENES)
 _ORIGIN = encode(Genome())
@@ -80,14 +81,14 @@ class Surface:
         return improved, float(np.sum(slope * step - curvature * step**2))
 
     def _pooled(self, cell: Cell, features: Indexes) -> _Evidence:
-        of_role_genes = np.isin(features % _GENES, [INDEX[name] for name in ROLE_GENES])
         pooled = _Evidence(np.zeros((len(features), len(features))), np.zeros(len(features)))
         for other, evidence in self._evidence.items():
             weight = (1 if other.role == cell.role else _OTHER_ROLE) * (
                 1 if other.skill == cell.skill else _OTHER_SKILL
             )
-            # What another role's probes say of distance and power does not hold here.
-            counted = ~of_role_genes | (other.role == cell.role)
+            counted = ~np.isin(
+                features % _GENES, [INDEX[name] for name in genes_of_another_role(cell.role, other.role)]
+            )
             pooled.information += weight * evidence.information[np.ix_(features, features)] * np.outer(counted, counted)
             pooled.moments += weight * evidence.moments[features] * counted
             pooled.squares += weight * evidence.squares

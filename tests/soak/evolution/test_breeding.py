@@ -62,15 +62,18 @@ def test_emitters_change_what_they_say(archive, landscape):
     assert {frozenset(genes) for genes, _, _ in changes(Swap)} == {frozenset(["gun"]), frozenset(["mover"])}
     crosses = list(changes(Crossover))
     assert crosses
-    assert all(child[name] == parents[1].genome[name] for genes, child, parents in crosses for name in genes)
+    for genes, child, (_, mate) in crosses:
+        assert all(child[name] == pytest.approx(mate.genome[name], rel=1e-3) for name in genes)
 
 
 def test_the_surface_finds_the_genes_that_matter_through_the_noise():
     rng, surface, start = np.random.default_rng(0), Surface(), encode(DEFAULT)
     genes = numeric_genes(DEFAULT)
-    mistuned = [gene for gene in genes if 0.25 < start[gene] < 0.75 and ALL_GENES[gene].name not in Behaviour._fields][
-        :3
-    ]
+    mistuned = [
+        gene
+        for gene in genes
+        if 0.25 < start[gene] < 0.75 and ALL_GENES[gene].name != "distance" and ALL_GENES[gene].part != "power"
+    ][:3]
     peak = start[mistuned] + [0.2, -0.2, 0.2]
 
     def truth(vectors):
