@@ -1,7 +1,5 @@
 import shutil
 import signal
-import subprocess
-import sys
 import threading
 from contextlib import ExitStack
 from pathlib import Path
@@ -16,6 +14,7 @@ from personas.skills import Skill
 from soak.hangar.locker import Locker
 from tests.archive_server import builders
 from tests.personas.bot.transcript import replaying, short_game, vanish
+from tests.processes import python
 
 ARCHIVE = "personas.db"
 
@@ -129,9 +128,9 @@ def test_the_key_in_an_address_does_not_name_the_outbox():
 
 def test_being_stopped_in_mid_battle_keeps_the_whole_rounds():
     persona, reached = pin(2.5), threading.Event()
-    with replaying([*short_game()[:-2], lambda connection: (reached.set(), connection.recv(60))]) as server:
-        with subprocess.Popen([sys.executable, "-m", "console", "live", "--url", server.url]) as live:
-            assert reached.wait(240)
-            live.send_signal(signal.SIGTERM)
-        assert live.returncode == 0
+    steps = [*short_game()[:-2], lambda connection: (reached.set(), connection.recv(60))]
+    with replaying(steps) as server, python("-m", "console", "live", "--url", server.url) as live:
+        assert reached.wait(240)
+        live.send_signal(signal.SIGTERM)
+        assert live.wait(60) == 0
     assert live_record(persona) == [("Ram Fire 1.0", 1, 1)]

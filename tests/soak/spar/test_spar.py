@@ -5,7 +5,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import psutil
@@ -13,6 +12,7 @@ import pytest
 
 from soak.panel import SIMPLE
 from tests.personas.bot.transcript import recorded
+from tests.processes import python, wait_until
 from tests.soak.spar.bots import PYTHON, at_turn, heard, processes_in, write_bot
 
 SPAR = ["spar", "default", "--rounds", "1"]
@@ -148,32 +148,23 @@ def test_a_bot_may_run_in_the_background_and_ignore_a_rounds_last_tick(cli):
 
 
 def start_spar(*arguments):
-    command = [sys.executable, "-m", "console", *SPAR, *map(str, arguments)]
-    return subprocess.Popen(
-        command,
+    return python(
+        *["-m", "console", *SPAR, *arguments],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # ignored if the tests run in the background
     )
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 240
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_no_process_outlives_a_spar_that_is_ended(ending):
     folder = write_bot(code=STRAYS + at_turn(5, "open('stuck', 'w'); time.sleep(600)"))
     with start_spar("--bot", folder, "--turn-timeout", 600) as spar:
-        wait_until((folder / "stuck").exists)
+        wait_until((folder / "stuck").exists, "the bot to get stuck")
         assert len(processes_in(folder)) == 4
         spar.send_signal(ending)
         assert "Traceback" not in spar.communicate(timeout=60)[1]
-    wait_until(lambda: not processes_in(folder))
+    wait_until(lambda: not processes_in(folder), "the bot's processes to end")
 
 
 def test_a_bot_started_by_hand_fights_every_battle_and_only_loopback_can_reach_it():
