@@ -1,5 +1,6 @@
 """The `personas` executable."""
 
+import io
 import os
 import sys
 
@@ -9,6 +10,8 @@ INTERRUPTED = 130
 def main() -> None:
     # Battles fill the cores themselves; idle BLAS threads would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a bot's name may not fit the output's encoding
     try:
         from console.cli.app import run  # imported here so that an early Ctrl-C is clean too
 

@@ -8,6 +8,7 @@ import sys
 import threading
 from typing import IO
 
+from personas.errors import PersonasError
 from soak.workers.process import Proof, Reply, relay, send
 
 
@@ -34,6 +35,8 @@ def _prove() -> Proof | str:
 def _fight(bout: bytes) -> Reply:
     try:
         return Reply(pickle.dumps(pickle.loads(bout).fight()))
+    except PersonasError as error:
+        return Reply(failure=f"failed ({error})")
     except Exception as error:
         return Reply(failure=f"crashed ({_one_line(error)})")
 

@@ -20,8 +20,8 @@ class LocalPool(Pool):
         self._proof = Proof.expected()
         self._crew = Crew()
         self._threads = ThreadPoolExecutor(jobs, thread_name_prefix="battle")
-        for _ in range(jobs):
-            self._threads.submit(self._crew.prove, self._proof)  # a failure here recurs, and is raised, with a bout
+        for _ in range(jobs):  # a failure here recurs, and is raised, with the first bout
+            self._threads.submit(self._crew.prove, self._proof, recruit=True)
 
     @property
     def workers(self) -> int:

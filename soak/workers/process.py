@@ -134,9 +134,9 @@ class Crew:
         self._first_start = threading.Lock()
         self._compiled = False
 
-    def prove(self, expected: Proof) -> None:
-        """Have a worker ready and proven."""
-        self._idle.append(self._proven_worker(expected))
+    def prove(self, expected: Proof, *, recruit: bool = False) -> None:
+        """Have a worker ready and proven: with `recruit`, one more than there was."""
+        self._idle.append(self._proven_worker(expected, recruit=recruit))
 
     def fight(self, request: Request, expected: Proof) -> Reply:
         for _ in range(ATTEMPTS):
@@ -151,20 +151,20 @@ class Crew:
                 return reply
         return Reply(failure=failure)
 
-    def _proven_worker(self, expected: Proof) -> _Worker:
+    def _proven_worker(self, expected: Proof, *, recruit: bool = False) -> _Worker:
         with self._first_start:  # the first starts alone, so that a cold compile is paid once and not on every core
             if not self._compiled:
-                worker = self._take_worker(expected)
+                worker = self._take_worker(expected, recruit)
                 self._compiled = True
                 return worker
-        return self._take_worker(expected)
+        return self._take_worker(expected, recruit)
 
-    def _take_worker(self, expected: Proof) -> _Worker:
+    def _take_worker(self, expected: Proof, recruit: bool) -> _Worker:
         for _ in range(ATTEMPTS):
             with self._lock:
                 if self._closed:
                     raise UnfitWorker("the workers have been stopped")
-                worker = self._idle.pop() if self._idle else _Worker()
+                worker = self._idle.pop() if self._idle and not recruit else _Worker()
                 self._everyone.add(worker)
             try:
                 expected.check(worker.proof())

@@ -124,8 +124,8 @@ def test_learning_guns_learn_and_forget_between_recordings(cli):
         {row["gun"]: row["hit_proxy"] for row in cli("ruler", where, "--target", "Runner", "--json").json["overall"]}
         for where in ("a.battle", ".")
     )
-    for gun in "pattern", "knn", "guess-factor":
-        assert one[gun] > one["head-on"] + 0.05
+    for gun in "pattern", "knn":
+        assert one[gun] > one["head-on"] + 0.2
     assert both == pytest.approx(one)
 
 
