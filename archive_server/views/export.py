@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import StreamingResponse
 
 from archive_server.api import whole_number
-from archive_server.database import all_rows, one_row
+from archive_server.database import all_rows
 from archive_server.errors import NotFound
 from archive_server.store import Store, current_epoch
 from personas.errors import suggestion
@@ -51,7 +51,7 @@ async def export(store: Store, request: Request) -> StreamingResponse:
     async with store.reading() as db:
         epoch = whole_number(request, "epoch", await current_epoch(db))
         panel = (await store.spec(db, epoch)).panel
-        first, last = await one_row(db, f"SELECT min({key}), max({key}) FROM {table} WHERE epoch = ?", [epoch]) or ()
+        ((first, last),) = await all_rows(db, f"SELECT min({key}), max({key}) FROM {table} WHERE epoch = ?", [epoch])
         async with db.execute(query, (0, 0, epoch)) as cursor:
             header = [column[0] for column in cursor.description]
 

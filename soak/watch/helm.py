@@ -23,7 +23,7 @@ class Helm(Model):
     steer: Direction = 0
     lead: Direction = 0
     fire: bool = False
-    power: float = Field(2, ge=0.1, le=3)
+    power: float = Field(default=2, ge=0.1, le=3)
     aim: tuple[float, float] | None = None  # without one, the gun follows the enemy
 
     def apply(self, arena: "Arena") -> None:

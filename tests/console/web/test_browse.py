@@ -89,8 +89,7 @@ def test_a_double_click_pins_nothing_and_a_second_thought_does(page, visit, arch
     held = []
     page.route("**/personas/pin", lambda route: held.append(route))
     button = page.get_by_role("button", name=re.compile("^Pin$|Click again"))
-    # Both clicks in one task, so that no load on this machine can part them by 400 ms.
-    button.evaluate("button => { button.click(); button.click(); }")
+    button.dblclick()
     expect(button).to_have_text("Click again to pin")
     page.wait_for_timeout(450)
     assert not held

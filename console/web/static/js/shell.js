@@ -11,13 +11,26 @@ import { icon } from "./widgets/icons.js";
 import { warning } from "./widgets/layout.js";
 import { toasts } from "./widgets/toasts.js";
 
-const SECTIONS = { "": "Grid", charts: "Charts", activity: "Activity", epochs: "Epochs", replay: "Replay", live: "Live", controls: "Controls" };
-const THEMES = { auto: { symbol: "contrast", next: "light" }, light: { symbol: "sun", next: "dark" }, dark: { symbol: "moon", next: "auto" } };
+const SECTIONS = {
+  "": "Grid",
+  charts: "Charts",
+  activity: "Activity",
+  epochs: "Epochs",
+  replay: "Replay",
+  live: "Live",
+  controls: "Controls",
+};
+const THEMES = {
+  auto: { symbol: "contrast", next: "light" },
+  light: { symbol: "sun", next: "dark" },
+  dark: { symbol: "moon", next: "auto" },
+};
 const START_IT = [h("code", "personas serve"), " or ", h("code", "personas soak")];
 
 const isSignedIn = ({ error }) => Boolean(key()) && !error?.isKeyRefused;
 
-export const titleOf = (visit) => (isSignedIn(visit) && visit.data ? `${visit.page.title(visit.data)} · Personas` : "Personas");
+export const titleOf = (visit) =>
+  isSignedIn(visit) && visit.data ? `${visit.page.title(visit.data)} · Personas` : "Personas";
 
 export function shell(visit) {
   const isStale = isSignedIn(visit) && visit.data && visit.error;
@@ -30,8 +43,10 @@ export function shell(visit) {
 }
 
 function bar(visit) {
-  const link = ([section, label]) => h("a", { href: addressOf(section), "aria-current": section === visit.section && "page" }, label);
-  const tool = (label, symbol, onclick) => h("button.button.quiet", { title: label, "aria-label": label, onclick }, icon(symbol));
+  const link = ([section, label]) =>
+    h("a", { href: addressOf(section), "aria-current": section === visit.section && "page" }, label);
+  const tool = (label, symbol, onclick) =>
+    h("button.button.quiet", { title: label, "aria-label": label, onclick }, icon(symbol));
   const theme = THEMES[preferences.theme];
   const leave = () => {
     signOut();
@@ -41,7 +56,12 @@ function bar(visit) {
     "header.bar",
     h(
       "div",
-      h("a.brand", { href: addressOf("") }, h("img", { src: "static/mark.svg", alt: "", width: 20, height: 20 }), "Personas"),
+      h(
+        "a.brand",
+        { href: addressOf("") },
+        h("img", { src: "static/mark.svg", alt: "", width: 20, height: 20 }),
+        "Personas",
+      ),
       h("nav", { "aria-label": "Sections" }, Object.entries(SECTIONS).map(link)),
       h(
         "div.tools",
@@ -59,13 +79,23 @@ function content(visit) {
   if (!page) return state("info", "No such page", "The address may be mistyped.", toGrid);
   if (data) return page.view(data);
   if (error?.isUnreachable) {
-    return state("alert", "The server is not answering", ["Start it with ", START_IT, ". This page carries on by itself once it is back."]);
+    return state("alert", "The server is not answering", [
+      "Start it with ",
+      START_IT,
+      ". This page carries on by itself once it is back.",
+    ]);
   }
   if (error) return state("alert", "This cannot be shown", capitalised(error.message), toGrid);
-  return h("div.state.loading", { role: "status" }, h("div.spinner"), h("p", "Reading the archive. If this lasts, look at the server’s terminal."));
+  return h(
+    "div.state.loading",
+    { role: "status" },
+    h("div.spinner"),
+    h("p", "Reading the archive. If this lasts, look at the server’s terminal."),
+  );
 }
 
-const state = (symbol, title, advice, action) => h("div.state", { key: title }, icon(symbol), h("h1", title), h("p", advice), action);
+const state = (symbol, title, advice, action) =>
+  h("div.state", { key: title }, icon(symbol), h("h1", title), h("p", advice), action);
 
 function signedOut(wasRefused) {
   const onsubmit = onSubmit((values) => {
@@ -79,7 +109,14 @@ function signedOut(wasRefused) {
     h(
       "form.row",
       { onsubmit },
-      h("input", { name: "key", type: "password", required: true, autocomplete: "off", placeholder: "Address or key", "aria-label": "Address or key" }),
+      h("input", {
+        name: "key",
+        type: "password",
+        required: true,
+        autocomplete: "off",
+        placeholder: "Address or key",
+        "aria-label": "Address or key",
+      }),
       h("button.button.primary", "Sign in"),
     ),
   );

@@ -11,32 +11,68 @@ export const CORNERS = { tank: [-1, -1], support: [1, 1], damage: [-1, 1], utili
 export function behaviourMap({ overview, personas, rules }, skill) {
   const elites = overview.cells
     .filter((cell) => cell.elite)
-    .map(({ role, elite: { persona, standing } }) => ({ ...standing, ...persona, role, mean: standing.shown?.mean, isElite: true }));
+    .map(({ role, elite: { persona, standing } }) => ({
+      ...standing,
+      ...persona,
+      role,
+      mean: standing.shown?.mean,
+      isElite: true,
+    }));
   const everyone = [...personas.filter(({ id }) => !elites.some((elite) => elite.id === id)), ...elites];
   const shown = everyone.filter((persona) => skill === "all" || persona.skill === skill);
-  const span = (field, margin) => extent([-2 * margin, 2 * margin, ...everyone.map((persona) => persona[field])], margin);
+  const span = (field, margin) =>
+    extent([-2 * margin, 2 * margin, ...everyone.map((persona) => persona[field])], margin);
   const placeOf = (x, y) => (persona) => [x(persona.distance), y(persona.power)];
 
   function quarter(role, [across, up], x, y) {
     const inner = [x(across * rules.distance_margin), y(up * rules.power_margin)];
     const outer = [across > 0 ? x.end : x.start, up > 0 ? y.end : y.start];
-    const label = { x: outer[0] - 10 * across, y: outer[1] + (up > 0 ? 20 : -10), "text-anchor": across > 0 ? "end" : "start" };
-    return h("g", { class: role }, h("path.quarter", { d: `M${inner}H${outer[0]}V${outer[1]}H${inner[0]}z` }), h("text.quarter-name", label, role));
+    const label = {
+      x: outer[0] - 10 * across,
+      y: outer[1] + (up > 0 ? 20 : -10),
+      "text-anchor": across > 0 ? "end" : "start",
+    };
+    return h(
+      "g",
+      { class: role },
+      h("path.quarter", { d: `M${inner}H${outer[0]}V${outer[1]}H${inner[0]}z` }),
+      h("text.quarter-name", label, role),
+    );
   }
 
   const spot = (persona, at) =>
     h(
       "a",
-      { key: persona.id, class: persona.role, href: personaAddress(persona.id), tabindex: persona.isElite ? 0 : -1, "aria-label": persona.name, "aria-hidden": !persona.isElite },
-      h("path.spot", { class: persona.isElite && "elite", d: shapeOf(persona.role), transform: `translate(${at}) scale(${persona.isElite ? 1.7 : 0.6})` }),
-      persona.isElite && h("text.initial", { x: at[0], y: at[1] + (persona.role === "support" ? 6 : 3.2), "text-anchor": "middle" }, persona.skill[0].toUpperCase()),
+      {
+        key: persona.id,
+        class: persona.role,
+        href: personaAddress(persona.id),
+        tabindex: persona.isElite ? 0 : -1,
+        "aria-label": persona.name,
+        "aria-hidden": !persona.isElite,
+      },
+      h("path.spot", {
+        class: persona.isElite && "elite",
+        d: shapeOf(persona.role),
+        transform: `translate(${at}) scale(${persona.isElite ? 1.7 : 0.6})`,
+      }),
+      persona.isElite &&
+        h(
+          "text.initial",
+          { x: at[0], y: at[1] + (persona.role === "support" ? 6 : 3.2), "text-anchor": "middle" },
+          persona.skill[0].toUpperCase(),
+        ),
     );
 
   return chart({
     id: "behaviour",
     label: `Bullet power by distance for ${shown.length} personas`,
     height: 460,
-    across: { domain: span("distance", rules.distance_margin), format: (value) => (value ? signed(value, 0) : "0"), title: "← nearer · distance in px · farther →" },
+    across: {
+      domain: span("distance", rules.distance_margin),
+      format: (value) => (value ? signed(value, 0) : "0"),
+      title: "← nearer · distance in px · farther →",
+    },
     up: { domain: span("power", rules.power_margin), format: (value) => (value ? signed(value) : "0") },
     draw: (x, y) => [
       Object.entries(CORNERS).map(([role, corner]) => quarter(role, corner, x, y)),
@@ -46,10 +82,23 @@ export function behaviourMap({ overview, personas, rules }, skill) {
       shown.map((persona) => spot(persona, placeOf(x, y)(persona))),
     ],
     read(pointer, x, y) {
-      const found = nearest(shown.filter((persona) => persona.isElite), pointer, placeOf(x, y), 10) ?? nearest(shown, pointer, placeOf(x, y), 16);
+      const found =
+        nearest(
+          shown.filter((persona) => persona.isElite),
+          pointer,
+          placeOf(x, y),
+          10,
+        ) ?? nearest(shown, pointer, placeOf(x, y), 16);
       if (!found) return null;
       const { name, isElite, mean, distance, power } = found.item;
-      return { at: found.at, lines: [name, `${percent(mean)} ${isElite ? "held out, elite" : "selecting"}`, `${signed(distance, 0)} px, ${signed(power, 2)} power`] };
+      return {
+        at: found.at,
+        lines: [
+          name,
+          `${percent(mean)} ${isElite ? "held out, elite" : "selecting"}`,
+          `${signed(distance, 0)} px, ${signed(power, 2)} power`,
+        ],
+      };
     },
   });
 }

@@ -54,7 +54,8 @@ export function chart({ id, label, height, across, up, draw, read }) {
   return h(
     "div.chart",
     { key: id, mount, style: { height: `${height}px` }, onpointermove: point, onpointerleave: point },
-    width > 0 && h("svg", { width, height, role: "group", "aria-label": label }, axes(x, y, across, up), h("g", draw(x, y))),
+    width > 0 &&
+      h("svg", { width, height, role: "group", "aria-label": label }, axes(x, y, across, up), h("g", draw(x, y))),
     reading && readout(reading, width),
   );
 }
@@ -80,7 +81,14 @@ function axes(x, y, across, up) {
 
 function readout({ at: [left, top], lines }, width) {
   const style = { left: `${left}px`, top: `${top}px` };
-  return h("div.readout", { class: left > width / 2 && "leftward", style }, h("div", lines.map((line) => h("div", line))));
+  return h(
+    "div.readout",
+    { class: left > width / 2 && "leftward", style },
+    h(
+      "div",
+      lines.map((line) => h("div", line)),
+    ),
+  );
 }
 
 /** The item whose place is nearest the pointer, within `reach` pixels. */

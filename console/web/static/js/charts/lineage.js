@@ -18,7 +18,9 @@ function layOut(ancestors) {
   const freeLane = () => (lanes.includes(null) ? lanes.indexOf(null) : lanes.length);
   return ancestors.map((ancestor) => {
     const open = lanes.flatMap((edge, lane) => (edge ? [{ ...edge, lane }] : []));
-    const { arriving = [], passing = [] } = Object.groupBy(open, (edge) => (edge.to === ancestor.persona.id ? "arriving" : "passing"));
+    const { arriving = [], passing = [] } = Object.groupBy(open, (edge) =>
+      edge.to === ancestor.persona.id ? "arriving" : "passing",
+    );
     const lane = arriving[0]?.lane ?? 0;
     for (const edge of arriving) lanes[edge.lane] = null;
     const leaving = ancestor.persona.parents.map((to, index) => {
@@ -43,8 +45,10 @@ export function lineageGraph(ancestors) {
 
   function gutter({ persona, lane, arriving, passing, leaving }) {
     const style = (edge) => ({ class: edge.isCrossover && "crossing" });
-    const down = (edge, from) => h("line", { ...style(edge), x1: x(edge.lane), x2: x(edge.lane), y1: from, y2: "100%" });
-    const bend = (edge, y) => h("path", { ...style(edge), d: `M${x(lane)} ${NODE_Y}Q${x(edge.lane)} ${NODE_Y} ${x(edge.lane)} ${y}` });
+    const down = (edge, from) =>
+      h("line", { ...style(edge), x1: x(edge.lane), x2: x(edge.lane), y1: from, y2: "100%" });
+    const bend = (edge, y) =>
+      h("path", { ...style(edge), d: `M${x(lane)} ${NODE_Y}Q${x(edge.lane)} ${NODE_Y} ${x(edge.lane)} ${y}` });
     return h(
       "svg",
       { width: x(lanes - 1) + 9, "aria-hidden": true },
@@ -54,7 +58,11 @@ export function lineageGraph(ancestors) {
         arriving.map((edge) => bend(edge, 0)),
         leaving.map((edge) => [bend(edge, NODE_Y + BEND), !edge.joins && down(edge, NODE_Y + BEND)]),
       ),
-      h("a", { href: personaAddress(persona.id), tabindex: -1 }, h("path.node", { d: shapeOf(roleOf(persona)), transform: `translate(${x(lane)} ${NODE_Y}) scale(1.3)` })),
+      h(
+        "a",
+        { href: personaAddress(persona.id), tabindex: -1 },
+        h("path.node", { d: shapeOf(roleOf(persona)), transform: `translate(${x(lane)} ${NODE_Y}) scale(1.3)` }),
+      ),
     );
   }
 

@@ -27,7 +27,9 @@ async function request(path, options) {
     throw new ApiError(UNREACHABLE, "The server does not answer. Check that it is running, then try again.");
   });
   if (response.ok) return response;
-  const { error } = await response.json().catch(() => ({ error: `The server answered ${response.status}. See its terminal.` }));
+  const { error } = await response
+    .json()
+    .catch(() => ({ error: `The server answered ${response.status}. See its terminal.` }));
   throw new ApiError(response.status, error);
 }
 

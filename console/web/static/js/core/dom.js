@@ -26,7 +26,9 @@ function nodesOf(children) {
 }
 
 function patchChildren(parent, nodes) {
-  const unused = new Map([...parent.childNodes].map((element) => [described.get(element)?.identity ?? element, element]));
+  const unused = new Map(
+    [...parent.childNodes].map((element) => [described.get(element)?.identity ?? element, element]),
+  );
   let unkeyed = 0;
   const placed = nodes.map((node) => {
     const identity = `${node.tag} ${node.props.key === undefined ? unkeyed++ : `=${node.props.key}`}`;
@@ -49,7 +51,9 @@ function patchChildren(parent, nodes) {
 
 function create(tag, parent) {
   if (tag === TEXT) return document.createTextNode("");
-  return tag === "svg" || parent.namespaceURI === SVG ? document.createElementNS(SVG, tag) : document.createElement(tag);
+  return tag === "svg" || parent.namespaceURI === SVG
+    ? document.createElementNS(SVG, tag)
+    : document.createElement(tag);
 }
 
 function update(element, node, before) {

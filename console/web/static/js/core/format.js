@@ -6,7 +6,10 @@ const brief = new Intl.NumberFormat("en", { notation: "compact", maximumFraction
 const significant = new Intl.NumberFormat("en", { maximumSignificantDigits: 4, useGrouping: false });
 const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-const orNone = (write) => (value, ...rest) => (value === null || value === undefined ? NONE : write(value, ...rest));
+const orNone =
+  (write) =>
+  (value, ...rest) =>
+    value === null || value === undefined ? NONE : write(value, ...rest);
 
 export const count = orNone(whole.format);
 export const compact = orNone(brief.format);
@@ -15,7 +18,8 @@ export const points = orNone((fraction, digits = 1) => (100 * fraction).toFixed(
 export const percent = orNone((fraction, digits = 1) => `${points(fraction, digits)}%`);
 export const signed = orNone((value, digits = 1) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(digits)}`);
 export const precise = orNone(significant.format);
-export const geneValue = (value) => (typeof value === "string" || Number.isInteger(value) ? String(value) : precise(value));
+export const geneValue = (value) =>
+  typeof value === "string" || Number.isInteger(value) ? String(value) : precise(value);
 export const moment = orNone((seconds) => calendar.format(1000 * seconds));
 
 export const plural = (amount, noun) => `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;

@@ -33,7 +33,15 @@ function rangeBand(context, { enemy: [x, y], range_band: [inner, outer] }, { own
 function heatTiles(context, view, setting) {
   for (const [x, y, size, heat, isSafe] of view.tiles) {
     const half = size / 2 - 2;
-    plate(context, x - half, y - half, 2 * half, 2 * half, 4, isSafe ? faded(SAFE, 0.07) : faded(HOT, Math.min(0.42, 0.1 + 0.06 * heat)));
+    plate(
+      context,
+      x - half,
+      y - half,
+      2 * half,
+      2 * half,
+      4,
+      isSafe ? faded(SAFE, 0.07) : faded(HOT, Math.min(0.42, 0.1 + 0.06 * heat)),
+    );
     if (isSafe) outline(context, faded(SAFE, 0.5), 1);
   }
   goal(context, view, setting);
@@ -80,6 +88,12 @@ function danger(context, view, setting) {
 
 function aim(context, view, { me, enemy, own }) {
   const distance = Math.hypot(enemy.x - me.x, enemy.y - me.y);
-  stroke(context, [project(me, view.aim, 30), project(me, view.aim, AIM_LENGTH * distance)], faded(own, 0.4), 1, [5, 6]);
+  stroke(
+    context,
+    [project(me, view.aim, 30), project(me, view.aim, AIM_LENGTH * distance)],
+    faded(own, 0.4),
+    1,
+    [5, 6],
+  );
   ring(context, ...project(me, view.aim, distance), 7, faded(own, 0.9), 1.5, [5.5, 5.5]);
 }

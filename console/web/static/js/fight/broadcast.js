@@ -31,7 +31,13 @@ export class Broadcast {
   }
 
   scene() {
-    return { arena: this.card?.arena, names: this.card?.names, frames: this.frames, moment: this.moment, watchedSide: 0 };
+    return {
+      arena: this.card?.arena,
+      names: this.card?.names,
+      frames: this.frames,
+      moment: this.moment,
+      watchedSide: 0,
+    };
   }
 
   start(against) {
@@ -47,7 +53,10 @@ export class Broadcast {
       this.stop();
     };
     this.#socket = socket;
-    Object.assign(this, { problem: null, status: "Warming up. The very first battle compiles the arena, which takes about a minute." });
+    Object.assign(this, {
+      problem: null,
+      status: "Warming up. The very first battle compiles the arena, which takes about a minute.",
+    });
   }
 
   stop() {

@@ -3,12 +3,26 @@
 import { h } from "../core/dom.js";
 
 const ACTIONS = {
-  ArrowUp: "ahead", KeyW: "ahead", ArrowDown: "back", KeyS: "back",
-  ArrowLeft: "left", KeyA: "left", ArrowRight: "right", KeyD: "right",
-  KeyQ: "leadLeft", KeyE: "leadRight", Space: "fire",
+  ArrowUp: "ahead",
+  KeyW: "ahead",
+  ArrowDown: "back",
+  KeyS: "back",
+  ArrowLeft: "left",
+  KeyA: "left",
+  ArrowRight: "right",
+  KeyD: "right",
+  KeyQ: "leadLeft",
+  KeyE: "leadRight",
+  Space: "fire",
 };
 const POWERS = { Digit1: 1, Digit2: 2, Digit3: 3 };
-const PAD = [["left", "Turn left", "↺"], ["ahead", "Ahead", "↑"], ["back", "Back", "↓"], ["right", "Turn right", "↻"], ["fire", "Fire", "Fire"]];
+const PAD = [
+  ["left", "Turn left", "↺"],
+  ["ahead", "Ahead", "↑"],
+  ["back", "Back", "↓"],
+  ["right", "Turn right", "↻"],
+  ["fire", "Fire", "Fire"],
+];
 
 export const HELM_KEYS = [
   [["↑", "↓", "←", "→"], "drive (or W S A D)"],
@@ -25,7 +39,16 @@ export function helmOf(broadcast) {
   function takeOver() {
     if (!broadcast.isFighting) return;
     if (!broadcast.isTouched) broadcast.setSpeed(1);
-    broadcast.send({ helm: { drive: axis("ahead", "back"), steer: axis("left", "right"), lead: axis("leadLeft", "leadRight"), fire: held.has("fire"), power, aim } });
+    broadcast.send({
+      helm: {
+        drive: axis("ahead", "back"),
+        steer: axis("left", "right"),
+        lead: axis("leadLeft", "leadRight"),
+        fire: held.has("fire"),
+        power,
+        aim,
+      },
+    });
   }
 
   // Only a press takes a run over: a release or a passing pointer must not spoil its sample.
@@ -67,7 +90,17 @@ export function helmOf(broadcast) {
   };
 
   const padButton = ([action, label, face]) =>
-    h("button.button", { "aria-label": label, tabindex: -1, onpointerdown: () => press(action), onpointerup: () => release(action), onpointerleave: () => release(action) }, face);
+    h(
+      "button.button",
+      {
+        "aria-label": label,
+        tabindex: -1,
+        onpointerdown: () => press(action),
+        onpointerup: () => release(action),
+        onpointerleave: () => release(action),
+      },
+      face,
+    );
 
   return { handlers, takeOver, pad: () => h("div.pad", PAD.map(padButton)) };
 }

@@ -9,7 +9,10 @@ export const project = ({ x, y }, degrees, distance) => [
 
 /** A six-digit hex colour at an opacity. */
 export const faded = (colour, opacity) =>
-  colour + Math.round(255 * Math.min(1, Math.max(0, opacity))).toString(16).padStart(2, "0");
+  colour +
+  Math.round(255 * Math.min(1, Math.max(0, opacity)))
+    .toString(16)
+    .padStart(2, "0");
 
 export function stroke(context, points, colour, width, dash = []) {
   context.beginPath();

@@ -40,7 +40,13 @@ export class Player {
   }
 
   scene() {
-    return { arena: this.battle?.arena, names: this.battle?.names, frames: this.frames, moment: this.moment, watchedSide: this.side };
+    return {
+      arena: this.battle?.arena,
+      names: this.battle?.names,
+      frames: this.frames,
+      moment: this.moment,
+      watchedSide: this.side,
+    };
   }
 
   async show(round, side = this.side) {
@@ -59,7 +65,14 @@ export class Player {
     if (!this.#films.has(name)) {
       const asked = get("console/replay", { ...this.#query, round, side }, COMPILE_PATIENCE_MS);
       asked.catch(() => this.#films.delete(name));
-      this.#films.set(name, asked.then(({ sample, film }) => ({ sample, battle: film.battle ?? this.battle, frames: append([], film.frames) })));
+      this.#films.set(
+        name,
+        asked.then(({ sample, film }) => ({
+          sample,
+          battle: film.battle ?? this.battle,
+          frames: append([], film.frames),
+        })),
+      );
       if (this.#films.size > ROUNDS_KEPT) this.#films.delete(this.#films.keys().next().value);
     }
     return this.#films.get(name);

@@ -40,7 +40,14 @@ export function drawScene(canvas, { arena, names, frames, moment, layers, watche
     for (const event of events) {
       drawEffect(context, event, turnsAgo, SIDE_COLOURS);
       if (event.damage && turnsAgo < DAMAGE_TURNS) {
-        write(context, `−${event.damage.toFixed(1)}`, event.x + 34, event.y + 0.8 * turnsAgo, textSize + 1, faded("#ffe9b8", 2 - (2 * turnsAgo) / DAMAGE_TURNS));
+        write(
+          context,
+          `−${event.damage.toFixed(1)}`,
+          event.x + 34,
+          event.y + 0.8 * turnsAgo,
+          textSize + 1,
+          faded("#ffe9b8", 2 - (2 * turnsAgo) / DAMAGE_TURNS),
+        );
       }
     }
   });
@@ -83,5 +90,12 @@ function drawTrail(context, frames, side) {
 function between(from, to, part) {
   const along = (name) => from[name] + part * (to[name] - from[name]);
   const around = (name) => from[name] + part * (((to[name] - from[name] + 540) % 360) - 180);
-  return { ...from, x: along("x"), y: along("y"), direction: around("direction"), gun: around("gun"), radar: around("radar") };
+  return {
+    ...from,
+    x: along("x"),
+    y: along("y"),
+    direction: around("direction"),
+    gun: around("gun"),
+    radar: around("radar"),
+  };
 }

@@ -19,7 +19,8 @@ function animate(canvas, show) {
     before = now;
     const scene = { ...show.scene(), layers: preferences.layers };
     const state = [...Object.values(scene), scene.frames.length, canvas.clientWidth];
-    if (state.some((value, index) => value !== painted[index])) drawScene(canvas, { ...scene, arena: scene.arena ?? STANDARD_ARENA });
+    if (state.some((value, index) => value !== painted[index]))
+      drawScene(canvas, { ...scene, arena: scene.arena ?? STANDARD_ARENA });
     painted = state;
     requestAnimationFrame(tick);
   });
@@ -37,7 +38,13 @@ export function stage(show, { caption, label, handlers, overlay, cover }, ...con
       h("div.energy"),
     );
   };
-  const canvas = h("canvas", { tabindex: 0, role: "application", "aria-label": label, mount: (element) => animate(element, show), ...handlers });
+  const canvas = h("canvas", {
+    tabindex: 0,
+    role: "application",
+    "aria-label": label,
+    mount: (element) => animate(element, show),
+    ...handlers,
+  });
   return h(
     "div.stage",
     { style: { "--aspect": arena.width / arena.height } },
@@ -51,9 +58,22 @@ export function layerSwitches(frames) {
   const toggle = ([name, { label, has }]) => {
     const isIdle = frames.length > 100 && !frames.some((frame) => frame.view && has(frame.view));
     const onchange = (event) => prefer({ layers: { ...preferences.layers, [name]: event.target.checked } });
-    return checkbox([label, isIdle && h("small.soft", { "aria-hidden": true }, "unused")], { checked: preferences.layers[name], onchange });
+    return checkbox([label, isIdle && h("small.soft", { "aria-hidden": true }, "unused")], {
+      checked: preferences.layers[name],
+      onchange,
+    });
   };
   return h("div.layers", Object.entries(LAYERS).map(toggle));
 }
 
-export const keyHelp = (rows) => h("dl.keys", rows.map(([keys, effect]) => [h("dt", keys.map((key) => h("kbd", key))), h("dd", effect)]));
+export const keyHelp = (rows) =>
+  h(
+    "dl.keys",
+    rows.map(([keys, effect]) => [
+      h(
+        "dt",
+        keys.map((key) => h("kbd", key)),
+      ),
+      h("dd", effect),
+    ]),
+  );

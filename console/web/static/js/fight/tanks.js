@@ -28,7 +28,16 @@ function hull(context, paint, travelled) {
   const linkShift = ((travelled % 6) + 6) % 6;
   for (const y of [-17, 10]) {
     plate(context, -18, y, 36, 7, 2.5, TREAD);
-    for (let x = -15 + linkShift; x < 16; x += 6) stroke(context, [[x, y + 1], [x, y + 6]], "#66738a", 1.2);
+    for (let x = -15 + linkShift; x < 16; x += 6)
+      stroke(
+        context,
+        [
+          [x, y + 1],
+          [x, y + 6],
+        ],
+        "#66738a",
+        1.2,
+      );
   }
   plate(context, -16, -11, 32, 22, [3, 7, 7, 3], paint);
   plate(context, -16, -11, 5, 22, [3, 0, 0, 3], "#0004");

@@ -5,7 +5,14 @@ import { eventList, sampleTable, when } from "../widgets/feeds.js";
 import { card, empty, heading, table } from "../widgets/layout.js";
 
 const LEARNER_COLUMNS = [
-  ["Learner", (learner) => [h("code", learner.id.slice(0, 12)), " ", Boolean(learner.set_aside) && h("span.tag.bad", "set aside")]],
+  [
+    "Learner",
+    (learner) => [
+      h("code", learner.id.slice(0, 12)),
+      " ",
+      Boolean(learner.set_aside) && h("span.tag.bad", "set aside"),
+    ],
+  ],
   ["Finder", (learner) => learner.finder, "roomy"],
   ["Samples", (learner) => count(learner.samples), "number"],
   ["A minute", (learner) => count(60 * learner.samples_per_second), "number"],
@@ -29,13 +36,24 @@ export function activityPage() {
   const view = ({ learners, samples, events }) => [
     heading("Activity", "Who is learning, and what they have found"),
     card(
-      { title: "Active learners", about: "Those that posted in the last ten minutes, with their rates over the last one" },
-      learners.length ? table("Learners", LEARNER_COLUMNS, learners, (learner) => learner.id) : empty("Nobody is learning. Run ", SOAK, ", or start a live run."),
+      {
+        title: "Active learners",
+        about: "Those that posted in the last ten minutes, with their rates over the last one",
+      },
+      learners.length
+        ? table("Learners", LEARNER_COLUMNS, learners, (learner) => learner.id)
+        : empty("Nobody is learning. Run ", SOAK, ", or start a live run."),
     ),
     h(
       "div.feeds",
-      card({ title: "Latest samples", about: "They hold still while you point at them" }, samples.length ? sampleTable(samples, { withPersona: true }) : empty("No samples yet. Run ", SOAK, ".")),
-      card({ title: "Event log" }, events.length ? eventList(events) : empty("Promotions, demotions, pins and epochs will be logged here.")),
+      card(
+        { title: "Latest samples", about: "They hold still while you point at them" },
+        samples.length ? sampleTable(samples, { withPersona: true }) : empty("No samples yet. Run ", SOAK, "."),
+      ),
+      card(
+        { title: "Event log" },
+        events.length ? eventList(events) : empty("Promotions, demotions, pins and epochs will be logged here."),
+      ),
     ),
   ];
 

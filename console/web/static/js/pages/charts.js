@@ -19,7 +19,8 @@ export function chartsPage({ epoch }) {
     });
 
   function progress(data) {
-    if (!data.history.length) return card({ title: "Scores" }, empty("The lines begin with the first elite. Keep a soak running."));
+    if (!data.history.length)
+      return card({ title: "Scores" }, empty("The lines begin with the first elite. Keep a soak running."));
     const axis = timeAxis(data, shown.against);
     const { history, changes, overview } = data;
     const fullest = Math.max(...history.map((row) => row.coverage));
@@ -29,7 +30,12 @@ export function chartsPage({ epoch }) {
     function panel(cell) {
       const own = (rows) => rows.filter((row) => row.role === cell.role && row.skill === cell.skill);
       const isScored = own(history).some((row) => row.score !== null);
-      return h("div", { class: cell.role }, h("h3", glyph(cell.role), cellName(cell)), isScored ? cellChart(cell, own(history), own(changes), axis) : empty("No elite yet"));
+      return h(
+        "div",
+        { class: cell.role },
+        h("h3", glyph(cell.role), cellName(cell)),
+        isScored ? cellChart(cell, own(history), own(changes), axis) : empty("No elite yet"),
+      );
     }
 
     return [
@@ -37,16 +43,36 @@ export function chartsPage({ epoch }) {
         "div.halves",
         card(
           { title: "QD-score", about: "The sum of the twelve cells’ scores. The axis does not start at zero." },
-          overallChart({ name: "QD-score", field: "qd_score", write: (value) => fixed(value, 2), domain: [Math.max(0, low), high] }, history, axis),
+          overallChart(
+            {
+              name: "QD-score",
+              field: "qd_score",
+              write: (value) => fixed(value, 2),
+              domain: [Math.max(0, low), high],
+            },
+            history,
+            axis,
+          ),
         ),
         card(
           { title: "Coverage", about: "Cells that have an elite" },
-          overallChart({ name: "Coverage", field: "coverage", write: String, domain: [0, overview.cells.length] }, history, axis),
+          overallChart(
+            { name: "Coverage", field: "coverage", write: String, domain: [0, overview.cells.length] },
+            history,
+            axis,
+          ),
         ),
       ),
       card(
-        { title: "Each cell’s score", about: `The elite’s held-out ${OBJECTIVES[overview.objective]}, each on a scale of its own`, tools: scoreLegend() },
-        h("div.panels", Object.keys(ROLES).map((role) => SKILLS.map((skill) => panel({ role, skill })))),
+        {
+          title: "Each cell’s score",
+          about: `The elite’s held-out ${OBJECTIVES[overview.objective]}, each on a scale of its own`,
+          tools: scoreLegend(),
+        },
+        h(
+          "div.panels",
+          Object.keys(ROLES).map((role) => SKILLS.map((skill) => panel({ role, skill }))),
+        ),
       ),
     ];
   }
@@ -55,10 +81,17 @@ export function chartsPage({ epoch }) {
     card(
       {
         title: "Power by distance",
-        about: "The elites and the latest personas, against the neutral genome. An elite must sit inside a shaded area.",
-        tools: choice("Skill", "skill", ["all", ...SKILLS].map((skill) => [skill, capitalised(skill)])),
+        about:
+          "The elites and the latest personas, against the neutral genome. An elite must sit inside a shaded area.",
+        tools: choice(
+          "Skill",
+          "skill",
+          ["all", ...SKILLS].map((skill) => [skill, capitalised(skill)]),
+        ),
       },
-      data.personas.length ? behaviourMap(data, shown.skill) : empty("A persona appears here once it has fought a whole block."),
+      data.personas.length
+        ? behaviourMap(data, shown.skill)
+        : empty("A persona appears here once it has fought a whole block."),
     );
 
   return {
@@ -68,7 +101,10 @@ export function chartsPage({ epoch }) {
       heading(
         "Charts",
         data.overview.epoch > 0 && `Epoch ${data.overview.epoch}`,
-        choice("Horizontal axis", "against", [["samples", "By samples"], ["time", "By time"]]),
+        choice("Horizontal axis", "against", [
+          ["samples", "By samples"],
+          ["time", "By time"],
+        ]),
       ),
       epochNotice(data, "charts"),
       h("div.stack", progress(data)),

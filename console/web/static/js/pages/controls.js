@@ -24,14 +24,24 @@ export const controlsPage = () => ({
 function pinCard({ pin, elites }) {
   const named = async (form) => (await get("personas/profile", valuesOf(form))).persona.id;
   return card(
-    { title: "Pinned persona", about: ["It flies in the live run and in ", h("code", "personas live"), " until the pin is cleared."] },
+    {
+      title: "Pinned persona",
+      about: ["It flies in the live run and in ", h("code", "personas live"), " until the pin is cleared."],
+    },
     h(
       "div.stack",
       h("div.row.apart", pin ? [personaLink(pin), clearPinButton()] : h("span.soft", "Nobody is pinned.")),
       h(
         "form.inline-form",
         { onsubmit: stayPut },
-        h("input", { name: "who", list: "elites", required: true, autocomplete: "off", placeholder: "Name, number or cell", "aria-label": "Persona to pin" }),
+        h("input", {
+          name: "who",
+          list: "elites",
+          required: true,
+          autocomplete: "off",
+          placeholder: "Name, number or cell",
+          "aria-label": "Persona to pin",
+        }),
         pinButton(named),
         suggestions("elites", elites),
       ),
@@ -40,35 +50,72 @@ function pinCard({ pin, elites }) {
 }
 
 function learningCard({ settings }) {
-  const choose = (learning) => perform("learning", () => post("personas/settings", { learning }).then(() => `Learning is ${learning ? "on" : "off"}.`));
+  const choose = (learning) =>
+    perform("learning", () =>
+      post("personas/settings", { learning }).then(() => `Learning is ${learning ? "on" : "off"}.`),
+    );
   return card({
     title: "Learning",
     about: "When on, the live run takes jobs and posts its samples. A soak learns either way.",
-    tools: segments("Learning", [[true, "On"], [false, "Off"]], settings.learning, choose),
+    tools: segments(
+      "Learning",
+      [
+        [true, "On"],
+        [false, "Off"],
+      ],
+      settings.learning,
+      choose,
+    ),
   });
 }
 
 function epochCard({ epoch, conditions }) {
   async function start(form) {
     const { objective, rounds, add_elites } = valuesOf(form);
-    const request = { previous: epoch, objective, rounds: rounds ? Number(rounds) : null, add_elites: Boolean(add_elites) };
+    const request = {
+      previous: epoch,
+      objective,
+      rounds: rounds ? Number(rounds) : null,
+      add_elites: Boolean(add_elites),
+    };
     return `Epoch ${(await post("console/epoch", request, COMPILE_PATIENCE_MS)).number} has begun.`;
   }
   const objectives = Object.entries(OBJECTIVES).map(([value, label]) => [value, capitalised(label)]);
   return card(
-    { title: "New epoch", about: epoch ? `Ends epoch ${epoch}. Its elites become candidates and must earn their cells again. Nothing is deleted.` : "Begins the first epoch, as a first soak would." },
+    {
+      title: "New epoch",
+      about: epoch
+        ? `Ends epoch ${epoch}. Its elites become candidates and must earn their cells again. Nothing is deleted.`
+        : "Begins the first epoch, as a first soak would.",
+    },
     h(
       "form.stack",
       { onsubmit: stayPut },
       h(
         "div.fields",
         field("Objective", select({ name: "objective", value: conditions?.objective ?? "share" }, objectives)),
-        field("Rounds in a battle", h("input", { name: "rounds", type: "number", min: 1, max: MOST_ROUNDS, placeholder: "default", value: conditions?.rounds })),
+        field(
+          "Rounds in a battle",
+          h("input", {
+            name: "rounds",
+            type: "number",
+            min: 1,
+            max: MOST_ROUNDS,
+            placeholder: "default",
+            value: conditions?.rounds,
+          }),
+        ),
       ),
       checkbox("Add the strong elites to the panel", { name: "add_elites" }),
       h(
         "div.row",
-        confirmButton({ id: "epoch", label: `Start epoch ${epoch + 1}`, symbol: "flag", confirm: "Click again to start it", action: start }),
+        confirmButton({
+          id: "epoch",
+          label: `Start epoch ${epoch + 1}`,
+          symbol: "flag",
+          confirm: "Click again to start it",
+          action: start,
+        }),
         isInFlight("epoch") && h("span.soft", { role: "status" }, "Measuring the role borders…"),
       ),
     ),
@@ -80,7 +127,15 @@ function settingsCard({ settings, settings_schema: schema }) {
   const input = ([name, { type, minimum, maximum, description }]) =>
     field(
       capitalised(spaced(name)),
-      h("input", { name, type: "number", required: true, min: minimum, max: maximum, step: type === "integer" ? 1 : "any", value: settings[name] }),
+      h("input", {
+        name,
+        type: "number",
+        required: true,
+        min: minimum,
+        max: maximum,
+        step: type === "integer" ? 1 : "any",
+        value: settings[name],
+      }),
       description,
     );
   const save = (values) => {
@@ -89,6 +144,11 @@ function settingsCard({ settings, settings_schema: schema }) {
   };
   return card(
     { title: "Soak settings", about: "A running soak picks them up by itself. The three shares add up to 1." },
-    h("form.stack", { onsubmit: onSubmit(save) }, h("div.fields", numbers.map(input)), h("div.row", h("button.button.primary", { disabled: isInFlight("settings") }, "Save"))),
+    h(
+      "form.stack",
+      { onsubmit: onSubmit(save) },
+      h("div.fields", numbers.map(input)),
+      h("div.row", h("button.button.primary", { disabled: isInFlight("settings") }, "Save")),
+    ),
   );
 }

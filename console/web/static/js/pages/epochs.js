@@ -12,7 +12,11 @@ export const epochsPage = () => ({
   title: () => "Epochs",
   load: () => get("console/epochs"),
   view: (epochs) => [
-    heading("Epochs", "Scores compare only within an epoch", h("a.button", { href: addressOf("controls") }, "Start a new one")),
+    heading(
+      "Epochs",
+      "Scores compare only within an epoch",
+      h("a.button", { href: addressOf("controls") }, "Start a new one"),
+    ),
     !epochs.length && notice("There is no epoch yet. Run ", h("code", "personas soak"), " to begin the first."),
     epochs.map((epoch, index) => epochCard(epoch, index === 0)),
   ],
@@ -41,9 +45,23 @@ function epochCard(epoch, isCurrent) {
       { title: `Epoch ${number}`, about: `Began ${moment(epoch.started)}. ${conditions}.`, tools },
       h(
         "div.stack",
-        figures(["QD-score", fixed(epoch.qd_score, 2)], ["Cells filled", epoch.coverage, "of 12"], ["Samples", count(epoch.samples)], ["Opponents", panel.length]),
-        h("ul.changes", { "aria-label": "Panel" }, panel.map((name) => h("li", name))),
-        h("div.row", { role: "group", "aria-label": "Export as CSV" }, h("span.eyebrow", "CSV"), TABLES.map(exportButton)),
+        figures(
+          ["QD-score", fixed(epoch.qd_score, 2)],
+          ["Cells filled", epoch.coverage, "of 12"],
+          ["Samples", count(epoch.samples)],
+          ["Opponents", panel.length],
+        ),
+        h(
+          "ul.changes",
+          { "aria-label": "Panel" },
+          panel.map((name) => h("li", name)),
+        ),
+        h(
+          "div.row",
+          { role: "group", "aria-label": "Export as CSV" },
+          h("span.eyebrow", "CSV"),
+          TABLES.map(exportButton),
+        ),
       ),
     ),
   );

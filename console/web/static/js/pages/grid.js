@@ -41,7 +41,12 @@ export function gridPage({ epoch }) {
         h("header", h("h2", glyph(role), capitalised(role)), h("p", { title: style }, capitalised(niche))),
         SKILLS.map((skill) => {
           const isHere = (row) => row.role === role && row.skill === skill;
-          return cellCard(overview.cells.find(isHere), history.filter(isHere), overview, holders.get(cellName({ role, skill })).since);
+          return cellCard(
+            overview.cells.find(isHere),
+            history.filter(isHere),
+            overview,
+            holders.get(cellName({ role, skill })).since,
+          );
         }),
       );
     const log = h("a", { href: addressOf("activity") }, "All activity");
@@ -89,24 +94,38 @@ function cellCard(cell, history, overview, changedAt) {
 
 function holder({ persona, standing }, spark) {
   const score = scoreOf(standing);
-  const samples = score ? `${count(score.samples)} ${score.isHeldOut ? "held out" : "selecting"}` : plural(standing.samples, "sample");
+  const samples = score
+    ? `${count(score.samples)} ${score.isHeldOut ? "held out" : "selecting"}`
+    : plural(standing.samples, "sample");
   return [
     h("h3", h("a", { href: personaAddress(persona.id) }, persona.name)),
-    h("div.score", score ? h("strong", points(score.mean), h("small", "%")) : h("span.soft", "Awaits its first block"), spark),
+    h(
+      "div.score",
+      score ? h("strong", points(score.mean), h("small", "%")) : h("span.soft", "Awaits its first block"),
+      spark,
+    ),
     score && intervalBar(score),
     h("p.evidence", h("span", score && intervalText(score)), h("span", samples)),
     h(
       "dl.parts",
-      [["Gun", spaced(persona.gun)], ["Mover", spaced(persona.mover)], ["Gen", count(persona.generation)]].map(([label, value]) =>
-        h("div", h("dt", label), h("dd", value)),
-      ),
+      [
+        ["Gun", spaced(persona.gun)],
+        ["Mover", spaced(persona.mover)],
+        ["Gen", count(persona.generation)],
+      ].map(([label, value]) => h("div", h("dt", label), h("dd", value))),
     ),
   ];
 }
 
 function sparkline(history, samples) {
-  const [low, high] = extent(history.map((row) => row.score).filter((score) => score !== null), 0.1);
-  const place = (row) => [(SPARK.width * row.samples) / (samples || 1), row.score === null ? null : (SPARK.height * (high - row.score)) / (high - low)];
+  const [low, high] = extent(
+    history.map((row) => row.score).filter((score) => score !== null),
+    0.1,
+  );
+  const place = (row) => [
+    (SPARK.width * row.samples) / (samples || 1),
+    row.score === null ? null : (SPARK.height * (high - row.score)) / (high - low),
+  ];
   return h(
     "svg.spark",
     { viewBox: `0 0 ${SPARK.width} ${SPARK.height}`, preserveAspectRatio: "none", "aria-hidden": true },

@@ -22,7 +22,8 @@ export function livePage() {
   function screen() {
     const { isOn, isFighting, isTouched, verdict, frames } = broadcast;
     const frame = frames.at(-1);
-    const button = (label, symbol, isEnabled, onclick) => h("button.button", { "aria-disabled": !isEnabled, onclick: () => isEnabled && onclick() }, icon(symbol), label);
+    const button = (label, symbol, isEnabled, onclick) =>
+      h("button.button", { "aria-disabled": !isEnabled, onclick: () => isEnabled && onclick() }, icon(symbol), label);
     const takeOver = () => {
       helm.takeOver();
       focusArena();
@@ -36,7 +37,12 @@ export function livePage() {
         overlay: overlay(broadcast),
         cover: cover(broadcast),
       },
-      h("button.button.primary", { onclick: () => (isOn ? broadcast.stop() : broadcast.start()) }, icon(isOn ? "stop" : "play"), isOn ? "Stop" : "Start"),
+      h(
+        "button.button.primary",
+        { onclick: () => (isOn ? broadcast.stop() : broadcast.start()) },
+        icon(isOn ? "stop" : "play"),
+        isOn ? "Stop" : "Start",
+      ),
       verdict
         ? button("Next battle", "forward", true, () => broadcast.next())
         : button("Skip to the end", "forward", isFighting, () => broadcast.send({ skip: true })),
@@ -53,8 +59,20 @@ export function livePage() {
       focusArena();
     });
     return card(
-      { title: "Take the controls", about: "The gun follows the pointer, or else the enemy. A run that you touch never scores." },
-      h("div.stack", h("form.inline-form", { onsubmit }, select({ name: "against", "aria-label": "Opponent" }, opponents), h("button.button", "Play against")), keyHelp(HELM_KEYS)),
+      {
+        title: "Take the controls",
+        about: "The gun follows the pointer, or else the enemy. A run that you touch never scores.",
+      },
+      h(
+        "div.stack",
+        h(
+          "form.inline-form",
+          { onsubmit },
+          select({ name: "against", "aria-label": "Opponent" }, opponents),
+          h("button.button", "Play against"),
+        ),
+        keyHelp(HELM_KEYS),
+      ),
     );
   }
 
@@ -63,7 +81,12 @@ export function livePage() {
     h(
       "div.theatre",
       h("div.stack", screen(), broadcast.verdicts.length > 0 && verdictsCard(broadcast.verdicts)),
-      h("div.stack", duelCard(choices), card({ title: "What the brain sees" }, layerSwitches(broadcast.frames)), card({ title: "Overlay" }, overlaySettings())),
+      h(
+        "div.stack",
+        duelCard(choices),
+        card({ title: "What the brain sees" }, layerSwitches(broadcast.frames)),
+        card({ title: "Overlay" }, overlaySettings()),
+      ),
     ),
   ];
 
@@ -72,7 +95,9 @@ export function livePage() {
 
 function plan({ pin, settings }) {
   if (pin) return [personaLink(pin), " is pinned, so it flies and nothing is posted."];
-  return settings.learning ? "Learning is on: each battle is a job, and its sample is posted." : "Learning is off: the default persona flies and nothing is posted.";
+  return settings.learning
+    ? "Learning is on: each battle is a job, and its sample is posted."
+    : "Learning is off: the default persona flies and nothing is posted.";
 }
 
 function cover({ problem, isOn, frames, status }) {
@@ -83,6 +108,11 @@ function cover({ problem, isOn, frames, status }) {
 
 function verdictsCard(verdicts) {
   const item = ({ number, outcome, headline, detail, persona }) =>
-    h("li", { key: number }, icon(...VERDICT_MARKS[outcome]), h("div", persona ? h("a.name", { href: personaAddress(persona) }, headline) : headline, h("small", detail)));
+    h(
+      "li",
+      { key: number },
+      icon(...VERDICT_MARKS[outcome]),
+      h("div", persona ? h("a.name", { href: personaAddress(persona) }, headline) : headline, h("small", detail)),
+    );
   return card({ title: "Verdicts so far" }, h("ol.events", verdicts.map(item)));
 }

@@ -17,7 +17,11 @@ import { glyph } from "../widgets/roles.js";
 
 const FIRST_ANCESTORS = 12;
 const MOST_ANCESTORS = 10000;
-const GENE_FILTERS = [["changed", "Changed"], ["active", "In use"], ["all", "All"]];
+const GENE_FILTERS = [
+  ["changed", "Changed"],
+  ["active", "In use"],
+  ["all", "All"],
+];
 
 const OPPONENT_COLUMNS = [
   ["Opponent", (record) => record.opponent, "wraps"],
@@ -53,25 +57,38 @@ export function personaPage({ id = "" }) {
   function lineageCard() {
     const older = () => void (ancestorsWanted = Math.min(5 * ancestorsWanted, MOST_ANCESTORS));
     return card(
-      { title: "Lineage", about: "Youngest first, with each step’s changes. A dashed line leads to a crossover’s second parent." },
+      {
+        title: "Lineage",
+        about: "Youngest first, with each step’s changes. A dashed line leads to a crossover’s second parent.",
+      },
       lineageGraph(lineage.ancestors),
-      !lineage.complete && lineage.limit < MOST_ANCESTORS && actionButton({ id: "older", label: "Show older ancestors", symbol: "down", action: older }),
+      !lineage.complete &&
+        lineage.limit < MOST_ANCESTORS &&
+        actionButton({ id: "older", label: "Show older ancestors", symbol: "down", action: older }),
     );
   }
 
   function genomeCard({ genes, profile, parents }) {
     const inParent = new Map(profile.changes.map((change) => [change.gene, change.old]));
     const isChanged = (gene) => inParent.has(gene.name) || gene.value !== gene.default;
-    const shown = genes.filter((gene) => geneFilter === "all" || (gene.active && (geneFilter === "active" || isChanged(gene))));
+    const shown = genes.filter(
+      (gene) => geneFilter === "all" || (gene.active && (geneFilter === "active" || isChanged(gene))),
+    );
     const other = (gene, value) => (value === gene.value ? h("span.same", "same") : geneValue(value));
     const filter = segments("Genes shown", GENE_FILTERS, geneFilter, (value) => {
       geneFilter = value;
       redraw();
     });
-    const cells = (gene) => [geneReading(gene, gene.value), parents.length ? other(gene, inParent.get(gene.name) ?? gene.value) : "–", other(gene, gene.default)];
+    const cells = (gene) => [
+      geneReading(gene, gene.value),
+      parents.length ? other(gene, inParent.get(gene.name) ?? gene.value) : "–",
+      other(gene, gene.default),
+    ];
     return card(
       { title: "Genome", about: `${shown.length} of ${plural(genes.length, "gene")}`, tools: filter },
-      shown.length ? genomeByPart(shown, ["Value", "Parent", "Default"], cells) : empty("Every gene in use has its default value."),
+      shown.length
+        ? genomeByPart(shown, ["Value", "Parent", "Default"], cells)
+        : empty("Every gene in use has its default value."),
     );
   }
 
@@ -80,7 +97,13 @@ export function personaPage({ id = "" }) {
     standingCard(data),
     h(
       "div.halves",
-      h("div.stack", h("div", { class: roleOf(data.profile.persona) }, opponentsCard(data.profile)), lineageCard(), samplesCard(data), liveCard(data.profile)),
+      h(
+        "div.stack",
+        h("div", { class: roleOf(data.profile.persona) }, opponentsCard(data.profile)),
+        lineageCard(),
+        samplesCard(data),
+        liveCard(data.profile),
+      ),
       genomeCard(data),
     ),
   ];
@@ -91,9 +114,15 @@ export function personaPage({ id = "" }) {
 function header({ profile: { persona, genome, elite }, parents, pin }) {
   const role = roleOf(persona);
   const isPinned = pin?.id === persona.id;
-  const file = () => save(new Blob([`${JSON.stringify(genome, null, 2)}\n`]), `${persona.name.toLowerCase().replace(" #", "-")}.json`);
+  const file = () =>
+    save(new Blob([`${JSON.stringify(genome, null, 2)}\n`]), `${persona.name.toLowerCase().replace(" #", "-")}.json`);
   return heading(
-    [glyph(role), persona.name, elite && h("span.tag.toned", { class: role }, "Elite"), isPinned && h("span.tag", icon("pin"), "Pinned")],
+    [
+      glyph(role),
+      persona.name,
+      elite && h("span.tag.toned", { class: role }, "Elite"),
+      isPinned && h("span.tag", icon("pin"), "Pinned"),
+    ],
     [
       `Generation ${persona.generation}, made by ${spaced(persona.emitter)}`,
       parents.map((parent, index) => [index ? " and " : " from ", personaLink(parent)]),
@@ -101,8 +130,18 @@ function header({ profile: { persona, genome, elite }, parents, pin }) {
     ],
     h(
       "div.row",
-      h("a.button.primary", { href: addressOf("replay", { first: persona.name, second: "default" }) }, icon("play"), "Watch"),
-      h("a.button", { href: addressOf("compare", { first: persona.name, second: parents[0]?.name }) }, icon("compare"), "Compare"),
+      h(
+        "a.button.primary",
+        { href: addressOf("replay", { first: persona.name, second: "default" }) },
+        icon("play"),
+        "Watch",
+      ),
+      h(
+        "a.button",
+        { href: addressOf("compare", { first: persona.name, second: parents[0]?.name }) },
+        icon("compare"),
+        "Compare",
+      ),
       h("button.button", { onclick: file }, icon("download"), "Download"),
       isPinned ? clearPinButton() : pinButton(() => persona.id),
     ),
@@ -110,7 +149,11 @@ function header({ profile: { persona, genome, elite }, parents, pin }) {
 }
 
 function standingCard({ profile: { persona, standing, epoch }, objective, current_epoch: current }) {
-  if (!standing) return card({ title: "Standing" }, empty("It has fought no samples. A soak scores the personas that it breeds or is seeded with."));
+  if (!standing)
+    return card(
+      { title: "Standing" },
+      empty("It has fought no samples. A soak scores the personas that it breeds or is seeded with."),
+    );
   const score = scoreOf(standing);
   const basis = score?.isHeldOut
     ? `Its ${OBJECTIVES[objective]} comes from ${count(score.samples)} held-out samples, which played no part in choosing it.`
@@ -131,12 +174,18 @@ function standingCard({ profile: { persona, standing, epoch }, objective, curren
 
 const opponentsCard = ({ opponents }) =>
   opponents.length > 0 &&
-  card({ title: "Results by opponent", about: "Over all of its samples, selecting and held out" }, table("Opponents", OPPONENT_COLUMNS, opponents, (record) => record.opponent));
+  card(
+    { title: "Results by opponent", about: "Over all of its samples, selecting and held out" },
+    table("Opponents", OPPONENT_COLUMNS, opponents, (record) => record.opponent),
+  );
 
-const samplesCard = ({ samples }) => samples.length > 0 && card({ title: "Latest samples" }, sampleTable(samples, { withPersona: false }));
+const samplesCard = ({ samples }) =>
+  samples.length > 0 && card({ title: "Latest samples" }, sampleTable(samples, { withPersona: false }));
 
 const liveCard = ({ live }) =>
   card(
     { title: "Live record", about: "Battles on a Tank Royale server. They never promote." },
-    live.length ? table("Live record", LIVE_COLUMNS, live, (record) => record.opponent) : empty("None yet. Pin it and run ", h("code", "personas live"), "."),
+    live.length
+      ? table("Live record", LIVE_COLUMNS, live, (record) => record.opponent)
+      : empty("None yet. Pin it and run ", h("code", "personas live"), "."),
   );

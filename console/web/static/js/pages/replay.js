@@ -13,7 +13,11 @@ import { personaLink, suggestions } from "../widgets/personas.js";
 const SPEEDS = [0.25, 1, 2, 4, 16].map((speed) => [speed, speed < 1 ? "¼×" : `${speed}×`]);
 const MOST_ROUNDS = 35;
 const LONG_STEP = 30;
-const KEYS = [[["Space"], "play or pause"], [["←", "→"], "step a turn"], [["Shift"], "step a second"]];
+const KEYS = [
+  [["Space"], "play or pause"],
+  [["←", "→"], "step a turn"],
+  [["Shift"], "step a second"],
+];
 const STATISTICS = [
   ["Score", (side) => count(side.score)],
   ["Rounds won", (side) => count(side.rounds_won)],
@@ -39,8 +43,21 @@ export function replayPage({ sample, first, second, seed, rounds }) {
       { "aria-label": "Choose a fight", onsubmit: onSubmit((values) => go("replay", values)) },
       field("First", input("first", first ?? favourites[0]?.name ?? "default")),
       field("Second", input("second", second ?? favourites.at(-1)?.name ?? "default")),
-      field("Rounds", h("input", { name: "rounds", type: "number", min: 1, max: MOST_ROUNDS, required: true, value: rounds ?? 3 })),
-      field("Seed", h("input", { name: "seed", inputmode: "numeric", pattern: "\\s*\\d{1,19}\\s*", title: "A whole number", required: true, value: seed ?? 0 })),
+      field(
+        "Rounds",
+        h("input", { name: "rounds", type: "number", min: 1, max: MOST_ROUNDS, required: true, value: rounds ?? 3 }),
+      ),
+      field(
+        "Seed",
+        h("input", {
+          name: "seed",
+          inputmode: "numeric",
+          pattern: "\\s*\\d{1,19}\\s*",
+          title: "A whole number",
+          required: true,
+          value: seed ?? 0,
+        }),
+      ),
       h("button.button.primary", icon("play"), "Fight"),
       suggestions("fighters", elites, ["default", ...(conditions?.panel ?? [])]),
     );
@@ -50,7 +67,12 @@ export function replayPage({ sample, first, second, seed, rounds }) {
     heading("Replay", subtitle(player)),
     player && h("div.theatre", screen(player), h("div.stack", resultCard(player), brainCard(player))),
     chooser(choices),
-    !player && notice("Name any two personas, cells or panel opponents; or replay a stored sample from ", h("a", { href: addressOf("activity") }, "the activity feed"), "."),
+    !player &&
+      notice(
+        "Name any two personas, cells or panel opponents; or replay a stored sample from ",
+        h("a", { href: addressOf("activity") }, "the activity feed"),
+        ".",
+      ),
   ];
 
   return { title: () => "Replay", load, view, isStill: true };
@@ -66,7 +88,11 @@ function screen(player) {
   const { battle, round, turn, isPlaying } = player;
   const isReady = player.frames.length > 0;
   const button = (label, symbol, onclick, style = "quiet") =>
-    h("button.button", { class: style, title: label, "aria-label": label, "aria-disabled": !isReady, onclick }, icon(symbol));
+    h(
+      "button.button",
+      { class: style, title: label, "aria-label": label, "aria-disabled": !isReady, onclick },
+      icon(symbol),
+    );
 
   function onkeydown(event) {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
@@ -87,27 +113,59 @@ function screen(player) {
     button(isPlaying ? "Pause" : "Play", isPlaying ? "pause" : "play", () => player.toggle(), "primary square"),
     button("Step back", "back", () => player.step(-1)),
     button("Step forward", "forward", () => player.step(1)),
-    h("input.scrubber", { type: "range", "aria-label": "Turn", min: 1, max: player.lastFrame + 1, value: turn, oninput: (event) => player.seek(Number(event.target.value)) }),
+    h("input.scrubber", {
+      type: "range",
+      "aria-label": "Turn",
+      min: 1,
+      max: player.lastFrame + 1,
+      value: turn,
+      oninput: (event) => player.seek(Number(event.target.value)),
+    }),
     segments("Speed", SPEEDS, player.speed, (speed) => player.setSpeed(speed)),
   );
 }
 
 function cover(player) {
   if (player.problem) {
-    return [h("p", { role: "alert" }, capitalised(player.problem)), h("button.button", { onclick: () => player.show(player.round) }, "Try again")];
+    return [
+      h("p", { role: "alert" }, capitalised(player.problem)),
+      h("button.button", { onclick: () => player.show(player.round) }, "Try again"),
+    ];
   }
-  return !player.frames.length && [h("div.spinner"), h("p", "Fighting the battle.", !player.battle && " The very first one compiles the arena, which takes about a minute.")];
+  return (
+    !player.frames.length && [
+      h("div.spinner"),
+      h(
+        "p",
+        "Fighting the battle.",
+        !player.battle && " The very first one compiles the arena, which takes about a minute.",
+      ),
+    ]
+  );
 }
 
 function resultCard(player) {
   const { battle, sample } = player;
   if (!battle) return null;
-  const swatch = (side) => h("i.turret", { class: side ? "second" : "first", style: { "--side": SIDE_COLOURS[side] }, role: "img", "aria-label": battle.names[side] });
-  const columns = [["", ([label]) => label, "soft"], ...battle.sides.map((figures, side) => [swatch(side), ([, read]) => read(figures), "number"])];
+  const swatch = (side) =>
+    h("i.turret", {
+      class: side ? "second" : "first",
+      style: { "--side": SIDE_COLOURS[side] },
+      role: "img",
+      "aria-label": battle.names[side],
+    });
+  const columns = [
+    ["", ([label]) => label, "soft"],
+    ...battle.sides.map((figures, side) => [swatch(side), ([, read]) => read(figures), "number"]),
+  ];
   const roundButton = (winner, index) =>
     h(
       "button.button",
-      { "aria-pressed": index + 1 === player.round, "aria-label": `Round ${index + 1}, ${winner === null ? "drawn" : `won by ${battle.names[winner]}`}`, onclick: () => player.show(index + 1) },
+      {
+        "aria-pressed": index + 1 === player.round,
+        "aria-label": `Round ${index + 1}, ${winner === null ? "drawn" : `won by ${battle.names[winner]}`}`,
+        onclick: () => player.show(index + 1),
+      },
       index + 1,
       winner !== null && swatch(winner),
     );
@@ -126,7 +184,11 @@ function agreement(sample, battle) {
   const isEqual = ["share", "survival", "turns"].every((figure) => sample[figure] === battle[figure]);
   return isEqual
     ? h("p.good", icon("tick"), ` Equals the stored sample: ${percent(sample.share)} in ${count(sample.turns)} turns`)
-    : h("p.bad", icon("alert"), ` Differs from the stored sample, which says ${percent(sample.share)} in ${count(sample.turns)} turns`);
+    : h(
+        "p.bad",
+        icon("alert"),
+        ` Differs from the stored sample, which says ${percent(sample.share)} in ${count(sample.turns)} turns`,
+      );
 }
 
 function brainCard(player) {
@@ -136,7 +198,14 @@ function brainCard(player) {
     { title: "What the brain sees" },
     h(
       "div.stack",
-      select({ "aria-label": "Whose brain", value: player.side, onchange: (event) => player.show(player.round, Number(event.target.value)) }, sides),
+      select(
+        {
+          "aria-label": "Whose brain",
+          value: player.side,
+          onchange: (event) => player.show(player.round, Number(event.target.value)),
+        },
+        sides,
+      ),
       layerSwitches(player.frames),
       keyHelp(KEYS),
     ),

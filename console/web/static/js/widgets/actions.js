@@ -34,7 +34,12 @@ export async function perform(id, action) {
 }
 
 export const actionButton = ({ id, label, symbol, action }) =>
-  h("button.button", { type: "button", disabled: isInFlight(id), onclick: () => perform(id, action) }, icon(symbol), label);
+  h(
+    "button.button",
+    { type: "button", disabled: isInFlight(id), onclick: () => perform(id, action) },
+    icon(symbol),
+    label,
+  );
 
 export function confirmButton({ id, label, symbol, confirm, action }) {
   const isArmed = armed?.id === id;
@@ -55,7 +60,15 @@ export function confirmButton({ id, label, symbol, confirm, action }) {
 
   return h(
     "button.button",
-    { type: "button", class: isArmed && "armed", disabled: isInFlight(id), "aria-live": "polite", onclick, onkeydown, onblur: disarm },
+    {
+      type: "button",
+      class: isArmed && "armed",
+      disabled: isInFlight(id),
+      "aria-live": "polite",
+      onclick,
+      onkeydown,
+      onblur: disarm,
+    },
     icon(isArmed ? "alert" : symbol),
     isArmed ? confirm : label,
   );

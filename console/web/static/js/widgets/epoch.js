@@ -10,7 +10,15 @@ export const qdScore = ({ cells }) => cells.reduce((sum, { elite }) => sum + (el
 
 export function epochNotice({ overview, current_epoch: current }, section) {
   if (!overview.samples && overview.epoch === current) {
-    return notice(overview.epoch ? "This epoch has no samples yet." : "The archive is empty.", " Run ", h("code", "personas soak"), " and this page fills by itself.");
+    return notice(
+      overview.epoch ? "This epoch has no samples yet." : "The archive is empty.",
+      " Run ",
+      h("code", "personas soak"),
+      " and this page fills by itself.",
+    );
   }
-  return overview.epoch !== current && notice(`Epoch ${overview.epoch} is over. `, h("a", { href: addressOf(section) }, `Go to epoch ${current}`), ".");
+  return (
+    overview.epoch !== current &&
+    notice(`Epoch ${overview.epoch} is over. `, h("a", { href: addressOf(section) }, `Go to epoch ${current}`), ".")
+  );
 }

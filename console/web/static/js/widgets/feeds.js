@@ -16,15 +16,30 @@ export const when = (time) => h("time", { title: moment(time) }, ago(time));
 export function eventList(events) {
   const item = (event) => {
     const [symbol, tone, verb] = HANDS[event.kind] ?? [SYMBOLS[event.kind] ?? "info", "soft"];
-    const subject = verb && [personaLink({ id: event.persona, name: event.name }), ` ${verb}`, h("small", capitalised(event.reason))];
-    return h("li", { key: event.id }, icon(symbol, tone), h("div", subject || capitalised(event.reason)), when(event.time));
+    const subject = verb && [
+      personaLink({ id: event.persona, name: event.name }),
+      ` ${verb}`,
+      h("small", capitalised(event.reason)),
+    ];
+    return h(
+      "li",
+      { key: event.id },
+      icon(symbol, tone),
+      h("div", subject || capitalised(event.reason)),
+      when(event.time),
+    );
   };
   return h("ol.events", events.map(item));
 }
 
 function replayLink({ id, replayable }) {
   if (!replayable) return h("span.soft", { title: "It was fought under another behaviour version." }, "cannot replay");
-  return h("a", { href: addressOf("replay", { sample: id }), "aria-label": `Replay sample ${id}` }, icon("play"), h("span.roomy", " Replay"));
+  return h(
+    "a",
+    { href: addressOf("replay", { sample: id }), "aria-label": `Replay sample ${id}` },
+    icon("play"),
+    h("span.roomy", " Replay"),
+  );
 }
 
 export function sampleTable(samples, { withPersona }) {

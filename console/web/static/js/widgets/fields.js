@@ -4,7 +4,11 @@ export const field = (label, control, help) => h("label.field", h("span", label)
 
 /** Options are `[value, label]` pairs. */
 export const select = (props, options) =>
-  h("select", props, options.map(([value, label]) => h("option", { key: value, value }, label)));
+  h(
+    "select",
+    props,
+    options.map(([value, label]) => h("option", { key: value, value }, label)),
+  );
 
 export const checkbox = (label, props) => h("label.check", h("input", { type: "checkbox", ...props }), label);
 

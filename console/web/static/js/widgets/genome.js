@@ -16,10 +16,17 @@ export function genomeByPart(genes, titles, cells) {
     h(
       "tbody",
       { key: name },
-      h("tr.part", h("th", { scope: "rowgroup" }, spaced(name)), titles.map((title) => h("th.number", { scope: "col" }, title))),
+      h(
+        "tr.part",
+        h("th", { scope: "rowgroup" }, spaced(name)),
+        titles.map((title) => h("th.number", { scope: "col" }, title)),
+      ),
       members.map(row),
     );
-  return h("div.scroller", h("table.genome", { "aria-label": "Genes" }, [...Map.groupBy(genes, (gene) => gene.part)].map(part)));
+  return h(
+    "div.scroller",
+    h("table.genome", { "aria-label": "Genes" }, [...Map.groupBy(genes, (gene) => gene.part)].map(part)),
+  );
 }
 
 /** A gene's value, over a line that shows where in its range the value and the default lie. */
@@ -29,6 +36,7 @@ export function geneReading(gene, value) {
   return [
     h("b", geneValue(value)),
     gene.unit && h("span.unit", ` ${gene.unit}`),
-    !gene.choices.length && h("span.gauge", { title: range, style: { "--value": along(value), "--default": along(gene.default) } }),
+    !gene.choices.length &&
+      h("span.gauge", { title: range, style: { "--value": along(value), "--default": along(gene.default) } }),
   ];
 }

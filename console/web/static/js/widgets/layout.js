@@ -28,6 +28,11 @@ export const figures = (...rows) =>
 /** Each column is `[title, row => content, classes]`. A phone leaves out `roomy` columns, and a tablet `ample` ones too. */
 export function table(label, columns, rows, keyOf) {
   const head = columns.map(([title, , classes]) => h("th", { scope: "col", class: classes }, title));
-  const line = (row) => h("tr", { key: keyOf(row) }, columns.map(([, cell, classes]) => h("td", { class: classes }, cell(row))));
+  const line = (row) =>
+    h(
+      "tr",
+      { key: keyOf(row) },
+      columns.map(([, cell, classes]) => h("td", { class: classes }, cell(row))),
+    );
   return h("div.scroller", h("table", { "aria-label": label }, h("thead", h("tr", head)), h("tbody", rows.map(line))));
 }

@@ -11,14 +11,21 @@ const Z_95 = 1.96;
 export const roleOf = ({ name }) => name.split("-")[0].toLowerCase();
 
 export const personaAddress = (id) => addressOf(`persona/${id}`);
-export const personaLink = (persona) => h("a.name", { href: personaAddress(persona.id) }, glyph(roleOf(persona)), persona.name);
+export const personaLink = (persona) =>
+  h("a.name", { href: personaAddress(persona.id) }, glyph(roleOf(persona)), persona.name);
 
 /** The held-out score where there is one. Before that there is only the selecting mean, which flatters. */
 export function scoreOf(standing) {
   if (standing?.shown) return { ...standing.shown, isHeldOut: true };
   if (!standing?.blocks) return null;
   const { mean, error, samples } = standing;
-  return { mean, low: Math.max(0, mean - Z_95 * error), high: Math.min(1, mean + Z_95 * error), samples, isHeldOut: false };
+  return {
+    mean,
+    low: Math.max(0, mean - Z_95 * error),
+    high: Math.min(1, mean + Z_95 * error),
+    samples,
+    isHeldOut: false,
+  };
 }
 
 export const intervalText = ({ low, high }) => `${points(low)} to ${points(high)}`;
@@ -29,8 +36,17 @@ export function intervalBar({ mean, low = mean, high = mean }) {
 }
 
 export const geneChanges = (changes) =>
-  h("ul.changes", changes.map((change) => h("li", `${change.gene} `, h("span.nowrap", `${geneValue(change.old)} → `, h("b", geneValue(change.new))))));
+  h(
+    "ul.changes",
+    changes.map((change) =>
+      h("li", `${change.gene} `, h("span.nowrap", `${geneValue(change.old)} → `, h("b", geneValue(change.new)))),
+    ),
+  );
 
 /** A text field's suggestions: the elites, and whatever else may be named there. */
 export const suggestions = (id, elites, others = []) =>
-  h("datalist", { id }, [...elites.map(({ name }) => name), ...others].map((value) => h("option", { value })));
+  h(
+    "datalist",
+    { id },
+    [...elites.map(({ name }) => name), ...others].map((value) => h("option", { value })),
+  );

@@ -6,7 +6,11 @@ export const ROLES = {
   tank: { style: "Stands in and outlasts", niche: "near, light shots", shape: "M-5-5H5V5H-5z" },
   support: { style: "Artillery", niche: "far, heavy shots", shape: "M0-6 6.2 5H-6.2z" },
   damage: { style: "Brawls", niche: "near, heavy shots", shape: "M0-6.4 6.4 0 0 6.4-6.4 0z" },
-  utility: { style: "Evades and denies", niche: "far, light shots", shape: "M0-5.5a5.5 5.5 0 1 0 0 11 5.5 5.5 0 0 0 0-11z" },
+  utility: {
+    style: "Evades and denies",
+    niche: "far, light shots",
+    shape: "M0-5.5a5.5 5.5 0 1 0 0 11 5.5 5.5 0 0 0 0-11z",
+  },
 };
 export const SKILLS = ["strong", "median", "weak"];
 
@@ -20,6 +24,13 @@ export const glyph = (role) =>
 export function rank(skill) {
   const earned = SKILLS.length - SKILLS.indexOf(skill);
   const bar = (_, index) =>
-    h("rect", { class: index < earned && "earned", x: 5 * index, y: 7 - 3.5 * index, width: 3, height: 4 + 3.5 * index, rx: 1 });
+    h("rect", {
+      class: index < earned && "earned",
+      x: 5 * index,
+      y: 7 - 3.5 * index,
+      width: 3,
+      height: 4 + 3.5 * index,
+      rx: 1,
+    });
   return h("svg.rank", { viewBox: "0 0 13 11", "aria-hidden": true }, SKILLS.map(bar));
 }
