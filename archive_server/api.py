@@ -108,7 +108,7 @@ async def _lineage(store: Store, request: Request) -> Any:
 
 
 async def _stones(store: Store, request: Request) -> Any:
-    return await store.stones()
+    return await store.stones(whole_number(request, "epoch", 0))
 
 
 async def _events(store: Store, request: Request) -> Any:

@@ -91,8 +91,8 @@ class ArchiveClient:
     def lineage(self, who: str | int, limit: int = 200) -> Lineage:
         return self._get("/lineage", Lineage, who=who, limit=limit)
 
-    def stones(self) -> list[Entry]:
-        return self._get("/stones", list[Entry])
+    def stones(self, epoch: int | None = None) -> list[Entry]:
+        return self._get("/stones", list[Entry], epoch=epoch)
 
     def events(self, limit: int = 50) -> list[Event]:
         return self._get("/events", list[Event], limit=limit)

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import aiosqlite
 
-from archive_server.errors import ArchiveError, NotFound, Unavailable
+from archive_server.errors import ArchiveError, Locked, NotFound, Unavailable
 
 APPLICATION_ID = 0x50525341  # "PRSA"
 BUSY_SECONDS = 20
@@ -186,7 +186,7 @@ def _translated(path: Path) -> Iterator[None]:
             case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY | sqlite3.SQLITE_PERM:
                 raise ArchiveError(f"cannot use {path}: {error}; check its permissions and its folder's") from error
             case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED | sqlite3.SQLITE_PROTOCOL:
-                raise Unavailable(f"{path} is locked by another process") from error
+                raise Locked(f"{path} is locked by another process") from error
             case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
                 raise Unavailable(f"cannot write {path}: {error}; is the disk full?") from error
         raise

@@ -36,12 +36,18 @@ class TooLarge(ArchiveError):
 
 
 class Unavailable(ArchiveError):
-    """Unreachable, locked or out of disk. The same request is safe to send again."""
+    """Unreachable or out of disk. The same request is safe to send again."""
 
     status = 503
 
 
-BY_STATUS: dict[int, type[ArchiveError]] = {error.status: error for error in ArchiveError.__subclasses__()}
+class Locked(Unavailable):
+    """Another process has been writing for a long time: it may be recomputing the elites."""
+
+    status = 423
+
+
+BY_STATUS = {error.status: error for error in (*ArchiveError.__subclasses__(), Locked)}
 
 
 def describe(error: ValidationError) -> str:

@@ -79,9 +79,9 @@ class Store:
             persona = await registry.find(db, str(who), await current_epoch(db))
             return await registry.lineage(db, persona.id, limit)
 
-    async def stones(self) -> list[Entry]:
+    async def stones(self, epoch: int | None = None) -> list[Entry]:
         async with self.reading() as db:
-            epoch = await current_epoch(db)
+            epoch = epoch or await current_epoch(db)
             ids = [row[0] for row in await all_rows(db, "SELECT persona FROM stones WHERE epoch = ?", [epoch])]
             return list((await reports.entries(db, epoch, await self.spec(db, epoch), ids)).values())
 

@@ -175,12 +175,12 @@ class JobSource:
                 ],
             )
         )
+        stale = receipt.samples - self.overview.samples >= _SAMPLES_BETWEEN_REFRESHES
+        if stale or receipt.latest_event != self.overview.latest_event:
+            self.refresh()  # if this fails the batch stays, and posting it again is harmless
         del self._unposted[: len(batch)]
         self.samples += len(batch)
         self.turns += sum(sample.turns for _, sample in batch)
-        stale = receipt.samples - self.overview.samples >= _SAMPLES_BETWEEN_REFRESHES
-        if stale or receipt.latest_event != self.overview.latest_event:
-            self.refresh()
         for (progress, samples), verdict in zip(by_heat.items(), receipt.verdicts, strict=True):
             progress.heat.trial.reference = verdict.persona
             progress.unposted -= len(samples)

@@ -69,7 +69,7 @@ class Planner:
 
     def refresh(self, overview: Overview) -> None:
         if not self._view.stones or overview.samples - self._stones_read_at >= _SAMPLES_BETWEEN_STONES:
-            self._view.stones, self._stones_read_at = self._client.stones(), overview.samples
+            self._view.stones, self._stones_read_at = self._client.stones(overview.epoch), overview.samples
         if overview.settings != self._view.settings:
             self._spent.clear()
         self._view.rebuild(overview)

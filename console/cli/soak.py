@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     from archive_server.errors import Unavailable
     from soak.runner import Runner
 
-_SERVER_PATIENCE_SECONDS = 3600
-_FILE_PATIENCE_SECONDS = 30
+_PATIENCE_SECONDS = 3600
+_SHORT_PATIENCE_SECONDS = 30
 _PARTING_PATIENCE_SECONDS = 10  # for the last post, once the soak should have ended
 _SECONDS_BETWEEN_WARNINGS = 30
 
@@ -71,14 +71,14 @@ def soak(
 
         if from_scratch and client.overview().epoch:
             note(f"{archive} has been started already, so this soak resumes it; --from-scratch is for a new archive")
-        client.patience = _FILE_PATIENCE_SECONDS
+        client.patience = _SHORT_PATIENCE_SECONDS
         join_epoch(client, pool, from_scratch=from_scratch, owns_archive=owns_archive, say=note)
         source = JobSource(client, seed=seed)
         note(f"Learner {source.learner} is in epoch {source.epoch.number}, which has {source.epoch.samples:,} samples")
         budget = Budget(seconds, battles or math.inf)
         runner = Runner(source, pool, budget, in_order=seed is not None and scheduler is None, warn=note)
-        client.patience = _FILE_PATIENCE_SECONDS if owns_archive else _SERVER_PATIENCE_SECONDS
-        client.on_retry = _while_away(runner, stop)
+        client.patience = _PATIENCE_SECONDS
+        client.on_retry = _while_away(runner, stop, owns_archive)
         with _on_signals(lambda: _interrupt() if stop.is_set() else stop.set()), watching(runner) as tick:
             runner.run(stop, tick)
             source.refresh()
@@ -137,15 +137,21 @@ def _on_signals(action: Callable[[], None]) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def _while_away(runner: "Runner", stop: threading.Event) -> Callable[["Unavailable"], None]:
-    warned, give_up = -math.inf, math.inf
+def _while_away(runner: "Runner", stop: threading.Event, owns_archive: bool) -> Callable[["Unavailable"], None]:
+    """Another machine's server may come back, and a lock is released; this machine's full disk will stay full."""
+    from archive_server.errors import Locked
+
+    warned = began = -math.inf
+    posted = None
 
     def wait_on(error: "Unavailable") -> None:
-        nonlocal warned, give_up
+        nonlocal warned, began, posted
         now = time.monotonic()
-        if stop.is_set() or runner.elapsed > runner.budget.seconds:
-            give_up = min(give_up, now + _PARTING_PATIENCE_SECONDS)
-        if now >= give_up:
+        if posted != runner.source.samples:  # a new outage
+            began, posted = now, runner.source.samples
+        ending = stop.is_set() or runner.elapsed > runner.budget.seconds
+        hopeless = ending or (owns_archive and not isinstance(error, Locked))
+        if hopeless and now - began > (_PARTING_PATIENCE_SECONDS if ending else _SHORT_PATIENCE_SECONDS):
             raise PersonasError(f"{error}; the last {runner.source.unposted} battles were not recorded")
         if now - warned > _SECONDS_BETWEEN_WARNINGS:
             warned = now

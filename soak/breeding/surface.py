@@ -17,7 +17,7 @@ from soak.breeding.steering import genes_of_another_role
 
 _GENES = len(ALL_GENES)
 _ORIGIN = encode(Genome())
-# Priors, in an even match's score over a gene's whole range: most genes matter little, and a tuned gene sits near a peak.
+# Priors, in an even match's score over a gene's range: most genes matter little, and a tuned gene is near a peak.
 _SLOPE_SPREAD = 0.07
 _CURVATURE, _CURVATURE_SPREAD = -0.1, 0.2
 _LEAST_CURVATURE = 0.1

@@ -59,14 +59,12 @@ def report(results, checkpoints, picture):
     for name, curve in curves.items():
         counts = [np.mean([run[-1][key] for run in results[name]]) for key in ("in_role", "inside")]
         finals = " ".join(f"{each:.2f}" for each in curve[:, -1])
-        print(
-            f"{name:14}{''.join(f'{each:7.2f}' for each in curve.mean(0))}  {finals:16}{counts[0]:8.1f}{counts[1]:13.1f}"
-        )
+        means = "".join(f"{each:7.2f}" for each in curve.mean(0))
+        print(f"{name:14}{means}  {finals:16}{counts[0]:8.1f}{counts[1]:13.1f}")
     best = max(curve[:, -1].mean() for name, curve in curves.items() if name != "personas")
     reached = [at for at, score in zip(checkpoints, curves["personas"].mean(0), strict=True) if score >= best]
-    print(
-        f"The best baseline ends at {best:.2f}, which the soak {f'has by {reached[0]} battles' if reached else 'misses'}."
-    )
+    ending = f"has by {reached[0]} battles" if reached else "never reaches"
+    print(f"The best baseline ends at {best:.2f}, which the soak {ending}.")
 
     from matplotlib.figure import Figure
 
