@@ -85,7 +85,7 @@ def toggle(name: str, default: str, help: str, **needs: str) -> Gene:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Part:
-    """Kernels find its genes in `brain.genes`, its state in `brain.<key>`, and whether it runs in `brain.uses.<key>`."""
+    """Kernels find its genes in `brain.genes`, its state in `brain.<key>`, and if it runs in `brain.uses.<key>`."""
 
     name: str
     help: str

@@ -24,6 +24,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
+def inlined(function: Function) -> Function:
+    """A kernel that is always merged into its callers: for small ones in the hottest loops."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
 def entry(function: Function) -> Function:
     """Compiled code that Python calls. Pass it records as the arrays that `allocate` returns."""
     dispatcher = njit(nogil=True, **_OPTIONS)(function)

@@ -11,6 +11,17 @@ _FIXED_POWER: dict[str, Value] = {
     "power_confidence": 0,
     "power_low_energy": 1,
 }
+_PLAIN_SURFING: dict[str, Value] = {"surf_stops": "off", "surf_waves": 1, "flattener": "off", "bullet_shadows": "off"}
+_LEAN_CHAMPION: dict[str, Value] = {"distance": 500, "surf_options": 2, "knn_memory": 3000, "scatter_tries": 3}
+# A gun that weighs situations as a persona's flattener does is one that the persona can read like a book.
+_OTHER_WEIGHTS: dict[str, Value] = {
+    "knn_weight_flight": 2,
+    "knn_weight_acceleration": 5,
+    "knn_weight_reversal": 0.5,
+    "knn_weight_braking": 4,
+    "knn_weight_recent_travel": 0,
+    "knn_weight_travel": 5,
+}
 
 
 def _opponent(name: str, gun: str, mover: str, **genes: Value) -> Fighter:
@@ -27,20 +38,22 @@ SIMPLE = (
 )
 PANEL = (
     *SIMPLE,
-    _opponent("surfer", "guess-factor", "surf", distance=450, surf_waves=1, flattener="off", bullet_shadows="off"),
+    _opponent("surfer", "guess-factor", "surf", distance=450, **_PLAIN_SURFING),
     _opponent("matcher", "pattern", "strafe", distance=420, lead_gain="learned"),
-    _opponent("firewalker", "knn", "heat", distance=480, knn_memory=6000),
-    _opponent("phantom", "neural", "phantom", distance=500),
-    _opponent("veteran", "rack", "surf", distance=500, surf_options=3, knn_memory=6000, power=1.7),
+    _opponent("firewalker", "neural", "heat", distance=480),
+    _opponent("sentry", "knn", "orbit", distance=500, knn_memory=3000, knn_neighbours=40, **_OTHER_WEIGHTS),
+    _opponent("veteran", "rack", "surf", rack_neural="on", power=1.8, **_LEAN_CHAMPION, **_OTHER_WEIGHTS),
 )
 # Evolution never meets these, so the audit can tell a better persona from one that has learned the panel.
 UNSEEN = (
     _opponent("brawler", "circular", "orbit", distance=180, power=3, orbit_run=1.6),
     _opponent("gridlock", "lead-grid", "strafe", distance=520, power=1.5, strafe_dwell=18),
     _opponent("spiker", "spiking", "phantom", distance=380, power=2.3),
-    _opponent("sniper", "knn", "orbit", distance=650, power=2.4, orbit_run=0.8, orbit_slowest=4, knn_neighbours=40),
-    _opponent("hunter", "anti-surfer", "surf", distance=380, power=2.1, danger_half_life=10, surf_options=2),
-    _opponent("scholar", "rack", "surf", rack_knn="off", rack_neural="on", rack_pattern="on", surf_waves=1, power=1.4),
+    _opponent(
+        "sniper", "guess-factor", "phantom", distance=620, power=2.2, guess_factor_speeds=5, guess_factor_memory=40
+    ),
+    _opponent("hunter", "anti-surfer", "surf", distance=380, power=2.1, danger_half_life=10, **_PLAIN_SURFING),
+    _opponent("scholar", "rack", "surf", rack_anti_surfer="off", rack_pattern="on", power=1.5, **_LEAN_CHAMPION),
 )
 OPPONENTS = {fighter.name: fighter for fighter in PANEL + UNSEEN}
 

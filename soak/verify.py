@@ -3,7 +3,7 @@
 import gzip
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -171,3 +171,11 @@ def verify(path: Path) -> Verdict:
     except (LookupError, TypeError, AttributeError, OverflowError) as error:
         raise PersonasError(f"{path} has a missing or wrong field after {verdict.turns} turns: {error}") from None
     return verdict
+
+
+def recordings_in(paths: Iterable[Path]) -> Iterator[Path]:
+    for path in paths:
+        found = sorted(path.glob("*.jsonl*")) if path.is_dir() else [path]
+        if not found:
+            raise PersonasError(f"{path} holds no .jsonl or .jsonl.gz recording")
+        yield from found

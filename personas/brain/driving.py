@@ -3,7 +3,7 @@
 from math import sqrt
 
 from personas.genes import Part, number
-from personas.jit import Record, kernel, record
+from personas.jit import Record, inlined, kernel, record
 from personas.maths import DEGREES, RADIANS, clamp, length, sign
 from personas.rules import BOT_RADIUS, MAX_SPEED, max_body_turn, next_speed
 
@@ -46,7 +46,7 @@ def _slide(into: float, along: float, room: float, turn: float) -> tuple[float, 
     return room, turn * sqrt(1.0 - room * room)
 
 
-@kernel
+@inlined
 def orbit_direction(
     brain: Record, x: float, y: float, out_x: float, out_y: float, way: float, outward: float
 ) -> tuple[float, float]:
@@ -76,7 +76,7 @@ def would_hit_wall(setup: Record, x: float, y: float) -> bool:
     return not (inside_x & (y >= _WALL_CLEARANCE) & (y <= setup.height - _WALL_CLEARANCE))
 
 
-@kernel
+@inlined
 def steer(body: Record, dx: float, dy: float, pace: float) -> tuple[float, float]:
     """The target speed and the turn that take a bot along (dx, dy), nose or tail first."""
     gear = sign(body.cos * dx + body.sin * dy)
@@ -107,7 +107,7 @@ def circle_enemy(brain: Record, way: float, pace: float) -> None:
     drive_along(brain, dx, dy, pace)
 
 
-@kernel
+@inlined
 def predict_orbit(brain: Record, body: Record, centre_x: float, centre_y: float, way: float, outward: float) -> None:
     """Moves `body` by one turn at full speed, just as `drive_along` and `avoid_walls` would move the bot."""
     dx, dy = orbit_direction(brain, body.x, body.y, body.x - centre_x, body.y - centre_y, way, outward)

@@ -18,7 +18,7 @@ _AIM_TOLERANCE = 6.0  # px at the target
 GUNNERY = Part(
     name="gunnery",
     help="Turns the gun and fires when it is cool and on its mark.",
-    state=record(aim="f8", aimed_turn="i8", power="f8", noise="f8"),
+    state=record(aim="f8", aimed_turn="i8", power="f8", noise="f8", lead="f8", finishing="?"),
 )
 
 
@@ -114,8 +114,14 @@ def work_gun(brain: Record) -> None:
     if aiming or brain.uses.shots:
         wave = send_wave(brain, brain.next_x, brain.next_y, brain.turn + 0.5, gunnery.power)
         if aiming:
-            wave.aimed = turns_to_cool <= 1.0
-            gunnery.aim = rough_atan2(wave.sight_y, wave.sight_x) + aim_rack(brain, wave) + gunnery.noise
-            gunnery.aimed_turn = brain.turn if wave.aimed and senses.scanned else -1
+            final = turns_to_cool <= 1.0
+            # When the gun could not swing to last turn's aim, finish the swing: a new aim might lie as far off again.
+            finishing = gunnery.aimed_turn == brain.turn - 1 and not gunnery.finishing
+            gunnery.finishing = finishing
+            if not finishing:
+                wave.aimed = final
+                gunnery.lead = aim_rack(brain, wave)
+            gunnery.aim = rough_atan2(wave.sight_y, wave.sight_x) + gunnery.lead + gunnery.noise
+            gunnery.aimed_turn = brain.turn if final and senses.scanned else -1
     turn = wrap(gunnery.aim - senses.gun_direction * RADIANS) * DEGREES
     intent.gun_turn_rate = clamp(turn, -MAX_GUN_TURN, MAX_GUN_TURN)

@@ -16,7 +16,7 @@ _WIDTH = 32  # lanes at a time; LLVM splits or joins them to suit the processor
 
 
 def keep_nearest(keys: Array, query: Array, features: Array, tag: int, filled: int) -> None:
-    """Lowers each of the first `filled` keys to (Manhattan distance << 16 | tag). Compiled code runs `_emit` instead."""
+    """Lowers each of the first `filled` keys to (Manhattan distance << 16 | tag). Kernels run `_emit` instead."""
     distances = np.abs(features.astype(np.int32) - query[:, None]).sum(axis=0)
     keys[:filled] = np.minimum(keys, distances << 16 | tag)[:filled]
 

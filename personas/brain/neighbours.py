@@ -17,7 +17,7 @@ _UNIT = 255.0 / MAX_FEATURE_WEIGHT
 _NO_CANDIDATE = _FAR << 16
 
 _PAGE = record(features=("u1", (FEATURES, LANES)), factors=("f4", LANES))
-SEARCH = record(query=("u1", FEATURES), keys=("i4", LANES))
+SEARCH = record(query=("u1", FEATURES), keys=("i4", LANES), chosen=("u1", LANES))
 Pages = Array
 
 
@@ -66,8 +66,8 @@ def find(search: Record, pages: Pages, stored: int, wave: Record, weights: Array
 @kernel
 def add_nearest(
     profile: Array, bump: Array, search: Record, pages: Pages, stored: int, wanted: int, half_life: float
-) -> float:
-    """Adds a bump for each of the `wanted` nearest candidates, less for the far and the old. Returns their weight."""
+) -> None:
+    """Adds a bump for each of the `wanted` nearest candidates, less for the far and the old."""
     cutoff = _cutoff(search.keys, wanted)
     if cutoff == _FAR:
         cutoff = 0
@@ -75,14 +75,15 @@ def add_nearest(
             if search.keys[lane] != _NO_CANDIDATE:
                 cutoff = max(cutoff, (search.keys[lane] >> 16) * 5 // 4)
     cutoff += 2
-    total = 0.0
+    # Gathering first, without branches, spares the processor a coin toss for each lane.
+    count, limit = 0, min(cutoff, _FAR) << 16
     for lane in range(LANES):
-        distance = search.keys[lane] >> 16
-        if distance < min(cutoff, _FAR):
-            page = stored // LANES - (search.keys[lane] & 0xFFFF)
-            age = (stored - 1 - page * LANES - lane) / half_life
-            nearness = 1.0 - distance / cutoff
-            weight = nearness * nearness / (1.0 + age * age)
-            add_bump(profile, bump, pages[page & (len(pages) - 1)].factors[lane], weight)
-            total += weight
-    return total
+        search.chosen[count] = lane
+        count += search.keys[lane] < limit
+    per_cutoff, per_half_life, newest = 1.0 / cutoff, 1.0 / half_life, stored // LANES
+    for index in range(count):
+        lane = search.chosen[index]
+        page = newest - (search.keys[lane] & 0xFFFF)
+        age = (stored - 1 - page * LANES - lane) * per_half_life
+        nearness = 1.0 - (search.keys[lane] >> 16) * per_cutoff
+        add_bump(profile, bump, pages[page & (len(pages) - 1)].factors[lane], nearness * nearness / (1.0 + age * age))

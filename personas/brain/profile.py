@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from personas.jit import Array, kernel
+from personas.jit import Array, inlined, kernel
 from personas.maths import bin_of
 
 BINS = 96
@@ -34,16 +34,19 @@ def shape_bump(bump: Array, width: float) -> None:
         bump[index] = height / (fall * fall)
 
 
-@kernel
+@inlined
 def add_scaled(profile: Array, other: Array, weight: float) -> None:
     scale = np.float32(weight)
     for index in range(BINS):
         profile[index] += scale * other[index]
 
 
-@kernel
+@inlined
 def add_bump(profile: Array, bump: Array, factor: float, weight: float) -> None:
-    add_scaled(profile, bump[BINS - factor_bin(factor) :], weight)
+    scale, start = np.float32(weight), np.uint64(BINS - factor_bin(factor))
+    for index in range(BINS):
+        # An unsigned index spares the test for a negative one, which would keep this loop off the vector units.
+        profile[index] += scale * bump[start + np.uint64(index)]
 
 
 @kernel

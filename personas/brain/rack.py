@@ -9,7 +9,7 @@ from personas.genes import Gun, Part, Value, number, toggle
 from personas.jit import Record, kernel, record
 from personas.rules import MAX_SPEED
 
-_RACKED_BY_DEFAULT = ("knn", "anti-surfer")
+_RACKED_BY_DEFAULT = ("knn", "anti-surfer", "scatter")
 
 RACK = Part(
     name="rack",

@@ -33,7 +33,7 @@ THRIFT = Part(
 
 @kernel
 def _flows(brain: Record, power: float, hit_rate: float) -> tuple[float, float, float]:
-    """For a gun, per turn: the energy that it spends, the damage that it deals, and the variance of their difference."""
+    """For a gun, per turn: the energy spent, the damage dealt, and the variance of their difference."""
     shots = 1.0 / (gun_heat_after(power) / brain.setup.gun_cooling + 1.5)
     swing = bullet_damage(power) + ENERGY_PER_POWER_HIT * power
     spent = power * (1.0 - ENERGY_PER_POWER_HIT * hit_rate)

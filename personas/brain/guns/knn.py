@@ -8,8 +8,9 @@ from personas.brain.waves import ROOM_AHEAD, ROOM_BEHIND, half_width_at, lead_fo
 from personas.genes import Gun, number, whole
 from personas.jit import Record, kernel, record
 
-_CAPACITY = 32768
-_ROUGH_DEPTH = 1024
+_CAPACITY = 16384
+_ROUGH_DEPTH = 512
+_ROUGH_NEIGHBOURS = 12
 _ROOM_SLACK = 0.15  # the walls' limit is an estimate
 
 
@@ -21,8 +22,9 @@ def reachable_peak(profile: Record, wave: Record) -> float:
 
 @kernel
 def _learn(brain: Record, wave: Record) -> None:
-    memory = brain.knn.memory
-    memory.stored = remember(memory.pages, memory.stored, wave, brain.weights.knn, wave.factor)
+    if wave.real or wave.serial % brain.genes.knn_stride == 0:
+        memory = brain.knn.memory
+        memory.stored = remember(memory.pages, memory.stored, wave, brain.weights.knn, wave.factor)
 
 
 @kernel
@@ -33,6 +35,7 @@ def _aim(brain: Record, wave: Record) -> float:
     clear(knn.profile)
     shape_bump(knn.bump, genes.knn_width * half_width_at(wave, wave.distance))
     wanted = min(genes.knn_neighbours, 4 + memory.stored // 12)
+    wanted = wanted if wave.aimed else min(wanted, _ROUGH_NEIGHBOURS)
     add_nearest(knn.profile, knn.bump, brain.search, memory.pages, memory.stored, wanted, genes.knn_half_life)
     return reachable_peak(knn.profile, wave)
 
@@ -42,8 +45,9 @@ KNN = Gun(
     help="Fires where the enemy most often went in the most similar situations of the battle.",
     genes=(
         whole("knn_neighbours", 80, 3, LANES - 8, "", "How many similar situations vote."),
-        whole("knn_memory", 16000, 500, _CAPACITY, "turns", "How far back to search. Longer is slower."),
-        number("knn_half_life", 12000, 200, 30000, "turns", "The age at which a vote counts half."),
+        whole("knn_stride", 2, 1, 6, "turns", "Beside real shots, learn from one wave in this many."),
+        whole("knn_memory", 8000, 500, _CAPACITY, "waves", "How far back to search. Longer is slower."),
+        number("knn_half_life", 6000, 200, 30000, "waves", "The age at which a vote counts half."),
         number("knn_width", 1.8, 0.5, 4, "half-widths", "How far each vote spreads."),
         *weight_genes("knn", (5, 4, 2, 2, 3, 3, 4, 2, 2, 1.5, 0.5, 1)),
     ),

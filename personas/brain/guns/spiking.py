@@ -43,7 +43,13 @@ def _wire(brain: Record, enemy: Record) -> None:
     for index in range(_HIDDEN):
         neuron = net.neurons[index]
         for source in range(_INPUTS):
-            neuron.weights[source] = _THRESHOLD * roll_between(dice, -0.1, 0.3 if source < 2 * _RING else 0.1)
+            neuron.weights[source] = _THRESHOLD * roll_between(dice, -0.03, 0.05)
+        # Each starts out preferring one direction of travel. From noise alone, the outputs only chase the last lead.
+        for place in range(_RING):
+            liking, _ = rough_cos_sin(TAU * (place / _RING - index / _HIDDEN))
+            neuron.weights[_RING + place] += _THRESHOLD * (0.5 * liking - 0.4)
+        for mark in range(_THERMOMETER):
+            neuron.weights[2 * _RING + mark] += _THRESHOLD * 0.1
         neuron.cos_feedback, neuron.sin_feedback = roll_between(dice, -0.3, 0.3), roll_between(dice, -1.0, 1.0)
 
 
@@ -108,7 +114,7 @@ SPIKING = Gun(
     name="spiking",
     help="A network of 12 spiking neurons that learns the lead from the bearing and the enemy's velocity.",
     genes=(
-        number("spiking_hidden_rate", 0.1, 0.005, 1, "", "The hidden layer's learning rate."),
+        number("spiking_hidden_rate", 0.03, 0.002, 1, "", "The hidden layer's learning rate."),
         number("spiking_output_rate", 0.02, 0.002, 0.2, "", "The output layer's learning rate."),
         number("spiking_leak", 0.9, 0.5, 0.99, "", "The part of its potential that a neuron keeps each step."),
     ),

@@ -9,7 +9,7 @@ from math import sqrt
 
 import numpy as np
 
-from personas.brain.movers.shadows import SHADOWS, cast_shadows, close_span, track_own_bullets
+from personas.brain.movers.shadows import NO_SPAN, SHADOWS, cast_shadows, close_span, track_own_bullets
 from personas.brain.neighbours import add_nearest, find, memory_of, remember
 from personas.brain.perception import MEMORY, pose_at
 from personas.brain.prediction import extrapolate
@@ -28,7 +28,7 @@ from personas.brain.profile import (
 from personas.brain.threats import SLOTS, THREATS, is_noticed, threat
 from personas.brain.waves import WAVE, describe, factor_at, factor_scale, launch, radius, weight_genes
 from personas.genes import Part, number, toggle, whole
-from personas.jit import Array, Record, kernel, record
+from personas.jit import Array, Record, inlined, kernel, record
 from personas.maths import clamp, length
 from personas.rules import BOT_RADIUS, MAX_SPEED, bullet_speed
 
@@ -36,8 +36,8 @@ _EXPERTS = 10
 _ANYWHERE, _HEAD_ON, _SIDEWAYS, _LINEAR, _CIRCULAR, _COARSE, _FINE, _RECENT, _FLAT, _TICK_FLAT = range(_EXPERTS)
 _BULLETS_KEPT = 1024
 _VISITS_KEPT = 2048
-_TICKS_KEPT = 8192
-NOTHING_COVERED = 99.0
+_TICKS_KEPT = 4096
+_TICK_STRIDE = 2  # waves a turn apart say nearly the same
 
 _ASSESSMENT = record(
     known_serial="i8",  # the wave's serial plus one, so that zeroed memory knows no wave
@@ -67,7 +67,7 @@ DANGER = Part(
         whole("danger_neighbours", 16, 2, 60, "", "How many past bullets vote."),
         number("danger_half_life", 60, 3, 400, "bullets", "The age at which a past bullet counts half."),
         toggle("flattener", "on", "Avoid where we have been, which is where a learning gun fires."),
-        number("flattener_gate", 0.04, 0, 0.2, "", "Flatten only above this enemy hit rate.", flattener="on"),
+        number("flattener_gate", 0.01, 0, 0.2, "", "Flatten only above this enemy hit rate.", flattener="on"),
         number("flattener_waves", 0.15, 0.01, 1, "", "Trust at first in our visits on real waves.", flattener="on"),
         number("flattener_ticks", 0.15, 0.01, 1, "", "Trust at first in our visits on every turn.", flattener="on"),
         whole("flattener_neighbours", 30, 3, 100, "", "How many past visits vote.", flattener="on"),
@@ -98,14 +98,14 @@ def assessment(brain: Record, wave: Record) -> Record:
     return brain.danger.waves[wave.serial & (SLOTS - 1)]
 
 
-@kernel
+@inlined
 def covered(wave: Record, x: float, y: float, near: float, far: float) -> tuple[float, float]:
     """The guess factors on which a bullet between two radii touches a bot at (x, y). Low is above high if none does."""
     dx, dy = x - wave.x, y - wave.y
     square = max(dx * dx + dy * dy, BOT_RADIUS * BOT_RADIUS + 1.0)
     distance, tangent = sqrt(square), sqrt(square - BOT_RADIUS * BOT_RADIUS)
     if far < distance - BOT_RADIUS or near > distance + BOT_RADIUS:
-        return NOTHING_COVERED, -NOTHING_COVERED
+        return NO_SPAN, -NO_SPAN
     inverse = 1.0 / distance
     half_cos, half_sin = tangent * inverse, BOT_RADIUS * inverse
     if not near <= tangent <= far:
@@ -126,7 +126,7 @@ def _danger_below(assessed: Record, factor: float) -> float:
     return below + (place - index) * (assessed.danger_below[index + 1] - below)
 
 
-@kernel
+@inlined
 def danger_between(assessed: Record, low: float, high: float) -> float:
     """The chance that the wave's bullet lies between two guess factors."""
     return max(0.0, _danger_below(assessed, high) - _danger_below(assessed, low))
@@ -184,9 +184,7 @@ def _form_opinions(brain: Record, wave: Record, opinions: Array) -> None:
         find(brain.search, visits.pages, visits.stored, wave, brain.weights.danger, _VISITS_KEPT)
         _poll(brain, opinions[_FLAT], visits.pages, visits.stored, wanted, genes.flattener_half_life, True)
         find(brain.search, ticks.pages, ticks.stored, wave, brain.weights.danger, _TICKS_KEPT)
-        _poll(
-            brain, opinions[_TICK_FLAT], ticks.pages, ticks.stored, 2 * wanted, 14.0 * genes.flattener_half_life, True
-        )
+        _poll(brain, opinions[_TICK_FLAT], ticks.pages, ticks.stored, 2 * wanted, 7.0 * genes.flattener_half_life, True)
 
 
 @kernel
@@ -226,8 +224,7 @@ def _mix(brain: Record, wave: Record, assessed: Record) -> None:
 def _count_evidence(brain: Record, wave: Record, assessed: Record) -> None:
     """Once a wave is over: each expert is charged what it put where we would have found a bullet."""
     danger = brain.danger
-    if assessed.low < assessed.high:
-        close_span(assessed.exposed, assessed.low, assessed.high)
+    close_span(assessed.exposed, assessed.low, assessed.high)
     kept = 1.0 - 1.0 / brain.genes.danger_memory
     for expert in range(_EXPERTS):
         danger.expected[expert] *= kept
@@ -258,7 +255,7 @@ def _learn_ticks(brain: Record) -> None:
         describe(wave, brain.my_track, danger.next_tick - 1, brain.setup)
         factor = factor_at(wave, me.x, me.y)
         danger.ticks.stored = remember(danger.ticks.pages, danger.ticks.stored, wave, brain.weights.danger, factor)
-        danger.next_tick += 1
+        danger.next_tick += _TICK_STRIDE
 
 
 @kernel
@@ -299,7 +296,7 @@ def assess_waves(brain: Record) -> None:
         if assessed.known_serial != serial + 1 and (wave.bullet_found or is_noticed(brain, wave)):
             assessed.known_serial, assessed.stale = serial + 1, True
             assessed.bullet_learned = assessed.visit_learned = False
-            assessed.low, assessed.high = NOTHING_COVERED, -NOTHING_COVERED
+            assessed.low, assessed.high = NO_SPAN, -NO_SPAN
             _form_opinions(brain, wave, assessed.opinions)
             cast_shadows(brain, wave, assessed.exposed)
         if assessed.known_serial == serial + 1 and wave.real:

@@ -8,17 +8,24 @@ from personas.maths import RADIANS, clamp, length, rough_cos_sin
 from personas.rules import bullet_speed
 from personas.senses import BULLET_HIT_ME
 
-_KEPT = 16  # a power of two
+_KEPT = 8  # a power of two
 _LONGEST_FLIGHT = 150
+NO_SPAN = 99.0  # from this to its negative is the empty span of guess factors
 
-_BULLET = record(x="f8", y="f8", dx="f8", dy="f8", direction="f8", left_turn="i8", last_turn="i8")
+OWN_BULLET = record(x="f8", y="f8", dx="f8", dy="f8", speed="f8", direction="f8", left_turn="i8", last_turn="i8")
 
 SHADOWS = Part(
     name="shadows",
     help="Finds the parts of enemy waves that our own bullets have swept clear.",
     genes=(toggle("bullet_shadows", "on", "Count as safe the angles on which a bullet would meet one of ours."),),
-    state=record(fired="i8", bullets=(_BULLET, _KEPT)),
+    state=record(fired="i8", bullets=(OWN_BULLET, _KEPT)),
 )
+
+
+@kernel
+def send_bullet(bullet: Record, x: float, y: float, cos: float, sin: float, speed: float, left_turn: int) -> None:
+    bullet.x, bullet.y, bullet.dx, bullet.dy, bullet.speed = x, y, cos * speed, sin * speed, speed
+    bullet.left_turn, bullet.last_turn = left_turn, left_turn + _LONGEST_FLIGHT
 
 
 @kernel
@@ -34,9 +41,8 @@ def track_own_bullets(brain: Record) -> bool:
         bullet, shot = shadows.bullets[shadows.fired & (_KEPT - 1)], senses.shot
         shadows.fired += 1
         cos, sin = rough_cos_sin(shot.direction * RADIANS)
-        bullet.x, bullet.y, bullet.direction = shot.x, shot.y, shot.direction
-        bullet.dx, bullet.dy = cos * bullet_speed(shot.power), sin * bullet_speed(shot.power)
-        bullet.left_turn, bullet.last_turn = brain.turn - 1, brain.turn + _LONGEST_FLIGHT
+        bullet.direction = shot.direction
+        send_bullet(bullet, shot.x, shot.y, cos, sin, bullet_speed(shot.power), brain.turn - 1)
     for index in range(senses.impact_count):
         impact = senses.impacts[index]
         for slot in range(min(shadows.fired, _KEPT)):
@@ -60,24 +66,28 @@ def close_span(exposed: Array, low: float, high: float) -> None:
 
 
 @kernel
-def _cast(bullet: Record, wave: Record, exposed: Array) -> None:
+def shadow_of(bullet: Record, wave: Record) -> tuple[float, float]:
+    """The guess factors that the bullet sweeps. Low is above high if it never meets the wave."""
+    low, high = NO_SPAN, -NO_SPAN
     first = max(bullet.left_turn + 1, int(wave.fire_time + 1.5))
     x, y = bullet.x + bullet.dx * (first - bullet.left_turn), bullet.y + bullet.dy * (first - bullet.left_turn)
+    # Nothing can cross before the two have closed the gap at full speed.
+    gap = length(x - wave.x, y - wave.y) - radius(wave, first + 0.5)
+    skipped = max(0, int(gap / (wave.speed + bullet.speed)) - 1)
+    x, y = x + bullet.dx * skipped, y + bullet.dy * skipped
     start = length(x - wave.x, y - wave.y)
-    for turn in range(first, bullet.last_turn + 1):
+    for turn in range(first + skipped, bullet.last_turn + 1):
         near, far = radius(wave, turn - 0.5), radius(wave, turn + 0.5)
         end = length(x + bullet.dx - wave.x, y + bullet.dy - wave.y)
         if start < near or end >= start:
-            return
+            break
         if end < far:
-            enters, leaves = (
-                clamp((start - far) / (start - end), 0.0, 1.0),
-                clamp((start - near) / (start - end), 0.0, 1.0),
-            )
-            one = factor_at(wave, x + bullet.dx * enters, y + bullet.dy * enters)
-            other = factor_at(wave, x + bullet.dx * leaves, y + bullet.dy * leaves)
-            close_span(exposed, min(one, other), max(one, other))
+            for rim in (near, far):
+                part = clamp((start - rim) / (start - end), 0.0, 1.0)
+                factor = factor_at(wave, x + bullet.dx * part, y + bullet.dy * part)
+                low, high = min(low, factor), max(high, factor)
         x, y, start = x + bullet.dx, y + bullet.dy, end
+    return low, high
 
 
 @kernel
@@ -85,4 +95,7 @@ def cast_shadows(brain: Record, wave: Record, exposed: Array) -> None:
     for index in range(BINS):
         exposed[index] = 1.0
     for slot in range(min(brain.shadows.fired, _KEPT)):
-        _cast(brain.shadows.bullets[slot], wave, exposed)
+        bullet = brain.shadows.bullets[slot]
+        if bullet.last_turn > wave.fire_time:
+            low, high = shadow_of(bullet, wave)
+            close_span(exposed, low, high)

@@ -7,10 +7,11 @@ few for the first wave are each followed through the next waves in the same way.
 
 from personas.brain.driving import BODY, ORBITING, copy_body, drive_along, lean, orbit_direction, predict_orbit
 from personas.brain.movers.danger import DANGER, assess_waves, assessment, covered, danger_between
+from personas.brain.movers.shadows import OWN_BULLET, send_bullet, shadow_of
 from personas.brain.threats import is_incoming, threat
 from personas.brain.waves import radius
 from personas.genes import Mover, number, toggle, whole
-from personas.jit import Record, kernel, record
+from personas.jit import Record, inlined, kernel, record
 from personas.maths import length
 from personas.rules import BOT_RADIUS, MAX_SPEED, bullet_damage
 
@@ -22,10 +23,11 @@ _UNTRIED = 1e30
 _ROAM_TURNS = 14
 
 # Where a plan leaves us, and the turn on which its wave has passed.
-_STOP = record(body=BODY, free_turn="i8", run="i8", way="f8", cost="f8")
+_STOP = record(body=BODY, free_turn="i8", run="i8", way="f8", cost="f8", low="f8", high="f8")
+_SPAN = record(low="f8", high="f8")
 
 
-@kernel
+@inlined
 def _place_cost(brain: Record, x: float, y: float) -> float:
     """A multiplier: 1 in the open at the wanted distance. It is what keeps a dodge from diving at the enemy."""
     genes, setup = brain.genes, brain.setup
@@ -62,8 +64,9 @@ def _list_stops(brain: Record, stops: Record, wave: Record, start: Record) -> in
                 low, high = min(low, passing_low), max(high, passing_high)
             if (run or way > 0.0) and (brain.genes.surf_stops or gap <= 0.0 or run == _LONGEST_RUN - 1):
                 waiting_low, waiting_high = covered(wave, body.x, body.y, front, 1e9)
-                chance = danger_between(assessed, min(low, waiting_low), max(high, waiting_high))
                 stop = stops[count]
+                stop.low, stop.high = min(low, waiting_low), max(high, waiting_high)
+                chance = danger_between(assessed, stop.low, stop.high)
                 count += 1
                 stop.body, stop.run, stop.way, stop.free_turn = body, run, way, turn
                 stop.cost = (chance + brain.genes.surf_place_weight) * damage * _place_cost(brain, body.x, body.y)
@@ -93,6 +96,7 @@ def _follow_up(brain: Record, first: Record) -> tuple[float, float]:
     for later in range(1, surf.wave_count):
         count = _list_stops(brain, surf.later_stops, threat(brain, surf.serials[later]), surf.start)
         surf.start = _cheapest(surf.later_stops, count)
+        surf.tried[later].low, surf.tried[later].high = surf.start.low, surf.start.high
         weight *= brain.genes.surf_next_wave
         total += weight * surf.start.cost
         next_way = surf.start.way if later == 1 else next_way
@@ -121,6 +125,9 @@ def _plan(brain: Record) -> None:
             least = stop.cost + later_cost
             surf.way, surf.next_way, surf.stop_turn = stop.way, next_way, brain.turn + stop.run
             surf.goal_x, surf.goal_y = stop.body.x, stop.body.y
+            surf.tried[0].low, surf.tried[0].high = stop.low, stop.high
+            for place in range(surf.wave_count):
+                surf.spans[place] = surf.tried[place]
         for index in range(count):
             dx, dy = surf.stops[index].body.x - stop.body.x, surf.stops[index].body.y - stop.body.y
             if dx * dx + dy * dy <= spacing * spacing:
@@ -168,11 +175,27 @@ def _order_waves(brain: Record) -> bool:
 
 
 @kernel
+def shelter_from(brain: Record, shot: Record, cos: float, sin: float) -> float:
+    """The damage that we can expect to be spared if next turn's bullet leaves in this direction."""
+    surf, total = brain.surf, 0.0
+    send_bullet(surf.bullet, shot.x, shot.y, cos, sin, shot.speed, brain.turn + 1)
+    for place in range(surf.wave_count if brain.genes.bullet_shadows else 0):
+        wave, span = threat(brain, surf.serials[place]), surf.spans[place]
+        low, high = shadow_of(surf.bullet, wave)
+        total += danger_between(assessment(brain, wave), max(low, span.low), min(high, span.high)) * bullet_damage(
+            wave.power
+        )
+    return total
+
+
+@kernel
 def _drive(brain: Record, intent: Record) -> None:
     surf, me = brain.surf, brain.me
     assess_waves(brain)
     surf.outdated |= _order_waves(brain) or brain.first_sight or brain.senses.hit_bot or brain.ramming.turns > 0
-    surf.outdated |= (brain.distance < _NEAR or surf.wave_count == 0) and brain.turn >= surf.planned_turn + 3
+    # A surfer that cannot stop holds a place by changing its mind.
+    restless = brain.distance < _NEAR or surf.wave_count == 0 or not brain.genes.surf_stops
+    surf.outdated |= restless and brain.turn >= surf.planned_turn + 3
     if surf.outdated and brain.may_plan:
         surf.outdated, surf.planned_turn, surf.has_goal = False, brain.turn, surf.wave_count > 0
         surf.outward = lean(brain)
@@ -195,7 +218,7 @@ SURF = Mover(
         toggle("surf_stops", "on", "Consider stopping dead, and not only running either way."),
         whole("surf_waves", 2, 1, _MOST_WAVES, "", "How many waves it looks ahead. Each costs time."),
         whole(
-            "surf_options", 5, 1, 16, "", "Plans for the first wave that it follows through the next. Each costs time."
+            "surf_options", 4, 1, 16, "", "Plans for the first wave that it follows through the next. Each costs time."
         ),
         number("surf_spacing", 20, 0, 60, "px", "The least distance between those plans."),
         number("surf_next_wave", 0.7, 0.05, 1.2, "", "What each wave counts for, beside the one before it."),
@@ -218,6 +241,9 @@ SURF = Mover(
         wave_count="i8",
         serials=("i8", _MOST_WAVES + 1),
         arrivals=("f8", _MOST_WAVES + 1),
+        spans=(_SPAN, _MOST_WAVES),  # what we will cover of each wave, by the plan
+        tried=(_SPAN, _MOST_WAVES),
+        bullet=OWN_BULLET,
         body=BODY,
         start=_STOP,
         stops=(_STOP, 2 * _LONGEST_RUN),
