@@ -19,6 +19,7 @@ COMMAND_MODULES: list[str] = [
     # The web console
     "serve",
     # Single battles
+    "battle",
     # Measuring
     "ab",
     "ruler",
