@@ -7,7 +7,8 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from archive_server.models import Rules, Standing
-from archive_server.promotion import floor_of, is_settled
+from archive_server.promotion import ENTRY_MARGIN, floor_of, is_settled
+from personas.roles import Behaviour
 
 MAX_BLOCKS = 24
 FAIR_CHANCE = 0.25
@@ -64,6 +65,8 @@ def may_settle(rules: Rules, standing: Standing) -> bool:
         return depth.distance >= _FAR_FROM_ROLE * rules.distance_margin and (
             depth.power >= _FAR_FROM_ROLE * rules.power_margin
         )
+    if standing.blocks < rules.min_blocks:  # a few pixels short may yet be noise
+        depth = Behaviour(depth.distance * ENTRY_MARGIN, depth.power * ENTRY_MARGIN)
     return is_settled(rules, depth, standing.in_role, max(standing.samples, _SAMPLES_TO_SETTLE))
 
 

@@ -10,7 +10,7 @@ from personas.errors import PersonasError
 from soak.jobs import JobSource
 from soak.workers import Outcome, Pool
 
-_LEAST_WINDOW = 32  # battles in flight; up to ten workers, their number does not change what a seeded soak does
+_LEAST_WINDOW = 48  # battles in flight; up to sixteen workers, their number does not change what a seeded soak does
 _POST_SECONDS = 2.0
 _CLOSING_SHARE = 0.05  # of the budget, spent on the elites' held-out scores
 _CLOSING_BATTLES = 1200

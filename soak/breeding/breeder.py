@@ -9,7 +9,7 @@ from archive_server.models import Rules
 from personas.genome import Genome
 from personas.roles import Cell
 from soak.breeding.cma import Search
-from soak.breeding.emitters import Crossover, Nudge, Operator, SteppingStone, Swap
+from soak.breeding.emitters import Crossover, Nudge, Operator, RoleStep, SteppingStone, Swap
 from soak.breeding.space import decode, numeric_genes
 from soak.breeding.steering import keep_inside, steer
 from soak.breeding.surface import Surface
@@ -17,7 +17,7 @@ from soak.breeding.view import Child, Member, View
 from soak.racing import UNKNOWN, Prior
 
 # Shares of the battles before any has paid. Results move each by at most `_MOST_FAVOUR` times, either way.
-_SHARES = {"cma": 0.6, "nudge": 0.14, "crossover": 0.1, "swap": 0.08, "stone": 0.08}
+_SHARES = {"cma": 0.55, "nudge": 0.11, "role": 0.1, "crossover": 0.1, "swap": 0.07, "stone": 0.07}
 _MOST_FAVOUR = 3.0
 _MEMORY = 10_000  # battles
 _PATIENCE = 1500  # battles at the average yield with which every emitter is credited
@@ -72,7 +72,7 @@ class Breeder:
     def __init__(self, view: View, rules: Rules, *, rng: np.random.Generator, generations: bool) -> None:
         """Without `generations` there is no CMA-ES, whose probes pay only for a learner that fights hundreds."""
         self._view, self._rules, self._rng = view, rules, rng
-        self._operators = {kind.name: kind(view, rng=rng) for kind in (Nudge, Swap, Crossover, SteppingStone)}
+        self._operators = {kind.name: kind(view, rng=rng) for kind in (Nudge, RoleStep, Swap, Crossover, SteppingStone)}
         self._effort = Effort({name: share for name, share in _SHARES.items() if generations or name != "cma"})
         self._surface = Surface()
         self._searches: dict[Cell, Search] = {}

@@ -11,11 +11,10 @@ from personas.genes import Gene
 from personas.genome import GENES
 from personas.roles import CELLS, Cell
 from soak.breeding.space import ALL_GENES, INDEX, PART_GENES, ROLE_GENES, Vector, coordinate
-from soak.breeding.steering import genes_of_another_role
+from soak.breeding.steering import ROLE_STEP, genes_of_another_role
 from soak.breeding.view import Member, View
 from soak.racing import Prior
 
-_ROLE_GENE_CHANCE = 0.25
 _STONE_GAP = 0.06  # a stone this far behind the elite is tuned 1/e as often as one that is level
 
 
@@ -87,9 +86,22 @@ class Nudge(Operator):
     prior = Prior(-0.01, 0.04)
 
     def _vary(self, parent: Member) -> Variation:
-        vector = self._nudged(parent, _tunable(parent))
-        if self._rng.random() < _ROLE_GENE_CHANCE:
-            self._nudge(vector, parent, GENES[ROLE_GENES[self._rng.integers(2)]])
+        return Variation(self._nudged(parent, _tunable(parent)), [parent])
+
+
+class RoleStep(Operator):
+    """A long step in distance or power, mostly away from the border. No other genes matter as much."""
+
+    name = "role"
+    prior = Prior(0, 0.08)
+
+    def _vary(self, parent: Member) -> Variation:
+        role, axis = self._target.role, self._rng.integers(2)
+        index, sign = INDEX[ROLE_GENES[axis]], (role.distance_sign, role.power_sign)[axis]
+        vector = parent.vector.copy()
+        vector[index] = np.clip(
+            vector[index] + self._rng.normal(sign * ROLE_STEP, self._view.settings.mutation_size), 0, 1
+        )
         return Variation(vector, [parent])
 
 

@@ -8,7 +8,8 @@ from personas.roles import Behaviour, Role
 from soak.breeding.space import ROLE_GENES
 
 ROLE_STEP = 0.15  # of a gene's range: the least step across a border
-_AIM = 1.35  # margins deep: room for the noise of a few blocks
+_ENOUGH = 1.08 * ENTRY_MARGIN  # margins deep: a child of a parent that hugs the border would fall short by chance
+_AIM = 1.3
 _RESPONSE = 0.8  # behaviour follows its gene only so far: walls, rammers and low energy interfere
 _COMFORTABLY_IN_ROLE = 0.8
 _POWER_GENES = {gene.name for gene in GENES.values() if gene.part == GENES["power"].part}
@@ -24,7 +25,7 @@ def steer(genome: Genome, standing: Standing | None, role: Role, rules: Rules) -
     believed = Behaviour(*(float(genome[name]) - float(NEUTRAL[name]) for name in ROLE_GENES)).depth_in(role)
     depths = standing.preference.depth_in(role) if standing else believed
     erratic = standing is not None and standing.role == role and standing.in_role < _COMFORTABLY_IN_ROLE
-    needed = ENTRY_MARGIN if standing else _AIM
+    needed = _ENOUGH if standing else _AIM
     if standing is None or erratic or depths.power < needed * rules.power_margin:
         plain = genome.replace(_POWER_HABITS[role.power_sign])
         if plain.hash != genome.hash:  # what was measured of its power no longer holds
@@ -54,7 +55,7 @@ def keep_inside(child: Genome, parent: Genome, standing: Standing, role: Role, r
     for (name, sign), depth, margin in zip(
         _signs(role).items(), standing.preference.depth_in(role), margins, strict=True
     ):
-        room = max(depth - (ENTRY_MARGIN + _AIM) / 2 * margin, 0)
+        room = max(depth - _ENOUGH * margin, 0)
         if sign * (float(parent[name]) - float(child[name])) > room:
             limits[name] = round(float(parent[name]) - sign * room, 2) if room else parent[name]
     return child.replace(limits) if limits else child

@@ -57,7 +57,7 @@ def test_emitters_change_what_they_say(archive, landscape):
                 yield set(child.diff(parent.genome)), child, emitter.parents
 
     nudges = list(changes(Nudge))
-    assert all(1 <= len(genes) <= 4 for genes, _, _ in nudges)
+    assert all(1 <= len(genes) <= 3 for genes, _, _ in nudges)
     assert all(genes <= {gene.name for gene in parents[0].genome.active_genes()} for genes, _, parents in nudges)
     assert {frozenset(genes) for genes, _, _ in changes(Swap)} == {frozenset(["gun"]), frozenset(["mover"])}
     crosses = list(changes(Crossover))
