@@ -174,10 +174,10 @@ class Recording:
             raise PersonasError(f"{path}: {error}") from None
 
     def _find(self, target: str, bots: list[_Participant]) -> _Participant:
-        typed = target.strip().casefold()
+        typed = _folded(target)
         found = (
             [bot for bot in bots if bot.name == target]
-            or [bot for bot in bots if bot.name.strip().casefold() == typed]
+            or [bot for bot in bots if _folded(bot.name) == typed]
             or [bot for bot in bots if str(bot.id) == typed]
         )
         listing = " and ".join(f"{bot.name!r} (id {bot.id})" for bot in bots)
@@ -242,6 +242,11 @@ class Recording:
                 return  # the recorder was killed before it closed the file
             except (gzip.BadGzipFile, zlib.error) as error:
                 raise PersonasError(f"{self.path} is damaged after line {self._line}: {error}") from None
+
+
+def _folded(name: str) -> str:
+    """The sample bot in the folder RamFire calls itself Ram Fire."""
+    return "".join(name.split()).casefold()
 
 
 def find_recordings(paths: Iterable[Path]) -> list[Path]:

@@ -21,7 +21,7 @@ def read(path, target="Runner"):
     return recording, [played.ticks for played in recording.rounds()]
 
 
-@pytest.mark.parametrize("target", ["Runner", " runner ", "2"])
+@pytest.mark.parametrize("target", ["Runner", " run ner ", "2"])
 @pytest.mark.parametrize(
     "saved", [SOUND, gzip.compress(SOUND), codecs.BOM_UTF8 + SOUND.replace(b"\n", b" \r\n\r\n"), SOUND.rstrip()]
 )
