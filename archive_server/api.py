@@ -104,7 +104,8 @@ async def _profile(store: Store, request: Request) -> Any:
 
 
 async def _lineage(store: Store, request: Request) -> Any:
-    return await store.lineage(request.query_params.get("who", ""), whole_number(request, "limit", 200, 10_000))
+    limit, skip = whole_number(request, "limit", 200, 10_000), whole_number(request, "skip", 0, 100_000)
+    return await store.lineage(request.query_params.get("who", ""), limit, skip)
 
 
 async def _stones(store: Store, request: Request) -> Any:

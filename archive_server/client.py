@@ -88,8 +88,8 @@ class ArchiveClient:
         """`who` is a persona's id or name, or a cell."""
         return self._get("/profile", Profile, who=who)
 
-    def lineage(self, who: str | int, limit: int = 200) -> Lineage:
-        return self._get("/lineage", Lineage, who=who, limit=limit)
+    def lineage(self, who: str | int, limit: int = 200, skip: int = 0) -> Lineage:
+        return self._get("/lineage", Lineage, who=who, limit=limit, skip=skip)
 
     def stones(self, epoch: int | None = None) -> list[Entry]:
         return self._get("/stones", list[Entry], epoch=epoch)

@@ -6,6 +6,8 @@ import time
 import zlib
 from collections.abc import Iterable
 
+from pydantic_core import from_json
+
 from archive_server.database import Connection, Row, all_rows, one_row, one_value
 from archive_server.errors import ArchiveError, NotFound
 from archive_server.models import Ancestor, GeneChange, GenomeJson, Lineage, NewPersona, Persona
@@ -127,7 +129,7 @@ async def find(db: Connection, who: str, epoch: int) -> Persona:
     return persona
 
 
-async def lineage(db: Connection, persona: int, limit: int) -> Lineage:
+async def lineage(db: Connection, persona: int, limit: int, skip: int) -> Lineage:
     rows = await all_rows(
         db,
         f"""WITH RECURSIVE line(member) AS (
@@ -135,10 +137,10 @@ async def lineage(db: Connection, persona: int, limit: int) -> Lineage:
                 UNION
                 SELECT CASE second WHEN 0 THEN parent ELSE other_parent END AS ancestor
                 FROM line JOIN personas ON id = member, (SELECT 0 AS second UNION ALL SELECT 1)
-                WHERE ancestor IS NOT NULL ORDER BY 1 DESC LIMIT :limit + 1)
+                WHERE ancestor IS NOT NULL ORDER BY 1 DESC LIMIT :skip + :limit + 1)
             SELECT {_COLUMNS}, genome, (SELECT genome FROM personas WHERE id = child.parent) AS parent_genome
-            FROM line JOIN personas AS child ON id = member ORDER BY id DESC""",
-        {"persona": persona, "limit": limit},
+            FROM line JOIN personas AS child ON id = member ORDER BY id DESC LIMIT -1 OFFSET :skip""",
+        {"persona": persona, "limit": limit, "skip": skip},
     )
     dictionary = await _dictionary(db)
     blobs = {blob for row in rows[:limit] for blob in (row["genome"], row["parent_genome"]) if blob}
@@ -175,4 +177,4 @@ async def _dictionary(db: Connection) -> bytes:
 
 
 def _unpacked(blob: bytes, dictionary: bytes) -> GenomeJson:
-    return json.loads(zlib.decompressobj(zdict=dictionary).decompress(blob))
+    return from_json(zlib.decompressobj(zdict=dictionary).decompress(blob))

@@ -74,10 +74,10 @@ class Store:
             epoch = await reports.latest_epoch_of(db, persona.id)
             return await reports.profile(db, persona, epoch, await self.spec(db, epoch) if epoch else None)
 
-    async def lineage(self, who: str | int, limit: int = 200) -> Lineage:
+    async def lineage(self, who: str | int, limit: int = 200, skip: int = 0) -> Lineage:
         async with self.reading() as db:
             persona = await registry.find(db, str(who), await current_epoch(db))
-            return await registry.lineage(db, persona.id, limit)
+            return await registry.lineage(db, persona.id, limit, skip)
 
     async def stones(self, epoch: int | None = None) -> list[Entry]:
         async with self.reading() as db:

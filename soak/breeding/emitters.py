@@ -15,6 +15,7 @@ from soak.breeding.steering import ROLE_STEP, genes_of_another_role
 from soak.breeding.view import Member, View
 from soak.racing import Prior
 
+_MOVER_CHANCE = 0.6  # movers differ more than guns do
 _STONE_GAP = 0.06  # a stone this far behind the elite is tuned 1/e as often as one that is level
 
 
@@ -112,14 +113,14 @@ class Swap(Operator):
     prior = Prior(-0.05, 0.1)
     whole_block = True
 
-    def _vary(self, parent: Member) -> Variation | None:
+    def _vary(self, parent: Member) -> Variation:
         gun, mover = _parts(parent.entry)
-        pairs = [(other, mover) for other in GENES["gun"].choices if other != gun]
-        pairs += [(gun, other) for other in GENES["mover"].choices if other != mover]
+        if self._rng.random() < _MOVER_CHANCE:
+            pairs = [(gun, other) for other in GENES["mover"].choices if other != mover]
+        else:
+            pairs = [(other, mover) for other in GENES["gun"].choices if other != gun]
         tried = {_parts(stone) for stone in self._view.stones if stone.persona.skill == self._target.skill}
         pairs = [pair for pair in pairs if pair not in tried] or pairs
-        if not pairs:
-            return None
         vector = parent.vector.copy()
         for name, choice in zip(PART_GENES, pairs[self._rng.integers(len(pairs))], strict=True):
             vector[INDEX[name]] = coordinate(GENES[name], choice)

@@ -77,6 +77,7 @@ def test_lineage_follows_both_parents_and_names_the_changed_genes(archive):
         ("distance", 300.02, 300.05)
     ]
     assert (line.complete, archive.lineage(5, limit=3).complete) == (True, False)
+    assert archive.lineage(5, limit=2, skip=1).ancestors == line.ancestors[1:3]
 
 
 @pytest.mark.parametrize(
