@@ -12,7 +12,7 @@ from archive_server.views.activity import active_learners, events
 from archive_server.views.rows import Json, records
 
 _SPARKLINE_STEPS = 40
-_CHART_STEPS = 200
+_CHART_STEPS = 120
 _MAPPED_PERSONAS = 600
 _LATEST_PROMOTIONS = 6
 

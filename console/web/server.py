@@ -29,12 +29,8 @@ class RunningConsole:
 
     @property
     def sign_in(self) -> str:
-        return sign_in_address(self.url, self.key)
-
-
-def sign_in_address(url: str, key: str) -> str:
-    """The key travels in the fragment, which browsers send to no server, proxy or log."""
-    return f"{url.rstrip('/')}/#key={quote(key, safe='')}"
+        """The key travels in the fragment, which browsers send to no server, proxy or log."""
+        return f"{self.url}/#key={quote(self.key, safe='')}"
 
 
 @contextmanager

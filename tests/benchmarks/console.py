@@ -80,7 +80,7 @@ class Filler:
         return [verdict.persona for verdict in receipt.verdicts]
 
     def fill(self, samples: int) -> None:
-        """Each generation has one contender, then a tenth of its samples on that one and the rest on its children."""
+        """Each generation has one contender; a tenth of its samples go to the elite, the rest to children."""
         genome, line = Genome(), []
         for generation in range(DEPTH + 1):
             cell, mean = CELLS[generation % len(CELLS)], 0.3 + 0.5 * generation / DEPTH
@@ -88,7 +88,9 @@ class Filler:
             genome, heir = self.child(genome, cell, parents)
             line += self.post([self.run(heir, cell, mean, blocks=4)])
             blocks = (samples * (generation + 1) // (DEPTH + 1) - self.samples) // len(self.epoch.spec.panel) + 1
-            runs = [self.run(line[-1], cell, mean, job=Job.ELITE, held_out=True) for _ in range(blocks // 10)]
+            elite = self.archive.overview().elites.get(cell)
+            holder = elite.persona.id if elite else line[-1]
+            runs = [self.run(holder, cell, mean, job=Job.ELITE, held_out=True) for _ in range(blocks // 10)]
             while len(runs) < blocks:
                 runs.append(self.run(self.child(genome, cell, line[-1:])[1], cell, mean - 0.05))
             for start in range(0, len(runs), 100):
@@ -105,6 +107,7 @@ def time_requests(http: httpx.Client, heir: int) -> None:
     paths = {view: f"/console/{view}" for view in views} | {
         "persona": f"/console/persona?who={heir}",
         "lineage, first page": f"/personas/lineage?who={heir}&limit=12",
+        "lineage, deepest page": f"/personas/lineage?who={heir}&limit=200&skip={DEPTH - 199}",
         f"lineage, all {DEPTH + 1:,}": f"/personas/lineage?who={heir}&limit={DEPTH + 1}",
     }
     print(f"{'answer, in ms':<28}{'median':>8}{'worst':>8}")

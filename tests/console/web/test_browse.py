@@ -55,6 +55,18 @@ def test_from_the_grid_to_a_persona_and_its_ancestors(page):
     expect(title(page)).to_contain_text("Tank-Strong #4")
 
 
+def test_a_long_lineage_unfolds_down_to_its_founder(page, visit, archive):
+    heir = 4
+    for step in range(15):
+        heir = breed(archive, Role.TANK, 0.3, parents=[heir], blocks=1, distance=300 + step).persona
+    visit(f"persona/{heir}")
+    names = page.locator(".lineage a.name")
+    expect(names).to_have_count(12)
+    page.get_by_role("button", name="Show older ancestors").click()
+    expect(names).to_have_text([re.compile(f"#{number}$") for number in range(heir, 0, -1) if number != 5])
+    expect(page.get_by_role("button", name="Show older ancestors")).to_have_count(0)
+
+
 def test_the_printed_address_signs_in_and_loses_its_key(page, console):
     assert page.url == f"{console.url}/"
     page.reload()

@@ -4,14 +4,14 @@ import json
 import re
 import signal
 import socket
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from subprocess import PIPE
 
 import httpx
-import psutil
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
@@ -19,8 +19,10 @@ from archive_server.views import VIEWS
 from console.web import listening
 from console.web.app import STATIC
 from console.web.live import MAX_LIVE_RUNS
+from console.web.safety import Site
 from console.web.server import serving
 from console.web.workers import MAX_WAITING, POOL_SIZE
+from tests.processes import assert_all_end, descendants, python
 
 
 @pytest.fixture
@@ -55,23 +57,18 @@ def test_serve_refuses_what_it_cannot_serve(cli, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_serve_prints_its_address_and_leaves_no_worker_behind(archive_file, ending):
-    command = [sys.executable, "-m", "console", "serve", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            url, key = re.fullmatch(r"Console: (\S+)/#key=(\S+)\n", server.stdout.readline()).groups()
-            with live_socket(url) as live:
-                live.send(json.dumps({"key": key, "against": "default"}))
-                assert "card" in json.loads(live.recv())
-                (worker,) = psutil.Process(server.pid).children()
-                server.send_signal(ending)
-                complaints = server.communicate()[1]  # the worker shares this pipe, so it has gone too
-        finally:
-            server.kill()
-    assert not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE or not worker.wait(60)
-    assert "Traceback" not in complaints
-    assert server.returncode == (0 if ending == signal.SIGINT else -ending)
+    with python("-m", "console", "serve", "--port", 0, stdout=PIPE, stderr=PIPE) as server:
+        url, key = re.fullmatch(r"Console: (\S+)/#key=(\S+)\n", server.stdout.readline()).groups()
+        with live_socket(url) as live:
+            live.send(json.dumps({"key": key, "against": "default"}))
+            assert "card" in json.loads(live.recv())
+            (worker,) = descendants(server.pid)
+            server.send_signal(ending)
+            assert_all_end([worker])
+        assert "Traceback" not in server.communicate()[1]
+    assert server.returncode == (0 if ending == signal.SIGTERM else -ending)
 
 
 def test_only_the_pages_own_files_are_served_without_the_key(http):
@@ -105,6 +102,15 @@ def test_foreign_hosts_and_origins_are_refused_even_with_the_key(http, console, 
     assert http.get("/personas", headers={"Host": "LOCALHOST:1", "Origin": "http://localhost:1"}).status_code == 200
     with pytest.raises(InvalidStatus, match="403"), live_socket(console.url, origin="http://elsewhere.test"):
         pass
+
+
+@given(
+    st.sampled_from(["localhost", "127.0.0.1", "a"]),
+    st.from_regex(r"\.[a-z0-9.-]*[a-z]", fullmatch=True),
+    st.booleans(),
+)
+def test_no_name_that_merely_begins_like_ours_is_answered(start, domain, on_loopback):
+    assert not Site(frozenset({"localhost"}), on_loopback).answers_to(f"{start}{domain}:8765")
 
 
 def test_an_allowed_host_is_answered(tmp_path):

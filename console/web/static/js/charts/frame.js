@@ -9,6 +9,14 @@ const TICK_SPACING = { x: 70, y: 36 };
 const widths = new Map();
 const pointers = new Map();
 
+const sizes = new ResizeObserver((entries) => {
+  for (const { target, contentRect } of entries) {
+    if (target.isConnected) widths.set(target.dataset.chart, contentRect.width);
+    else sizes.unobserve(target);
+  }
+  redraw();
+});
+
 function scale([from, to], [start, end]) {
   const place = (value) => start + ((value - from) / (to - from || 1)) * (end - start);
   return Object.assign(place, { start, end });
@@ -34,13 +42,6 @@ export function extent(values, least) {
  * `{at: [x, y], lines}` for what the pointer is near.
  */
 export function chart({ id, label, height, across, up, draw, read }) {
-  const mount = (element) =>
-    new ResizeObserver(([{ contentRect }], observer) => {
-      if (!element.isConnected) return observer.disconnect();
-      widths.set(id, contentRect.width);
-      redraw();
-    }).observe(element);
-
   const point = (event) => {
     const box = event.currentTarget.getBoundingClientRect();
     pointers.set(id, event.type === "pointermove" && { x: event.clientX - box.left, y: event.clientY - box.top });
@@ -53,7 +54,14 @@ export function chart({ id, label, height, across, up, draw, read }) {
   const reading = pointers.get(id) && read(pointers.get(id), x, y);
   return h(
     "div.chart",
-    { key: id, mount, style: { height: `${height}px` }, onpointermove: point, onpointerleave: point },
+    {
+      key: id,
+      "data-chart": id,
+      mount: (element) => sizes.observe(element),
+      style: { height: `${height}px` },
+      onpointermove: point,
+      onpointerleave: point,
+    },
     width > 0 &&
       h("svg", { width, height, role: "group", "aria-label": label }, axes(x, y, across, up), h("g", draw(x, y))),
     reading && readout(reading, width),

@@ -9,10 +9,13 @@ export const addressOf = (path, query = {}) => `#/${path}${queryString(query)}`;
 
 export function currentAddress() {
   const [path, search] = location.hash.replace(/^#\/?/, "").split("?");
-  const [section, id] = path.split("/");
-  return { section, query: { ...Object.fromEntries(new URLSearchParams(search)), ...(id && { id }) } };
+  const [section, id = ""] = path.split("/");
+  return { section, query: Object.fromEntries(new URLSearchParams(`id=${id}&${search ?? ""}`)) };
 }
 
+/** Going to where we are opens it afresh. */
 export function go(path, query) {
-  location.hash = addressOf(path, query);
+  const address = addressOf(path, query);
+  if (address === location.hash) dispatchEvent(new HashChangeEvent("hashchange"));
+  else location.hash = address;
 }

@@ -42,9 +42,10 @@ function patchChildren(parent, nodes) {
   for (const { node, identity, element } of placed) {
     if (element === cursor) cursor = cursor.nextSibling;
     else parent.insertBefore(element, cursor);
-    const before = described.get(element)?.props;
-    described.set(element, { identity, props: node.props });
-    update(element, node, before ?? {});
+    const before = described.get(element)?.node;
+    if (before === node) continue; // A view may hand back the very node that it gave last time.
+    described.set(element, { identity, node });
+    update(element, node, before?.props ?? {});
     if (!before) node.props.mount?.(element);
   }
 }

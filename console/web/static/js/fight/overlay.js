@@ -86,7 +86,7 @@ function ghostBar(score, { elite_score: elite, objective }) {
     h(
       "p.evidence",
       h("span", `${capitalised(objective)} `, h("b", percent(score, 0))),
-      h("span", elite === null ? "no elite to beat" : `elite ${percent(elite, 0)}`),
+      h("span", elite === null ? "" : `elite ${percent(elite, 0)}`),
     ),
     h(
       "div.ghost",

@@ -16,7 +16,7 @@ import { clearPinButton, pinButton } from "../widgets/pin.js";
 import { glyph } from "../widgets/roles.js";
 
 const FIRST_ANCESTORS = 12;
-const MOST_ANCESTORS = 10000;
+const MORE_ANCESTORS = 200;
 const GENE_FILTERS = [
   ["changed", "Changed"],
   ["active", "In use"],
@@ -40,31 +40,34 @@ const LIVE_COLUMNS = [
   ["Skipped turns", (record) => count(record.skipped_turns), "number roomy"],
 ];
 
-export function personaPage({ id = "" }) {
+export function personaPage({ id }) {
   let who = id;
   let geneFilter = "active";
-  let ancestorsWanted = FIRST_ANCESTORS;
   let lineage = null;
 
   async function load() {
     const data = await get("console/persona", { who });
     who = data.profile.persona.id; // An address may name a cell; the page stays with whoever held it then.
-    const limit = ancestorsWanted;
-    if (lineage?.limit !== limit) lineage = { ...(await get("personas/lineage", { who, limit })), limit };
+    if (!lineage) await trace([], FIRST_ANCESTORS);
     return data;
   }
 
+  // Ancestors never change, so they are fetched and drawn once, however deep the lineage goes.
+  async function trace(known, limit) {
+    const page = await get("personas/lineage", { who, limit, skip: known.length || null });
+    const ancestors = [...known, ...page.ancestors];
+    lineage = { ancestors, complete: page.complete, graph: lineageGraph(ancestors) };
+  }
+
   function lineageCard() {
-    const older = () => void (ancestorsWanted = Math.min(5 * ancestorsWanted, MOST_ANCESTORS));
+    const older = () => trace(lineage.ancestors, MORE_ANCESTORS);
     return card(
       {
         title: "Lineage",
         about: "Youngest first, with each step’s changes. A dashed line leads to a crossover’s second parent.",
       },
-      lineageGraph(lineage.ancestors),
-      !lineage.complete &&
-        lineage.limit < MOST_ANCESTORS &&
-        actionButton({ id: "older", label: "Show older ancestors", symbol: "down", action: older }),
+      lineage.graph,
+      !lineage.complete && actionButton({ id: "older", label: "Show older ancestors", symbol: "down", action: older }),
     );
   }
 
