@@ -47,7 +47,9 @@ class Locked(Unavailable):
     status = 423
 
 
-BY_STATUS = {error.status: error for error in (*ArchiveError.__subclasses__(), Locked)}
+BY_STATUS: dict[int, type[ArchiveError]] = {
+    error.status: error for error in (WrongKey, SetAside, NotFound, Conflict, TooLarge, Unavailable, Locked)
+}
 
 
 def describe(error: ValidationError) -> str:

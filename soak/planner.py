@@ -128,7 +128,7 @@ class Planner:
 
     def _steer(self, trial: Trial, verdict: Verdict) -> None:
         elite = self._view.elites.get(trial.cell)
-        worth_it = elite is None or racing.chance(verdict.standing, elite.standing, trial.prior) >= 0.5
+        worth_it = elite is None or racing.chance(verdict.standing, elite.standing, trial.prior) >= racing.FAIR_CHANCE
         if worth_it and trial.steerings < _STEERING_TRIES:
             persona = self._client.profile(verdict.persona).persona
             stray = self._view.member(Entry(persona=persona, standing=verdict.standing))

@@ -89,7 +89,7 @@ def show(who: WhoArgument, archive: ArchiveOption = DEFAULT_ARCHIVE, as_json: Js
         for name in (gene.name for gene in genome.active_genes())
     ]
     say()
-    print_table(["active gene", "value", "default was", "parent was"], rows)
+    print_table(["active gene", "value", "default", "parent"], rows)
 
 
 def _identity(found: "Who") -> dict[str, Any]:

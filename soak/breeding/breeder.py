@@ -10,8 +10,8 @@ from personas.genome import Genome
 from personas.roles import Cell
 from soak.breeding.cma import Search
 from soak.breeding.emitters import Crossover, Nudge, Operator, RoleStep, SteppingStone, Swap
-from soak.breeding.space import decode, numeric_genes
-from soak.breeding.steering import keep_inside, steer
+from soak.breeding.space import INDEX, decode, numeric_genes
+from soak.breeding.steering import POWER_GENES, keep_inside, steer
 from soak.breeding.surface import Surface
 from soak.breeding.view import Child, Member, View
 from soak.racing import UNKNOWN, Prior
@@ -106,11 +106,10 @@ class Breeder:
         self._effort.reward(_account_of(emitter))
 
     def _pioneer(self, target: Cell) -> Child:
-        """For an empty cell: the nearest persona, or the default genome, steered into it; failing that, a mutant."""
+        """For an empty cell: its role's nearest persona, the default genome or a neighbour, steered; else a mutant."""
         parent = self._view.parent_for(target)
-        if parent is None:
-            founder = Child(steer(Genome(), None, target.role, self._rules), target, [], "founder", UNKNOWN, True)
-            self._is_new(founder)
+        founder = Child(steer(Genome(), None, target.role, self._rules), target, [], "founder", UNKNOWN, True)
+        if ((parent is None or parent.standing.role != target.role) and self._is_new(founder)) or parent is None:
             return founder
         genome = steer(parent.genome, parent.standing, target.role, self._rules)
         child = Child(genome, target, [parent], "steer", UNKNOWN, whole_block=True)
@@ -151,7 +150,9 @@ class Breeder:
             return None
         self._surface_consulted[target] = self._surface.battles
         elite = self._view.members[target]
-        vector, gain = self._surface.improve(target, elite.vector, numeric_genes(elite.genome))
+        # The other power genes would only find a way out of the role.
+        genes = np.setdiff1d(numeric_genes(elite.genome), [INDEX[name] for name in POWER_GENES - {"power"}])
+        vector, gain = self._surface.improve(target, elite.vector, genes)
         genome = self._fitted(decode(vector, elite.genome, elite.vector), elite, target)
         child = Child(genome, target, [elite], "surface", Prior(gain / 2, 0.015 + gain / 2), whole_block=True)
         return child if gain >= _SURFACE_LEAST_GAIN and self._is_new(child) else None

@@ -10,9 +10,10 @@ from soak.breeding.space import ROLE_GENES
 ROLE_STEP = 0.15  # of a gene's range: the least step across a border
 _ENOUGH = 1.08 * ENTRY_MARGIN  # margins deep: a child of a parent that hugs the border would fall short by chance
 _AIM = 1.3
-_RESPONSE = 0.8  # behaviour follows its gene only so far: walls, rammers and low energy interfere
+# Behaviour follows its gene only so far: opponents want their own distance, walls get in the way, and energy runs low.
+_RESPONSE = {"distance": 0.55, "power": 0.8}
 _COMFORTABLY_IN_ROLE = 0.8
-_POWER_GENES = {gene.name for gene in GENES.values() if gene.part == GENES["power"].part}
+POWER_GENES = {gene.name for gene in GENES.values() if gene.part == GENES["power"].part}
 # The boost makes any persona heavy against opponents that are easy to hit, and thrift makes it light against the rest.
 _POWER_HABITS: dict[int, dict[str, Value]] = {
     -1: {"power_boost": 0, "thrift": GENES["thrift"].default},
@@ -34,7 +35,7 @@ def steer(genome: Genome, standing: Standing | None, role: Role, rules: Rules) -
     for name, depth, margin in zip(ROLE_GENES, depths, (rules.distance_margin, rules.power_margin), strict=True):
         if depth < needed * margin:
             least = ROLE_STEP * _range_of(name) if depth <= 0 else 0
-            steps[name] = max((_AIM * margin - depth) / _RESPONSE, least)
+            steps[name] = max((_AIM * margin - depth) / _RESPONSE[name], least)
     if erratic and not steps:
         shallower = ROLE_GENES[depths.distance * rules.power_margin > depths.power * rules.distance_margin]
         steps[shallower] = ROLE_STEP / 2 * _range_of(shallower)
@@ -45,7 +46,7 @@ def steer(genome: Genome, standing: Standing | None, role: Role, rules: Rules) -
 def genes_of_another_role(role: Role, other: Role) -> set[str]:
     """The genes that set these two roles apart, so that what suits one says nothing of the other."""
     names = {"distance"} if role.distance_sign != other.distance_sign else set()
-    return names | _POWER_GENES if role.power_sign != other.power_sign else names
+    return names | POWER_GENES if role.power_sign != other.power_sign else names
 
 
 def keep_inside(child: Genome, parent: Genome, standing: Standing, role: Role, rules: Rules) -> Genome:

@@ -108,4 +108,4 @@ def _regress(evidence: _Evidence) -> tuple[Vector, Vector]:
         residual = evidence.squares - 2 * fit @ evidence.moments + fit @ evidence.information @ fit
         fitted = np.sum(1 - prior_precision * np.diag(covariance))
         noise = float(np.clip(residual / max(evidence.probes - fitted, 1), _LEAST_NOISE, 1))
-    return fit, covariance
+    return fit, covariance.astype(np.float64)
