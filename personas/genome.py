@@ -108,8 +108,11 @@ class Genome(Mapping[str, Value]):
     def __len__(self) -> int:
         return len(self._values)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Genome) and self._values == other._values
+
     def __hash__(self) -> int:
-        return hash(self.hash)
+        return hash(tuple(self._values.values()))
 
     def __repr__(self) -> str:
         return f"Genome({ {name: value for name, value in self._values.items() if value != _DEFAULTS[name]} })"
@@ -127,5 +130,6 @@ NEUTRAL = Genome(
         "power_confidence": 0,
         "power_low_energy": 10,
         "thrift": "off",
+        "orbit_lean": 1.2,
     }
 )

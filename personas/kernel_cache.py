@@ -9,6 +9,7 @@ import contextlib
 import hashlib
 import inspect
 import os
+import pickle
 import sys
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -87,7 +88,12 @@ class KernelCache(caching.FunctionCache):
     _impl_class = _Storage
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        compiled = super().load_overload(sig, target_context)
+        try:
+            compiled = super().load_overload(sig, target_context)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            compiled = None
+            with contextlib.suppress(OSError):
+                self.flush()  # or a damaged index would stop the new code from being saved
         if compiled is None:
             _announce_compile()
         return compiled

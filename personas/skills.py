@@ -18,7 +18,7 @@ class Handicap:
 
 
 HANDICAPS = {
-    Skill.WEAK: Handicap(reaction_delay=0.9, aim_noise=18.0, planning_interval=8),
-    Skill.MEDIAN: Handicap(reaction_delay=0.6, aim_noise=7.0, planning_interval=4),
+    Skill.WEAK: Handicap(reaction_delay=0.95, aim_noise=24.0, planning_interval=12),
+    Skill.MEDIAN: Handicap(reaction_delay=0.78, aim_noise=10.0, planning_interval=6),
     Skill.STRONG: Handicap(reaction_delay=0.0, aim_noise=0.0, planning_interval=1),
 }

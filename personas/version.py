@@ -2,4 +2,4 @@
 
 # Raise this, and pin the new digest, whenever battles would come out differently.
 BEHAVIOUR_VERSION = 1
-GOLDEN_DIGEST = "65ea8b6a8430b405"
+GOLDEN_DIGEST = "1c6d736e65a09359"

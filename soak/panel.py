@@ -5,6 +5,8 @@ from personas.fighter import Fighter
 from personas.genes import Value
 from personas.genome import Genome
 
+# They spend their energy freely, which keeps rounds short, and hold their own distance firmly.
+_COMMON: dict[str, Value] = {"thrift": "off", "power_low_energy": 25, "orbit_lean": 1.2, "danger_width": 0.12}
 _FIXED_POWER: dict[str, Value] = {
     "power_boost": 0,
     "power_taper": 0,
@@ -25,7 +27,7 @@ _OTHER_WEIGHTS: dict[str, Value] = {
 
 
 def _opponent(name: str, gun: str, mover: str, **genes: Value) -> Fighter:
-    return Fighter(Genome({"gun": gun, "mover": mover, "thrift": "off", "power_low_energy": 25, **genes}), name=name)
+    return Fighter(Genome({"gun": gun, "mover": mover, **_COMMON, **genes}), name=name)
 
 
 # They learn nothing, and dodge nothing.

@@ -15,15 +15,15 @@ BODY = record(x="f8", y="f8", cos="f8", sin="f8", speed="f8")  # a predicted bot
 RANGE = Part(
     name="range",
     help="The distance to keep from the enemy.",
-    genes=(number("distance", 560, 100, 750, "px", "The distance that the mover tries to keep."),),
+    genes=(number("distance", 620, 100, 750, "px", "The distance that the mover tries to keep."),),
 )
 ORBITING = Part(
     name="orbiting",
     help="Circles a point, leaning in or out to keep its distance, and slides along walls.",
     genes=(
-        number("orbit_lean", 1.2, 0.2, 4, "", "How hard a wrong distance bends the orbit."),
+        number("orbit_lean", 0.5, 0.2, 4, "", "How hard a wrong distance bends the orbit."),
         number("orbit_max_lean", 0.8, 0.1, 2, "", "The most that the orbit bends, as outward over sideways speed."),
-        number("wall_stick", 120, 40, 220, "px", "How far ahead to look for walls."),
+        number("wall_stick", 110, 40, 220, "px", "How far ahead to look for walls."),
     ),
     uses=(RANGE,),
 )
@@ -108,9 +108,8 @@ def circle_enemy(brain: Record, way: float, pace: float) -> None:
 
 
 @inlined
-def predict_orbit(brain: Record, body: Record, centre_x: float, centre_y: float, way: float, outward: float) -> None:
+def predict_along(brain: Record, body: Record, dx: float, dy: float) -> None:
     """Moves `body` by one turn at full speed, just as `drive_along` and `avoid_walls` would move the bot."""
-    dx, dy = orbit_direction(brain, body.x, body.y, body.x - centre_x, body.y - centre_y, way, outward)
     target_speed, turn = steer(body, dx, dy, MAX_SPEED)
     speed = next_speed(body.speed, target_speed)
     x, y = body.x + body.cos * speed, body.y + body.sin * speed
@@ -123,6 +122,13 @@ def predict_orbit(brain: Record, body: Record, centre_x: float, centre_y: float,
     square = turn * turn
     cos, sin = 1.0 - square * (0.5 - square * (1 / 24)), turn * (1.0 - square * (1 / 6))
     body.cos, body.sin, body.speed = body.cos * cos - body.sin * sin, body.sin * cos + body.cos * sin, speed
+
+
+@kernel
+def predict_orbit(brain: Record, body: Record, way: float, outward: float) -> None:
+    """One turn of `circle_enemy`."""
+    dx, dy = orbit_direction(brain, body.x, body.y, body.x - brain.enemy.x, body.y - brain.enemy.y, way, outward)
+    predict_along(brain, body, dx, dy)
 
 
 @kernel

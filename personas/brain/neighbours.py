@@ -8,7 +8,7 @@ needs no sorting and loses few of the true nearest.
 import numpy as np
 
 from personas.brain.lanes import LANES, keep_nearest
-from personas.brain.profile import add_bump
+from personas.brain.profile import BINS, VOTES, add_smoothed, clear, factor_bin
 from personas.brain.waves import FEATURES, MAX_FEATURE_WEIGHT
 from personas.jit import Array, Record, kernel, record
 
@@ -16,8 +16,8 @@ _FAR = 4095  # more than twelve features can differ by
 _UNIT = 255.0 / MAX_FEATURE_WEIGHT
 _NO_CANDIDATE = _FAR << 16
 
-_PAGE = record(features=("u1", (FEATURES, LANES)), factors=("f4", LANES))
-SEARCH = record(query=("u1", FEATURES), keys=("i4", LANES), chosen=("u1", LANES))
+_PAGE = record(features=("u1", (FEATURES, LANES)), bins=("u1", LANES))
+SEARCH = record(query=("u1", FEATURES), keys=("i4", LANES), chosen=("u1", LANES), votes=VOTES)
 Pages = Array
 
 
@@ -32,15 +32,15 @@ def remember(pages: Pages, stored: int, wave: Record, weights: Array, factor: fl
     page, lane = pages[(stored // LANES) & (len(pages) - 1)], stored % LANES
     for feature in range(FEATURES):
         page.features[feature, lane] = int(wave.features[feature] * weights[feature] * _UNIT)
-    page.factors[lane] = factor
+    page.bins[lane] = factor_bin(factor)
     return stored + 1
 
 
 @kernel
 def _cutoff(keys: Array, wanted: int) -> int:
-    """The least distance that more than `wanted` candidates lie within, or _FAR."""
-    low, high = 0, _FAR
-    while high - low > 1 + low // 32:
+    """The least distance that more than `wanted` candidates lie within, to a sixteenth."""
+    low, high = 0, _FAR // 2
+    while high - low > 1 + low // 16:
         middle = (low + high) // 2
         limit, within = np.int32((middle + 1) << 16), np.int32(0)
         for lane in range(LANES):
@@ -68,22 +68,20 @@ def add_nearest(
     profile: Array, bump: Array, search: Record, pages: Pages, stored: int, wanted: int, half_life: float
 ) -> None:
     """Adds a bump for each of the `wanted` nearest candidates, less for the far and the old."""
-    cutoff = _cutoff(search.keys, wanted)
-    if cutoff == _FAR:
-        cutoff = 0
-        for lane in range(LANES):
-            if search.keys[lane] != _NO_CANDIDATE:
-                cutoff = max(cutoff, (search.keys[lane] >> 16) * 5 // 4)
-    cutoff += 2
+    cutoff = _cutoff(search.keys, min(wanted, stored - 1)) + 2
+    if stored <= wanted:
+        cutoff += cutoff // 4
     # Gathering first, without branches, spares the processor a coin toss for each lane.
-    count, limit = 0, min(cutoff, _FAR) << 16
+    count, limit = 0, cutoff << 16
     for lane in range(LANES):
         search.chosen[count] = lane
         count += search.keys[lane] < limit
+    clear(search.votes[BINS:])
     per_cutoff, per_half_life, newest = 1.0 / cutoff, 1.0 / half_life, stored // LANES
     for index in range(count):
         lane = search.chosen[index]
         page = newest - (search.keys[lane] & 0xFFFF)
         age = (stored - 1 - page * LANES - lane) * per_half_life
         nearness = 1.0 - (search.keys[lane] >> 16) * per_cutoff
-        add_bump(profile, bump, pages[page & (len(pages) - 1)].factors[lane], nearness * nearness / (1.0 + age * age))
+        search.votes[BINS + pages[page & (len(pages) - 1)].bins[lane]] += nearness * nearness / (1.0 + age * age)
+    add_smoothed(profile, bump, search.votes)

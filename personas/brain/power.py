@@ -15,7 +15,7 @@ POWER = Part(
     name="power",
     help="Picks each shot's power by range, both energies and hit rate, and never more than a kill needs.",
     genes=(
-        number("power", 1.9, 0.1, 3, "", "The usual bullet power."),
+        number("power", 1.95, 0.1, 3, "", "The usual bullet power."),
         number("power_boost", 1.1, 0, 2, "", "Power added when a hit is likely."),
         number("power_boost_rate", 0.22, 0.08, 0.6, "", "The expected hit rate at which the boost begins."),
         number("power_taper", 0.1, 0, 0.5, "", "Power taken off for each 100 px beyond 450."),

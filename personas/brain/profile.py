@@ -10,6 +10,8 @@ EDGE = 1.2  # the first and last bins end here, a little beyond the largest esca
 BINS_PER_FACTOR = BINS / (2 * EDGE)
 PROFILE = ("f4", BINS)
 BUMP = ("f4", 2 * BINS)
+VOTES = ("f4", 3 * BINS)
+_FAINTEST = 0.01
 
 
 @kernel
@@ -47,6 +49,19 @@ def add_bump(profile: Array, bump: Array, factor: float, weight: float) -> None:
     for index in range(BINS):
         # An unsigned index spares the test for a negative one, which would keep this loop off the vector units.
         profile[index] += scale * bump[start + np.uint64(index)]
+
+
+@kernel
+def add_smoothed(profile: Array, bump: Array, votes: Array) -> None:
+    """Adds a bump for each bin of `votes`, which has BINS empty bins on either side. The far tails are left off."""
+    add_scaled(profile, votes[BINS:], bump[BINS])
+    for offset in range(1, BINS):
+        height = bump[BINS + offset]
+        if height < _FAINTEST * bump[BINS]:
+            return
+        left, right = np.uint64(BINS - offset), np.uint64(BINS + offset)
+        for index in range(BINS):
+            profile[index] += height * (votes[left + np.uint64(index)] + votes[right + np.uint64(index)])
 
 
 @kernel

@@ -10,6 +10,8 @@ from personas.jit import Record, kernel, record
 from personas.rules import MAX_SPEED
 
 _RACKED_BY_DEFAULT = ("knn", "anti-surfer", "scatter")
+_SETTLED_LEAD = 8.0  # hits
+_SETTLED_STRIDE = 3
 
 RACK = Part(
     name="rack",
@@ -19,10 +21,10 @@ RACK = Part(
             toggle(f"rack_{gun.key}", "on" if gun.name in _RACKED_BY_DEFAULT else "off", f"Rack the {gun.name} gun.")
             for gun in GUNS
         ),
-        number("rack_memory", 300, 5, 1000, "shots", "How many shots a gun's record lasts."),
-        number("rack_loyalty", 1.0, 0, 6, "hits", "How far another gun must lead to take over."),
+        number("rack_memory", 400, 5, 1000, "shots", "How many shots a gun's record lasts."),
+        number("rack_loyalty", 0.6, 0, 6, "hits", "How far another gun must lead to take over."),
     ),
-    state=record(count="i8", leader="i8", members=("i8", MAX_GUNS), scores=("f8", MAX_GUNS)),
+    state=record(aims="i8", settled="?", count="i8", leader="i8", members=("i8", MAX_GUNS), scores=("f8", MAX_GUNS)),
     uses=(SHOTS,),
 )
 
@@ -36,10 +38,12 @@ def racked_guns(genome: Mapping[str, Value]) -> list[Gun]:
 
 @kernel
 def aim_rack(brain: Record, wave: Record) -> float:
-    """The leader's lead. The others aim only at a wave that is marked `aimed`."""
+    """The leader's lead. While it is far ahead, the others aim at only one shot in a few, which saves time."""
     rack = brain.rack
+    rack.aims += wave.aimed
+    wave.compared = wave.aimed and (not rack.settled or rack.aims % _SETTLED_STRIDE == 0)
     for member in range(rack.count):
-        if wave.aimed or member == rack.leader:
+        if wave.compared or member == rack.leader:
             wave.leads[member] = aim_with(rack.members[member], brain, wave)
     return wave.leads[rack.leader]
 
@@ -47,7 +51,7 @@ def aim_rack(brain: Record, wave: Record) -> float:
 @kernel
 def score_rack(brain: Record, wave: Record) -> None:
     rack = brain.rack
-    if rack.count == 1 or not wave.aimed:
+    if rack.count == 1 or not wave.compared:
         return
     needed, half_width = lead_for(wave, wave.factor), wave.half_width * MAX_SPEED / wave.speed
     for member in range(rack.count):
@@ -58,3 +62,6 @@ def score_rack(brain: Record, wave: Record) -> None:
     for member in range(rack.count):
         if rack.scores[member] > rack.scores[rack.leader] + brain.genes.rack_loyalty:
             rack.leader = member
+    rack.settled = True
+    for member in range(rack.count):
+        rack.settled &= member == rack.leader or rack.scores[member] < rack.scores[rack.leader] - _SETTLED_LEAD

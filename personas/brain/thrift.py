@@ -23,9 +23,9 @@ THRIFT = Part(
     name="thrift",
     help="Fires lighter than the power policy would when saving energy is likelier to win the round.",
     genes=(
-        number("thrift_floor", 0.2, 0.1, 2, "", "Thrift never goes below this power."),
+        number("thrift_floor", 0.1, 0.1, 2, "", "Thrift never goes below this power."),
         number("thrift_greed", 1, 0.2, 5, "", "What damage dealt is worth, beside its points."),
-        number("thrift_doubt", 1, 0.3, 3, "", "How much luck to expect in the rest of the round."),
+        number("thrift_doubt", 0.8, 0.3, 3, "", "How much luck to expect in the rest of the round."),
     ),
     uses=(THREATS,),
 )

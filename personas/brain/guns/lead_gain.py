@@ -42,7 +42,7 @@ def gain_for(brain: Record, distance: float) -> float:
 @kernel
 def count_gain_hits(brain: Record, wave: Record) -> None:
     """A lead is either right or far off, so least squares would pick a gain in between that never hits."""
-    if brain.genes.lead_gain != _LEARNED or not wave.aimed:
+    if brain.genes.lead_gain != _LEARNED or not wave.pattern_aimed:
         return
     needed, half_width = lead_for(wave, wave.factor), wave.half_width * MAX_SPEED / wave.speed
     for candidate in range(_CANDIDATES):

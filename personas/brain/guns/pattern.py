@@ -86,6 +86,7 @@ def _aim(brain: Record, wave: Record) -> float:
         lead = lead_for(wave, extrapolate(wave, brain.enemy, brain.turn, brain.enemy.spin, brain.setup))
     quality = gun.match_length / (genes.pattern_short_key + genes.pattern_extra_key)
     wave.pattern_lead = lead * (clamp(quality / genes.pattern_gate, 0.0, 1.0) if genes.pattern_gate > 0.0 else 1.0)
+    wave.pattern_aimed = wave.aimed
     return wave.pattern_lead * gain_for(brain, wave.distance)
 
 

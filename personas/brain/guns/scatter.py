@@ -32,7 +32,7 @@ SCATTER = Gun(
         number("scatter_reach", 0.8, 0.3, 1, "", "The part of the enemy's reach that it covers."),
         whole(
             "scatter_tries",
-            12,
+            10,
             1,
             32,
             "",

@@ -114,8 +114,8 @@ SPIKING = Gun(
     name="spiking",
     help="A network of 12 spiking neurons that learns the lead from the bearing and the enemy's velocity.",
     genes=(
-        number("spiking_hidden_rate", 0.03, 0.002, 1, "", "The hidden layer's learning rate."),
-        number("spiking_output_rate", 0.02, 0.002, 0.2, "", "The output layer's learning rate."),
+        number("spiking_hidden_rate", 0.3, 0.002, 1, "", "The hidden layer's learning rate."),
+        number("spiking_output_rate", 0.05, 0.002, 0.2, "", "The output layer's learning rate."),
         number("spiking_leak", 0.9, 0.5, 0.99, "", "The part of its potential that a neuron keeps each step."),
     ),
     state=record(ready="?", sources=("i8", _ACTIVE), levels=("f8", _ACTIVE), neurons=(_NEURON, _HIDDEN)),

@@ -56,24 +56,24 @@ DANGER = Part(
     name="danger",
     help="Learns where on a wave the enemy shoots, from its hits and from bullet collisions.",
     genes=(
-        number("danger_floor", 0.15, 0.01, 1, "", "Trust at first that a bullet could be anywhere."),
-        number("danger_simple_guns", 0.1, 0.01, 1, "", "Trust at first in head-on, linear and circular aim."),
-        number("danger_coarse", 0.2, 0.01, 1, "", "Trust at first in past bullets, by range and speed alone."),
-        number("danger_fine", 0.3, 0.01, 1, "", "Trust at first in past bullets, by the whole situation."),
-        number("danger_recent", 0.1, 0.01, 1, "", "Trust at first in the latest few bullets."),
-        number("danger_prior", 2, 0.1, 20, "bullets", "How much evidence it takes to move that trust."),
-        number("danger_memory", 1000, 30, 3000, "waves", "How long evidence about the experts lasts."),
-        number("danger_width", 0.14, 0.04, 0.4, "", "How far each guess spreads, in guess factors."),
-        whole("danger_neighbours", 16, 2, 60, "", "How many past bullets vote."),
-        number("danger_half_life", 60, 3, 400, "bullets", "The age at which a past bullet counts half."),
+        number("danger_floor", 0.13, 0.01, 1, "", "Trust at first that a bullet could be anywhere."),
+        number("danger_simple_guns", 0.05, 0.01, 1, "", "Trust at first in head-on, linear and circular aim."),
+        number("danger_coarse", 0.087, 0.01, 1, "", "Trust at first in past bullets, by range and speed alone."),
+        number("danger_fine", 0.14, 0.01, 1, "", "Trust at first in past bullets, by the whole situation."),
+        number("danger_recent", 0.052, 0.01, 1, "", "Trust at first in the latest few bullets."),
+        number("danger_prior", 1.1, 0.1, 20, "bullets", "How much evidence it takes to move that trust."),
+        number("danger_memory", 1800, 30, 3000, "waves", "How long evidence about the experts lasts."),
+        number("danger_width", 0.07, 0.04, 0.4, "", "How far each guess spreads, in guess factors."),
+        whole("danger_neighbours", 25, 2, 60, "", "How many past bullets vote."),
+        number("danger_half_life", 150, 3, 400, "bullets", "The age at which a past bullet counts half."),
         toggle("flattener", "on", "Avoid where we have been, which is where a learning gun fires."),
         number("flattener_gate", 0.01, 0, 0.2, "", "Flatten only above this enemy hit rate.", flattener="on"),
-        number("flattener_waves", 0.15, 0.01, 1, "", "Trust at first in our visits on real waves.", flattener="on"),
-        number("flattener_ticks", 0.15, 0.01, 1, "", "Trust at first in our visits on every turn.", flattener="on"),
-        whole("flattener_neighbours", 30, 3, 100, "", "How many past visits vote.", flattener="on"),
-        number("flattener_half_life", 300, 10, 1500, "waves", "The age at which a visit counts half.", flattener="on"),
-        *weight_genes("danger_coarse", (3, 5, 1)),
-        *weight_genes("danger", (4, 4, 2, 2, 2, 2, 4, 2, 2, 1)),
+        number("flattener_waves", 0.21, 0.01, 1, "", "Trust at first in our visits on real waves.", flattener="on"),
+        number("flattener_ticks", 0.16, 0.01, 1, "", "Trust at first in our visits on every turn.", flattener="on"),
+        whole("flattener_neighbours", 70, 3, 100, "", "How many past visits vote.", flattener="on"),
+        number("flattener_half_life", 220, 10, 1500, "waves", "The age at which a visit counts half.", flattener="on"),
+        *weight_genes("danger_coarse", (2, 2.4, 0.9)),
+        *weight_genes("danger", (7.5, 4.5, 2.6, 2.1, 1.5, 1.5, 3.4, 1.5, 0.9, 1.6)),
     ),
     state=record(
         explained=("f8", _EXPERTS),
@@ -184,7 +184,7 @@ def _form_opinions(brain: Record, wave: Record, opinions: Array) -> None:
         find(brain.search, visits.pages, visits.stored, wave, brain.weights.danger, _VISITS_KEPT)
         _poll(brain, opinions[_FLAT], visits.pages, visits.stored, wanted, genes.flattener_half_life, True)
         find(brain.search, ticks.pages, ticks.stored, wave, brain.weights.danger, _TICKS_KEPT)
-        _poll(brain, opinions[_TICK_FLAT], ticks.pages, ticks.stored, 2 * wanted, 7.0 * genes.flattener_half_life, True)
+        _poll(brain, opinions[_TICK_FLAT], ticks.pages, ticks.stored, wanted, 7.0 * genes.flattener_half_life, True)
 
 
 @kernel

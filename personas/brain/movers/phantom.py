@@ -42,7 +42,7 @@ def _try(brain: Record, way: float) -> float:
         gap = length(me.x - wave.x, me.y - wave.y) - radius(wave, brain.turn)
         if is_incoming(brain, wave) and gap < brain.genes.phantom_range:
             while way != 0.0 and turn < brain.turn + min(_HORIZON, gap / wave.speed):
-                predict_orbit(brain, body, brain.enemy.x, brain.enemy.y, way, outward)
+                predict_orbit(brain, body, way, outward)
                 turn += 1
             total += _menace(brain, wave, body.x, body.y) / (100.0 + gap)
     return total

@@ -5,7 +5,7 @@ from personas.brain.waves import factor_at, radius
 from personas.genes import Part, toggle
 from personas.jit import Array, Record, kernel, record
 from personas.maths import RADIANS, clamp, length, rough_cos_sin
-from personas.rules import bullet_speed
+from personas.rules import BOT_RADIUS, bullet_speed
 from personas.senses import BULLET_HIT_ME
 
 _KEPT = 8  # a power of two
@@ -62,13 +62,15 @@ def close_span(exposed: Array, low: float, high: float) -> None:
     """Takes the guess factors from low to high out of `exposed`, which holds the open part of each bin."""
     start, end = (low + EDGE) * BINS_PER_FACTOR, (high + EDGE) * BINS_PER_FACTOR
     for index in range(factor_bin(low), factor_bin(high) + 1):
-        exposed[index] = max(0.0, exposed[index] - max(0.0, min(end, index + 1.0) - max(start, float(index))))
+        exposed[index] *= 1.0 - max(0.0, min(end, index + 1.0) - max(start, float(index)))
 
 
 @kernel
 def shadow_of(bullet: Record, wave: Record) -> tuple[float, float]:
     """The guess factors that the bullet sweeps. Low is above high if it never meets the wave."""
     low, high = NO_SPAN, -NO_SPAN
+    # A bullet still hits on the turn that it is destroyed, so a crossing at our own edge shelters nothing.
+    our_edge = length(bullet.x - wave.x, bullet.y - wave.y) - BOT_RADIUS
     first = max(bullet.left_turn + 1, int(wave.fire_time + 1.5))
     x, y = bullet.x + bullet.dx * (first - bullet.left_turn), bullet.y + bullet.dy * (first - bullet.left_turn)
     # Nothing can cross before the two have closed the gap at full speed.
@@ -79,7 +81,7 @@ def shadow_of(bullet: Record, wave: Record) -> tuple[float, float]:
     for turn in range(first + skipped, bullet.last_turn + 1):
         near, far = radius(wave, turn - 0.5), radius(wave, turn + 0.5)
         end = length(x + bullet.dx - wave.x, y + bullet.dy - wave.y)
-        if start < near or end >= start:
+        if start < near or end >= start or far > our_edge:
             break
         if end < far:
             for rim in (near, far):

@@ -5,7 +5,16 @@ yields every plan of the form "run this many turns, then stop", down to stopping
 few for the first wave are each followed through the next waves in the same way.
 """
 
-from personas.brain.driving import BODY, ORBITING, copy_body, drive_along, lean, orbit_direction, predict_orbit
+from personas.brain.driving import (
+    BODY,
+    ORBITING,
+    copy_body,
+    drive_along,
+    lean,
+    orbit_direction,
+    predict_along,
+    predict_orbit,
+)
 from personas.brain.movers.danger import DANGER, assess_waves, assessment, covered, danger_between
 from personas.brain.movers.shadows import OWN_BULLET, send_bullet, shadow_of
 from personas.brain.threats import is_incoming, threat
@@ -45,24 +54,33 @@ def _centre(brain: Record, wave: Record) -> tuple[float, float]:
 
 
 @kernel
-def _list_stops(brain: Record, stops: Record, wave: Record, start: Record) -> int:
-    """Fills `stops` with every plan for this wave from `start`. Returns how many there are."""
+def _list_stops(brain: Record, stops: Record, wave: Record, start: Record, skip: int) -> int:
+    """Fills `stops` with the plans for this wave from `start`, and returns how many there are.
+
+    With a `skip` of 1 it steers and weighs a stop only every other turn, which is near enough for a later wave.
+    """
     surf, assessed, body = brain.surf, assessment(brain, wave), brain.surf.body
     centre_x, centre_y = _centre(brain, wave)
     damage, count = bullet_damage(wave.power), 0
     for way in (1.0, -1.0):
         surf.body = start.body
-        low, high = assessed.low, assessed.high
+        low, high, dx, dy = assessed.low, assessed.high, 0.0, 0.0
         for run in range(_LONGEST_RUN):
             turn = start.free_turn + run
             front = radius(wave, turn + 0.5)
             if run:
-                predict_orbit(brain, body, centre_x, centre_y, way, surf.outward)
+                if (run - 1) & skip == 0:
+                    dx, dy = orbit_direction(
+                        brain, body.x, body.y, body.x - centre_x, body.y - centre_y, way, surf.outward
+                    )
+                predict_along(brain, body, dx, dy)
             gap = length(body.x - wave.x, body.y - wave.y) - front
             if run and gap < BOT_RADIUS:
                 passing_low, passing_high = covered(wave, body.x, body.y, front - wave.speed, front)
                 low, high = min(low, passing_low), max(high, passing_high)
-            if (run or way > 0.0) and (brain.genes.surf_stops or gap <= 0.0 or run == _LONGEST_RUN - 1):
+            if (run or way > 0.0) and (
+                gap <= 0.0 or run == _LONGEST_RUN - 1 or (brain.genes.surf_stops and not run & skip)
+            ):
                 waiting_low, waiting_high = covered(wave, body.x, body.y, front, 1e9)
                 stop = stops[count]
                 stop.low, stop.high = min(low, waiting_low), max(high, waiting_high)
@@ -94,7 +112,7 @@ def _follow_up(brain: Record, first: Record) -> tuple[float, float]:
     surf.start = first
     total, weight, next_way = 0.0, 1.0, first.way
     for later in range(1, surf.wave_count):
-        count = _list_stops(brain, surf.later_stops, threat(brain, surf.serials[later]), surf.start)
+        count = _list_stops(brain, surf.later_stops, threat(brain, surf.serials[later]), surf.start, 1)
         surf.start = _cheapest(surf.later_stops, count)
         surf.tried[later].low, surf.tried[later].high = surf.start.low, surf.start.high
         weight *= brain.genes.surf_next_wave
@@ -113,16 +131,17 @@ def _start_from_now(brain: Record) -> None:
 def _plan(brain: Record) -> None:
     surf, wave = brain.surf, threat(brain, brain.surf.serials[0])
     _start_from_now(brain)
-    count = _list_stops(brain, surf.stops, wave, surf.start)
+    count = _list_stops(brain, surf.stops, wave, surf.start, 0)
     surf.centre_x, surf.centre_y = _centre(brain, wave)
-    least, spacing = _UNTRIED, brain.genes.surf_spacing
+    least, least_later, spacing = _UNTRIED, 0.0, brain.genes.surf_spacing
     for _ in range(brain.genes.surf_options):
         stop = _cheapest(surf.stops, count)
-        if stop.cost >= least:
+        # Another plan seldom halves what the later waves cost.
+        if stop.cost + 0.5 * least_later >= least:
             break
         later_cost, next_way = _follow_up(brain, stop)
         if stop.cost + later_cost < least:
-            least = stop.cost + later_cost
+            least, least_later = stop.cost + later_cost, later_cost
             surf.way, surf.next_way, surf.stop_turn = stop.way, next_way, brain.turn + stop.run
             surf.goal_x, surf.goal_y = stop.body.x, stop.body.y
             surf.tried[0].low, surf.tried[0].high = stop.low, stop.high
@@ -144,7 +163,7 @@ def _roam(brain: Record) -> None:
     for way in (1.0, -1.0):
         surf.body = surf.start.body
         for _ in range(_ROAM_TURNS):
-            predict_orbit(brain, surf.body, surf.centre_x, surf.centre_y, way, surf.outward)
+            predict_orbit(brain, surf.body, way, surf.outward)
         cost = _place_cost(brain, surf.body.x, surf.body.y) * (0.9 if way == brain.me.way else 1.0)
         if cost < least:
             least, surf.way, surf.next_way = cost, way, way
@@ -220,11 +239,11 @@ SURF = Mover(
         whole(
             "surf_options", 4, 1, 16, "", "Plans for the first wave that it follows through the next. Each costs time."
         ),
-        number("surf_spacing", 20, 0, 60, "px", "The least distance between those plans."),
-        number("surf_next_wave", 0.7, 0.05, 1.2, "", "What each wave counts for, beside the one before it."),
-        number("surf_dive_fear", 0.5, 0, 3, "", "How much worse a place is for being nearer than wanted."),
-        number("surf_wall_fear", 0.05, 0, 0.6, "", "How much worse a place is for being by a wall or in a corner."),
-        number("surf_place_weight", 0.01, 0, 0.1, "", "The danger that every place has, for those two to work on."),
+        number("surf_spacing", 6, 0, 60, "px", "The least distance between those plans."),
+        number("surf_next_wave", 0.82, 0.05, 1.2, "", "What each wave counts for, beside the one before it."),
+        number("surf_dive_fear", 0.6, 0, 3, "", "How much worse a place is for being nearer than wanted."),
+        number("surf_wall_fear", 0.03, 0, 0.6, "", "How much worse a place is for being by a wall or in a corner."),
+        number("surf_place_weight", 0.024, 0, 0.1, "", "The danger that every place has, for those two to work on."),
     ),
     state=record(
         outdated="?",

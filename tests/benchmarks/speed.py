@@ -1,0 +1,63 @@
+"""Turns per CPU second, beside classic Robocode's Walls against SpinBot in the same run; and the cost of starting.
+
+    python -m tests.benchmarks.speed [--seconds 10] [--skip-compile]
+
+Battles have ten rounds, and their time includes making the brains and reading the result.
+"""
+
+import argparse
+import itertools
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+
+from personas.fighter import Fighter
+from personas.genome import Genome
+from soak.battle import fight, warm_up
+from soak.panel import OPPONENTS, PANEL
+from tests.benchmarks.classic import classic_turns_per_cpu_second
+
+
+def turns_per_cpu_second(pairs, seconds):
+    started, turns = time.process_time(), 0
+    for seed in itertools.count():
+        turns += sum(fight(*pair, seed=seed).turns for pair in pairs)
+        if (spent := time.process_time() - started) >= seconds:
+            return turns / spent
+
+
+def start_up(cache):
+    """Wall and CPU seconds from a new process to the end of a one-round battle."""
+    command = [sys.executable, "-m", "console", "battle", "default", "spinner", "--rounds", "1"]
+    started, before = time.monotonic(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    subprocess.run(command, env=os.environ | {"PERSONAS_CACHE": cache}, check=True, capture_output=True)
+    return time.monotonic() - started, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=10)
+    parser.add_argument("--skip-compile", action="store_true")
+    options = parser.parse_args()
+    warm_up()
+    classic = classic_turns_per_cpu_second()
+    print(f"{'classic Robocode, Walls v SpinBot':36}{classic:12,.0f}")
+    default = Fighter(Genome())
+    for label, pairs in {
+        "wall-follower v spinner": [(OPPONENTS["wall-follower"], OPPONENTS["spinner"])],
+        "default v the panel": [(default, opponent) for opponent in PANEL],
+        "default v itself": [(default, default)],
+    }.items():
+        rate = turns_per_cpu_second(pairs, options.seconds)
+        print(f"{label:36}{rate:12,.0f}{rate / classic:8.1f} times", flush=True)
+    if not options.skip_compile:
+        with tempfile.TemporaryDirectory() as cache:
+            for label in "cold start", "warm start":
+                print("{}: {:.1f} s, {:.1f} CPU s".format(label, *start_up(cache)))
+
+
+if __name__ == "__main__":
+    main()

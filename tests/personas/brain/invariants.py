@@ -1,0 +1,80 @@
+"""What must hold for every gun and mover. test_invariants.py runs this in a process with bounds checks on."""
+
+import itertools
+import math
+import random
+import sys
+
+import numpy as np
+import psutil
+
+from personas.fighter import Fighter
+from personas.jit import entry
+from personas.setup import Setup
+from personas.skills import Skill
+from soak.battle import Battle
+from tests.personas.genomes import GUNS, MOVERS, random_genome
+
+SETUPS = Setup(), Setup(400, 400, 3.0, 20), Setup(2500, 1500, 0.3, 200), Setup(837, 5000, 1.0, 450)
+LIMITS = {"target_speed": 8, "turn_rate": 10, "gun_turn_rate": 20, "radar_turn_rate": 45, "firepower": 3}
+
+
+@entry
+def _read(values, index):
+    return values[index]
+
+
+def bounds_are_checked():
+    try:
+        _read(np.zeros(3), 3)
+    except IndexError:
+        return True
+    return False
+
+
+def check_each_turn(battle):
+    bots = battle.arena.array[0]["bots"]
+    for _ in range(1500):
+        battle.advance()
+        for bot in bots:
+            intent = bot["intent"]
+            assert all(abs(intent[name]) <= limit for name, limit in LIMITS.items()), intent
+            power = intent["firepower"]
+            assert power == 0 or (power >= 0.1 and bot["energy"] - power > 0.09), "it would fire itself to a standstill"
+    battle.advance(10**6)
+    assert battle.over
+    for side in battle.result().sides:
+        assert side.wall_hits == 0 and math.isfinite(side.mean_power)
+
+
+def every_part_at_every_skill(rng):
+    pairs = list(itertools.product(GUNS, MOVERS))
+    for skill in Skill:
+        rng.shuffle(pairs)
+        for seed, (first, second) in enumerate(zip(pairs[::2], pairs[::-2], strict=True)):
+            fighters = [Fighter(random_genome(rng, gun=gun, mover=mover), skill) for gun, mover in (first, second)]
+            print(skill, first, second, flush=True)
+            check_each_turn(Battle(*fighters, rounds=2, seed=seed, setup=rng.choice(SETUPS)))
+
+
+def a_thousand_rounds_in_bounded_memory(rng):
+    process = psutil.Process()
+    parts = list(zip(GUNS, itertools.cycle(MOVERS)))
+    for pair in zip(parts[::2], parts[::-2], strict=True):
+        print("1,000 rounds", pair, flush=True)
+        heavy = {"power": 3, "thrift": "off", "knn_stride": 1, "power_low_energy": 1}
+        fighters = [Fighter(random_genome(rng, gun=gun, mover=mover, **heavy)) for gun, mover in pair]
+        battle = Battle(*fighters, rounds=1000, setup=Setup(400, 400))
+        before = process.memory_info().rss
+        battle.advance(10**8)
+        assert battle.over and all(side.shots > 1000 for side in battle.result().sides)
+        # Zeroed pages count only once they are written, so the brains' own fixed size is the allowance.
+        assert process.memory_info().rss - before < 2 * battle.brains[0].array.nbytes + 2**21
+
+
+if __name__ == "__main__":
+    assert bounds_are_checked()
+    generator = random.Random(int(sys.argv[1]))
+    every_part_at_every_skill(generator)
+    a_thousand_rounds_in_bounded_memory(generator)
+    print("all held")
