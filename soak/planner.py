@@ -16,8 +16,8 @@ from soak.breeding.view import Child, View
 from soak.racing import UNKNOWN, Prior, Step
 
 # A cell's claim on new children. The best strong cell leads: what is learnt there is passed on to the others.
-_WEIGHTS = {Skill.WEAK: 1.5, Skill.MEDIAN: 1, Skill.STRONG: 2.5}
-_CHAMPION_WEIGHT = 8
+_WEIGHTS = {Skill.WEAK: 1, Skill.MEDIAN: 1.5, Skill.STRONG: 2.5}
+_CHAMPION_WEIGHT = 12
 _EMPTY_WEIGHT = 4
 _EMPTY_FIRST_BLOCKS = 30  # an empty cell comes first for this long, and no longer: it may be out of reach
 _SECOND_CHANCE = 0.12
