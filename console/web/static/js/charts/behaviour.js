@@ -40,28 +40,26 @@ export function behaviourMap({ overview, personas, rules }, skill) {
     );
   }
 
-  const spot = (persona, at) =>
+  // There are hundreds of these, so each is one element; the elites are links that the keyboard reaches.
+  const spot = ({ id, role }, at) =>
+    h("path.spot", {
+      key: id,
+      class: role,
+      d: shapeOf(role),
+      transform: `translate(${at}) scale(0.6)`,
+      onclick: () => (location.hash = personaAddress(id)),
+    });
+
+  const eliteSpot = ({ id, role, name, skill }, at) =>
     h(
       "a",
-      {
-        key: persona.id,
-        class: persona.role,
-        href: personaAddress(persona.id),
-        tabindex: persona.isElite ? 0 : -1,
-        "aria-label": persona.name,
-        "aria-hidden": !persona.isElite,
-      },
-      h("path.spot", {
-        class: persona.isElite && "elite",
-        d: shapeOf(persona.role),
-        transform: `translate(${at}) scale(${persona.isElite ? 1.7 : 0.6})`,
-      }),
-      persona.isElite &&
-        h(
-          "text.initial",
-          { x: at[0], y: at[1] + (persona.role === "support" ? 6 : 3.2), "text-anchor": "middle" },
-          persona.skill[0].toUpperCase(),
-        ),
+      { key: id, class: role, href: personaAddress(id), "aria-label": name },
+      h("path.spot.elite", { d: shapeOf(role), transform: `translate(${at}) scale(1.7)` }),
+      h(
+        "text.initial",
+        { x: at[0], y: at[1] + (role === "support" ? 6 : 3.2), "text-anchor": "middle" },
+        skill[0].toUpperCase(),
+      ),
     );
 
   return chart({
@@ -79,7 +77,7 @@ export function behaviourMap({ overview, personas, rules }, skill) {
       h("path.border", { d: `M${x.start} ${y(0)}H${x.end}M${x(0)} ${y.start}V${y.end}` }),
       h("text", { x: x(0) + 6, y: y.end + 16 }, "↑ heavier"),
       h("text", { x: x(0) + 6, y: y.start - 6 }, "↓ lighter"),
-      shown.map((persona) => spot(persona, placeOf(x, y)(persona))),
+      shown.map((persona) => (persona.isElite ? eliteSpot : spot)(persona, placeOf(x, y)(persona))),
     ],
     read(pointer, x, y) {
       const found =
