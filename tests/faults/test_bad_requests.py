@@ -53,7 +53,7 @@ ODD = [
 ]
 ODD += [json.dumps(text) for text in ("'; DROP TABLE samples; --", "1", "x" * 5000, "‮\U0001f916")]
 
-SOUND_QUERY = {"who": 1, "epoch": 1, "number": 1, "limit": 5, "table": "samples"}
+SOUND_QUERY = {"who": 1, "epoch": 1, "number": 1, "limit": 5, "skip": 1, "table": "samples"}
 SPECIAL_QUERIES = {
     "/personas/backup": [{"epoch": 1}],
     "/console/replay": [
