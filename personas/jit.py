@@ -70,10 +70,11 @@ def record(**fields: Any) -> np.dtype:
     return np.dtype(list(fields.items()), align=True)
 
 
-def allocate(dtype: np.dtype) -> tuple[Array, Record]:
-    """A zeroed record: the array to pass to entries, and the view of it that Python reads and writes.
+def allocate(dtype: np.dtype) -> Array:
+    """One zeroed record, as the array that entries take."""
+    return np.zeros(1, dtype)
 
-    NumPy's own attributes hide fields of the same name, so read `round` as `view["round"]`.
-    """
-    array = np.zeros(1, dtype)
-    return array, array.view(np.recarray)[0]
+
+def by_attribute(array: Array) -> Record:
+    """The array's record with its fields as attributes: handy, but slower than keys. NumPy's own hide `round`."""
+    return array.view(np.recarray)[0]

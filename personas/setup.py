@@ -20,3 +20,8 @@ class Setup:
             value = getattr(self, name)
             if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
                 raise PersonasError(f"the arena's {name.replace('_', ' ')} must be from {low} to {high}, not {value!r}")
+
+    @property
+    def fields(self) -> tuple[int, int, float, int]:
+        """In the order of the kernels' record."""
+        return self.width, self.height, self.gun_cooling, self.inactivity_turns

@@ -87,7 +87,7 @@ class Battle:
             None if fighter is None else Brain(fighter, setup, brain_seed(seed, side))
             for side, fighter in enumerate((first, second))
         ]
-        self._tally, _ = allocate(TALLY)
+        self._tally = allocate(TALLY)
         self._cpu_seconds = 0.0
 
     @property

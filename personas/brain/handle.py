@@ -1,7 +1,6 @@
 """The Python handle on a brain."""
 
-from dataclasses import astuple
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from personas.brain.anatomy import BRAIN, PARTS, WEIGHT_SETS, active_parts
@@ -12,7 +11,7 @@ from personas.brain.view import BrainView, view_of
 from personas.brain.waves import FEATURE_HELP
 from personas.fighter import Fighter
 from personas.genome import GENES, Genome
-from personas.jit import Record, allocate
+from personas.jit import Record, allocate, by_attribute
 from personas.maths import RADIANS
 from personas.setup import Setup
 from personas.skills import HANDICAPS
@@ -38,10 +37,10 @@ class Brain:
 
     def __init__(self, fighter: Fighter, setup: Setup, seed: int) -> None:
         self.fighter = fighter
-        self.array, self.record = allocate(BRAIN)
+        self.array = allocate(BRAIN)
         handicap = HANDICAPS[fighter.skill]
         fields = _express(fighter.genome) | {
-            "setup": astuple(setup),
+            "setup": setup.fields,
             "dice": (seed,),
             "reaction_delay": handicap.reaction_delay,
             "aim_noise": handicap.aim_noise * RADIANS,
@@ -49,12 +48,20 @@ class Brain:
         }
         for name, value in fields.items():
             self.array[name][0] = value
+        brain = self.array[0]
         members = [GUNS.index(gun) for gun in racked_guns(fighter.genome)]
-        self.record.rack.count = len(members)
-        self.record.rack.members[: len(members)] = members
-        self.senses: Record = self.record.senses
-        self._intent = intent = self.record.intent
-        intent.adjust_gun_for_body_turn = intent.adjust_radar_for_body_turn = intent.adjust_radar_for_gun_turn = True
+        brain["rack"]["count"] = len(members)
+        brain["rack"]["members"][: len(members)] = members
+        for flag in "adjust_gun_for_body_turn", "adjust_radar_for_body_turn", "adjust_radar_for_gun_turn":
+            brain["intent"][flag] = True
+
+    @cached_property
+    def senses(self) -> Record:
+        return by_attribute(self.array["senses"])
+
+    @cached_property
+    def _intent(self) -> Record:
+        return by_attribute(self.array["intent"])
 
     def think(self) -> Record:
         """This turn's intent. The same record is overwritten next turn."""

@@ -80,7 +80,7 @@ def perceive(brain: Record) -> None:
     brain.toward_x, brain.toward_y = dx / brain.distance, dy / brain.distance
     _relate(enemy, brain.toward_x, brain.toward_y)
     _relate(me, -brain.toward_x, -brain.toward_y)
-    for back in range(min(turns, MEMORY)):
+    for back in range(min(turns, MEMORY) if brain.uses.shots or brain.uses.threats else 0):
         slot = (brain.turn - back) & (MEMORY - 1)
         brain.my_track.poses[slot] = me
         brain.enemy_track.poses[slot] = enemy

@@ -52,6 +52,12 @@ def add_bump(profile: Array, bump: Array, factor: float, weight: float) -> None:
 
 
 @kernel
+def _add_both(profile: Array, one: Array, other: Array, weight: float) -> None:
+    for index in range(BINS):
+        profile[index] += weight * (one[index] + other[index])
+
+
+@kernel
 def add_smoothed(profile: Array, bump: Array, votes: Array) -> None:
     """Adds a bump for each bin of `votes`, which has BINS empty bins on either side. The far tails are left off."""
     add_scaled(profile, votes[BINS:], bump[BINS])
@@ -59,9 +65,7 @@ def add_smoothed(profile: Array, bump: Array, votes: Array) -> None:
         height = bump[BINS + offset]
         if height < _FAINTEST * bump[BINS]:
             return
-        left, right = np.uint64(BINS - offset), np.uint64(BINS + offset)
-        for index in range(BINS):
-            profile[index] += height * (votes[left + np.uint64(index)] + votes[right + np.uint64(index)])
+        _add_both(profile, votes[BINS - offset :], votes[BINS + offset :], height)
 
 
 @kernel

@@ -1,12 +1,10 @@
 """Tank Royale for two, exactly as the official server plays it."""
 
 from collections.abc import Mapping
-from dataclasses import astuple
+from functools import cached_property
 from typing import Any
 
-import numpy as np
-
-from personas.jit import Array, Record, allocate, entry
+from personas.jit import Array, Record, allocate, by_attribute, entry
 from personas.setup import Setup
 from soak.arena.turn import advance
 from soak.arena.world import WORLD
@@ -37,12 +35,19 @@ class Arena:
     def __init__(self, setup: Setup, seed: int = 0, ids: tuple[int, int] = (1, 2)) -> None:
         self.setup = setup
         self.ids = ids
-        self.array, self.world = allocate(WORLD)
-        self.world.setup = astuple(setup)
-        self.world.dice.state = seed
-        self.world.round_over = True
-        self.bots = tuple(self.world.bots.view(np.recarray))
-        self._intents = self.array["bots"]["intent"][0]
+        self.array = allocate(WORLD)
+        world = self.array[0]
+        world["setup"], world["dice"], world["round_over"] = setup.fields, (seed,), True
+        self._intents = world["bots"]["intent"]
+
+    @cached_property
+    def world(self) -> Record:
+        return by_attribute(self.array)
+
+    @cached_property
+    def bots(self) -> tuple[Record, Record]:
+        bots = self.array[0]["bots"]
+        return by_attribute(bots[:1]), by_attribute(bots[1:])
 
     def advance(self) -> None:
         """Plays one tick: the next turn, or the next round's first."""

@@ -99,9 +99,9 @@ def events(arena: Arena) -> list[Event]:
 
 
 def _exact_total(arena: Arena, side: int) -> float:
-    score = arena.bots[side].score
-    damage = score.bullet_damage + score.bullet_kill_bonus + score.ram_damage + score.ram_kill_bonus
-    return float(damage + score.survival + score.last_survivor_bonus)
+    score = _bot(arena, side)["score"]
+    damage = score["bullet_damage"] + score["bullet_kill_bonus"] + score["ram_damage"] + score["ram_kill_bonus"]
+    return float(damage + score["survival"] + score["last_survivor_bonus"])
 
 
 def _half_up(points: float) -> int:

@@ -58,7 +58,7 @@ class GunBench:
 
     def __init__(self, genome: Genome, setup: Setup) -> None:
         self._brain = Brain(Fighter(genome), setup, seed=0)
-        self._trial_waves, _ = allocate(WAVE)
+        self._trial_waves = allocate(WAVE)
 
     def leads(self, played: Round) -> np.ndarray:
         """Degrees from the line of sight, for each tick and speed."""

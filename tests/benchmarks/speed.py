@@ -2,7 +2,9 @@
 
     python -m tests.benchmarks.speed [--seconds 10] [--skip-compile]
 
-Battles have ten rounds, and their time includes making the brains and reading the result.
+Time includes making the brains and reading the result. The simple pair fights 200 rounds a battle, as the classic pair
+does; the default persona fights ten, as in a soak. Use idle cores: classic Robocode hands each turn between threads,
+and what that costs depends on the load.
 """
 
 import argparse
@@ -21,10 +23,10 @@ from soak.panel import OPPONENTS, PANEL
 from tests.benchmarks.classic import classic_turns_per_cpu_second
 
 
-def turns_per_cpu_second(pairs, seconds):
+def turns_per_cpu_second(pairs, rounds, seconds):
     started, turns = time.process_time(), 0
     for seed in itertools.count():
-        turns += sum(fight(*pair, seed=seed).turns for pair in pairs)
+        turns += sum(fight(*pair, rounds=rounds, seed=seed).turns for pair in pairs)
         if (spent := time.process_time() - started) >= seconds:
             return turns / spent
 
@@ -46,12 +48,12 @@ def main():
     classic = classic_turns_per_cpu_second()
     print(f"{'classic Robocode, Walls v SpinBot':36}{classic:12,.0f}")
     default = Fighter(Genome())
-    for label, pairs in {
-        "wall-follower v spinner": [(OPPONENTS["wall-follower"], OPPONENTS["spinner"])],
-        "default v the panel": [(default, opponent) for opponent in PANEL],
-        "default v itself": [(default, default)],
-    }.items():
-        rate = turns_per_cpu_second(pairs, options.seconds)
+    for label, pairs, rounds in (
+        ("wall-follower v spinner", [(OPPONENTS["wall-follower"], OPPONENTS["spinner"])], 200),
+        ("default v the panel", [(default, opponent) for opponent in PANEL], 10),
+        ("default v itself", [(default, default)], 10),
+    ):
+        rate = turns_per_cpu_second(pairs, rounds, options.seconds)
         print(f"{label:36}{rate:12,.0f}{rate / classic:8.1f} times", flush=True)
     if not options.skip_compile:
         with tempfile.TemporaryDirectory() as cache:

@@ -9,7 +9,7 @@ from math import sqrt
 
 import numpy as np
 
-from personas.brain.movers.shadows import NO_SPAN, SHADOWS, cast_shadows, close_span, track_own_bullets
+from personas.brain.movers.shadows import NO_SPAN, SHADOW_SPANS, SHADOWS, cast_shadows, close_span, track_own_bullets
 from personas.brain.neighbours import add_nearest, find, memory_of, remember
 from personas.brain.perception import MEMORY, pose_at
 from personas.brain.prediction import extrapolate
@@ -49,6 +49,7 @@ _ASSESSMENT = record(
     high="f8",
     danger_below=("f8", BINS + 1),
     exposed=PROFILE,
+    shadows=SHADOW_SPANS,
     opinions=("f4", (_EXPERTS, BINS)),
 )
 
@@ -102,8 +103,9 @@ def assessment(brain: Record, wave: Record) -> Record:
 def covered(wave: Record, x: float, y: float, near: float, far: float) -> tuple[float, float]:
     """The guess factors on which a bullet between two radii touches a bot at (x, y). Low is above high if none does."""
     dx, dy = x - wave.x, y - wave.y
-    square = max(dx * dx + dy * dy, BOT_RADIUS * BOT_RADIUS + 1.0)
-    distance, tangent = sqrt(square), sqrt(square - BOT_RADIUS * BOT_RADIUS)
+    # The same square root as the caller's, so that the compiler takes it once.
+    distance = max(length(dx, dy), sqrt(BOT_RADIUS * BOT_RADIUS + 1.0))
+    tangent = sqrt(max(dx * dx + dy * dy - BOT_RADIUS * BOT_RADIUS, 1.0))
     if far < distance - BOT_RADIUS or near > distance + BOT_RADIUS:
         return NO_SPAN, -NO_SPAN
     inverse = 1.0 / distance
@@ -210,7 +212,7 @@ def _weigh_experts(brain: Record) -> None:
 @kernel
 def _mix(brain: Record, wave: Record, assessed: Record) -> None:
     mixture = brain.danger.mixture
-    cast_shadows(brain, wave, assessed.exposed)
+    cast_shadows(brain, wave, assessed.shadows, assessed.exposed)
     clear(mixture)
     for expert in range(_EXPERTS):
         add_scaled(mixture, assessed.opinions[expert], brain.danger.trust[expert])
@@ -298,7 +300,7 @@ def assess_waves(brain: Record) -> None:
             assessed.bullet_learned = assessed.visit_learned = False
             assessed.low, assessed.high = NO_SPAN, -NO_SPAN
             _form_opinions(brain, wave, assessed.opinions)
-            cast_shadows(brain, wave, assessed.exposed)
+            cast_shadows(brain, wave, assessed.shadows, assessed.exposed)
         if assessed.known_serial == serial + 1 and wave.real:
             bullet_found |= _learn(brain, wave, assessed)
     for serial in range(threats.oldest, threats.next):

@@ -12,7 +12,11 @@ _KEPT = 8  # a power of two
 _LONGEST_FLIGHT = 150
 NO_SPAN = 99.0  # from this to its negative is the empty span of guess factors
 
-OWN_BULLET = record(x="f8", y="f8", dx="f8", dy="f8", speed="f8", direction="f8", left_turn="i8", last_turn="i8")
+OWN_BULLET = record(
+    x="f8", y="f8", dx="f8", dy="f8", speed="f8", direction="f8", left_turn="i8", last_turn="i8", version="i8"
+)
+# A wave's shadows, each kept until its bullet changes.
+SHADOW_SPANS = (record(serial="i8", version="i8", low="f8", high="f8"), _KEPT)
 
 SHADOWS = Part(
     name="shadows",
@@ -42,6 +46,7 @@ def track_own_bullets(brain: Record) -> bool:
         shadows.fired += 1
         cos, sin = rough_cos_sin(shot.direction * RADIANS)
         bullet.direction = shot.direction
+        bullet.version += 1
         send_bullet(bullet, shot.x, shot.y, cos, sin, bullet_speed(shot.power), brain.turn - 1)
     for index in range(senses.impact_count):
         impact = senses.impacts[index]
@@ -53,6 +58,7 @@ def track_own_bullets(brain: Record) -> bool:
                 and bullet.last_turn > brain.turn
             ):
                 bullet.last_turn = brain.turn
+                bullet.version += 1
                 changed = True
     return changed
 
@@ -93,11 +99,14 @@ def shadow_of(bullet: Record, wave: Record) -> tuple[float, float]:
 
 
 @kernel
-def cast_shadows(brain: Record, wave: Record, exposed: Array) -> None:
+def cast_shadows(brain: Record, wave: Record, spans: Array, exposed: Array) -> None:
     for index in range(BINS):
         exposed[index] = 1.0
     for slot in range(min(brain.shadows.fired, _KEPT)):
         bullet = brain.shadows.bullets[slot]
         if bullet.last_turn > wave.fire_time:
-            low, high = shadow_of(bullet, wave)
-            close_span(exposed, low, high)
+            span = spans[slot]
+            if span.serial != wave.serial or span.version != bullet.version:
+                span.serial, span.version = wave.serial, bullet.version
+                span.low, span.high = shadow_of(bullet, wave)
+            close_span(exposed, span.low, span.high)
