@@ -7,7 +7,7 @@ from archive_server.models import Rules, Standing
 from personas.roles import Behaviour, Role
 
 # Taking a cell asks more than keeping it, or a persona near a border would come and go with every re-check.
-ENTRY_MARGIN = 1.1
+ENTRY_MARGIN = 1.05
 _ENTRY_CONFIDENCE = 1.64  # standard errors
 _KEEPING_CONFIDENCE = 0.84
 

@@ -9,13 +9,14 @@ from ribs.emitters import EmitterBase
 from archive_server.models import Entry
 from personas.genes import Gene
 from personas.genome import GENES
-from personas.roles import CELLS, Cell
+from personas.roles import CELLS, Behaviour, Cell
 from soak.breeding.space import ALL_GENES, INDEX, PART_GENES, ROLE_GENES, Vector, coordinate
 from soak.breeding.steering import ROLE_STEP, genes_of_another_role
 from soak.breeding.view import Member, View
 from soak.racing import Prior
 
 _MOVER_CHANCE = 0.6  # movers differ more than guns do
+_ROOMY = Behaviour(distance=85, power=0.5)  # deep enough in a role to try a step back
 _STONE_GAP = 0.06  # a stone this far behind the elite is tuned 1/e as often as one that is level
 
 
@@ -91,7 +92,7 @@ class Nudge(Operator):
 
 
 class RoleStep(Operator):
-    """A long step in distance or power, mostly away from the border. No other genes matter as much."""
+    """A long step in distance or power, either way if there is room, else away from the border. No other genes matter as much."""
 
     name = "role"
     prior = Prior(0, 0.08)
@@ -99,6 +100,8 @@ class RoleStep(Operator):
     def _vary(self, parent: Member) -> Variation:
         role, axis = self._target.role, self._rng.integers(2)
         index, sign = INDEX[ROLE_GENES[axis]], (role.distance_sign, role.power_sign)[axis]
+        if parent.standing.preference.depth_in(role)[axis] > _ROOMY[axis] and self._rng.random() < 0.5:
+            sign = -sign
         vector = parent.vector.copy()
         vector[index] = np.clip(
             vector[index] + self._rng.normal(sign * ROLE_STEP, self._view.settings.mutation_size), 0, 1

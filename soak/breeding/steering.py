@@ -8,7 +8,7 @@ from personas.roles import Behaviour, Role
 from soak.breeding.space import ROLE_GENES
 
 ROLE_STEP = 0.15  # of a gene's range: the least step across a border
-_ENOUGH = 1.08 * ENTRY_MARGIN  # margins deep: a child of a parent that hugs the border would fall short by chance
+_ENOUGH = 1.06 * ENTRY_MARGIN  # margins deep: a child of a parent that hugs the border would fall short by chance
 _AIM = 1.3
 # Behaviour follows its gene only so far: opponents want their own distance, walls get in the way, and energy runs low.
 _RESPONSE = {"distance": 0.55, "power": 0.8}
@@ -35,7 +35,8 @@ def steer(genome: Genome, standing: Standing | None, role: Role, rules: Rules) -
     for name, depth, margin in zip(ROLE_GENES, depths, (rules.distance_margin, rules.power_margin), strict=True):
         if depth < needed * margin:
             least = ROLE_STEP * _range_of(name) if depth <= 0 else 0
-            steps[name] = max((_AIM * margin - depth) / _RESPONSE[name], least)
+            to_border, beyond = max(-depth, 0), _AIM * margin - max(depth, 0)
+            steps[name] = max(to_border + beyond / _RESPONSE[name], least)
     if erratic and not steps:
         shallower = ROLE_GENES[depths.distance * rules.power_margin > depths.power * rules.distance_margin]
         steps[shallower] = ROLE_STEP / 2 * _range_of(shallower)

@@ -40,6 +40,15 @@ def test_steering_steps_across_a_border_and_then_leaves_a_genome_alone(role):
     assert steer(steered, None, role, Rules()) == steered
 
 
+@pytest.mark.parametrize("start", [100, 400, 750])
+def test_steering_across_a_border_does_not_overshoot(start):
+    near, far = (
+        steer(Genome({"distance": start}), None, role, Rules())["distance"] for role in (Role.TANK, Role.UTILITY)
+    )
+    assert near == start == 100 or 230 < near < 330
+    assert far == start == 750 or 470 < far < 570
+
+
 def test_emitters_change_what_they_say(archive, landscape):
     begin(archive, landscape)
     soak(archive, landscape, 1200)
