@@ -16,10 +16,12 @@ const EFFECTS = {
   death: { turns: LONGEST_EFFECT, draw: explosion },
 };
 
-export function drawEffect(context, event, turnsAgo, colours) {
+export function drawEffect(context, event, turnsAgo, colours, bots) {
   const { turns, draw } = EFFECTS[event.kind];
   if (turnsAgo < 0 || turnsAgo >= turns) return;
   context.save();
+  const victim = bots[1 - event.side];
+  if (event.kind === "hit") context.translate(victim.x - event.x, victim.y - event.y); // It stays on the tank.
   context.globalCompositeOperation = "lighter";
   context.globalAlpha = 1 - turnsAgo / turns;
   draw(context, event, turnsAgo / turns, colours[event.side]);

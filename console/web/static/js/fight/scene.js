@@ -38,7 +38,7 @@ export function drawScene(canvas, { arena, names, frames, moment, layers, watche
   recent.forEach(({ events }, position) => {
     const turnsAgo = moment - index + recent.length - 1 - position;
     for (const event of events) {
-      drawEffect(context, event, turnsAgo, SIDE_COLOURS);
+      drawEffect(context, event, turnsAgo, SIDE_COLOURS, bots);
       if (event.damage && turnsAgo < DAMAGE_TURNS) {
         write(
           context,
