@@ -92,7 +92,7 @@ class Nudge(Operator):
 
 
 class RoleStep(Operator):
-    """A long step in distance or power, either way if there is room, else away from the border. No other genes matter as much."""
+    """A long step in distance or power, the genes that matter most: toward the border only if there is room."""
 
     name = "role"
     prior = Prior(0, 0.08)
