@@ -1,5 +1,6 @@
 """How kernels are declared, and the records that they work on."""
 
+import mmap
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -72,7 +73,8 @@ def record(**fields: Any) -> np.dtype:
 
 def allocate(dtype: np.dtype) -> Array:
     """One zeroed record, as the array that entries take."""
-    return np.zeros(1, dtype)
+    # Fresh pages are zeroed only when touched, so the parts that a genome does not use cost nothing.
+    return np.frombuffer(mmap.mmap(-1, dtype.itemsize, access=mmap.ACCESS_COPY), dtype)
 
 
 def by_attribute(array: Array) -> Record:

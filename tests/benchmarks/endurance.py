@@ -7,7 +7,7 @@ re-measured afterwards on a draw of the same battles, fought bare. The ratio is 
 """
 
 import argparse
-import json
+import itertools
 import random
 import sqlite3
 import subprocess
@@ -17,8 +17,13 @@ from contextlib import closing
 
 import psutil
 
+from archive_server.client import ArchiveClient
+from soak.battle import fight
+from soak.epochs import fighter_of
+from soak.who import from_profile
+
 ROWS = 12
-REFOUGHT = 40
+REFOUGHT = 150
 
 
 def personas(*arguments):
@@ -32,7 +37,7 @@ def reading(soak, archive):
     return {
         "last_sample": last,
         "turns": turns,
-        "cpu": sum(process.cpu_times().user + process.cpu_times().system for process in family),
+        "cpu": sum(sum(process.cpu_times()[:4]) for process in family),
         "soak_mb": soak.memory_info().rss / 2**20,
         "workers_mb": sum(process.memory_info().rss for process in family[1:]) / 2**20,
     }
@@ -54,6 +59,31 @@ def watch(options):
         soak.wait()
 
 
+def bare_rate(path, after, last):
+    """Turns per CPU second of a draw of the samples in that span, fought again in this process."""
+    with closing(sqlite3.connect(path)) as database:
+        query = "SELECT epoch, persona, opponent, seed FROM samples WHERE id > ? AND id <= ?"
+        samples = database.execute(query, (after, last)).fetchall()
+    results = []
+    with ArchiveClient.open(path) as archive:
+        for epoch, persona, opponent, seed in random.Random(last).sample(samples, min(REFOUGHT, len(samples))):
+            spec = archive.epoch(epoch).spec
+            pair = from_profile(archive.profile(persona)).fighter, fighter_of(spec.panel[opponent])
+            results.append(fight(*pair, rounds=spec.rounds, seed=seed, setup=spec.setup))
+    return sum(result.turns for result in results) / sum(result.cpu_seconds for result in results)
+
+
+def report(path, rows):
+    print("minutes  samples  soak MB  workers MB  turns/CPU s     bare  ratio")
+    for before, row in itertools.pairwise([{"last_sample": 0, "turns": 0, "cpu": 0}, *rows]):
+        rate = (row["turns"] - before["turns"]) / (row["cpu"] - before["cpu"])
+        bare = bare_rate(path, before["last_sample"], row["last_sample"])
+        memory = f"{row['soak_mb']:9.0f}{row['workers_mb']:12.0f}"
+        print(
+            f"{row['minutes']:7}{row['last_sample']:9,}{memory}{rate:13,.0f}{bare:9,.0f}{rate / bare:7.2f}", flush=True
+        )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("archive")
@@ -61,8 +91,8 @@ def main():
     parser.add_argument("--epochs", type=int, choices=(1, 2, 3, 4, 6), default=3)
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--seed", type=int, default=1)
-    for row in watch(parser.parse_args()):
-        print(json.dumps(row), flush=True)
+    options = parser.parse_args()
+    report(options.archive, list(watch(options)))
 
 
 if __name__ == "__main__":
