@@ -1,6 +1,6 @@
 """The default stopping rule's false alarms and power, resampled from real battles, and the time of one real test.
 
-python -m tests.benchmarks.ab_calibration [--battles 2000] [--runs 1000]
+python -m tests.benchmarks.ab_calibration [--battles 3000] [--runs 1000]
 
 Both arms draw from the default persona's battles against the panel, independently: pairing is assumed to buy nothing.
 """
@@ -38,7 +38,7 @@ def resampled_run(shares, shift, dice):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--battles", type=int, default=2000)
+    parser.add_argument("--battles", type=int, default=3000)
     parser.add_argument("--runs", type=int, default=1000)
     options = parser.parse_args()
     shares, dice = real_shares(-(-options.battles // len(PANEL))), np.random.default_rng(1)

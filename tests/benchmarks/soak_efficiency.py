@@ -1,8 +1,6 @@
-"""The share of a soak's CPU that goes to battles, and what a second worker adds. Needs two idle cores.
+"""The share of a soak's CPU that goes to battles, and what a second worker adds, which needs two idle cores.
 
-python -m tests.benchmarks.soak_efficiency [--battles 1500]
-
-Both soaks have the same seed and start from copies of one archive, so they fight the very same battles.
+python -m tests.benchmarks.soak_efficiency [--only share|scaling]
 """
 
 import argparse
@@ -20,24 +18,29 @@ def soak(archive, jobs, battles):
     return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
 
 
+def share(folder, battles=15_000):
+    report = soak(folder / "share.db", 2, battles)
+    in_battles, total = report["battle_cpu_seconds"], report["cpu_seconds"]
+    print(f"{battles:,} battles in a new archive: {in_battles / total:.1%} of {total:.0f} CPU seconds inside battles")
+
+
+def scaling(folder, battles=2000):
+    """With one seed and copies of one archive, both soaks fight the very same battles."""
+    soak(folder / "start.db", jobs=2, battles=1)
+    one, two = (soak(shutil.copy(folder / "start.db", folder / f"{jobs}.db"), jobs, battles) for jobs in (1, 2))
+    assert one["turns"] == two["turns"]
+    print(f"{battles:,} battles: {one['seconds']:.1f} s with one worker, {two['seconds']:.1f} s with two")
+    print(f"Two workers against one: {one['seconds'] / two['seconds']:.2f} times")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--battles", type=int, default=1500)
-    battles = parser.parse_args().battles
-    rates = []
+    parser.add_argument("--only", choices=["share", "scaling"])
+    only = parser.parse_args().only
     with tempfile.TemporaryDirectory() as folder:
-        start = Path(folder, "start.db")
-        soak(start, jobs=2, battles=1)
-        for jobs in 1, 2:
-            report = soak(shutil.copy(start, Path(folder, f"{jobs}.db")), jobs, battles)
-            rates.append(report["turns"] / report["seconds"])
-            share = report["battle_cpu_seconds"] / report["cpu_seconds"]
-            print(
-                f"--jobs {jobs}: {report['turns']:,} turns in {report['seconds']:.1f} s; "
-                f"{share:.1%} of {report['cpu_seconds']:.0f} CPU seconds in battles, start-up included",
-                flush=True,
-            )
-    print(f"Two workers against one: {rates[1] / rates[0]:.2f} times")
+        for measure in share, scaling:
+            if only in (None, measure.__name__):
+                measure(Path(folder))
 
 
 if __name__ == "__main__":
