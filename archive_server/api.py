@@ -112,6 +112,11 @@ async def _stones(store: Store, request: Request) -> Any:
     return await store.stones(whole_number(request, "epoch", 0))
 
 
+async def _children(store: Store, request: Request) -> Any:
+    epoch, among = whole_number(request, "epoch", 0), whole_number(request, "among", 100, 5000)
+    return await store.children(request.query_params.get("emitter", ""), epoch, among)
+
+
 async def _events(store: Store, request: Request) -> Any:
     return await store.events(whole_number(request, "limit", 50, 10_000))
 
@@ -164,6 +169,7 @@ ROUTES: list[tuple[str, str, Callable[[Store, Request], Awaitable[Any]]]] = [
     ("GET", "/personas/profile", _profile),
     ("GET", "/personas/lineage", _lineage),
     ("GET", "/personas/stones", _stones),
+    ("GET", "/personas/children", _children),
     ("GET", "/personas/events", _events),
     ("GET", "/personas/learners", _learners),
     ("GET", "/personas/backup", _backup),

@@ -15,6 +15,7 @@ from pydantic_core import to_json
 from archive_server.errors import BY_STATUS, ArchiveError, Unavailable
 from archive_server.keys import key_from_environment
 from archive_server.models import (
+    Bred,
     Changed,
     Entry,
     Epoch,
@@ -93,6 +94,10 @@ class ArchiveClient:
 
     def stones(self, epoch: int | None = None) -> list[Entry]:
         return self._get("/stones", list[Entry], epoch=epoch)
+
+    def children(self, emitter: str, epoch: int, among: int) -> list[Bred]:
+        """An emitter's children, of those `among` the newest personas."""
+        return self._get("/children", list[Bred], emitter=emitter, epoch=epoch, among=among)
 
     def events(self, limit: int = 50) -> list[Event]:
         return self._get("/events", list[Event], limit=limit)

@@ -245,6 +245,10 @@ class Entry(Model):
         return Cell(self.standing.role, self.persona.skill)
 
 
+class Bred(Entry):
+    genome: GenomeJson
+
+
 class CellState(Model):
     role: Role
     skill: Skill

@@ -108,6 +108,17 @@ async def genome_of(db: Connection, persona: int) -> GenomeJson:
     return _unpacked(await one_value(db, "SELECT genome FROM personas WHERE id = ?", [persona]), await _dictionary(db))
 
 
+async def latest_genomes(db: Connection, epoch: int, emitter: str, among: int) -> dict[int, GenomeJson]:
+    """Of one emitter's children in an epoch, looking only `among` the newest personas."""
+    rows = await all_rows(
+        db,
+        "SELECT id, genome FROM personas WHERE id > (SELECT max(id) FROM personas) - ? AND epoch = ? AND emitter = ?",
+        (among, epoch, emitter),
+    )
+    dictionary = await _dictionary(db) if rows else b""
+    return {persona: _unpacked(blob, dictionary) for persona, blob in rows}
+
+
 async def find(db: Connection, who: str, epoch: int) -> Persona:
     """By id, by name, or as a cell's elite."""
     if cell := cell_named(who):

@@ -12,6 +12,7 @@ from archive_server.database import Connection, Database, all_rows, one_row, one
 from archive_server.errors import ArchiveError, Conflict, NotFound, SetAside
 from archive_server.ledger import Ledger, elites_of, log_event, sample_count
 from archive_server.models import (
+    Bred,
     Entry,
     Epoch,
     EpochSpec,
@@ -84,6 +85,13 @@ class Store:
             epoch = epoch or await current_epoch(db)
             ids = [row[0] for row in await all_rows(db, "SELECT persona FROM stones WHERE epoch = ?", [epoch])]
             return list((await reports.entries(db, epoch, await self.spec(db, epoch), ids)).values())
+
+    async def children(self, emitter: str, epoch: int | None, among: int) -> list[Bred]:
+        async with self.reading() as db:
+            epoch = epoch or await current_epoch(db)
+            genomes = await registry.latest_genomes(db, epoch, emitter, among)
+            entries = await reports.entries(db, epoch, await self.spec(db, epoch), genomes)
+        return [Bred(**dict(entries[persona]), genome=genome) for persona, genome in genomes.items()]
 
     async def events(self, limit: int = 50) -> list[Event]:
         """Newest first."""

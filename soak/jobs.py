@@ -194,7 +194,7 @@ class JobSource:
         overview = self._archive.overview(epoch.number)
         # The count keeps a resumed soak from fighting its first run's battles again.
         rng = np.random.default_rng(None if self._seed is None else [self._seed, epoch.number, overview.samples])
-        planner = Planner(self._archive, epoch.spec, rng=rng, generations=self._finder == "soak")
+        planner = Planner(self._archive, epoch, rng=rng, generations=self._finder == "soak")
         planner.refresh(overview)
         self.epoch, self.overview, self._elites = epoch, overview, overview.elites
         self._rng, self._planner = rng, planner

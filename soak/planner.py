@@ -1,12 +1,12 @@
 """Decides what to fight next within one epoch: new jobs by the archive's split, and what each race needs beyond it."""
 
 from collections import Counter, deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from archive_server.client import ArchiveClient
-from archive_server.models import Entry, EpochSpec, Job, NewPersona, Overview, Standing, Verdict
+from archive_server.models import Entry, Epoch, Job, NewPersona, Overview, Standing, Verdict
 from personas.fighter import Fighter
 from personas.roles import CELLS, Cell
 from personas.skills import Skill
@@ -24,6 +24,7 @@ _SECOND_CHANCE = 0.12
 _STEERING_TRIES = 3
 _STONE_BLOCKS = 3
 _SAMPLES_BETWEEN_STONES = 250
+_PERSONAS_RECALLED = 2500
 _SEED = Prior(0, 0.08)
 
 
@@ -53,12 +54,15 @@ class Heat:
 
 
 class Planner:
-    def __init__(self, client: ArchiveClient, spec: EpochSpec, *, rng: np.random.Generator, generations: bool) -> None:
+    def __init__(self, client: ArchiveClient, epoch: Epoch, *, rng: np.random.Generator, generations: bool) -> None:
         self.closing = False  # the soak is about to end: sharpen the shown scores, start nothing long
+        spec = epoch.spec
         self._client, self._rules, self._rng = client, spec.rules, rng
         self._block = list(range(len(spec.panel)))
         self._view = View(client, int(rng.integers(2**32)))
         self._breeder = Breeder(self._view, spec.rules, rng=rng, generations=generations)
+        if generations:
+            self._breeder.recall(client.children("cma", epoch.number, _PERSONAS_RECALLED))
         self._ready: deque[Heat] = deque()
         self._open: set[Heat] = set()
         self._spent: Counter[Job] = Counter()
@@ -116,7 +120,9 @@ class Planner:
             self._queue_selecting(trial, Job.RACE, standing)
             # A lucky elite would turn away better challengers, so it is measured as long as they are.
             if elite and standing.blocks >= elite.standing.blocks and elite.persona.id not in self._fighting():
-                self._queue(self._trial_of(elite), Job.ELITE, self._block, "elite re-check")
+                self._queue(
+                    replace(self._trial_of(elite), origin=trial.origin), Job.RACE, self._block, "elite re-check"
+                )
         elif step == Step.OUT_OF_ROLE or standing.role != trial.cell.role:
             self._steer(trial, verdict)
 

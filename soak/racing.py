@@ -14,6 +14,7 @@ MAX_BLOCKS = 24
 FAIR_CHANCE = 0.25
 _WORTHWHILE_LEAD = 0.008  # about the least that the longest race can show
 _LEAST_LEVERAGE = 0.04
+_WIDE_LEAD = 4  # standard errors
 _SAMPLES_TO_SETTLE = 80
 _FAR_FROM_ROLE = 0.4  # of the margins; part of a block says only roughly where a persona belongs
 
@@ -72,7 +73,10 @@ def may_settle(rules: Rules, standing: Standing) -> bool:
 
 def next_step(rules: Rules, standing: Standing, elite: Standing | None, prior: Prior) -> Step:
     ahead = elite is None or (floor_of(rules, standing), standing.tiebreak) > (elite.mean, elite.tiebreak)
-    if ahead and standing.settled and standing.blocks >= rules.min_blocks and not standing.held_out_blocks:
+    # Of thousands of children, some begin with three lucky blocks: only a wide lead is believed so soon.
+    narrow = elite is not None and standing.mean - elite.mean < _WIDE_LEAD * standing.error
+    enough = standing.blocks >= rules.min_blocks * (2 if narrow else 1)
+    if ahead and enough and standing.settled and not standing.held_out_blocks:
         return Step.HOLD_OUT
     # Where both survive every round, only the tiebreak can tell them apart.
     tied_and_ahead = ahead and elite is not None and standing.mean == elite.mean

@@ -10,7 +10,7 @@ from personas.errors import PersonasError
 from soak.jobs import JobSource
 from soak.workers import Outcome, Pool
 
-_LEAST_WINDOW = 48  # battles in flight; up to sixteen workers, their number does not change what a seeded soak does
+_LEAST_WINDOW = 64  # battles in flight; up to twenty workers, their number does not change what a seeded soak does
 _POST_SECONDS = 2.0
 _CLOSING_SHARE = 0.05  # of the budget, spent on the elites' held-out scores
 _CLOSING_BATTLES = 1200
@@ -55,7 +55,7 @@ class Runner:
             self._early |= {outcome.tag[0]: outcome for outcome in outcomes}
             while self._early and (not self._in_order or self._taken in self._early):
                 self._take(self._early.pop(self._taken) if self._in_order else self._early.popitem()[1])
-                if self.source.unposted >= self._window // 3 or self._taken == self._submitted:
+                if self.source.unposted >= self._window // 2 or self._taken == self._submitted:
                     self._post()
                 self._fill()
             if not self._in_order and time.monotonic() - self._posted > _POST_SECONDS:

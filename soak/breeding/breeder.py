@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from archive_server.models import Rules
+from archive_server.models import Bred, Rules
 from personas.genome import Genome
-from personas.roles import Cell
-from soak.breeding.cma import Search
+from personas.roles import CELLS, Cell
+from soak.breeding.cma import Search, recall_probes
 from soak.breeding.emitters import Crossover, Nudge, Operator, RoleStep, SteppingStone, Swap
 from soak.breeding.space import INDEX, decode, numeric_genes
 from soak.breeding.steering import POWER_GENES, keep_inside, steer
@@ -78,6 +78,11 @@ class Breeder:
         self._searches: dict[Cell, Search] = {}
         self._surface_consulted: dict[Cell, int] = {}
         self._seen: OrderedDict[tuple[str, str], None] = OrderedDict()
+
+    def recall(self, probes: list[Bred]) -> None:
+        """A resumed soak goes on from what earlier ones learnt. Their proposals have been made already."""
+        recall_probes(probes, self._surface)
+        self._surface_consulted = dict.fromkeys(CELLS, self._surface.battles)
 
     def breed(self, target: Cell) -> list[Child]:
         """One child, or one generation of probes."""

@@ -1,16 +1,19 @@
 """CMA-ES on one elite's continuous genes."""
 
 import inspect
+from collections import defaultdict
 from functools import partial
+from typing import Any
 
 import numpy as np
 from ribs.archives import CategoricalArchive
 from ribs.emitters import EvolutionStrategyEmitter
 from ribs.emitters.opt import SeparableCMAEvolutionStrategy
 
-from archive_server.models import Rules, Standing
+from archive_server.models import Bred, Rules, Standing
+from personas.genome import Genome
 from personas.roles import Cell
-from soak.breeding.space import Vector, decode, fold, numeric_genes
+from soak.breeding.space import Vector, decode, encode, fold, numeric_genes
 from soak.breeding.surface import Surface
 from soak.breeding.view import Child, Member, Probe
 from soak.racing import Prior, leverage
@@ -121,3 +124,18 @@ class Search:
         margins = (rules.distance_margin, rules.power_margin)
         shortfall = sum(max(1 - own / margin, 0) for own, margin in zip(depth, margins, strict=True) if margin)
         return standing.mean / self._leverage - _OUT_OF_ROLE_PENALTY * shortfall
+
+
+def recall_probes(children: list[Bred], surface: Surface) -> None:
+    """Teaches a new surface the stored probes. A generation is known by its parent, its cell and its opponents."""
+    generations: dict[tuple[Any, ...], list[Bred]] = defaultdict(list)
+    for child in children:
+        persona = child.persona
+        met = tuple(opponent for opponent, score in enumerate(child.standing.by_opponent) if score is not None)
+        generations[Cell(persona.target, persona.skill), met, *persona.parents].append(child)
+    for (cell, met, *_), probes in generations.items():
+        if met and len(probes) > _POPULATION // 2:
+            scores = np.array([[probe.standing.by_opponent[opponent] for opponent in met] for probe in probes], float)
+            vectors = np.array([encode(Genome.from_json(probe.genome)) for probe in probes])
+            evened = scores.mean(axis=1) / np.mean(leverage(scores.mean(axis=0).tolist()))
+            surface.learn(cell, vectors, evened, probes[0].standing.samples)

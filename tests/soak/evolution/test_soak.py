@@ -17,6 +17,9 @@ from personas.roles import CELLS
 from personas.version import BEHAVIOUR_VERSION
 from soak import epochs
 from soak.audit import audit, corrected_qd_score
+from soak.breeding.cma import recall_probes
+from soak.breeding.space import decode, encode, numeric_genes
+from soak.breeding.surface import Surface
 from soak.jobs import JobSource
 from soak.who import from_profile
 from soak.workers import Outcome
@@ -67,6 +70,15 @@ def test_shown_scores_survive_an_audit_that_changes_nothing(soaked, monkeypatch)
     assert corrected_qd_score([("weak", one), ("weak", other)]) == max(one.score.mean, other.score.mean)
 
 
+def test_a_resumed_soak_recalls_what_the_probes_taught(soaked):
+    archive, landscape = soaked
+    surface, default = Surface(), Genome()
+    recall_probes(archive.children("cma", 1, 5000), surface)
+    vector, _ = surface.improve(CELLS[2], encode(default), numeric_genes(default))
+    improved = decode(vector, default, encode(default))
+    assert landscape.truth(Fighter(improved)) > landscape.truth(Fighter(default)) + 0.01
+
+
 def jobs_since(sample):
     counts = dict(query(f"SELECT job, count(*) FROM samples WHERE id > {sample} AND job != 'race' GROUP BY job"))
     return {job: count / sum(counts.values()) for job, count in counts.items()}
@@ -86,7 +98,7 @@ def test_jobs_follow_the_split_and_a_running_learner_picks_up_a_new_one(archive,
 
     learn(1500)
     split = jobs_since(900)
-    assert 0.08 <= split["elite"] <= 0.2  # races add re-checks of the elite
+    assert split["elite"] == pytest.approx(0.1, abs=0.04)
     assert 0 < split["candidate"] <= 0.22  # with nobody worth a re-check, a child takes the turn
     assert split["mutate"] >= 0.62
     archive.change_settings(mutate_share=0.2, candidate_share=0, elite_share=0.8)
