@@ -45,7 +45,7 @@ class Genome(Mapping[str, Value]):
         if not isinstance(document, dict) or not isinstance(document.get("genes"), dict):
             raise PersonasError(f'a genome must look like {{"schema": {GENOME_SCHEMA}, "genes": {{"power": 2.0}}}}')
         schema = document.get("schema", GENOME_SCHEMA)
-        if isinstance(schema, bool) or not isinstance(schema, int) or schema < 1:
+        if isinstance(schema, bool) or not isinstance(schema, int | float) or schema < 1 or schema % 1:
             raise PersonasError(f"a genome's schema must be a whole number from 1, not {schema!r:.40}")
         if schema > GENOME_SCHEMA:
             raise PersonasError(
