@@ -103,7 +103,7 @@ def test_jobs_follow_the_split_and_a_running_learner_picks_up_a_new_one(archive,
     assert split["mutate"] >= 0.62
     archive.change_settings(mutate_share=0.2, candidate_share=0, elite_share=0.8)
     learn(1000)
-    assert jobs_since(2600) == pytest.approx({"mutate": 0.2, "elite": 0.8}, abs=0.07)
+    assert jobs_since(2600) == pytest.approx({"mutate": 0.2, "elite": 0.8}, abs=0.12)  # a generation is 54
 
 
 def test_a_seed_fixes_a_soak_and_a_resumed_soak_fights_new_battles(tmp_path, landscape):
