@@ -72,9 +72,8 @@ def battle(
         print_json(asdict(result) | {"seed": seed, "sides": sides})
         return
     say(f"{first.name} took {result.share:.1%} of the score against {second.name}.")
-    say(
-        f"{rounds:,} rounds, seed {seed}, {result.turns:,} turns in {result.cpu_seconds:.2f} CPU s, digest {result.digest}."
-    )
+    effort = f"{result.turns:,} turns in {result.cpu_seconds:.2f} CPU s"
+    say(f"{rounds:,} rounds, seed {seed}, {effort}, digest {result.digest}.")
     say()
     columns = [_side_column(side) for side in result.sides]
     rows = [[label, *(column[label] for column in columns)] for label in columns[0]]

@@ -1,6 +1,6 @@
 """Archives that real soaks wrote with each released schema. Every later release must open them: never remake one.
 
-Beside each lies what its own release made of it. Each has two epochs, a pin, changed settings and a made-up live result.
+Beside each lies what its release made of it. Each has two epochs, a pin, changed settings and a made-up live result.
 """
 
 import gzip
