@@ -131,9 +131,9 @@ class Server:
         assert status == 200, answer
 
 
-@pytest.fixture(scope="module")
-def server(cheap_archive, tmp_path_factory):
-    path = shutil.copy(cheap_archive, tmp_path_factory.mktemp("requests") / "personas.db")
+@pytest.fixture
+def server(cheap_archive, tmp_path):
+    path = shutil.copy(cheap_archive, tmp_path / "personas.db")
     with serving(path, port=0) as console, closing(sqlite3.connect(path)) as db:
         server = Server(console, db)
         server.post_sound("/personas/pin")
@@ -181,7 +181,6 @@ def test_an_odd_value_is_refused_or_does_no_harm(server, path):
             if server.ask("POST", path, with_text_at(body, place, text))[0] == 200 and path.endswith("epoch"):
                 server.post_sound("/personas/result")
                 body = server.sound_bodies()[path]
-    server.post_sound("/personas/learners")  # in case an odd `true` set ours aside
     for view in GETS:
         server.ask("GET", f"{view}?who=1")
 
@@ -207,7 +206,7 @@ json_values = st.recursive(
 @settings(max_examples=100)
 @given(st.data())
 def test_arbitrary_values_and_cut_off_bodies(server, data):
-    path = data.draw(st.sampled_from([path for path in POSTS if not path.endswith(("epoch", "learners"))]))
+    path = data.draw(st.sampled_from([path for path in POSTS if not path.endswith("epoch")]))  # those fight battles
     body = server.sound_bodies()[path]
     text = with_text_at(body, data.draw(st.sampled_from(list(places(body)))), json.dumps(data.draw(json_values)))
     server.ask("POST", path, text)

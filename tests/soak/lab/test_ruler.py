@@ -86,7 +86,7 @@ def test_on_a_straight_track_the_oracle_and_linear_are_exact_and_head_on_is_wors
         twin = "head-on" if band in ("300-450", "450+") else "pattern"
         assert rows["pattern x 1,1,1,0,0", band]["rms_error"] == rows[twin, band]["rms_error"]
     errors = {row["gun"]: row["mean_abs_error"] for row in report["overall"]}
-    assert max(GUNS, key=errors.get) == "head-on"
+    assert max(set(GUNS) - {"scatter"}, key=errors.get) == "head-on"  # scatter fires at random, on purpose
     proxies = {row["gun"]: row["hit_proxy"] for row in report["overall"]}
     for row in report["overall"]:
         assert row["advantage"]["mean"] == pytest.approx(row["hit_proxy"] - proxies["pattern"])
