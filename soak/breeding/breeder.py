@@ -24,6 +24,7 @@ _PATIENCE = 1500  # battles at the average yield with which every emitter is cre
 _PROBE_SIZE = 0.8  # of the mutation size, since a probe moves every gene
 _SURFACE_INTERVAL = 350  # battles of probes between two proposals for one cell
 _SURFACE_LEAST_GAIN = 0.015
+_TRANSFER = Prior(-0.01, 0.06)
 _GENOMES_REMEMBERED = 20_000
 
 
@@ -88,7 +89,7 @@ class Breeder:
         """One child, or one generation of probes."""
         if target not in self._view.elites:
             return [self._pioneer(target)]
-        if child := self._from_surface(target):
+        if child := self._from_another_skill(target) or self._from_surface(target):
             return [child]
         names = self._effort.in_turn()
         for place, name in enumerate(names):
@@ -149,6 +150,16 @@ class Breeder:
             search = Search(target, elite, sigma=sigma, rules=self._rules, surface=self._surface, rng=self._rng)
             self._searches[target] = search
         return search.next_generation(settings.blocks_per_child)
+
+    def _from_another_skill(self, target: Cell) -> Child | None:
+        """Each elite is tried once, unchanged, at its role's other skills: what suits a handicap often suits two."""
+        own = self._view.members[target]
+        for cell, member in self._view.members.items():
+            if cell.role == target.role and cell in self._view.elites and member.genome.hash != own.genome.hash:
+                child = Child(member.genome, target, [member], "transfer", _TRANSFER, whole_block=True)
+                if self._is_new(child):
+                    return child
+        return None
 
     def _from_surface(self, target: Cell) -> Child | None:
         if self._surface.battles < self._surface_consulted.get(target, 0) + _SURFACE_INTERVAL:

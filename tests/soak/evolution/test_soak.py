@@ -51,7 +51,7 @@ def test_a_soak_fills_the_grid_early_and_beats_the_default(soaked):
 def test_every_emitter_breeds_and_other_parts_are_kept_as_stones(soaked):
     archive, _ = soaked
     emitters = {name for (name,) in query("SELECT emitter FROM personas", archive.location)}
-    assert emitters == {"founder", "steer", "nudge", "role", "swap", "crossover", "stone", "cma", "surface"}
+    assert emitters == {"founder", "steer", "transfer", "nudge", "role", "swap", "crossover", "stone", "cma", "surface"}
     assert len({(stone.persona.gun, stone.persona.mover) for stone in archive.stones()}) >= 5
 
 
