@@ -21,6 +21,7 @@ SERVER_VERSION = "1.1.0"  # the release whose rules and messages the arena repro
 MAX_INTENTS_PER_TURN = 1000
 
 _OUTPUT_LINES = 30
+_FAREWELL_SECONDS = 3.0
 _OPENING_SECONDS = 5.0
 _DYING_SECONDS = 3.0
 
@@ -162,9 +163,12 @@ def booted(folder: BotFolder, patience: Patience) -> Iterator[Guest]:
         process = BotProcess(folder, f"ws://{LOOPBACK}:{listener.getsockname()[1]}")
         stack.callback(process.stop)
         guest = Guest(folder.name, patience, process)
-        with guest.blamed(lambda: "before the battle"):
-            guest.join(listener, patience.boot, stack)
-        yield guest
+        with ExitStack() as connection:
+            with guest.blamed(lambda: "before the battle"):
+                guest.join(listener, patience.boot, connection)
+            yield guest
+        # A bot may save what it learned when the game ends, so let it leave by itself.
+        process.exit_status(_FAREWELL_SECONDS)
 
 
 @contextmanager

@@ -190,3 +190,9 @@ def test_mistakes_are_named_before_any_battle(cli):
 def test_a_bots_name_stays_text_in_the_report(cli):
     folder = write_bot(entry={"name": "[bold]'\"/..\033[0m"})
     assert r"""against [bold]'"/..\x1b[0m.""" in cli("spar", SIMPLE[0].name, "--rounds", 1, "--bot", folder).out
+
+
+def test_a_bot_gets_time_to_finish_after_the_game_ends(cli):
+    folder = write_bot(code="import atexit\natexit.register(lambda: (time.sleep(0.3), open('saved', 'w')))")
+    assert cli("spar", "default", "--rounds", 1, "--bot", folder).status == 0
+    assert (folder / "saved").exists()
