@@ -21,7 +21,7 @@ SERVER_VERSION = "1.1.0"  # the release whose rules and messages the arena repro
 MAX_INTENTS_PER_TURN = 1000
 
 _OUTPUT_LINES = 30
-_FAREWELL_SECONDS = 3.0
+_FAREWELL_SECONDS = 2.0
 _OPENING_SECONDS = 5.0
 _DYING_SECONDS = 3.0
 

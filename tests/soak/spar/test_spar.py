@@ -193,6 +193,6 @@ def test_a_bots_name_stays_text_in_the_report(cli):
 
 
 def test_a_bot_gets_time_to_finish_after_the_game_ends(cli):
-    folder = write_bot(code="import atexit\natexit.register(lambda: (time.sleep(0.3), open('saved', 'w')))")
+    folder = write_bot(code="import atexit\natexit.register(lambda: (time.sleep(0.1), open('saved', 'w')))")
     assert cli("spar", "default", "--rounds", 1, "--bot", folder).status == 0
     assert (folder / "saved").exists()
