@@ -21,6 +21,7 @@ SERVER_VERSION = "1.1.0"  # the release whose rules and messages the arena repro
 MAX_INTENTS_PER_TURN = 1000
 
 _OUTPUT_LINES = 30
+_MOST_FLOODS_IN_A_ROW = 100
 _FAREWELL_SECONDS = 2.0
 _OPENING_SECONDS = 5.0
 _DYING_SECONDS = 3.0
@@ -52,6 +53,7 @@ class Guest:
     def __init__(self, name: str, patience: Patience, process: BotProcess | None) -> None:
         self.name = name
         self.patience = patience
+        self._floods = 0
         self.errors = ""  # the tail of what its intents have carried as standard error
         self.turn_timeout = patience.turn
         self._process = process
@@ -117,6 +119,7 @@ class Guest:
         for _ in range(MAX_INTENTS_PER_TURN):
             text = self._link.receive(timeout if intent is None else 0)
             if text is None:
+                self._floods = 0
                 return intent
             message = inbound.parse(text)
             if message["type"] != "BotIntent":
@@ -124,7 +127,11 @@ class Guest:
             if "stdErr" in message:
                 self._hear(message["stdErr"])
             intent = message if intent is None else intent | message
-        raise Misbehaved(f"sent {MAX_INTENTS_PER_TURN} intents in one turn")
+        # Between rounds, some bots answer in a loop until the next tick comes. Only a flood that goes on is a fault.
+        self._floods += 1
+        if self._floods >= _MOST_FLOODS_IN_A_ROW:
+            raise Misbehaved(f"keeps sending over {MAX_INTENTS_PER_TURN:,} intents a turn")
+        return intent
 
     def _hear(self, text: str) -> None:
         self.errors = (self.errors + text)[-8192:]

@@ -196,3 +196,16 @@ def test_a_bot_gets_time_to_finish_after_the_game_ends(cli):
     folder = write_bot(code="import atexit\natexit.register(lambda: (time.sleep(0.1), open('saved', 'w')))")
     assert cli("spar", "default", "--rounds", 1, "--bot", folder).status == 0
     assert (folder / "saved").exists()
+
+
+def test_a_burst_of_intents_is_no_fault(cli, monkeypatch):
+    monkeypatch.setattr("soak.spar.guest.MAX_INTENTS_PER_TURN", 2)
+    folder = write_bot(code=at_turn(5, "[server.send(ordinary(tick)) for _ in range(60)]"))
+    assert cli("spar", "default", "--rounds", 1, "--bot", folder).status == 0
+
+
+def test_an_endless_flood_of_intents_ends_the_battle(cli, monkeypatch):
+    monkeypatch.setattr("soak.spar.guest.MAX_INTENTS_PER_TURN", 2)
+    monkeypatch.setattr("soak.spar.guest._MOST_FLOODS_IN_A_ROW", 3)
+    folder = write_bot(code=at_turn(5, "[server.send(ordinary(tick)) for _ in range(10**7)]"))
+    assert "keeps sending" in cli("spar", "default", "--rounds", 50, "--bot", folder).error
