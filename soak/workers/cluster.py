@@ -1,6 +1,7 @@
 """A pool on a Dask `distributed` cluster. Only workers that have proved their behaviour are given battles."""
 
 import contextlib
+import gc
 import logging
 import time
 import uuid
@@ -46,6 +47,9 @@ class ClusterPool(Pool):
             logging.getLogger(name).setLevel(logging.CRITICAL)
         if not self._address:  # Dask would take that as a request to start a cluster of its own
             raise PersonasError("--scheduler needs an address, such as tcp://127.0.0.1:8786")
+        # An earlier client that failed to connect closes itself when collected. On the new client's loop thread, that
+        # would wait for a lock that Dask holds while it waits for that thread.
+        gc.collect()
         try:
             self._client = Client(self._address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
