@@ -1,9 +1,9 @@
 """What it takes to win a cell and to keep it. The server judges by these rules, and breeders race by them."""
 
-import math
 from enum import IntEnum
 
 from archive_server.models import Rules, Standing
+from archive_server.wilson import wilson_bounds
 from personas.roles import Behaviour, Role
 
 # Taking a cell asks more than keeping it, or a persona near a border would come and go with every re-check.
@@ -59,7 +59,4 @@ def _clears(rules: Rules, depth: Behaviour, scale: float) -> bool:
 
 
 def _at_least(rate: float, samples: int, z: float) -> float:
-    """The lower end of Wilson's interval."""
-    if not samples:
-        return 0.0
-    return (rate * samples + z * z / 2 - z * math.sqrt(rate * (1 - rate) * samples + z * z / 4)) / (samples + z * z)
+    return wilson_bounds(rate, samples, z)[0]

@@ -10,6 +10,7 @@ from personas.errors import PersonasError, suggestion
 from personas.jit import Record, kernel
 
 Value = float | int | str
+_OFF_ON = ("off", "on")
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,10 @@ class Gene:
         return self.clamp(number)
 
     @property
+    def is_switch(self) -> bool:
+        return self.choices == _OFF_ON
+
+    @property
     def span(self) -> str:
         if self.choices:
             return "one of " + ", ".join(self.choices)
@@ -80,7 +85,7 @@ def choice(name: str, default: str, choices: tuple[str, ...], help: str, **needs
 
 
 def toggle(name: str, default: str, help: str, **needs: str) -> Gene:
-    return choice(name, default, ("off", "on"), help, **needs)
+    return choice(name, default, _OFF_ON, help, **needs)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -1,6 +1,6 @@
 """The constants and formulas of Tank Royale that both the arena and the brain need."""
 
-from personas.jit import kernel, record
+from personas.jit import Record, kernel, record
 from personas.maths import clamp
 
 BOT_RADIUS = 18.0
@@ -16,6 +16,7 @@ RAM_DAMAGE = 0.6
 INACTIVITY_DAMAGE = 0.1
 ENERGY_PER_POWER_HIT = 3.0
 DISABLED_BELOW = 1e-6
+REFERENCE_SPEED = 14.0  # of a bullet of power 2, to which the brain scales leads and hit rates
 
 SETUP = record(width="f8", height="f8", gun_cooling="f8", inactivity_turns="i8")
 
@@ -26,6 +27,11 @@ BANDS = len(BAND_NAMES)
 @kernel
 def band_of(distance: float) -> int:
     return int(distance >= 100.0) + int(distance >= 200.0) + int(distance >= 300.0) + int(distance >= 450.0)
+
+
+@kernel
+def nearest_wall(setup: Record, x: float, y: float) -> float:
+    return min(min(x, setup.width - x), min(y, setup.height - y))
 
 
 @kernel

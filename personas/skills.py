@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from math import inf
 
 
 class Skill(StrEnum):
@@ -12,13 +13,13 @@ class Skill(StrEnum):
 
 @dataclass(frozen=True)
 class Handicap:
-    reaction_delay: float  # the part of an enemy bullet's flight that passes before the mover learns of it
+    warning: float  # the reaction delay: the mover learns of an enemy bullet only this many turns before it arrives
     aim_noise: float  # standard deviation of each shot's error, in degrees
     planning_interval: int  # turns between the mover's chances to change its plan
 
 
 HANDICAPS = {
-    Skill.WEAK: Handicap(reaction_delay=0.95, aim_noise=24.0, planning_interval=12),
-    Skill.MEDIAN: Handicap(reaction_delay=0.78, aim_noise=10.0, planning_interval=6),
-    Skill.STRONG: Handicap(reaction_delay=0.0, aim_noise=0.0, planning_interval=1),
+    Skill.WEAK: Handicap(warning=2.0, aim_noise=24.0, planning_interval=12),
+    Skill.MEDIAN: Handicap(warning=10.0, aim_noise=12.0, planning_interval=6),
+    Skill.STRONG: Handicap(warning=inf, aim_noise=0.0, planning_interval=1),
 }

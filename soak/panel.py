@@ -24,6 +24,8 @@ _OTHER_WEIGHTS: dict[str, Value] = {
     "knn_weight_recent_travel": 0,
     "knn_weight_travel": 5,
 }
+_LEAN_KNN: dict[str, Value] = {"knn_memory": 3000, "knn_neighbours": 40, "rack_scatter": "off", **_OTHER_WEIGHTS}
+_LEAN_SURFING: dict[str, Value] = {"surf_options": 2, "surf_waves": 1, "bullet_shadows": "off", "rack_scatter": "off"}
 
 
 def _opponent(name: str, gun: str, mover: str, **genes: Value) -> Fighter:
@@ -43,8 +45,10 @@ PANEL = (
     _opponent("surfer", "guess-factor", "surf", distance=450, **_PLAIN_SURFING),
     _opponent("matcher", "pattern", "strafe", distance=420, lead_gain="learned"),
     _opponent("firewalker", "neural", "heat", distance=480),
-    _opponent("sentry", "knn", "orbit", distance=500, knn_memory=3000, knn_neighbours=40, **_OTHER_WEIGHTS),
+    _opponent("sentry", "rack", "phantom", thrift="on", rack_guess_factor="on", distance=500, **_LEAN_KNN),
     _opponent("veteran", "rack", "surf", rack_neural="on", power=1.8, **_LEAN_CHAMPION, **_OTHER_WEIGHTS),
+    _opponent("oracle", "neural", "surf", distance=550, **_LEAN_SURFING),
+    _opponent("duellist", "rack", "surf", rack_knn="off", rack_pattern="on", distance=300, power=2.2, **_LEAN_SURFING),
 )
 # Evolution never meets these, so the audit can tell a better persona from one that has learned the panel.
 UNSEEN = (

@@ -111,6 +111,8 @@ class Planner:
 
     def _race(self, trial: Trial, verdict: Verdict, elite: Entry | None) -> None:
         standing = verdict.standing
+        if trial.child and not standing.held_out_blocks:
+            self._breeder.review(trial.child, standing)
         step = racing.next_step(self._rules, standing, elite.standing if elite else None, trial.prior)
         if self.closing and elite and step != Step.HOLD_OUT:
             return
@@ -213,7 +215,8 @@ class Planner:
             for cell, elite in self._view.elites.items()
             for kind in ([True] if held_out else [False, True])
         }
-        cell, kind = min(blocks, key=blocks.__getitem__)
+        # Where most children are bred, most get lucky, and an elite's luck must wear off before a better one can win.
+        cell, kind = min(blocks, key=lambda each: blocks[each] / (1 if each[1] else self._weight(each[0])))
         self._queue(self._trial_of(self._view.elites[cell]), Job.ELITE, self._block, "elite re-check", held_out=kind)
 
     # The queue

@@ -5,6 +5,8 @@ import statistics
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from archive_server.wilson import wilson_bounds
+
 CONFIDENCE = 0.95
 
 
@@ -43,8 +45,5 @@ def share_interval(shares: Iterable[float], confidence: float = CONFIDENCE) -> I
 
 
 def wilson(successes: int, n: int, confidence: float = CONFIDENCE) -> Interval:
-    """Wilson's score interval for a rate."""
     z = statistics.NormalDist().inv_cdf((1 + confidence) / 2)
-    centre = (successes + z * z / 2) / (n + z * z)
-    margin = z * math.sqrt(successes * (n - successes) / n + z * z / 4) / (n + z * z)
-    return Interval(successes / n, max(centre - margin, 0.0), min(centre + margin, 1.0), n)
+    return Interval(successes / n, *wilson_bounds(successes / n, n, z), n)

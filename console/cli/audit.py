@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from soak.audit import Audit, AuditedElite
     from soak.stats import Interval
 
+_COMPARISON_FACTOR = 10  # a lead over the tuned default is under a point, which a hundred battles cannot show
+
 
 def register(app: typer.Typer) -> None:
     app.command()(audit)
@@ -37,7 +39,7 @@ def audit(
     compare_battles: Annotated[
         int | None,
         typer.Option(
-            min=0, max=10**6, metavar="N", help="For the best elite against the default (default: --battles)."
+            min=0, max=10**6, metavar="N", help="For the best elite against the default (default: 10 x --battles)."
         ),
     ] = None,
     seed: Annotated[int | None, typer.Option(min=0, max=MAX_SEED, metavar="S", help="Default: a new one.")] = None,
@@ -52,7 +54,7 @@ def audit(
     from soak.workers import open_pool
 
     seed = secrets.randbelow(10**9) if seed is None else seed
-    compared = battles if compare_battles is None else compare_battles
+    compared = _COMPARISON_FACTOR * battles if compare_battles is None else compare_battles
     with ArchiveClient.open(archive) as client, open_pool(jobs, scheduler, warn=note) as pool:
         result = run_audit(client, pool, battles=battles, compare_battles=compared, seed=seed, progress=note)
     cells = [_cell(each) for each in result.elites]

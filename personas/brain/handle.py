@@ -42,7 +42,7 @@ class Brain:
         fields = _express(fighter.genome) | {
             "setup": setup.fields,
             "dice": (seed,),
-            "reaction_delay": handicap.reaction_delay,
+            "warning": handicap.warning,
             "aim_noise": handicap.aim_noise * RADIANS,
             "planning_interval": handicap.planning_interval,
         }

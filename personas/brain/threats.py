@@ -1,5 +1,7 @@
 """The enemy's shots, inferred from drops in its energy, and its gun heat, inferred from those."""
 
+from math import inf
+
 from personas.brain.perception import pose_at
 from personas.brain.waves import WAVE, describe, factor_at, launch, mark_crossing, radius
 from personas.genes import Part, toggle
@@ -16,6 +18,7 @@ from personas.rules import (
     START_GUN_HEAT,
     bullet_damage,
     gun_heat_after,
+    nearest_wall,
     wall_damage,
 )
 from personas.senses import BULLET_HIT_BULLET, BULLET_HIT_ENEMY, BULLET_HIT_ME
@@ -78,7 +81,7 @@ def _add_wave(brain: Record, x: float, y: float, left_turn: int, power: float) -
     launch(wave, x, y, left_turn - 0.5, power, pose_at(brain.my_track, left_turn - 1))
     describe(wave, brain.my_track, left_turn - 1, brain.setup)
     wave.serial = threats.next
-    wave.noticed_turn = brain.turn + int(brain.reaction_delay * wave.distance / wave.speed)
+    wave.noticed_turn = brain.turn + int(max(0.0, wave.distance / wave.speed - brain.warning))
     threats.next += 1
     return wave
 
@@ -87,7 +90,7 @@ def _add_wave(brain: Record, x: float, y: float, left_turn: int, power: float) -
 def _wall_loss(brain: Record, drop: float, gun_was_cool: bool) -> float:
     """How much of an energy drop a wall explains. The speed of impact is hidden, so it is the likeliest one."""
     enemy, before, setup = brain.enemy, pose_at(brain.enemy_track, brain.turn - 1), brain.setup
-    wall_gap = min(min(enemy.x, setup.width - enemy.x), min(enemy.y, setup.height - enemy.y)) - BOT_RADIUS
+    wall_gap = nearest_wall(setup, enemy.x, enemy.y) - BOT_RADIUS
     if enemy.speed != 0.0 or wall_gap > _SLACK or (enemy.x == before.x and enemy.y == before.y):
         return 0.0
     pace = abs(before.speed)
@@ -194,6 +197,6 @@ def track_threats(brain: Record) -> None:
         threats.oldest += 1
     _detect_shot(brain)
     _read_impacts(brain)
-    if brain.genes.gun_heat_waves and brain.reaction_delay == 0.0:
+    if brain.genes.gun_heat_waves and brain.warning == inf:
         _imagine_shot(brain)
     _advance_waves(brain)

@@ -11,13 +11,12 @@ from personas.brain.threats import THREATS
 from personas.genes import Part, number
 from personas.jit import Record, kernel
 from personas.maths import clamp, rough_exp
-from personas.rules import ENERGY_PER_POWER_HIT, MIN_POWER, bullet_damage, bullet_speed, gun_heat_after
+from personas.rules import ENERGY_PER_POWER_HIT, MIN_POWER, REFERENCE_SPEED, bullet_damage, bullet_speed, gun_heat_after
 
 SURVIVAL_POINTS = 60.0
 _KILL_BONUS = 0.2
 _LOGISTIC_FIT = 1.7  # scales the logistic curve to the normal distribution
 _CANDIDATES = (0.1, 0.25, 0.49, 0.99, 1.49, 1.99, 2.49)  # a gun cools in whole turns, so each is the most for its wait
-REFERENCE_SPEED = 14.0
 
 THRIFT = Part(
     name="thrift",

@@ -5,25 +5,28 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from archive_server.models import Bred, Rules
+from archive_server.models import Bred, Rules, Standing
 from personas.genome import Genome
-from personas.roles import CELLS, Cell
+from personas.roles import CELLS, Behaviour, Cell
 from soak.breeding.cma import Search, recall_probes
 from soak.breeding.emitters import Crossover, Nudge, Operator, RoleStep, SteppingStone, Swap
-from soak.breeding.space import INDEX, decode, numeric_genes
-from soak.breeding.steering import POWER_GENES, keep_inside, steer
+from soak.breeding.space import INDEX, decode, numeric_genes, switches
+from soak.breeding.steering import keep_inside, room_of, steer
 from soak.breeding.surface import Surface
 from soak.breeding.view import Child, Member, View
 from soak.racing import UNKNOWN, Prior
 
 # Shares of the battles before any has paid. Results move each by at most `_MOST_FAVOUR` times, either way.
-_SHARES = {"cma": 0.55, "nudge": 0.11, "role": 0.1, "crossover": 0.1, "swap": 0.07, "stone": 0.07}
-_MOST_FAVOUR = 3.0
+_SHARES = {"cma": 0.7, "nudge": 0.08, "role": 0.05, "crossover": 0.06, "swap": 0.055, "stone": 0.055}
+_MOST_FAVOUR = 2.0
 _MEMORY = 10_000  # battles
 _PATIENCE = 1500  # battles at the average yield with which every emitter is credited
 _PROBE_SIZE = 0.8  # of the mutation size, since a probe moves every gene
 _SURFACE_INTERVAL = 350  # battles of probes between two proposals for one cell
-_SURFACE_LEAST_GAIN = 0.015
+_SURFACE_LEAST_GAIN = 0.012
+# These act against easy opponents, whom probes seldom meet, so the surface cannot see them lead out of a role.
+_UNPROBED = [INDEX["power_boost"], INDEX["power_boost_rate"]]
+_RESERVE_RATE = 0.4
 _TRANSFER = Prior(-0.01, 0.06)
 _GENOMES_REMEMBERED = 20_000
 
@@ -78,6 +81,7 @@ class Breeder:
         self._surface = Surface()
         self._searches: dict[Cell, Search] = {}
         self._surface_consulted: dict[Cell, int] = {}
+        self._reserves = dict.fromkeys(CELLS, Behaviour(0, 0))
         self._seen: OrderedDict[tuple[str, str], None] = OrderedDict()
 
     def recall(self, probes: list[Bred]) -> None:
@@ -104,6 +108,12 @@ class Breeder:
         genome = steer(stray.genome, stray.standing, target.role, self._rules)
         child = Child(genome, target, [stray], "steer", prior, whole_block=target not in self._view.elites)
         return child if genome.hash != stray.genome.hash and self._is_new(child) else None
+
+    def review(self, child: Child, standing: Standing) -> None:
+        """The surface's steps use more room than it expects, so it holds back what its children lately fell short."""
+        if child.emitter == "surface" and standing.blocks == 1:
+            pairs = zip(self._reserves[child.cell], room_of(standing, child.cell.role, self._rules), strict=True)
+            self._reserves[child.cell] = Behaviour(*(max(held - _RESERVE_RATE * left, 0) for held, left in pairs))
 
     def spend(self, emitter: str, battles: int) -> None:
         self._effort.spend(_account_of(emitter), battles)
@@ -166,10 +176,10 @@ class Breeder:
             return None
         self._surface_consulted[target] = self._surface.battles
         elite = self._view.members[target]
-        # The other power genes would only find a way out of the role.
-        genes = np.setdiff1d(numeric_genes(elite.genome), [INDEX[name] for name in POWER_GENES - {"power"}])
-        vector, gain = self._surface.improve(target, elite.vector, genes)
-        genome = self._fitted(decode(vector, elite.genome, elite.vector), elite, target)
+        genes = np.setdiff1d(np.union1d(numeric_genes(elite.genome), switches(elite.genome)), _UNPROBED)
+        room = room_of(elite.standing, target.role, self._rules).minus(self._reserves[target])
+        vector, gain = self._surface.improve(target, elite.vector, genes, room)
+        genome = decode(vector, elite.genome, elite.vector)
         child = Child(genome, target, [elite], "surface", Prior(gain / 2, 0.015 + gain / 2), whole_block=True)
         return child if gain >= _SURFACE_LEAST_GAIN and self._is_new(child) else None
 

@@ -13,7 +13,7 @@ from ribs.emitters.opt import SeparableCMAEvolutionStrategy
 from archive_server.models import Bred, Rules, Standing
 from personas.genome import Genome
 from personas.roles import Cell
-from soak.breeding.space import Vector, decode, encode, fold, numeric_genes
+from soak.breeding.space import Vector, decode, encode, fold, numeric_genes, switches
 from soak.breeding.surface import Surface
 from soak.breeding.view import Child, Member, Probe
 from soak.racing import Prior, leverage
@@ -21,6 +21,7 @@ from soak.racing import Prior, leverage
 GENERATIONS = 6
 _POPULATION = 18
 _OPPONENTS_PER_PROBE = 3
+_FLIP_CHANCE = 0.07  # for each switch of a probe: CMA-ES sees only noise, but the surface learns what it is worth
 _OUT_OF_ROLE_PENALTY = 0.1  # of an even match's score, for a probe that sits on the role's border
 _CENTRE = Prior(-0.01, 0.04)
 
@@ -47,7 +48,7 @@ class Search:
     ) -> None:
         self.cell, self.elite = cell, elite
         self._rules, self._surface, self._rng = rules, surface, rng
-        self._genes = numeric_genes(elite.genome)
+        self._genes, self._switches = numeric_genes(elite.genome), switches(elite.genome)
         start = elite.vector[self._genes]
         view = CategoricalArchive(solution_dim=len(start), categories=[[str(cell)]])
         view.add_single(start, elite.standing.mean, [str(cell)])
@@ -63,6 +64,7 @@ class Search:
             seed=int(rng.integers(2**32)),
         )
         self._asked = np.empty((0, len(start)))
+        self._probes = np.empty((0, len(elite.vector)))
         self._results: dict[int, Standing | None] = {}
         self._leverage = 1.0
         self._best_halves: list[Vector] = []
@@ -82,17 +84,20 @@ class Search:
         opponents = chosen.tolist() * blocks_per_child
         self._asked, self._results = self._emitter.ask(), {}
         self._leverage = float(weights[chosen].mean())
+        self._probes = np.array([self._whole(solution) for solution in self._asked])
+        flipped = self._rng.random((_POPULATION, len(self._switches))) < _FLIP_CHANCE
+        self._probes[:, self._switches] = np.abs(flipped - self.elite.vector[self._switches])
         return [
-            self._child(solution, Probe(opponents, partial(self._report, number, len(opponents))))
-            for number, solution in enumerate(self._asked)
+            self._child(vector, Probe(opponents, partial(self._report, number, len(opponents))))
+            for number, vector in enumerate(self._probes)
         ]
 
     def centre(self) -> Child:
         """Averaged over the later generations: at this noise, any one of them has wandered."""
-        return self._child(np.mean(self._best_halves[len(self._best_halves) // 2 :], axis=0), None)
+        return self._child(self._whole(np.mean(self._best_halves[len(self._best_halves) // 2 :], axis=0)), None)
 
-    def _child(self, solution: Vector, probe: Probe | None) -> Child:
-        genome = decode(self._whole(solution), self.elite.genome, self.elite.vector)
+    def _child(self, vector: Vector, probe: Probe | None) -> Child:
+        genome = decode(vector, self.elite.genome, self.elite.vector)
         return Child(genome, self.cell, [self.elite], "cma", _CENTRE, probe=probe)
 
     def _whole(self, solution: Vector) -> Vector:
@@ -106,10 +111,9 @@ class Search:
             return
         fought = {each: result for each, result in self._results.items() if result}
         if len(fought) > 2:
-            vectors = np.array([self._whole(self._asked[each]) for each in fought])
-            self._surface.learn(
-                self.cell, vectors, np.array([result.mean for result in fought.values()]) / self._leverage, battles
-            )
+            scores = np.array([result.mean for result in fought.values()]) / self._leverage
+            preferences = [result.preference for result in fought.values()]
+            self._surface.learn(self.cell, self._probes[list(fought)], scores, preferences, battles)
         objective = np.array([self._merit(self._results[each]) for each in range(_POPULATION)])
         nothing = np.zeros(_POPULATION)
         measures = np.full((_POPULATION, 1), str(self.cell), dtype=object)
@@ -138,4 +142,5 @@ def recall_probes(children: list[Bred], surface: Surface) -> None:
             scores = np.array([[probe.standing.by_opponent[opponent] for opponent in met] for probe in probes], float)
             vectors = np.array([encode(Genome.from_json(probe.genome)) for probe in probes])
             evened = scores.mean(axis=1) / np.mean(leverage(scores.mean(axis=0).tolist()))
-            surface.learn(cell, vectors, evened, probes[0].standing.samples)
+            preferences = [probe.standing.preference for probe in probes]
+            surface.learn(cell, vectors, evened, preferences, probes[0].standing.samples)

@@ -48,6 +48,10 @@ def numeric_genes(genome: Genome) -> Indexes:
     return np.array([INDEX[gene.name] for gene in genome.active_genes() if not gene.choices], dtype=np.intp)
 
 
+def switches(genome: Genome) -> Indexes:
+    return np.array([INDEX[gene.name] for gene in genome.active_genes() if gene.is_switch], dtype=np.intp)
+
+
 def _value(gene: Gene, position: float) -> float | int | str:
     if gene.choices:
         return gene.choices[min(int(position * len(gene.choices)), len(gene.choices) - 1)]

@@ -13,7 +13,7 @@ _AIM = 1.3
 # Behaviour follows its gene only so far: opponents want their own distance, walls get in the way, and energy runs low.
 _RESPONSE = {"distance": 0.55, "power": 0.8}
 _COMFORTABLY_IN_ROLE = 0.8
-POWER_GENES = {gene.name for gene in GENES.values() if gene.part == GENES["power"].part}
+_POWER_GENES = {gene.name for gene in GENES.values() if gene.part == GENES["power"].part}
 # The boost makes any persona heavy against opponents that are easy to hit, and thrift makes it light against the rest.
 _POWER_HABITS: dict[int, dict[str, Value]] = {
     -1: {"power_boost": 0, "thrift": GENES["thrift"].default},
@@ -47,17 +47,20 @@ def steer(genome: Genome, standing: Standing | None, role: Role, rules: Rules) -
 def genes_of_another_role(role: Role, other: Role) -> set[str]:
     """The genes that set these two roles apart, so that what suits one says nothing of the other."""
     names = {"distance"} if role.distance_sign != other.distance_sign else set()
-    return names | POWER_GENES if role.power_sign != other.power_sign else names
+    return names | _POWER_GENES if role.power_sign != other.power_sign else names
+
+
+def room_of(standing: Standing, role: Role, rules: Rules) -> Behaviour:
+    """How far a child may move toward each border. Below zero, it must move away from it."""
+    depth = standing.preference.depth_in(role)
+    return depth.minus(Behaviour(_ENOUGH * rules.distance_margin, _ENOUGH * rules.power_margin))
 
 
 def keep_inside(child: Genome, parent: Genome, standing: Standing, role: Role, rules: Rules) -> Genome:
     """Lets the child's role genes move toward a border only by as much room as the parent has."""
-    margins = (rules.distance_margin, rules.power_margin)
     limits = {}
-    for (name, sign), depth, margin in zip(
-        _signs(role).items(), standing.preference.depth_in(role), margins, strict=True
-    ):
-        room = max(depth - _ENOUGH * margin, 0)
+    for (name, sign), spare in zip(_signs(role).items(), room_of(standing, role, rules), strict=True):
+        room = max(spare, 0)
         if sign * (float(parent[name]) - float(child[name])) > room:
             limits[name] = round(float(parent[name]) - sign * room, 2) if room else parent[name]
     return child.replace(limits) if limits else child

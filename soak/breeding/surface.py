@@ -1,9 +1,10 @@
-"""A response surface: one regression over every CMA-ES probe, of score on each gene and its square.
+"""A response surface: one regression over every CMA-ES probe, of score and behaviour on each gene and its square.
 
 A probe's few battles say almost nothing, but thousands of probes that each move every gene measure every gene's slope
 at once, and cells that share a gun or mover share what is learnt about it.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,21 +12,24 @@ from threadpoolctl import ThreadpoolController
 
 from archive_server.tally import ASSUMED_SPREAD
 from personas.genome import Genome
-from personas.roles import CELLS, Cell
+from personas.roles import CELLS, Behaviour, Cell
+from soak.breeding.moves import Moves, best_steps
 from soak.breeding.space import ALL_GENES, INDEX, Indexes, Vector, encode
 from soak.breeding.steering import genes_of_another_role
 
 _GENES = len(ALL_GENES)
 _ORIGIN = encode(Genome())
+_SWITCHES = np.array([gene.is_switch for gene in ALL_GENES])
 # Priors, in an even match's score over a gene's range: most genes matter little, and a tuned gene is near a peak.
 _SLOPE_SPREAD = 0.07
 _CURVATURE, _CURVATURE_SPREAD = -0.1, 0.2
-_LEAST_CURVATURE = 0.1
-_LONGEST_STEP = 0.25
+_LEAST_CURVATURE = 0.07
+_LONGEST_STEP = 0.2
 _LEAST_NOISE = 0.2  # of the probes' variance
 _OUTLIER = 3  # median deviations
-_MEMORY = 8000  # battles for each cell; older evidence fades as the elites move on
-_OTHER_ROLE, _OTHER_SKILL = 0.6, 0.4  # what another cell's evidence counts for
+_MEMORY = 25_000  # battles for each cell; older evidence fades as the elites move on
+_OTHER_ROLE, _OTHER_SKILL = 0.6, 0.4  # what another cell's evidence counts for, at first
+_SELF_RELIANCE = 1000  # a cell's own probes, which halve that
 
 
 @dataclass
@@ -33,7 +37,8 @@ class _Evidence:
     """A regression's sufficient statistics, which take the same memory for ever."""
 
     information: Vector = field(default_factory=lambda: np.zeros((2 * _GENES, 2 * _GENES)))
-    moments: Vector = field(default_factory=lambda: np.zeros(2 * _GENES))
+    score: Vector = field(default_factory=lambda: np.zeros(2 * _GENES))
+    depth: Vector = field(default_factory=lambda: np.zeros((2 * _GENES, len(Behaviour._fields))))
     squares: float = 0
     probes: float = 0
 
@@ -44,68 +49,106 @@ class Surface:
         self._blas = ThreadpoolController()  # its idle threads spin, on cores that battles need
         self.battles = 0
 
-    def learn(self, cell: Cell, vectors: Vector, scores: Vector, battles_each: int) -> None:
+    def learn(
+        self, cell: Cell, vectors: Vector, scores: Vector, preferences: Sequence[Behaviour], battles_each: int
+    ) -> None:
         """One generation. Only differences within it count: its opponents and its parent's other genes cancel."""
-        offsets = vectors - _ORIGIN
+        varied = np.flatnonzero(np.ptp(vectors, axis=0))
+        offsets = (vectors - _ORIGIN)[:, varied]
         features = np.hstack([offsets, offsets**2])
         features -= features.mean(axis=0)
         # A probe that is simply broken should not speak for all the genes that it happened to move.
         results, noise = scores - np.median(scores), ASSUMED_SPREAD / np.sqrt(battles_each)
         limit = _OUTLIER * max(float(np.median(np.abs(results))), noise)
         results = np.clip(results, -limit, limit)
+        depths = np.array([each.depth_in(cell.role) for each in preferences])
         precision = 1 / max(float(results.var(ddof=1)), noise**2 / 2)
         battles = len(scores) * battles_each
-        evidence, kept = self._evidence[cell], np.exp(-battles / _MEMORY)
+        evidence, kept, rows = self._evidence[cell], np.exp(-battles / _MEMORY), _features_of(varied)
+        for sums in (evidence.information, evidence.score, evidence.depth):
+            sums *= kept
         with self._blas.limit(limits=1):
-            evidence.information = kept * evidence.information + precision * features.T @ features
-            evidence.moments = kept * evidence.moments + precision * features.T @ results
+            evidence.information[np.ix_(rows, rows)] += precision * features.T @ features
+            evidence.score[rows] += precision * features.T @ results
+            evidence.depth[rows] += precision * features.T @ depths
         evidence.squares = kept * evidence.squares + precision * float(results.var()) * len(results)
         evidence.probes = kept * evidence.probes + len(results) - 1
         self.battles += battles
 
-    def improve(self, cell: Cell, vector: Vector, genes: Indexes) -> tuple[Vector, float]:
-        """The best vector within reach, and its expected gain. A gene moves only if its slope beats its noise."""
-        count = len(genes)
-        with self._blas.limit(limits=1):
-            fit, covariance = _regress(self._pooled(cell, np.concatenate([genes, genes + _GENES])))
-        offset, linear, square = (vector - _ORIGIN)[genes], np.arange(count), np.arange(count, 2 * count)
-        slope = fit[linear] + 2 * offset * fit[square]
-        doubt = covariance[linear, linear] + 4 * offset * (
-            covariance[linear, square] + offset * covariance[square, square]
-        )
-        slope *= np.maximum(1 - doubt / (slope**2 + 1e-12), 0)
-        curvature = np.maximum(-fit[square], _LEAST_CURVATURE)
-        improved = vector.copy()
-        improved[genes] = np.clip(vector[genes] + np.clip(slope / (2 * curvature), -_LONGEST_STEP, _LONGEST_STEP), 0, 1)
-        step = (improved - vector)[genes]
-        return improved, float(np.sum(slope * step - curvature * step**2))
+    def improve(self, cell: Cell, vector: Vector, genes: Indexes, room: Behaviour) -> tuple[Vector, float]:
+        """The best vector within reach that goes no more than `room` toward the role's borders, and its expected gain.
 
-    def _pooled(self, cell: Cell, features: Indexes) -> _Evidence:
-        pooled = _Evidence(np.zeros((len(features), len(features))), np.zeros(len(features)))
+        A gene's score counts only as far as its slope beats its noise.
+        """
+        features, count = _features_of(genes), len(genes)
+        with self._blas.limit(limits=1):
+            score, covariance = _fit_score(self._pooled(cell, features, _OTHER_ROLE))
+            # The same gene can take a near persona nearer and a far one no farther.
+            depth = _fit_depth(self._pooled(cell, features, other_role=0))
+        start, switches = vector[genes], _SWITCHES[genes]
+        flips = 1 - 2 * start
+        # A number's slope is taken where it stands, and a switch's across its one step.
+        lever = 2 * (start - _ORIGIN[genes]) + switches * flips
+        linear, square = np.arange(count), np.arange(count, 2 * count)
+        slope = score[linear] + lever * score[square]
+        doubt = covariance[linear, linear] + lever * (
+            2 * covariance[linear, square] + lever * covariance[square, square]
+        )
+        moves = Moves(
+            slope=slope * np.maximum(1 - doubt / (slope**2 + 1e-12), 0),
+            curvature=np.where(switches, 0, np.maximum(-score[square], _LEAST_CURVATURE)),
+            depth_slopes=depth[linear] + lever[:, np.newaxis] * depth[square],
+            low=np.where(switches, np.minimum(flips, 0), -np.minimum(start, _LONGEST_STEP)),
+            high=np.where(switches, np.maximum(flips, 0), np.minimum(1 - start, _LONGEST_STEP)),
+        )
+        steps, improved = best_steps(moves, room), vector.copy()
+        improved[genes] += steps
+        return improved, moves.gain(steps)
+
+    def _pooled(self, cell: Cell, features: Indexes, other_role: float) -> _Evidence:
+        count, square = len(features), np.ix_(features, features)
+        pooled = _Evidence(np.zeros((count, count)), np.zeros(count), np.zeros((count, len(Behaviour._fields))))
+        borrowed = 1 / (1 + self._evidence[cell].probes / _SELF_RELIANCE)
         for other, evidence in self._evidence.items():
-            weight = (1 if other.role == cell.role else _OTHER_ROLE) * (
+            kinship = (1 if other.role == cell.role else other_role) * (
                 1 if other.skill == cell.skill else _OTHER_SKILL
             )
-            counted = ~np.isin(
-                features % _GENES, [INDEX[name] for name in genes_of_another_role(cell.role, other.role)]
-            )
-            pooled.information += weight * evidence.information[np.ix_(features, features)] * np.outer(counted, counted)
-            pooled.moments += weight * evidence.moments[features] * counted
+            weight = 1 if other == cell else borrowed * kinship
+            if not weight * evidence.probes:
+                continue
+            foreign = [INDEX[name] for name in genes_of_another_role(cell.role, other.role)]
+            counted = ~np.isin(features % _GENES, foreign)
+            pooled.information += weight * evidence.information[square] * np.outer(counted, counted)
+            pooled.score += weight * evidence.score[features] * counted
+            pooled.depth += weight * evidence.depth[features] * counted[:, np.newaxis]
             pooled.squares += weight * evidence.squares
             pooled.probes += weight * evidence.probes
         return pooled
 
 
-def _regress(evidence: _Evidence) -> tuple[Vector, Vector]:
+def _features_of(genes: Indexes) -> Indexes:
+    return np.concatenate([genes, genes + _GENES])
+
+
+def _prior_precision(evidence: _Evidence) -> Vector:
+    return np.repeat([_SLOPE_SPREAD**-2, _CURVATURE_SPREAD**-2], len(evidence.score) // 2)
+
+
+def _fit_score(evidence: _Evidence) -> tuple[Vector, Vector]:
     """The posterior mean and covariance. The noise starts as the probes' whole spread, less what the fit explains."""
-    count = len(evidence.moments) // 2
-    prior_precision = np.repeat([_SLOPE_SPREAD**-2, _CURVATURE_SPREAD**-2], count)
-    prior_mean = np.repeat([0, _CURVATURE], count)
+    prior_precision = _prior_precision(evidence)
+    prior_mean = np.repeat([0, _CURVATURE], len(evidence.score) // 2)
     noise = 1.0
-    for _ in range(3):
+    for _ in range(2):
         covariance = np.linalg.inv(evidence.information / noise + np.diag(prior_precision))
-        fit = covariance @ (evidence.moments / noise + prior_precision * prior_mean)
-        residual = evidence.squares - 2 * fit @ evidence.moments + fit @ evidence.information @ fit
+        fit = covariance @ (evidence.score / noise + prior_precision * prior_mean)
+        residual = evidence.squares - 2 * fit @ evidence.score + fit @ evidence.information @ fit
         fitted = np.sum(1 - prior_precision * np.diag(covariance))
         noise = float(np.clip(residual / max(evidence.probes - fitted, 1), _LEAST_NOISE, 1))
     return fit, covariance.astype(np.float64)
+
+
+def _fit_depth(evidence: _Evidence) -> Vector:
+    """Behaviour is far less noisy than a score, so the same prior is held more lightly."""
+    ridge = _LEAST_NOISE * np.diag(_prior_precision(evidence))
+    return np.linalg.solve(evidence.information + ridge, evidence.depth).astype(np.float64)

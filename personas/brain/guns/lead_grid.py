@@ -7,11 +7,11 @@ from personas.brain.waves import lead_for
 from personas.genes import Gun, number
 from personas.jit import Record, kernel, record
 from personas.maths import bin_of, rough_atan2, rough_cos_sin
+from personas.rules import REFERENCE_SPEED
 
 _SPEEDS = 17  # -8 to 8
 _RANGES = 8
 _RANGE_STEP = 125.0
-_TABLE_SPEED = 14.0  # leads are stored as for a bullet of this speed
 
 _CELL = record(cos="f8", sin="f8")
 
@@ -28,7 +28,7 @@ def _warm_start(brain: Record, enemy: Record) -> None:
         return
     grid.ready = True
     for row in range(_SPEEDS):
-        sine = (row - 8.0) / _TABLE_SPEED
+        sine = (row - 8.0) / REFERENCE_SPEED
         for column in range(_RANGES):
             cell = grid.cells[row, column]
             cell.cos, cell.sin = weight * sqrt(1.0 - sine * sine), weight * sine
@@ -37,7 +37,7 @@ def _warm_start(brain: Record, enemy: Record) -> None:
 @kernel
 def _learn(brain: Record, wave: Record) -> None:
     cell = brain.lead_grid.cells[_cell_of(wave)]
-    cos, sin = rough_cos_sin(lead_for(wave, wave.factor * wave.speed / _TABLE_SPEED))
+    cos, sin = rough_cos_sin(lead_for(wave, wave.factor * wave.speed / REFERENCE_SPEED))
     kept = 1.0 - 1.0 / brain.genes.lead_grid_memory
     cell.cos, cell.sin = kept * cell.cos + cos, kept * cell.sin + sin
 
@@ -52,7 +52,7 @@ def _aim(brain: Record, wave: Record) -> float:
             cell = brain.lead_grid.cells[near_row, near_column]
             weight = (1.0 if near_row == row else spread) * (1.0 if near_column == column else spread)
             cos, sin = cos + weight * cell.cos, sin + weight * cell.sin
-    return rough_atan2(sin, cos) * _TABLE_SPEED / wave.speed
+    return rough_atan2(sin, cos) * REFERENCE_SPEED / wave.speed
 
 
 LEAD_GRID = Gun(

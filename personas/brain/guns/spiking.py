@@ -13,6 +13,7 @@ from personas.dice import roll_between
 from personas.genes import Gun, number
 from personas.jit import Record, kernel, record
 from personas.maths import TAU, clamp, length, rough_atan2, rough_cos_sin
+from personas.rules import REFERENCE_SPEED
 
 _RING = 36
 _THERMOMETER = 8
@@ -21,7 +22,6 @@ _HIDDEN = 12
 _STEPS = 10
 _THRESHOLD = 0.08
 _ACTIVE = 4 + _THERMOMETER  # an angle lights the two neurons nearest to it
-_TABLE_SPEED = 14.0
 
 _NEURON = record(
     weights=("f8", _INPUTS),
@@ -92,7 +92,7 @@ def _run(brain: Record, wave: Record) -> tuple[float, float]:
 def _learn(brain: Record, wave: Record) -> None:
     net, genes = brain.spiking, brain.genes
     cos, sin = _run(brain, wave)
-    wanted_cos, wanted_sin = rough_cos_sin(lead_for(wave, wave.factor * wave.speed / _TABLE_SPEED))
+    wanted_cos, wanted_sin = rough_cos_sin(lead_for(wave, wave.factor * wave.speed / REFERENCE_SPEED))
     cos_error, sin_error = clamp(wanted_cos - cos, -1.0, 1.0), clamp(wanted_sin - sin, -1.0, 1.0)
     for index in range(_HIDDEN):
         neuron = net.neurons[index]
@@ -107,7 +107,7 @@ def _learn(brain: Record, wave: Record) -> None:
 @kernel
 def _aim(brain: Record, wave: Record) -> float:
     cos, sin = _run(brain, wave)
-    return clamp(rough_atan2(sin, cos), -0.7, 0.7) * _TABLE_SPEED / wave.speed
+    return clamp(rough_atan2(sin, cos), -0.7, 0.7) * REFERENCE_SPEED / wave.speed
 
 
 SPIKING = Gun(

@@ -6,7 +6,7 @@ from personas.dice import roll, roll_between
 from personas.genes import Mover, number, whole
 from personas.jit import Record, kernel, record
 from personas.maths import length
-from personas.rules import MAX_SPEED
+from personas.rules import MAX_SPEED, REFERENCE_SPEED, nearest_wall
 
 _SPIN_ROOM = 110.0
 _STEEPEST_DIVE = 0.75
@@ -26,7 +26,7 @@ def _orbit(brain: Record, intent: Record) -> None:
         orbit.way, orbit.pace = brain.me.way, MAX_SPEED
     if brain.may_plan:
         # Runs scale with a typical bullet's flight time, so that the spread of guess factors holds at any range.
-        chance = brain.planning_interval * 14.0 / (genes.orbit_run * brain.distance)
+        chance = brain.planning_interval * REFERENCE_SPEED / (genes.orbit_run * brain.distance)
         diving = (
             _dive(brain, orbit.way) > max(_dive(brain, -orbit.way), _STEEPEST_DIVE) and brain.distance < genes.distance
         )
@@ -57,10 +57,10 @@ def _follow_walls(brain: Record, intent: Record) -> None:
 def _spin(brain: Record, intent: Record) -> None:
     me, setup = brain.me, brain.setup
     intent.target_speed, intent.turn_rate = brain.genes.spin_speed, brain.genes.spin_turn
-    if min(min(me.x, setup.width - me.x), min(me.y, setup.height - me.y)) < 0.3 * _SPIN_ROOM:
+    if nearest_wall(setup, me.x, me.y) < 0.3 * _SPIN_ROOM:
         brain.spin.cramped = True
     if brain.spin.cramped:
-        brain.spin.cramped = min(min(me.x, setup.width - me.x), min(me.y, setup.height - me.y)) < _SPIN_ROOM
+        brain.spin.cramped = nearest_wall(setup, me.x, me.y) < _SPIN_ROOM
         dx, dy = 0.5 * setup.width - me.x, 0.5 * setup.height - me.y
         distance = length(dx, dy) + 1e-9
         drive_along(brain, dx / distance, dy / distance, brain.genes.spin_speed)

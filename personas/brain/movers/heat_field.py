@@ -7,7 +7,7 @@ from personas.dice import roll
 from personas.genes import Part, number
 from personas.jit import Record, kernel, record
 from personas.maths import length, rough_exp
-from personas.rules import BOT_RADIUS, MAX_SPEED
+from personas.rules import BOT_RADIUS, MAX_SPEED, nearest_wall
 
 TILE = 36.0
 MOST_TILES = 176
@@ -92,7 +92,7 @@ def path_heat(brain: Record, x: float, y: float) -> float:
     me, genes, setup = brain.me, brain.genes, brain.setup
     distance = length(x - me.x, y - me.y)
     turns = distance / MAX_SPEED + min(3.0, distance)
-    wall_tiles = (min(min(x, setup.width - x), min(y, setup.height - y)) - BOT_RADIUS) / TILE
+    wall_tiles = (nearest_wall(setup, x, y) - BOT_RADIUS) / TILE
     pillar_tiles = length(x - 0.5 * setup.width, y - 0.5 * setup.height) / TILE
     heat = max(0.0, genes.heat_wall - genes.heat_wall_radiance * wall_tiles) + max(
         0.0, genes.heat_pillar - 10.0 * pillar_tiles

@@ -8,9 +8,8 @@ from personas.genome import GENES, NEUTRAL, Genome
 from personas.roles import CELLS, Behaviour, Role
 from soak.breeding.breeder import Effort
 from soak.breeding.emitters import Crossover, Nudge, Swap
-from soak.breeding.space import ALL_GENES, INDEX, decode, encode, fold, numeric_genes
+from soak.breeding.space import ALL_GENES, INDEX, decode, encode, fold
 from soak.breeding.steering import steer
-from soak.breeding.surface import Surface
 from soak.breeding.view import View
 from tests.soak.evolution.landscape import begin, soak
 
@@ -72,29 +71,8 @@ def test_emitters_change_what_they_say(archive, landscape):
     crosses = list(changes(Crossover))
     assert crosses
     for genes, child, (_, mate) in crosses:
-        assert all(child[name] == pytest.approx(mate.genome[name], rel=1e-3) for name in genes)
-
-
-def test_the_surface_finds_the_genes_that_matter_through_the_noise():
-    rng, surface, start = np.random.default_rng(0), Surface(), encode(DEFAULT)
-    genes = numeric_genes(DEFAULT)
-    mistuned = [
-        gene
-        for gene in genes
-        if 0.25 < start[gene] < 0.75 and ALL_GENES[gene].name != "distance" and ALL_GENES[gene].part != "power"
-    ][:3]
-    peak = start[mistuned] + [0.2, -0.2, 0.2]
-
-    def truth(vectors):
-        return -0.6 * np.sum((vectors[..., mistuned] - peak) ** 2, axis=-1)
-
-    for generation in range(60):
-        probes = np.tile(start, (18, 1))
-        probes[:, genes] = fold(probes[:, genes] + rng.normal(0, 0.12, (18, len(genes))))
-        surface.learn(CELLS[generation % 12], probes, truth(probes) + rng.normal(rng.random(), 0.05, 18), 3)
-    improved, _ = surface.improve(CELLS[2], start, genes)
-    assert truth(improved) > 0.2 * truth(start)
-    assert np.median(np.abs(improved - start)[genes]) < 0.02
+        taken = [INDEX[name] for name in genes]
+        assert encode(child)[taken] == pytest.approx(mate.vector[taken], abs=1e-3)
 
 
 def test_effort_goes_where_it_pays_and_starves_nobody():

@@ -13,7 +13,7 @@ from archive_server.models import NewEpoch
 from personas.errors import PersonasError
 from personas.fighter import Fighter
 from personas.genome import Genome
-from personas.roles import CELLS
+from personas.roles import CELLS, Behaviour
 from personas.version import BEHAVIOUR_VERSION
 from soak import epochs
 from soak.audit import audit, corrected_qd_score
@@ -74,7 +74,7 @@ def test_a_resumed_soak_recalls_what_the_probes_taught(soaked):
     archive, landscape = soaked
     surface, default = Surface(), Genome()
     recall_probes(archive.children("cma", 1, 5000), surface)
-    vector, _ = surface.improve(CELLS[2], encode(default), numeric_genes(default))
+    vector, _ = surface.improve(CELLS[2], encode(default), numeric_genes(default), Behaviour(100, 1))
     improved = decode(vector, default, encode(default))
     assert landscape.truth(Fighter(improved)) > landscape.truth(Fighter(default)) + 0.01
 
