@@ -193,7 +193,8 @@ class Planner:
                 if entry.persona.id in fighting or not 1 <= standing.blocks < racing.MAX_BLOCKS:
                     continue
                 if racing.may_settle(self._rules, standing):
-                    chances.append((racing.chance(standing, elite.standing if elite else None, UNKNOWN), entry))
+                    chance = racing.chance(standing, elite.standing if elite else None, self._prior_of(entry))
+                    chances.append((chance, entry))
         chance, best = max(chances, key=lambda each: each[0], default=(0, None))
         return best if chance >= _SECOND_CHANCE else None
 
@@ -205,7 +206,12 @@ class Planner:
         self._spent[charged_to] += battles
 
     def _recheck_candidate(self, entry: Entry) -> None:
-        self._queue_selecting(self._trial_of(entry), Job.CANDIDATE, entry.standing)
+        self._queue_selecting(self._trial_of(entry, self._prior_of(entry)), Job.CANDIDATE, entry.standing)
+
+    def _prior_of(self, candidate: Entry) -> Prior:
+        """The surface's children rest on more than their own battles, so maturity is not held against them."""
+        from_surface = candidate.persona.emitter == "surface"
+        return UNKNOWN if from_surface else UNKNOWN.matured(self._view.maturity(candidate.cell))
 
     def _recheck_elite(self, held_out: bool = False) -> None:
         """The block that is most lacking. Selecting blocks can demote; held-out ones sharpen the score shown."""

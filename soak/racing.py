@@ -13,6 +13,7 @@ from personas.roles import Behaviour
 MAX_BLOCKS = 24
 FAIR_CHANCE = 0.25
 _WORTHWHILE_LEAD = 0.008  # about the least that the longest race can show
+_MATURE_NARROWING = 0.7
 _LEAST_LEVERAGE = 0.04
 _WIDE_LEAD = 4  # standard errors
 _SAMPLES_TO_SETTLE = 80
@@ -24,6 +25,10 @@ class Prior(NamedTuple):
 
     lead: float
     spread: float
+
+    def matured(self, maturity: float) -> "Prior":
+        """Beside a tuned elite a wide lead is nearly always luck, and racing it only swaps the elite for its equal."""
+        return Prior(self.lead, self.spread * (1 - _MATURE_NARROWING * maturity))
 
 
 UNKNOWN = Prior(-0.015, 0.04)

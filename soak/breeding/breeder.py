@@ -22,8 +22,8 @@ _MOST_FAVOUR = 2.0
 _MEMORY = 10_000  # battles
 _PATIENCE = 1500  # battles at the average yield with which every emitter is credited
 _PROBE_SIZE = 0.8  # of the mutation size, since a probe moves every gene
-_SURFACE_INTERVAL = 350  # battles of probes between two proposals for one cell
-_SURFACE_LEAST_GAIN = 0.012
+_SURFACE_INTERVAL = 600  # battles of probes between two proposals for one cell
+_SURFACE_LEAST_GAIN = 0.01
 # These act against easy opponents, whom probes seldom meet, so the surface cannot see them lead out of a role.
 _UNPROBED = [INDEX["power_boost"], INDEX["power_boost_rate"]]
 _RESERVE_RATE = 0.4
@@ -75,7 +75,7 @@ class Effort:
 class Breeder:
     def __init__(self, view: View, rules: Rules, *, rng: np.random.Generator, generations: bool) -> None:
         """Without `generations` there is no CMA-ES, whose probes pay only for a learner that fights hundreds."""
-        self._view, self._rules, self._rng = view, rules, rng
+        self._view, self._rules, self._rng, self._generations = view, rules, rng, generations
         self._operators = {kind.name: kind(view, rng=rng) for kind in (Nudge, RoleStep, Swap, Crossover, SteppingStone)}
         self._effort = Effort({name: share for name, share in _SHARES.items() if generations or name != "cma"})
         self._surface = Surface()
@@ -95,6 +95,12 @@ class Breeder:
             return [self._pioneer(target)]
         if child := self._from_another_skill(target) or self._from_surface(target):
             return [child]
+        if (
+            self._generations
+            and self._rng.random() < self._view.maturity(target)
+            and (probes := self._from_cma(target))
+        ):
+            return probes
         names = self._effort.in_turn()
         for place, name in enumerate(names):
             if children := self._from_cma(target) if name == "cma" else self._from(self._operators[name], target):
@@ -142,9 +148,9 @@ class Breeder:
             cell = parent.entry.cell if on_stone else target
             genome = self._fitted(decode(solution, parent.genome, parent.vector), parent, cell)
             stone = parent.standing if on_stone else None
-            children.append(
-                Child(genome, cell, operator.parents, operator.name, operator.prior, operator.whole_block, stone)
-            )
+            other_parts = on_stone or isinstance(operator, Swap)  # which the cell's tuning says nothing about
+            prior = operator.prior.matured(0 if other_parts else self._view.maturity(cell))
+            children.append(Child(genome, cell, operator.parents, operator.name, prior, operator.whole_block, stone))
         return [child for child in children if self._is_new(child)]
 
     def _from_cma(self, target: Cell) -> list[Child]:
@@ -154,7 +160,8 @@ class Breeder:
         if search and search.finished:
             del self._searches[target]
             centre = search.centre()
-            return [replace(centre, genome=self._fitted(centre.genome, search.elite, target))]
+            prior = centre.prior.matured(self._view.maturity(target))
+            return [replace(centre, genome=self._fitted(centre.genome, search.elite, target), prior=prior)]
         if not search or search.elite.id != elite.id:
             sigma = _PROBE_SIZE * settings.mutation_size
             search = Search(target, elite, sigma=sigma, rules=self._rules, surface=self._surface, rng=self._rng)
@@ -181,7 +188,10 @@ class Breeder:
         vector, gain = self._surface.improve(target, elite.vector, genes, room)
         genome = decode(vector, elite.genome, elite.vector)
         child = Child(genome, target, [elite], "surface", Prior(gain / 2, 0.015 + gain / 2), whole_block=True)
-        return child if gain >= _SURFACE_LEAST_GAIN and self._is_new(child) else None
+        if gain < _SURFACE_LEAST_GAIN:  # or a reserve that forbids every step would never be reviewed
+            self._reserves[target] = Behaviour(*((1 - _RESERVE_RATE) * held for held in self._reserves[target]))
+            return None
+        return child if self._is_new(child) else None
 
     def _fitted(self, genome: Genome, parent: Member, cell: Cell) -> Genome:
         genome = keep_inside(genome, parent.genome, parent.standing, cell.role, self._rules)

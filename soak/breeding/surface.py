@@ -84,7 +84,7 @@ class Surface:
         with self._blas.limit(limits=1):
             score, covariance = _fit_score(self._pooled(cell, features, _OTHER_ROLE))
             # The same gene can take a near persona nearer and a far one no farther.
-            depth = _fit_depth(self._pooled(cell, features, other_role=0))
+            depth_slopes = _fit_depth(self._pooled(cell, genes, other_role=0))
         start, switches = vector[genes], _SWITCHES[genes]
         flips = 1 - 2 * start
         # A number's slope is taken where it stands, and a switch's across its one step.
@@ -97,7 +97,7 @@ class Surface:
         moves = Moves(
             slope=slope * np.maximum(1 - doubt / (slope**2 + 1e-12), 0),
             curvature=np.where(switches, 0, np.maximum(-score[square], _LEAST_CURVATURE)),
-            depth_slopes=depth[linear] + lever[:, np.newaxis] * depth[square],
+            depth_slopes=depth_slopes,
             low=np.where(switches, np.minimum(flips, 0), -np.minimum(start, _LONGEST_STEP)),
             high=np.where(switches, np.maximum(flips, 0), np.minimum(1 - start, _LONGEST_STEP)),
         )
@@ -130,14 +130,11 @@ def _features_of(genes: Indexes) -> Indexes:
     return np.concatenate([genes, genes + _GENES])
 
 
-def _prior_precision(evidence: _Evidence) -> Vector:
-    return np.repeat([_SLOPE_SPREAD**-2, _CURVATURE_SPREAD**-2], len(evidence.score) // 2)
-
-
 def _fit_score(evidence: _Evidence) -> tuple[Vector, Vector]:
     """The posterior mean and covariance. The noise starts as the probes' whole spread, less what the fit explains."""
-    prior_precision = _prior_precision(evidence)
-    prior_mean = np.repeat([0, _CURVATURE], len(evidence.score) // 2)
+    count = len(evidence.score) // 2
+    prior_precision = np.repeat([_SLOPE_SPREAD**-2, _CURVATURE_SPREAD**-2], count)
+    prior_mean = np.repeat([0, _CURVATURE], count)
     noise = 1.0
     for _ in range(2):
         covariance = np.linalg.inv(evidence.information / noise + np.diag(prior_precision))
@@ -149,6 +146,6 @@ def _fit_score(evidence: _Evidence) -> tuple[Vector, Vector]:
 
 
 def _fit_depth(evidence: _Evidence) -> Vector:
-    """Behaviour is far less noisy than a score, so the same prior is held more lightly."""
-    ridge = _LEAST_NOISE * np.diag(_prior_precision(evidence))
+    """Slopes alone: a parabola through a distance that has levelled off would call a step back free."""
+    ridge = _LEAST_NOISE / _SLOPE_SPREAD**2 * np.eye(len(evidence.depth))
     return np.linalg.solve(evidence.information + ridge, evidence.depth).astype(np.float64)

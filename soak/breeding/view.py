@@ -16,6 +16,7 @@ from soak.breeding.space import ALL_GENES, Vector, encode
 from soak.racing import Prior
 
 _GENOMES_REMEMBERED = 512
+_HALF_MATURE = 4000  # battles spent on a cell
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ class View:
         self.elites: dict[Cell, Entry] = {}
         self.stones: list[Entry] = []
         self.settings = Settings()
+        self._samples: dict[Cell, int] = {}
         self._client = client
         self._genome_of = lru_cache(_GENOMES_REMEMBERED)(self._fetch)
 
@@ -72,6 +74,7 @@ class View:
             if entry := state.elite or next((each for each in state.candidates if each.standing.blocks), None):
                 members[state.cell] = self.member(entry)
         self.members, self.elites, self.settings = members, overview.elites, overview.settings
+        self._samples = {state.cell: state.samples for state in overview.cells}
         if before != {cell: member.id for cell, member in members.items()}:
             self.archive.clear()
             for cell, member in members.items():
@@ -79,6 +82,11 @@ class View:
 
     def member(self, entry: Entry) -> Member:
         return Member(entry, *self._genome_of(entry.persona.id))
+
+    def maturity(self, cell: Cell) -> float:
+        """From 0 toward 1: how far the gains that one child can show have been used up."""
+        samples = self._samples.get(cell, 0)
+        return samples / (samples + _HALF_MATURE)
 
     def random_member(self) -> Member:
         return self.members[Cell(*self.archive.sample_elites(1)["measures"][0])]

@@ -50,7 +50,7 @@ def test_steering_across_a_border_does_not_overshoot(start):
 
 def test_emitters_change_what_they_say(archive, landscape):
     begin(archive, landscape)
-    soak(archive, landscape, 1200)
+    soak(archive, landscape, 3000)
     view, rng = View(archive, 0), np.random.default_rng(0)
     view.rebuild(archive.overview())
     assert len(view.archive) == 12
