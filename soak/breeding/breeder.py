@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from archive_server.models import Bred, Rules, Standing
-from personas.genome import Genome
+from personas.genome import GENES, Genome
 from personas.roles import CELLS, Behaviour, Cell
 from soak.breeding.cma import Search, recall_probes
 from soak.breeding.emitters import Crossover, Nudge, Operator, RoleStep, SteppingStone, Swap
@@ -21,11 +21,12 @@ _SHARES = {"cma": 0.7, "nudge": 0.08, "role": 0.05, "crossover": 0.06, "swap": 0
 _MOST_FAVOUR = 2.0
 _MEMORY = 10_000  # battles
 _PATIENCE = 1500  # battles at the average yield with which every emitter is credited
+_MATURE_PROBING = 0.5  # of its turns, which a fully mature cell gives to probes out of turn
 _PROBE_SIZE = 0.8  # of the mutation size, since a probe moves every gene
 _SURFACE_INTERVAL = 600  # battles of probes between two proposals for one cell
-_SURFACE_LEAST_GAIN = 0.01
-# These act against easy opponents, whom probes seldom meet, so the surface cannot see them lead out of a role.
-_UNPROBED = [INDEX["power_boost"], INDEX["power_boost_rate"]]
+_SURFACE_LEAST_GAIN = 0.007
+# These shift power between hard opponents and easy ones. Probes seldom meet the easy, so they mislead the surface.
+_UNPROBED = [INDEX[gene.name] for gene in GENES.values() if gene.part in ("power", "thrift") and gene.name != "power"]
 _RESERVE_RATE = 0.4
 _TRANSFER = Prior(-0.01, 0.06)
 _GENOMES_REMEMBERED = 20_000
@@ -79,7 +80,7 @@ class Breeder:
         self._operators = {kind.name: kind(view, rng=rng) for kind in (Nudge, RoleStep, Swap, Crossover, SteppingStone)}
         self._effort = Effort({name: share for name, share in _SHARES.items() if generations or name != "cma"})
         self._surface = Surface()
-        self._searches: dict[Cell, Search] = {}
+        self._searches: dict[Cell, list[Search]] = {cell: [] for cell in CELLS}
         self._surface_consulted: dict[Cell, int] = {}
         self._reserves = dict.fromkeys(CELLS, Behaviour(0, 0))
         self._seen: OrderedDict[tuple[str, str], None] = OrderedDict()
@@ -95,12 +96,8 @@ class Breeder:
             return [self._pioneer(target)]
         if child := self._from_another_skill(target) or self._from_surface(target):
             return [child]
-        if (
-            self._generations
-            and self._rng.random() < self._view.maturity(target)
-            and (probes := self._from_cma(target))
-        ):
-            return probes
+        if self._generations and self._rng.random() < _MATURE_PROBING * self._view.maturity(target):
+            return self._from_cma(target)
         names = self._effort.in_turn()
         for place, name in enumerate(names):
             if children := self._from_cma(target) if name == "cma" else self._from(self._operators[name], target):
@@ -154,18 +151,19 @@ class Breeder:
         return [child for child in children if self._is_new(child)]
 
     def _from_cma(self, target: Cell) -> list[Child]:
-        elite, search, settings = self._view.members[target], self._searches.get(target), self._view.settings
-        if search and search.waiting:
-            return []
+        """A search waits for its whole generation, so a cell runs as many at once as keep the workers fed."""
+        elite, searches, settings = self._view.members[target], self._searches[target], self._view.settings
+        searches[:] = [each for each in searches if each.elite.id == elite.id or each.waiting]
+        search = next((each for each in searches if not each.waiting), None)
         if search and search.finished:
-            del self._searches[target]
+            searches.remove(search)
             centre = search.centre()
             prior = centre.prior.matured(self._view.maturity(target))
             return [replace(centre, genome=self._fitted(centre.genome, search.elite, target), prior=prior)]
-        if not search or search.elite.id != elite.id:
+        if not search:
             sigma = _PROBE_SIZE * settings.mutation_size
             search = Search(target, elite, sigma=sigma, rules=self._rules, surface=self._surface, rng=self._rng)
-            self._searches[target] = search
+            searches.append(search)
         return search.next_generation(settings.blocks_per_child)
 
     def _from_another_skill(self, target: Cell) -> Child | None:

@@ -21,7 +21,7 @@ from soak.racing import Prior, leverage
 GENERATIONS = 6
 _POPULATION = 18
 _OPPONENTS_PER_PROBE = 3
-_FLIP_CHANCE = 0.07  # for each switch of a probe: CMA-ES sees only noise, but the surface learns what it is worth
+_FLIP_CHANCE = 0.1  # for each switch of a probe: CMA-ES sees only noise, but the surface learns what it is worth
 _OUT_OF_ROLE_PENALTY = 0.1  # of an even match's score, for a probe that sits on the role's border
 _CENTRE = Prior(-0.01, 0.04)
 
@@ -48,7 +48,8 @@ class Search:
     ) -> None:
         self.cell, self.elite = cell, elite
         self._rules, self._surface, self._rng = rules, surface, rng
-        self._genes, self._switches = numeric_genes(elite.genome), switches(elite.genome)
+        self._genes = numeric_genes(elite.genome)
+        self._switches = np.setdiff1d(switches(elite.genome), surface.harmful_switches[cell])
         start = elite.vector[self._genes]
         view = CategoricalArchive(solution_dim=len(start), categories=[[str(cell)]])
         view.add_single(start, elite.standing.mean, [str(cell)])

@@ -13,6 +13,7 @@ from threadpoolctl import ThreadpoolController
 from archive_server.tally import ASSUMED_SPREAD
 from personas.genome import Genome
 from personas.roles import CELLS, Behaviour, Cell
+from personas.skills import Skill
 from soak.breeding.moves import Moves, best_steps
 from soak.breeding.space import ALL_GENES, INDEX, Indexes, Vector, encode
 from soak.breeding.steering import genes_of_another_role
@@ -24,11 +25,13 @@ _SWITCHES = np.array([gene.is_switch for gene in ALL_GENES])
 _SLOPE_SPREAD = 0.07
 _CURVATURE, _CURVATURE_SPREAD = -0.1, 0.2
 _LEAST_CURVATURE = 0.07
+_SCEPTICISM = 2  # squared standard errors: among a hundred genes, many slopes top their noise by chance
+_PLAINLY = 4  # standard errors
 _LONGEST_STEP = 0.2
 _LEAST_NOISE = 0.2  # of the probes' variance
 _OUTLIER = 3  # median deviations
 _MEMORY = 25_000  # battles for each cell; older evidence fades as the elites move on
-_OTHER_ROLE, _OTHER_SKILL = 0.6, 0.4  # what another cell's evidence counts for, at first
+_OTHER_ROLE, _OTHER_SKILL = 0.4, 0.4  # what another cell's evidence counts for, at first
 _SELF_RELIANCE = 1000  # a cell's own probes, which halve that
 
 
@@ -48,6 +51,8 @@ class Surface:
         self._evidence = {cell: _Evidence() for cell in CELLS}
         self._blas = ThreadpoolController()  # its idle threads spin, on cores that battles need
         self.battles = 0
+        # Switches that plainly hurt, as of the cell's last proposal. Probing them further would only add noise.
+        self.harmful_switches: dict[Cell, Indexes] = dict.fromkeys(CELLS, np.empty(0, np.intp))
 
     def learn(
         self, cell: Cell, vectors: Vector, scores: Vector, preferences: Sequence[Behaviour], battles_each: int
@@ -94,8 +99,9 @@ class Surface:
         doubt = covariance[linear, linear] + lever * (
             2 * covariance[linear, square] + lever * covariance[square, square]
         )
+        self.harmful_switches[cell] = genes[switches & (slope * np.sign(flips) < -_PLAINLY * np.sqrt(doubt))]
         moves = Moves(
-            slope=slope * np.maximum(1 - doubt / (slope**2 + 1e-12), 0),
+            slope=slope * np.maximum(1 - _SCEPTICISM * doubt / (slope**2 + 1e-12), 0),
             curvature=np.where(switches, 0, np.maximum(-score[square], _LEAST_CURVATURE)),
             depth_slopes=depth_slopes,
             low=np.where(switches, np.minimum(flips, 0), -np.minimum(start, _LONGEST_STEP)),
@@ -110,20 +116,24 @@ class Surface:
         pooled = _Evidence(np.zeros((count, count)), np.zeros(count), np.zeros((count, len(Behaviour._fields))))
         borrowed = 1 / (1 + self._evidence[cell].probes / _SELF_RELIANCE)
         for other, evidence in self._evidence.items():
-            kinship = (1 if other.role == cell.role else other_role) * (
-                1 if other.skill == cell.skill else _OTHER_SKILL
-            )
-            weight = 1 if other == cell else borrowed * kinship
+            weight = 1 if other == cell else borrowed * _kinship(cell, other, other_role)
             if not weight * evidence.probes:
                 continue
             foreign = [INDEX[name] for name in genes_of_another_role(cell.role, other.role)]
-            counted = ~np.isin(features % _GENES, foreign)
+            # What a switch is worth differs too much between cells: ramming helps one and ruins another.
+            counted = ~np.isin(features % _GENES, foreign) & (~_SWITCHES[features % _GENES] | (other == cell))
             pooled.information += weight * evidence.information[square] * np.outer(counted, counted)
             pooled.score += weight * evidence.score[features] * counted
             pooled.depth += weight * evidence.depth[features] * counted[:, np.newaxis]
             pooled.squares += weight * evidence.squares
             pooled.probes += weight * evidence.probes
         return pooled
+
+
+def _kinship(cell: Cell, other: Cell, other_role: float) -> float:
+    """A handicapped cell's lessons are mostly ways round its handicap, so only it may borrow across skills."""
+    across_skills = 0 if cell.skill == Skill.STRONG else _OTHER_SKILL
+    return (1 if other.role == cell.role else other_role) * (1 if other.skill == cell.skill else across_skills)
 
 
 def _features_of(genes: Indexes) -> Indexes:

@@ -41,10 +41,11 @@ def test_it_finds_the_genes_that_matter_through_the_noise_and_across_cells():
 
 
 def test_it_throws_a_switch_that_helps_and_leaves_one_that_hurts():
-    surface = probed(lambda moved: 0.05 * moved[INDEX["rack_neural"]] + 0.05 * moved[INDEX["flattener"]])
+    surface = probed(lambda moved: 0.05 * moved[INDEX["rack_neural"]] + 0.1 * moved[INDEX["flattener"]])
     improved = decode(surface.improve(UTILITY, START, GENES, ROOMY)[0], DEFAULT, START)
     assert (DEFAULT["rack_neural"], DEFAULT["flattener"]) == ("off", "on")
     assert (improved["rack_neural"], improved["flattener"]) == ("on", "on")
+    assert surface.harmful_switches[UTILITY].tolist() == [INDEX["flattener"]]
 
 
 def test_at_a_border_it_spends_power_where_that_scores_most():
