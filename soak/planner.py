@@ -12,6 +12,7 @@ from personas.roles import CELLS, Cell
 from personas.skills import Skill
 from soak import racing
 from soak.breeding.breeder import Breeder
+from soak.breeding.proposals import SURFACE
 from soak.breeding.view import Child, View
 from soak.racing import UNKNOWN, Prior, Step
 
@@ -62,7 +63,7 @@ class Planner:
         self._view = View(client, int(rng.integers(2**32)))
         self._breeder = Breeder(self._view, spec.rules, rng=rng, generations=generations)
         if generations:
-            self._breeder.recall(client.children("cma", epoch.number, _PERSONAS_RECALLED))
+            self._breeder.proposer.recall(client.children("cma", epoch.number, _PERSONAS_RECALLED))
         self._ready: deque[Heat] = deque()
         self._open: set[Heat] = set()
         self._spent: Counter[Job] = Counter()
@@ -112,7 +113,7 @@ class Planner:
     def _race(self, trial: Trial, verdict: Verdict, elite: Entry | None) -> None:
         standing = verdict.standing
         if trial.child and not standing.held_out_blocks:
-            self._breeder.review(trial.child, standing)
+            self._breeder.proposer.review(trial.child, standing)
         step = racing.next_step(self._rules, standing, elite.standing if elite else None, trial.prior)
         if self.closing and elite and step != Step.HOLD_OUT:
             return
@@ -210,7 +211,7 @@ class Planner:
 
     def _prior_of(self, candidate: Entry) -> Prior:
         """The surface's children rest on more than their own battles, so maturity is not held against them."""
-        from_surface = candidate.persona.emitter == "surface"
+        from_surface = candidate.persona.emitter == SURFACE
         return UNKNOWN if from_surface else UNKNOWN.matured(self._view.maturity(candidate.cell))
 
     def _recheck_elite(self, held_out: bool = False) -> None:

@@ -93,7 +93,8 @@ def settings(
     if as_json:
         print_json(now.model_dump())
     else:
-        rows = [(name, value, Settings.model_fields[name].description) for name, value in now]
+        shown = now.model_dump() | {"learning": "on" if now.learning else "off"}
+        rows = [(name, value, Settings.model_fields[name].description) for name, value in shown.items()]
         print_table(["setting", "value", "meaning"], rows, left=3)
 
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from archive_server.models import Bred, Rules, Standing
-from personas.genome import GENES, Genome
-from personas.roles import CELLS, Behaviour, Cell
-from soak.breeding.cma import Search, recall_probes
+from archive_server.models import Rules
+from personas.genome import Genome
+from personas.roles import CELLS, Cell
+from soak.breeding.cma import Search
 from soak.breeding.emitters import Crossover, Nudge, Operator, RoleStep, SteppingStone, Swap
-from soak.breeding.space import INDEX, decode, numeric_genes, switches
-from soak.breeding.steering import keep_inside, room_of, steer
-from soak.breeding.surface import Surface
+from soak.breeding.proposals import SURFACE, Proposer
+from soak.breeding.space import decode
+from soak.breeding.steering import keep_inside, steer
 from soak.breeding.view import Child, Member, View
 from soak.racing import UNKNOWN, Prior
 
@@ -23,11 +23,6 @@ _MEMORY = 10_000  # battles
 _PATIENCE = 1500  # battles at the average yield with which every emitter is credited
 _MATURE_PROBING = 0.5  # of its turns, which a fully mature cell gives to probes out of turn
 _PROBE_SIZE = 0.8  # of the mutation size, since a probe moves every gene
-_SURFACE_INTERVAL = 600  # battles of probes between two proposals for one cell
-_SURFACE_LEAST_GAIN = 0.007
-# These shift power between hard opponents and easy ones. Probes seldom meet the easy, so they mislead the surface.
-_UNPROBED = [INDEX[gene.name] for gene in GENES.values() if gene.part in ("power", "thrift") and gene.name != "power"]
-_RESERVE_RATE = 0.4
 _TRANSFER = Prior(-0.01, 0.06)
 _GENOMES_REMEMBERED = 20_000
 
@@ -79,16 +74,9 @@ class Breeder:
         self._view, self._rules, self._rng, self._generations = view, rules, rng, generations
         self._operators = {kind.name: kind(view, rng=rng) for kind in (Nudge, RoleStep, Swap, Crossover, SteppingStone)}
         self._effort = Effort({name: share for name, share in _SHARES.items() if generations or name != "cma"})
-        self._surface = Surface()
+        self.proposer = Proposer(rules)
         self._searches: dict[Cell, list[Search]] = {cell: [] for cell in CELLS}
-        self._surface_consulted: dict[Cell, int] = {}
-        self._reserves = dict.fromkeys(CELLS, Behaviour(0, 0))
         self._seen: OrderedDict[tuple[str, str], None] = OrderedDict()
-
-    def recall(self, probes: list[Bred]) -> None:
-        """A resumed soak goes on from what earlier ones learnt. Their proposals have been made already."""
-        recall_probes(probes, self._surface)
-        self._surface_consulted = dict.fromkeys(CELLS, self._surface.battles)
 
     def breed(self, target: Cell) -> list[Child]:
         """One child, or one generation of probes."""
@@ -111,12 +99,6 @@ class Breeder:
         genome = steer(stray.genome, stray.standing, target.role, self._rules)
         child = Child(genome, target, [stray], "steer", prior, whole_block=target not in self._view.elites)
         return child if genome.hash != stray.genome.hash and self._is_new(child) else None
-
-    def review(self, child: Child, standing: Standing) -> None:
-        """The surface's steps use more room than it expects, so it holds back what its children lately fell short."""
-        if child.emitter == "surface" and standing.blocks == 1:
-            pairs = zip(self._reserves[child.cell], room_of(standing, child.cell.role, self._rules), strict=True)
-            self._reserves[child.cell] = Behaviour(*(max(held - _RESERVE_RATE * left, 0) for held, left in pairs))
 
     def spend(self, emitter: str, battles: int) -> None:
         self._effort.spend(_account_of(emitter), battles)
@@ -162,7 +144,7 @@ class Breeder:
             return [replace(centre, genome=self._fitted(centre.genome, search.elite, target), prior=prior)]
         if not search:
             sigma = _PROBE_SIZE * settings.mutation_size
-            search = Search(target, elite, sigma=sigma, rules=self._rules, surface=self._surface, rng=self._rng)
+            search = Search(target, elite, sigma=sigma, rules=self._rules, surface=self.proposer.surface, rng=self._rng)
             searches.append(search)
         return search.next_generation(settings.blocks_per_child)
 
@@ -177,19 +159,8 @@ class Breeder:
         return None
 
     def _from_surface(self, target: Cell) -> Child | None:
-        if self._surface.battles < self._surface_consulted.get(target, 0) + _SURFACE_INTERVAL:
-            return None
-        self._surface_consulted[target] = self._surface.battles
-        elite = self._view.members[target]
-        genes = np.setdiff1d(np.union1d(numeric_genes(elite.genome), switches(elite.genome)), _UNPROBED)
-        room = room_of(elite.standing, target.role, self._rules).minus(self._reserves[target])
-        vector, gain = self._surface.improve(target, elite.vector, genes, room)
-        genome = decode(vector, elite.genome, elite.vector)
-        child = Child(genome, target, [elite], "surface", Prior(gain / 2, 0.015 + gain / 2), whole_block=True)
-        if gain < _SURFACE_LEAST_GAIN:  # or a reserve that forbids every step would never be reviewed
-            self._reserves[target] = Behaviour(*((1 - _RESERVE_RATE) * held for held in self._reserves[target]))
-            return None
-        return child if self._is_new(child) else None
+        child = self.proposer.propose(target, self._view.members[target])
+        return child if child and self._is_new(child) else None
 
     def _fitted(self, genome: Genome, parent: Member, cell: Cell) -> Genome:
         genome = keep_inside(genome, parent.genome, parent.standing, cell.role, self._rules)
@@ -206,4 +177,4 @@ class Breeder:
 
 
 def _account_of(emitter: str) -> str:
-    return "cma" if emitter == "surface" else emitter  # the surface is fitted to its probes
+    return "cma" if emitter == SURFACE else emitter  # the surface is fitted to its probes

@@ -21,7 +21,7 @@ def fight(tally, rng, truth, opponents, held_out=False, distance=280):
         tally.add(Sample(opponent=opponent, held_out=held_out, share=share, distance=distance, **fixed))
 
 
-def race(rng, lead, distance=280):
+def race(rng, lead, distance=280, prior=UNKNOWN):
     """Against an elite of eight blocks. Returns how it ended, and the challenger's battles."""
     elite, challenger = (Tally(SPEC, Skill.STRONG, Role.TANK) for _ in range(2))
     fight(elite, rng, 0.5, BLOCK * 8)
@@ -30,7 +30,7 @@ def race(rng, lead, distance=280):
         standing, rival = challenger.standing(), elite.standing()
         if tier_of(SPEC.rules, standing) == Tier.ELIGIBLE and floor_of(SPEC.rules, standing) > rival.mean:
             return "promoted", standing.samples
-        step = next_step(SPEC.rules, standing, rival, UNKNOWN)
+        step = next_step(SPEC.rules, standing, rival, prior)
         if step not in (Step.SELECT, Step.HOLD_OUT):
             return step, standing.samples
         opponents = BLOCK if standing.blocks else first_block_stage(standing, BLOCK)
@@ -43,6 +43,15 @@ def race(rng, lead, distance=280):
 def test_a_weaker_challenger_is_rarely_promoted_and_a_better_one_is(lead, low, high):
     rng = random.Random(0)
     assert low <= fmean(race(rng, lead)[0] == "promoted" for _ in range(200)) <= high
+
+
+def test_a_mature_cell_seldom_swaps_its_elite_for_an_equal_but_still_takes_a_far_better_child():
+    def promoted(lead, maturity):
+        rng = random.Random(0)
+        return fmean(race(rng, lead, prior=UNKNOWN.matured(maturity))[0] == "promoted" for _ in range(200))
+
+    assert promoted(0, maturity=0.8) < promoted(0, maturity=0) / 3
+    assert promoted(0.15, maturity=0.8) > 0.8
 
 
 def test_a_hopeless_child_is_dropped_within_its_first_block():

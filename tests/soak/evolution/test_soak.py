@@ -79,6 +79,12 @@ def test_a_resumed_soak_recalls_what_the_probes_taught(soaked):
     assert landscape.truth(Fighter(improved)) > landscape.truth(Fighter(default)) + 0.01
 
 
+def test_a_wide_cluster_is_still_fed_with_probes(soaked):
+    source = JobSource(soaked[0], seed=0)
+    children = [source.take().progress.heat.trial.child for _ in range(4000)]
+    assert sum(bool(child and child.probe) for child in children) > 2000
+
+
 def jobs_since(sample):
     counts = dict(query(f"SELECT job, count(*) FROM samples WHERE id > {sample} AND job != 'race' GROUP BY job"))
     return {job: count / sum(counts.values()) for job, count in counts.items()}
