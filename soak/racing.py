@@ -16,6 +16,7 @@ _WORTHWHILE_LEAD = 0.008  # about the least that the longest race can show
 _MATURE_NARROWING = 0.7
 _LEAST_LEVERAGE = 0.04
 _WIDE_LEAD = 4  # standard errors
+_LONGEST_PROOF = 18  # blocks
 _SAMPLES_TO_SETTLE = 80
 _FAR_FROM_ROLE = 0.4  # of the margins; part of a block says only roughly where a persona belongs
 
@@ -79,9 +80,10 @@ def may_settle(rules: Rules, standing: Standing) -> bool:
 def next_step(rules: Rules, standing: Standing, elite: Standing | None, prior: Prior) -> Step:
     ahead = elite is None or (floor_of(rules, standing), standing.tiebreak) > (elite.mean, elite.tiebreak)
     # Of thousands of children, some begin with three lucky blocks: only a wide lead is believed so soon.
-    narrow = elite is not None and standing.mean - elite.mean < _WIDE_LEAD * standing.error
-    enough = standing.blocks >= rules.min_blocks * (2 if narrow else 1)
-    if ahead and enough and standing.settled and not standing.held_out_blocks:
+    needed = rules.min_blocks
+    if elite and standing.mean - elite.mean < _WIDE_LEAD * standing.error:
+        needed = max(2 * rules.min_blocks, min(elite.blocks // 2, _LONGEST_PROOF))
+    if ahead and standing.blocks >= needed and standing.settled and not standing.held_out_blocks:
         return Step.HOLD_OUT
     # Where both survive every round, only the tiebreak can tell them apart.
     tied_and_ahead = ahead and elite is not None and standing.mean == elite.mean

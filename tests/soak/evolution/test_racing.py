@@ -1,5 +1,5 @@
 import random
-from statistics import fmean
+from statistics import fmean, median
 
 import pytest
 
@@ -21,10 +21,10 @@ def fight(tally, rng, truth, opponents, held_out=False, distance=280):
         tally.add(Sample(opponent=opponent, held_out=held_out, share=share, distance=distance, **fixed))
 
 
-def race(rng, lead, distance=280, prior=UNKNOWN):
-    """Against an elite of eight blocks. Returns how it ended, and the challenger's battles."""
+def race(rng, lead, distance=280, prior=UNKNOWN, elite_blocks=8):
+    """Returns how it ended, and the challenger's battles."""
     elite, challenger = (Tally(SPEC, Skill.STRONG, Role.TANK) for _ in range(2))
-    fight(elite, rng, 0.5, BLOCK * 8)
+    fight(elite, rng, 0.5, BLOCK * elite_blocks)
     fight(challenger, rng, 0.5 + lead, first_block_stage(None, BLOCK), distance=distance)
     while True:
         standing, rival = challenger.standing(), elite.standing()
@@ -52,6 +52,15 @@ def test_a_mature_cell_seldom_swaps_its_elite_for_an_equal_but_still_takes_a_far
 
     assert promoted(0, maturity=0.8) < promoted(0, maturity=0) / 3
     assert promoted(0.15, maturity=0.8) > 0.8
+
+
+def test_a_narrow_lead_must_last_longer_against_a_well_measured_elite():
+    def blocks_to_win(elite_blocks):
+        rng = random.Random(0)
+        ends = [race(rng, 0.015, elite_blocks=elite_blocks) for _ in range(60)]
+        return median(battles for end, battles in ends if end == "promoted") / PANEL_SIZE
+
+    assert blocks_to_win(8) < 12 < 18 < blocks_to_win(40)
 
 
 def test_a_hopeless_child_is_dropped_within_its_first_block():
