@@ -7,7 +7,7 @@ from math import isfinite
 import numpy as np
 
 from personas.errors import PersonasError, suggestion
-from personas.jit import Record, kernel
+from personas.jit import Array, Record, kernel
 
 Value = float | int | str
 _OFF_ON = ("off", "on")
@@ -97,6 +97,7 @@ class Part:
     genes: tuple[Gene, ...] = ()
     state: np.dtype | None = None
     uses: tuple["Part", ...] = ()
+    costly: tuple[str, ...] = ()  # genes that buy strength with time as they rise, which the default cannot afford
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "genes", tuple(replace(gene, part=self.name) for gene in self.genes))
@@ -117,6 +118,7 @@ def _nothing(brain: Record, argument: Record) -> None:
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Gun(Part):
     aim: Callable[[Record, Record], float]  # (brain, wave): the lead, in radians counter-clockwise
+    opine: Callable[[Record, Array], None] = _nothing  # (brain, an empty profile): adds how its last aim rated each bin
     learn: Callable[[Record, Record], None] = _nothing  # (brain, wave), when a wave reaches the enemy
     watch: Callable[[Record, Record], None] = _nothing  # (brain, the enemy's pose), each turn
 

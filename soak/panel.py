@@ -6,7 +6,22 @@ from personas.genes import Value
 from personas.genome import Genome
 
 # They spend their energy freely, which keeps rounds short, and hold their own distance firmly.
-_COMMON: dict[str, Value] = {"thrift": "off", "power_low_energy": 25, "orbit_lean": 1.2, "danger_width": 0.12}
+_HABITS: dict[str, Value] = {"thrift": "off", "power_low_energy": 25, "orbit_lean": 1.2}
+# A yardstick must not move when the default genome is tuned.
+_PINNED: dict[str, Value] = {
+    "anti_surfer_half_life": 80,
+    "blend_head_on": "off",
+    "surf_dive_fear": 0.6,
+    "surf_next_wave": 0.82,
+    "danger_floor": 0.13,
+    "danger_coarse": 0.087,
+    "danger_fine": 0.14,
+    "danger_width": 0.12,
+    "self_match": "off",
+    "gun_heat_waves": "on",
+    "flattener_neighbours": 70,
+    "flattener_half_life": 220,
+}
 _FIXED_POWER: dict[str, Value] = {
     "power_boost": 0,
     "power_taper": 0,
@@ -26,10 +41,13 @@ _OTHER_WEIGHTS: dict[str, Value] = {
 }
 _LEAN_KNN: dict[str, Value] = {"knn_memory": 3000, "knn_neighbours": 40, "rack_scatter": "off", **_OTHER_WEIGHTS}
 _LEAN_SURFING: dict[str, Value] = {"surf_options": 2, "surf_waves": 1, "bullet_shadows": "off", "rack_scatter": "off"}
+_ALERT: dict[str, Value] = {"thrift": "on", "self_match": "on", "danger_width": 0.08}
+_KNN_BLEND: dict[str, Value] = {"blend_knn": "on", "surf_waves": 1, **_OTHER_WEIGHTS}
+_OTHER_BLEND: dict[str, Value] = {"blend_neural": "on", "blend_pattern": "on"}
 
 
 def _opponent(name: str, gun: str, mover: str, **genes: Value) -> Fighter:
-    return Fighter(Genome({"gun": gun, "mover": mover, **_COMMON, **genes}), name=name)
+    return Fighter(Genome({"gun": gun, "mover": mover, **_HABITS, **_PINNED, **genes}), name=name)
 
 
 # They learn nothing, and dodge nothing.
@@ -49,6 +67,10 @@ PANEL = (
     _opponent("veteran", "rack", "surf", rack_neural="on", power=1.8, **_LEAN_CHAMPION, **_OTHER_WEIGHTS),
     _opponent("oracle", "neural", "surf", distance=550, **_LEAN_SURFING),
     _opponent("duellist", "rack", "surf", rack_knn="off", rack_pattern="on", distance=300, power=2.2, **_LEAN_SURFING),
+    _opponent("rival", "blend", "surf", distance=600, surf_options=2, blend_guess_factor="on", **_ALERT),
+    _opponent(
+        "gunner", "blend", "surf", distance=480, blend_replan="on", viewpoints="on", self_match="on", **_KNN_BLEND
+    ),
 )
 # Evolution never meets these, so the audit can tell a better persona from one that has learned the panel.
 UNSEEN = (
@@ -60,6 +82,7 @@ UNSEEN = (
     ),
     _opponent("hunter", "anti-surfer", "surf", distance=380, power=2.1, danger_half_life=10, **_PLAIN_SURFING),
     _opponent("scholar", "rack", "surf", rack_anti_surfer="off", rack_pattern="on", power=1.5, **_LEAN_CHAMPION),
+    _opponent("fencer", "blend", "surf", distance=540, power=1.7, surf_options=2, **_OTHER_BLEND, **_ALERT),
 )
 OPPONENTS = {fighter.name: fighter for fighter in PANEL + UNSEEN}
 

@@ -12,7 +12,6 @@ from personas.roles import CELLS, Cell
 from personas.skills import Skill
 from soak import racing
 from soak.breeding.breeder import Breeder
-from soak.breeding.proposals import SURFACE
 from soak.breeding.view import Child, View
 from soak.racing import UNKNOWN, Prior, Step
 
@@ -79,7 +78,7 @@ class Planner:
             self._spent.clear()
         self._view.rebuild(overview)
         self._overview = overview
-        self._bred = Counter({state.cell: state.samples for state in overview.cells})
+        self._bred = Counter(self._view.samples)
         self._just_judged.clear()
 
     def next_heat(self) -> Heat:
@@ -210,9 +209,7 @@ class Planner:
         self._queue_selecting(self._trial_of(entry, self._prior_of(entry)), Job.CANDIDATE, entry.standing)
 
     def _prior_of(self, candidate: Entry) -> Prior:
-        """The surface's children rest on more than their own battles, so maturity is not held against them."""
-        from_surface = candidate.persona.emitter == SURFACE
-        return UNKNOWN if from_surface else UNKNOWN.matured(self._view.maturity(candidate.cell))
+        return self._breeder.expectation(UNKNOWN, candidate.persona.emitter, candidate.cell)
 
     def _recheck_elite(self, held_out: bool = False) -> None:
         """The block that is most lacking. Selecting blocks can demote; held-out ones sharpen the score shown."""

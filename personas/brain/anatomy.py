@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from personas.brain.blend import BLEND
 from personas.brain.gunnery import GUNNERY
 from personas.brain.guns import GUNS
 from personas.brain.movers import MOVERS
@@ -23,7 +24,7 @@ CHOICE = Part(
     name="choice",
     help="Which gun and which mover.",
     genes=(
-        choice("gun", "rack", (*(gun.name for gun in GUNS), RACK.name), "The gun."),
+        choice("gun", "blend", (*(gun.name for gun in GUNS), RACK.name, BLEND.name), "The gun."),
         choice("mover", "surf", tuple(mover.name for mover in MOVERS), "The mover."),
     ),
 )
@@ -35,12 +36,12 @@ def _with_helpers(*parts: Part) -> list[Part]:
 
 
 def active_parts(genome: Mapping[str, Value]) -> list[Part]:
-    chosen = [part for part in (RACK, *MOVERS) if part.name in (genome["gun"], genome["mover"])]
+    chosen = [part for part in (RACK, BLEND, *MOVERS) if part.name in (genome["gun"], genome["mover"])]
     chosen += [THRIFT] if genome["thrift"] == "on" else []
     return _with_helpers(*_ALWAYS, *racked_guns(genome), *chosen)
 
 
-PARTS = _with_helpers(*_ALWAYS, THRIFT, *GUNS, RACK, *MOVERS)
+PARTS = _with_helpers(*_ALWAYS, THRIFT, *GUNS, RACK, BLEND, *MOVERS)
 _GENES = [gene for part in PARTS for gene in part.genes]
 _FIRST_WEIGHT = f"_weight_{next(iter(FEATURE_HELP))}"
 WEIGHT_SETS = [gene.name.removesuffix(_FIRST_WEIGHT) for gene in _GENES if gene.name.endswith(_FIRST_WEIGHT)]

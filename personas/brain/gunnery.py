@@ -1,5 +1,6 @@
 """Following our waves, turning the gun and pulling the trigger."""
 
+from personas.brain.blend import aim_blend, teach_blend
 from personas.brain.guns import learn_with, watch_with
 from personas.brain.power import RESERVE, affordable, choose_power
 from personas.brain.rack import aim_rack, score_rack
@@ -38,7 +39,10 @@ def _follow_waves(brain: Record) -> None:
         shots.due[slot] = _NEVER
         if brain.senses.scanned and gap > -3.0 * wave.speed:
             mark_crossing(wave, enemy, distance)
-            score_rack(brain, wave)
+            if brain.uses.blend:
+                teach_blend(brain, wave)
+            else:
+                score_rack(brain, wave)
             for member in range(rack.count):
                 learn_with(rack.members[member], brain, wave)
     while shots.oldest < shots.next and shots.due[shots.oldest & (SLOTS - 1)] == _NEVER:
@@ -87,6 +91,11 @@ def send_wave(brain: Record, x: float, y: float, fire_time: float, power: float)
 
 
 @kernel
+def choose_lead(brain: Record, wave: Record) -> float:
+    return aim_blend(brain, wave) if brain.uses.blend else aim_rack(brain, wave)
+
+
+@kernel
 def _trigger(brain: Record) -> float:
     """A bullet leaves along the gun as it stands now, so it is last turn's aim that is fired."""
     gunnery, senses = brain.gunnery, brain.senses
@@ -120,7 +129,7 @@ def work_gun(brain: Record) -> None:
             gunnery.finishing = finishing
             if not finishing:
                 wave.aimed = final
-                gunnery.lead = aim_rack(brain, wave)
+                gunnery.lead = choose_lead(brain, wave)
             gunnery.aim = rough_atan2(wave.sight_y, wave.sight_x) + gunnery.lead + gunnery.noise
             gunnery.aimed_turn = brain.turn if final and senses.scanned else -1
     turn = wrap(gunnery.aim - senses.gun_direction * RADIANS) * DEGREES

@@ -69,6 +69,20 @@ def add_smoothed(profile: Array, bump: Array, votes: Array) -> None:
 
 
 @kernel
+def normalise(profile: Array, sharpen: bool) -> None:
+    """To unit area. A gun fires at its peak, so a profile of visits is squared to make one of shots."""
+    if sharpen:
+        for index in range(BINS):
+            profile[index] *= profile[index]
+    total = 1e-20
+    for index in range(0, BINS, 4):
+        total += (profile[index] + profile[index + 1]) + (profile[index + 2] + profile[index + 3])
+    scale = np.float32(1.0 / total)
+    for index in range(BINS):
+        profile[index] *= scale
+
+
+@kernel
 def peak(profile: Array, low: float, high: float) -> float:
     """The factor from low to high with the most weight; zero where nothing beats it."""
     best, most = 0.0, profile[factor_bin(0.0)]

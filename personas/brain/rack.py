@@ -30,10 +30,10 @@ RACK = Part(
 
 
 def racked_guns(genome: Mapping[str, Value]) -> list[Gun]:
-    """The first of them starts as the leader. An empty rack fires head-on."""
-    if genome["gun"] != RACK.name:
-        return [gun for gun in GUNS if gun.name == genome["gun"]]
-    return [gun for gun in GUNS if genome[f"rack_{gun.key}"] == "on"] or racked_guns({"gun": "head-on"})
+    """The one gun that is named, or those of a rack or blend; if it is empty, head-on. The first starts as leader."""
+    chosen = genome["gun"]
+    guns = [gun for gun in GUNS if gun.name == chosen or genome.get(f"{chosen}_{gun.key}") == "on"]
+    return guns or racked_guns({"gun": "head-on"})
 
 
 @kernel

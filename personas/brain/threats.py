@@ -31,7 +31,7 @@ THREATS = Part(
     name="threats",
     help="Tracks the enemy's waves and gun heat.",
     genes=(
-        toggle("gun_heat_waves", "on", "Start dodging a shot when the enemy's gun cools, before its energy drops."),
+        toggle("gun_heat_waves", "off", "Start dodging a shot when the enemy's gun cools, before its energy drops."),
     ),
     state=record(
         oldest="i8",  # serials: the waves in the air are those from `oldest` up to `next`
@@ -46,6 +46,7 @@ THREATS = Part(
         news="?",  # the mover learns of a wave this turn
         waves=(WAVE, SLOTS),
     ),
+    costly=("gun_heat_waves",),
 )
 
 

@@ -9,7 +9,7 @@ from archive_server.models import Rules
 from personas.genome import Genome
 from personas.roles import CELLS, Cell
 from soak.breeding.cma import Search
-from soak.breeding.emitters import Crossover, Nudge, Operator, RoleStep, SteppingStone, Swap
+from soak.breeding.emitters import Crossover, Lavish, Nudge, Operator, RoleStep, SteppingStone, Swap
 from soak.breeding.proposals import SURFACE, Proposer
 from soak.breeding.space import decode
 from soak.breeding.steering import keep_inside, steer
@@ -17,13 +17,16 @@ from soak.breeding.view import Child, Member, View
 from soak.racing import UNKNOWN, Prior
 
 # Shares of the battles before any has paid. Results move each by at most `_MOST_FAVOUR` times, either way.
-_SHARES = {"cma": 0.7, "nudge": 0.08, "role": 0.05, "crossover": 0.06, "swap": 0.055, "stone": 0.055}
+_SHARES = {"cma": 0.68, "nudge": 0.06, "role": 0.04, "lavish": 0.06, "crossover": 0.05, "swap": 0.055, "stone": 0.055}
+_OPERATORS = (Nudge, RoleStep, Lavish, Swap, Crossover, SteppingStone)
 _MOST_FAVOUR = 2.0
 _MEMORY = 10_000  # battles
 _PATIENCE = 1500  # battles at the average yield with which every emitter is credited
 _MATURE_PROBING = 0.5  # of its turns, which a fully mature cell gives to probes out of turn
 _PROBE_SIZE = 0.8  # of the mutation size, since a probe moves every gene
 _TRANSFER = Prior(-0.01, 0.06)
+# A cell's tuning says nothing of other parts or costly genes, and the surface's children rest on the probes.
+_AGELESS = (Lavish.name, Swap.name, SteppingStone.name, SURFACE)
 _GENOMES_REMEMBERED = 20_000
 
 
@@ -72,7 +75,7 @@ class Breeder:
     def __init__(self, view: View, rules: Rules, *, rng: np.random.Generator, generations: bool) -> None:
         """Without `generations` there is no CMA-ES, whose probes pay only for a learner that fights hundreds."""
         self._view, self._rules, self._rng, self._generations = view, rules, rng, generations
-        self._operators = {kind.name: kind(view, rng=rng) for kind in (Nudge, RoleStep, Swap, Crossover, SteppingStone)}
+        self._operators = {kind.name: kind(view, rng=rng) for kind in _OPERATORS}
         self._effort = Effort({name: share for name, share in _SHARES.items() if generations or name != "cma"})
         self.proposer = Proposer(rules)
         self._searches: dict[Cell, list[Search]] = {cell: [] for cell in CELLS}
@@ -99,6 +102,10 @@ class Breeder:
         genome = steer(stray.genome, stray.standing, target.role, self._rules)
         child = Child(genome, target, [stray], "steer", prior, whole_block=target not in self._view.elites)
         return child if genome.hash != stray.genome.hash and self._is_new(child) else None
+
+    def expectation(self, prior: Prior, emitter: str, cell: Cell) -> Prior:
+        """What to expect of an emitter's child in a cell as mature as this one."""
+        return prior if emitter in _AGELESS else prior.matured(self._view.maturity(cell))
 
     def spend(self, emitter: str, battles: int) -> None:
         self._effort.spend(_account_of(emitter), battles)
@@ -127,8 +134,7 @@ class Breeder:
             cell = parent.entry.cell if on_stone else target
             genome = self._fitted(decode(solution, parent.genome, parent.vector), parent, cell)
             stone = parent.standing if on_stone else None
-            other_parts = on_stone or isinstance(operator, Swap)  # which the cell's tuning says nothing about
-            prior = operator.prior.matured(0 if other_parts else self._view.maturity(cell))
+            prior = self.expectation(operator.prior, operator.name, cell)
             children.append(Child(genome, cell, operator.parents, operator.name, prior, operator.whole_block, stone))
         return [child for child in children if self._is_new(child)]
 
@@ -140,11 +146,12 @@ class Breeder:
         if search and search.finished:
             searches.remove(search)
             centre = search.centre()
-            prior = centre.prior.matured(self._view.maturity(target))
+            prior = self.expectation(centre.prior, centre.emitter, target)
             return [replace(centre, genome=self._fitted(centre.genome, search.elite, target), prior=prior)]
         if not search:
             sigma = _PROBE_SIZE * settings.mutation_size
-            search = Search(target, elite, sigma=sigma, rules=self._rules, surface=self.proposer.surface, rng=self._rng)
+            surface, shunned = self.proposer.surface, self.proposer.harmful_switches[target]
+            search = Search(target, elite, shunned, sigma=sigma, rules=self._rules, surface=surface, rng=self._rng)
             searches.append(search)
         return search.next_generation(settings.blocks_per_child)
 

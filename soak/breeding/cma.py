@@ -13,7 +13,7 @@ from ribs.emitters.opt import SeparableCMAEvolutionStrategy
 from archive_server.models import Bred, Rules, Standing
 from personas.genome import Genome
 from personas.roles import Cell
-from soak.breeding.space import Vector, decode, encode, fold, numeric_genes, switches
+from soak.breeding.space import Indexes, Vector, decode, encode, fold, numeric_genes, switches
 from soak.breeding.surface import Surface
 from soak.breeding.view import Child, Member, Probe
 from soak.racing import Prior, leverage
@@ -44,12 +44,21 @@ class Search:
     """
 
     def __init__(
-        self, cell: Cell, elite: Member, *, sigma: float, rules: Rules, surface: Surface, rng: np.random.Generator
+        self,
+        cell: Cell,
+        elite: Member,
+        shunned: Indexes,
+        *,
+        sigma: float,
+        rules: Rules,
+        surface: Surface,
+        rng: np.random.Generator,
     ) -> None:
+        """Its probes throw every switch but the `shunned`."""
         self.cell, self.elite = cell, elite
         self._rules, self._surface, self._rng = rules, surface, rng
         self._genes = numeric_genes(elite.genome)
-        self._switches = np.setdiff1d(switches(elite.genome), surface.harmful_switches[cell])
+        self._switches = np.setdiff1d(switches(elite.genome), shunned)
         start = elite.vector[self._genes]
         view = CategoricalArchive(solution_dim=len(start), categories=[[str(cell)]])
         view.add_single(start, elite.standing.mean, [str(cell)])

@@ -1,5 +1,6 @@
 """The pyribs emitters that vary one or two parents directly."""
 
+import math
 from abc import abstractmethod
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ import numpy as np
 from ribs.emitters import EmitterBase
 
 from archive_server.models import Entry
+from personas.brain.anatomy import PARTS
 from personas.genes import Gene
 from personas.genome import GENES
 from personas.roles import CELLS, Behaviour, Cell
@@ -15,6 +17,8 @@ from soak.breeding.steering import ROLE_STEP, genes_of_another_role
 from soak.breeding.view import Member, View
 from soak.racing import Prior
 
+_COSTLY = {name for part in PARTS for name in part.costly}
+_LAVISH_CHANCE = 0.85
 _MOVER_CHANCE = 0.6  # movers differ more than guns do
 _ROOMY = Behaviour(distance=85, power=0.5)  # deep enough in a role to try a step back
 _STONE_GAP = 0.06  # a stone this far behind the elite is tuned 1/e as often as one that is level
@@ -107,6 +111,27 @@ class RoleStep(Operator):
             vector[index] + self._rng.normal(sign * ROLE_STEP, self._view.settings.mutation_size), 0, 1
         )
         return Variation(vector, [parent])
+
+
+class Lavish(Operator):
+    """Raises many of the genes that cost time at once: each alone gains less than a race can show."""
+
+    name = "lavish"
+    prior = Prior(0.02, 0.04)
+
+    def _vary(self, parent: Member) -> Variation | None:
+        vector = parent.vector.copy()
+        for gene in _tunable(parent):
+            if gene.name not in _COSTLY or self._rng.random() > _LAVISH_CHANCE:
+                continue
+            if gene.is_switch:
+                vector[INDEX[gene.name]] = coordinate(gene, "on")
+            else:
+                value = float(parent.genome[gene.name])
+                raised = value + self._rng.uniform(0.4, 0.7) * (gene.high - value)
+                vector[INDEX[gene.name]] = coordinate(gene, math.ceil(raised) if gene.integer else raised)
+        # Two small changes could only swap the elite for a slower equal.
+        return Variation(vector, [parent]) if np.count_nonzero(vector != parent.vector) > 2 else None
 
 
 class Swap(Operator):

@@ -6,7 +6,7 @@ from archive_server.models import Bred, Rules, Standing
 from personas.genome import GENES
 from personas.roles import CELLS, Behaviour, Cell
 from soak.breeding.cma import recall_probes
-from soak.breeding.space import INDEX, decode, numeric_genes, switches
+from soak.breeding.space import INDEX, Indexes, decode, numeric_genes, switches
 from soak.breeding.steering import room_of
 from soak.breeding.surface import Surface
 from soak.breeding.view import Child, Member
@@ -23,6 +23,8 @@ _MISJUDGED = [INDEX[gene.name] for gene in GENES.values() if gene.part in ("powe
 class Proposer:
     def __init__(self, rules: Rules) -> None:
         self.surface = Surface()
+        # As of each cell's last proposal. Probing these further would only add noise.
+        self.harmful_switches: dict[Cell, Indexes] = dict.fromkeys(CELLS, np.empty(0, np.intp))
         self._rules = rules
         self._consulted = dict.fromkeys(CELLS, 0)
         self._reserves = dict.fromkeys(CELLS, Behaviour(0, 0))
@@ -38,7 +40,7 @@ class Proposer:
         self._consulted[cell] = self.surface.battles
         genes = np.setdiff1d(np.union1d(numeric_genes(elite.genome), switches(elite.genome)), _MISJUDGED)
         room = room_of(elite.standing, cell.role, self._rules).minus(self._reserves[cell])
-        vector, gain = self.surface.improve(cell, elite.vector, genes, room)
+        vector, gain, self.harmful_switches[cell] = self.surface.improve(cell, elite.vector, genes, room)
         if gain < _LEAST_GAIN:
             # A reserve that forbids every step would otherwise never be reviewed.
             self._reserves[cell] = Behaviour(*((1 - _RESERVE_RATE) * held for held in self._reserves[cell]))

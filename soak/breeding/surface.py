@@ -6,6 +6,7 @@ at once, and cells that share a gun or mover share what is learnt about it.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -46,13 +47,17 @@ class _Evidence:
     probes: float = 0
 
 
+class Advice(NamedTuple):
+    vector: Vector
+    gain: float  # expected
+    harmful_switches: Indexes
+
+
 class Surface:
     def __init__(self) -> None:
         self._evidence = {cell: _Evidence() for cell in CELLS}
         self._blas = ThreadpoolController()  # its idle threads spin, on cores that battles need
         self.battles = 0
-        # Switches that plainly hurt, as of the cell's last proposal. Probing them further would only add noise.
-        self.harmful_switches: dict[Cell, Indexes] = dict.fromkeys(CELLS, np.empty(0, np.intp))
 
     def learn(
         self, cell: Cell, vectors: Vector, scores: Vector, preferences: Sequence[Behaviour], battles_each: int
@@ -80,8 +85,8 @@ class Surface:
         evidence.probes = kept * evidence.probes + len(results) - 1
         self.battles += battles
 
-    def improve(self, cell: Cell, vector: Vector, genes: Indexes, room: Behaviour) -> tuple[Vector, float]:
-        """The best vector within reach that goes no more than `room` toward the role's borders, and its expected gain.
+    def improve(self, cell: Cell, vector: Vector, genes: Indexes, room: Behaviour) -> Advice:
+        """The best vector within reach that goes no more than `room` toward the role's borders.
 
         A gene's score counts only as far as its slope beats its noise.
         """
@@ -99,7 +104,7 @@ class Surface:
         doubt = covariance[linear, linear] + lever * (
             2 * covariance[linear, square] + lever * covariance[square, square]
         )
-        self.harmful_switches[cell] = genes[switches & (slope * np.sign(flips) < -_PLAINLY * np.sqrt(doubt))]
+        harmful = genes[switches & (slope * np.sign(flips) < -_PLAINLY * np.sqrt(doubt))]
         moves = Moves(
             slope=slope * np.maximum(1 - _SCEPTICISM * doubt / (slope**2 + 1e-12), 0),
             curvature=np.where(switches, 0, np.maximum(-score[square], _LEAST_CURVATURE)),
@@ -109,7 +114,7 @@ class Surface:
         )
         steps, improved = best_steps(moves, room), vector.copy()
         improved[genes] += steps
-        return improved, moves.gain(steps)
+        return Advice(improved, moves.gain(steps), harmful)
 
     def _pooled(self, cell: Cell, features: Indexes, other_role: float) -> _Evidence:
         count, square = len(features), np.ix_(features, features)

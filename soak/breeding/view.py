@@ -63,7 +63,7 @@ class View:
         self.elites: dict[Cell, Entry] = {}
         self.stones: list[Entry] = []
         self.settings = Settings()
-        self._samples: dict[Cell, int] = {}
+        self.samples: dict[Cell, int] = {}
         self._client = client
         self._genome_of = lru_cache(_GENOMES_REMEMBERED)(self._fetch)
 
@@ -74,7 +74,7 @@ class View:
             if entry := state.elite or next((each for each in state.candidates if each.standing.blocks), None):
                 members[state.cell] = self.member(entry)
         self.members, self.elites, self.settings = members, overview.elites, overview.settings
-        self._samples = {state.cell: state.samples for state in overview.cells}
+        self.samples = {state.cell: state.samples for state in overview.cells}
         if before != {cell: member.id for cell, member in members.items()}:
             self.archive.clear()
             for cell, member in members.items():
@@ -85,7 +85,7 @@ class View:
 
     def maturity(self, cell: Cell) -> float:
         """From 0 toward 1: how far the gains that one child can show have been used up."""
-        samples = self._samples.get(cell, 0)
+        samples = self.samples.get(cell, 0)
         return samples / (samples + _HALF_MATURE)
 
     def random_member(self) -> Member:

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from personas.brain.gunnery import frame, send_wave, study
+from personas.brain.gunnery import choose_lead, frame, send_wave, study
 from personas.brain.handle import Brain
 from personas.brain.perception import perceive
-from personas.brain.rack import aim_rack
 from personas.brain.waves import WAVE
 from personas.fighter import Fighter
 from personas.genome import Genome
@@ -50,7 +49,7 @@ def _aim_along(brains: Array, trial_waves: Array, ticks: Array, leads: Array) ->
             else:
                 wave = send_wave(brain, shooter.x, shooter.y, float(brain.turn), _POWERS[index])
             wave.aimed = True
-            leads[now, index] = aim_rack(brain, wave) * DEGREES
+            leads[now, index] = choose_lead(brain, wave) * DEGREES
 
 
 class GunBench:

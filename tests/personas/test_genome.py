@@ -16,7 +16,7 @@ NUMERIC = [name for name, gene in GENES.items() if not gene.choices]
 
 def test_the_default_and_neutral_genomes_are_pinned():
     """A change here changes battles and role borders: raise the behaviour version with it."""
-    assert (Genome().hash, NEUTRAL.hash) == ("34c45490828fedc9", "8c186605b3aaf7b4")
+    assert (Genome().hash, NEUTRAL.hash) == ("ebc79c0a57215815", "b4c8526200d65b7f")
 
 
 def test_each_gene_is_declared_once_and_in_full():

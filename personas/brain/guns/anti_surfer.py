@@ -2,11 +2,11 @@
 
 from personas.brain.guns.knn import reachable_peak
 from personas.brain.neighbours import add_nearest, find, memory_of, remember
-from personas.brain.profile import BUMP, PROFILE, clear, shape_bump
+from personas.brain.profile import BUMP, PROFILE, add_scaled, clear, shape_bump
 from personas.brain.shots import SHOTS
 from personas.brain.waves import PHASE, half_width_at, weight_genes
 from personas.genes import Gun, number, whole
-from personas.jit import Record, kernel, record
+from personas.jit import Array, Record, kernel, record
 
 _CAPACITY = 4096
 
@@ -32,12 +32,17 @@ def _aim(brain: Record, wave: Record) -> float:
     return reachable_peak(gun.profile, wave)
 
 
+@kernel
+def _opine(brain: Record, profile: Array) -> None:
+    add_scaled(profile, brain.anti_surfer.profile, 1.0)
+
+
 ANTI_SURFER = Gun(
     name="anti-surfer",
     help="Nearest neighbours that forget fast and learn only around real shots.",
     genes=(
         whole("anti_surfer_neighbours", 33, 1, 80, "", "How many similar situations vote."),
-        number("anti_surfer_half_life", 80, 5, 1000, "waves", "The age at which a vote counts half."),
+        number("anti_surfer_half_life", 160, 5, 1000, "waves", "The age at which a vote counts half."),
         number("anti_surfer_window", 0.85, 0, 6, "turns", "Learn from waves this close to a real shot."),
         number("anti_surfer_width", 1.2, 0.5, 4, "half-widths", "How far each vote spreads."),
         *weight_genes("anti_surfer", (5.3, 4.2, 1.6, 1.7, 1.5, 2.4, 5.6, 1.8, 3.1, 1.4, 0.1, 0.5)),
@@ -45,5 +50,6 @@ ANTI_SURFER = Gun(
     state=record(profile=PROFILE, bump=BUMP, memory=memory_of(_CAPACITY)),
     uses=(SHOTS,),
     aim=_aim,
+    opine=_opine,
     learn=_learn,
 )

@@ -6,7 +6,7 @@ from personas.brain.profile import BINS, BUMP, PROFILE, add_bump, add_scaled, cl
 from personas.brain.shots import SHOTS
 from personas.brain.waves import ACCELERATION, FLIGHT, LATERAL, ROOM_AHEAD, lead_for
 from personas.genes import Gun, number, whole
-from personas.jit import Record, kernel, record
+from personas.jit import Array, Record, kernel, record
 from personas.maths import bin_of
 
 _MOST_SLICES = 5
@@ -59,6 +59,11 @@ def _aim(brain: Record, wave: Record) -> float:
     return lead_for(wave, peak(gun.profile, -1.0, 1.0))
 
 
+@kernel
+def _opine(brain: Record, profile: Array) -> None:
+    add_scaled(profile, brain.guess_factor.profile, 1.0)
+
+
 GUESS_FACTOR = Gun(
     name="guess-factor",
     help="Counts where the enemy went, by range, speed, walls and acceleration, and fires at the commonest place.",
@@ -79,5 +84,6 @@ GUESS_FACTOR = Gun(
     ),
     uses=(SHOTS,),
     aim=_aim,
+    opine=_opine,
     learn=_learn,
 )

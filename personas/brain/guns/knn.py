@@ -2,11 +2,11 @@
 
 from personas.brain.lanes import LANES
 from personas.brain.neighbours import add_nearest, find, memory_of, remember
-from personas.brain.profile import BUMP, PROFILE, clear, peak, shape_bump
+from personas.brain.profile import BUMP, PROFILE, add_scaled, clear, peak, shape_bump
 from personas.brain.shots import SHOTS
 from personas.brain.waves import ROOM_AHEAD, ROOM_BEHIND, half_width_at, lead_for, weight_genes
 from personas.genes import Gun, number, whole
-from personas.jit import Record, kernel, record
+from personas.jit import Array, Record, kernel, record
 
 _CAPACITY = 16384
 _ROUGH_DEPTH = 512
@@ -40,6 +40,11 @@ def _aim(brain: Record, wave: Record) -> float:
     return reachable_peak(knn.profile, wave)
 
 
+@kernel
+def _opine(brain: Record, profile: Array) -> None:
+    add_scaled(profile, brain.knn.profile, 1.0)
+
+
 KNN = Gun(
     name="knn",
     help="Fires where the enemy most often went in the most similar situations of the battle.",
@@ -54,5 +59,6 @@ KNN = Gun(
     state=record(profile=PROFILE, bump=BUMP, memory=memory_of(_CAPACITY)),
     uses=(SHOTS,),
     aim=_aim,
+    opine=_opine,
     learn=_learn,
 )

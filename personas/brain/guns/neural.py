@@ -4,6 +4,7 @@ from math import floor
 
 import numpy as np
 
+from personas.brain.profile import BINS_PER_FACTOR, EDGE, factor_bin
 from personas.brain.shots import SHOTS
 from personas.brain.waves import ROOM_AHEAD, ROOM_BEHIND, WAVE, lead_for
 from personas.dice import roll
@@ -101,6 +102,14 @@ def _aim(brain: Record, wave: Record) -> float:
     return lead_for(wave, best)
 
 
+@kernel
+def _opine(brain: Record, profile: Array) -> None:
+    gun, share = brain.neural, brain.genes.neural_recent_share
+    for index in range(factor_bin(-1.0), factor_bin(1.0)):
+        output = int(((index + 0.5) / BINS_PER_FACTOR - EDGE + 1.0) * 0.5 * (_OUTPUTS - 1) + 0.5)
+        profile[index] = share * gun.outputs[output] + (1.0 - share) * gun.stable_outputs[output]
+
+
 NEURAL = Gun(
     name="neural",
     help="A forgetful network and one that replays old waves score 61 guess factors; it fires at the best reachable.",
@@ -123,5 +132,6 @@ NEURAL = Gun(
     ),
     uses=(SHOTS,),
     aim=_aim,
+    opine=_opine,
     learn=_learn,
 )

@@ -1,6 +1,6 @@
 """The random gun, which no dodger can predict."""
 
-from personas.brain.movers.surf import shelter_from
+from personas.brain.movers.cover import shelter_from
 from personas.brain.shots import SHOTS
 from personas.brain.waves import ROOM_AHEAD, ROOM_BEHIND, direction_of, lead_for
 from personas.dice import roll_between
@@ -19,7 +19,7 @@ def _aim(brain: Record, wave: Record) -> float:
     for _ in range(genes.scatter_tries if brain.uses.surf else 1):
         factor = roll_between(brain.dice, low, high)
         cos, sin = direction_of(wave, factor)
-        shelter = shelter_from(brain, wave, cos, sin) if brain.uses.surf else 0.0
+        shelter = shelter_from(brain, wave, cos, sin, False) if brain.uses.surf else 0.0
         if shelter > most:
             best, most = factor, shelter
     return lead_for(wave, best)

@@ -1,15 +1,15 @@
 """Where on a wave the enemy's bullet is likely to be.
 
-Several experts each give an opinion: no idea, the simple guns, where we were hit in similar situations, and where we
-went in them (the flatteners). Each is trusted as far as the bullets that it explains, over the bullets that it
-expected us to meet. Dividing by that matters: we only find bullets where we go, and we go where we expect none.
+Several experts each give an opinion: no idea, the simple guns, where we were hit in similar situations, where we went
+in them (the flatteners), and a pattern matcher. Each is trusted as far as the bullets that it explains, over those
+that it expected us to meet. Dividing by that matters: we only find bullets where we go, which is where we expect none.
 """
 
 from math import sqrt
 
-import numpy as np
-
+from personas.brain.movers.self_match import SELF_MATCH, add_self_match, log_own_move
 from personas.brain.movers.shadows import NO_SPAN, SHADOW_SPANS, SHADOWS, cast_shadows, close_span, track_own_bullets
+from personas.brain.movers.viewpoints import VIEWPOINT_COUNT, VIEWPOINTS, add_viewpoints, remember_visit
 from personas.brain.neighbours import add_nearest, find, memory_of, remember
 from personas.brain.perception import MEMORY, pose_at
 from personas.brain.prediction import extrapolate
@@ -23,6 +23,7 @@ from personas.brain.profile import (
     add_scaled,
     clear,
     factor_bin,
+    normalise,
     shape_bump,
 )
 from personas.brain.threats import SLOTS, THREATS, is_noticed, threat
@@ -32,8 +33,9 @@ from personas.jit import Array, Record, inlined, kernel, record
 from personas.maths import clamp, length
 from personas.rules import BOT_RADIUS, MAX_SPEED, bullet_speed
 
-_EXPERTS = 10
-_ANYWHERE, _HEAD_ON, _SIDEWAYS, _LINEAR, _CIRCULAR, _COARSE, _FINE, _RECENT, _FLAT, _TICK_FLAT = range(_EXPERTS)
+_ANYWHERE, _HEAD_ON, _SIDEWAYS, _LINEAR, _CIRCULAR, _COARSE, _FINE, _RECENT, _FLAT, _TICK_FLAT = range(10)
+_SELF_MATCH, _VIEWPOINTS = 10, 11
+_EXPERTS = _VIEWPOINTS + VIEWPOINT_COUNT
 _BULLETS_KEPT = 1024
 _VISITS_KEPT = 2048
 _TICKS_KEPT = 4096
@@ -57,10 +59,10 @@ DANGER = Part(
     name="danger",
     help="Learns where on a wave the enemy shoots, from its hits and from bullet collisions.",
     genes=(
-        number("danger_floor", 0.13, 0.01, 1, "", "Trust at first that a bullet could be anywhere."),
+        number("danger_floor", 0.2, 0.01, 1, "", "Trust at first that a bullet could be anywhere."),
         number("danger_simple_guns", 0.05, 0.01, 1, "", "Trust at first in head-on, linear and circular aim."),
-        number("danger_coarse", 0.087, 0.01, 1, "", "Trust at first in past bullets, by range and speed alone."),
-        number("danger_fine", 0.14, 0.01, 1, "", "Trust at first in past bullets, by the whole situation."),
+        number("danger_coarse", 0.3, 0.01, 1, "", "Trust at first in past bullets, by range and speed alone."),
+        number("danger_fine", 0.5, 0.01, 1, "", "Trust at first in past bullets, by the whole situation."),
         number("danger_recent", 0.052, 0.01, 1, "", "Trust at first in the latest few bullets."),
         number("danger_prior", 1.1, 0.1, 20, "bullets", "How much evidence it takes to move that trust."),
         number("danger_memory", 1800, 30, 3000, "waves", "How long evidence about the experts lasts."),
@@ -71,8 +73,8 @@ DANGER = Part(
         number("flattener_gate", 0.01, 0, 0.2, "", "Flatten only above this enemy hit rate.", flattener="on"),
         number("flattener_waves", 0.21, 0.01, 1, "", "Trust at first in our visits on real waves.", flattener="on"),
         number("flattener_ticks", 0.16, 0.01, 1, "", "Trust at first in our visits on every turn.", flattener="on"),
-        whole("flattener_neighbours", 70, 3, 100, "", "How many past visits vote.", flattener="on"),
-        number("flattener_half_life", 220, 10, 1500, "waves", "The age at which a visit counts half.", flattener="on"),
+        whole("flattener_neighbours", 85, 3, 120, "", "How many past visits vote.", flattener="on"),
+        number("flattener_half_life", 600, 10, 1500, "waves", "The age at which a visit counts half.", flattener="on"),
         *weight_genes("danger_coarse", (2, 2.4, 0.9)),
         *weight_genes("danger", (7.5, 4.5, 2.6, 2.1, 1.5, 1.5, 3.4, 1.5, 0.9, 1.6)),
     ),
@@ -90,8 +92,13 @@ DANGER = Part(
         visits=memory_of(_VISITS_KEPT),
         ticks=memory_of(_TICKS_KEPT),
     ),
-    uses=(THREATS, SHADOWS),
+    uses=(THREATS, SHADOWS, SELF_MATCH, VIEWPOINTS),
 )
+
+
+@kernel
+def _experts(brain: Record) -> int:
+    return _EXPERTS if brain.genes.viewpoints else _VIEWPOINTS
 
 
 @kernel
@@ -135,25 +142,11 @@ def danger_between(assessed: Record, low: float, high: float) -> float:
 
 
 @kernel
-def _normalise(opinion: Array, sharpen: bool) -> None:
-    """A gun fires at its peak, so a profile of visits is squared to make one of shots."""
-    if sharpen:
-        for index in range(BINS):
-            opinion[index] *= opinion[index]
-    total = 1e-20
-    for index in range(0, BINS, 4):
-        total += (opinion[index] + opinion[index + 1]) + (opinion[index + 2] + opinion[index + 3])
-    scale = np.float32(1.0 / total)
-    for index in range(BINS):
-        opinion[index] *= scale
-
-
-@kernel
 def _poll(
     brain: Record, opinion: Array, pages: Array, stored: int, wanted: int, half_life: float, sharpen: bool
 ) -> None:
     add_nearest(opinion, brain.danger.bump, brain.search, pages, stored, wanted, half_life)
-    _normalise(opinion, sharpen)
+    normalise(opinion, sharpen)
 
 
 @kernel
@@ -171,7 +164,7 @@ def _recall_bullets(brain: Record, wave: Record, opinions: Array) -> None:
 @kernel
 def _form_opinions(brain: Record, wave: Record, opinions: Array) -> None:
     danger, genes, bump = brain.danger, brain.genes, brain.danger.bump
-    for expert in range(_EXPERTS):
+    for expert in range(_experts(brain)):
         clear(opinions[expert])
     for index in range(factor_bin(-1.0), factor_bin(1.0)):
         opinions[_ANYWHERE, index] = 0.5 / BINS_PER_FACTOR
@@ -181,12 +174,16 @@ def _form_opinions(brain: Record, wave: Record, opinions: Array) -> None:
     add_bump(opinions[_SIDEWAYS], bump, abs(wave.lateral) / MAX_SPEED, 1.0)
     add_bump(opinions[_LINEAR], bump, extrapolate(wave, me, aimed_turn, 0.0, brain.setup), 1.0)
     add_bump(opinions[_CIRCULAR], bump, extrapolate(wave, me, aimed_turn, me.spin, brain.setup), 1.0)
+    if genes.self_match:
+        add_self_match(brain, opinions[_SELF_MATCH], bump, wave, me, aimed_turn)
     if genes.flattener and (brain.threats.hits + 1.0) / (brain.threats.shots + 30.0) > genes.flattener_gate:
         visits, ticks, wanted = danger.visits, danger.ticks, genes.flattener_neighbours
         find(brain.search, visits.pages, visits.stored, wave, brain.weights.danger, _VISITS_KEPT)
         _poll(brain, opinions[_FLAT], visits.pages, visits.stored, wanted, genes.flattener_half_life, True)
         find(brain.search, ticks.pages, ticks.stored, wave, brain.weights.danger, _TICKS_KEPT)
         _poll(brain, opinions[_TICK_FLAT], ticks.pages, ticks.stored, wanted, 7.0 * genes.flattener_half_life, True)
+        if genes.viewpoints:
+            add_viewpoints(brain, opinions[_VIEWPOINTS:], wave)
 
 
 @kernel
@@ -203,9 +200,11 @@ def _weigh_experts(brain: Record) -> None:
         genes.danger_recent,
         genes.flattener_waves,
         genes.flattener_ticks,
+        genes.self_match_trust,
     )
-    for expert in range(_EXPERTS):
-        evidence = danger.explained[expert] + genes.danger_prior * priors[expert]
+    for expert in range(_experts(brain)):
+        prior = priors[expert] if expert < _VIEWPOINTS else genes.viewpoints_trust
+        evidence = danger.explained[expert] + genes.danger_prior * prior
         danger.trust[expert] = evidence / (danger.expected[expert] + genes.danger_prior)
 
 
@@ -214,7 +213,7 @@ def _mix(brain: Record, wave: Record, assessed: Record) -> None:
     mixture = brain.danger.mixture
     cast_shadows(brain, wave, assessed.shadows, assessed.exposed)
     clear(mixture)
-    for expert in range(_EXPERTS):
+    for expert in range(_experts(brain)):
         add_scaled(mixture, assessed.opinions[expert], brain.danger.trust[expert])
     total = 0.0
     for index in range(BINS):
@@ -228,18 +227,18 @@ def _count_evidence(brain: Record, wave: Record, assessed: Record) -> None:
     danger = brain.danger
     close_span(assessed.exposed, assessed.low, assessed.high)
     kept = 1.0 - 1.0 / brain.genes.danger_memory
-    for expert in range(_EXPERTS):
+    for expert in range(_experts(brain)):
         danger.expected[expert] *= kept
         danger.explained[expert] *= kept
     for index in range(BINS):
         if assessed.exposed[index] < 1.0:
-            for expert in range(_EXPERTS):
+            for expert in range(_experts(brain)):
                 danger.expected[expert] += assessed.opinions[expert, index] * (1.0 - assessed.exposed[index])
     if wave.bullet_found:
         index, total = factor_bin(wave.bullet_factor), 1e-20
-        for expert in range(_EXPERTS):
+        for expert in range(_experts(brain)):
             total += danger.trust[expert] * assessed.opinions[expert, index]
-        for expert in range(_EXPERTS):
+        for expert in range(_experts(brain)):
             danger.explained[expert] += danger.trust[expert] * assessed.opinions[expert, index] / total
     _weigh_experts(brain)
 
@@ -257,6 +256,8 @@ def _learn_ticks(brain: Record) -> None:
         describe(wave, brain.my_track, danger.next_tick - 1, brain.setup)
         factor = factor_at(wave, me.x, me.y)
         danger.ticks.stored = remember(danger.ticks.pages, danger.ticks.stored, wave, brain.weights.danger, factor)
+        if brain.genes.viewpoints:
+            remember_visit(brain, wave, factor)
         danger.next_tick += _TICK_STRIDE
 
 
@@ -288,6 +289,8 @@ def assess_waves(brain: Record) -> None:
         danger.next_tick = brain.turn + 1
         shape_bump(danger.bump, brain.genes.danger_width)
         _weigh_experts(brain)
+    if brain.genes.self_match:
+        log_own_move(brain)
     if brain.genes.flattener:
         _learn_ticks(brain)
     shadows_moved = track_own_bullets(brain)

@@ -16,7 +16,7 @@ from personas.brain.driving import (
     predict_orbit,
 )
 from personas.brain.movers.danger import DANGER, assess_waves, assessment, covered, danger_between
-from personas.brain.movers.shadows import OWN_BULLET, send_bullet, shadow_of
+from personas.brain.movers.shadows import OWN_BULLET
 from personas.brain.threats import is_incoming, threat
 from personas.brain.waves import radius
 from personas.genes import Mover, number, toggle, whole
@@ -33,7 +33,7 @@ _ROAM_TURNS = 14
 
 # Where a plan leaves us, and the turn on which its wave has passed.
 _STOP = record(body=BODY, free_turn="i8", run="i8", way="f8", cost="f8", low="f8", high="f8")
-_SPAN = record(low="f8", high="f8")
+_STOPS = (_STOP, 2 * _LONGEST_RUN)
 
 
 @inlined
@@ -54,7 +54,7 @@ def _centre(brain: Record, wave: Record) -> tuple[float, float]:
 
 
 @kernel
-def _list_stops(brain: Record, stops: Record, wave: Record, start: Record, skip: int) -> int:
+def list_stops(brain: Record, stops: Record, wave: Record, start: Record, skip: int) -> int:
     """Fills `stops` with the plans for this wave from `start`, and returns how many there are.
 
     With a `skip` of 1 it steers and weighs a stop only every other turn, which is near enough for a later wave.
@@ -97,7 +97,7 @@ def _list_stops(brain: Record, stops: Record, wave: Record, start: Record, skip:
 
 
 @kernel
-def _cheapest(stops: Record, count: int) -> Record:
+def cheapest(stops: Record, count: int) -> Record:
     best = 0
     for index in range(1, count):
         if stops[index].cost < stops[best].cost:
@@ -109,20 +109,19 @@ def _cheapest(stops: Record, count: int) -> Record:
 def _follow_up(brain: Record, first: Record) -> tuple[float, float]:
     """The cost of the later waves after a plan for the first, and the way to go next."""
     surf = brain.surf
-    surf.start = first
+    surf.tried[0] = first
     total, weight, next_way = 0.0, 1.0, first.way
     for later in range(1, surf.wave_count):
-        count = _list_stops(brain, surf.later_stops, threat(brain, surf.serials[later]), surf.start, 1)
-        surf.start = _cheapest(surf.later_stops, count)
-        surf.tried[later].low, surf.tried[later].high = surf.start.low, surf.start.high
+        count = list_stops(brain, surf.later_stops, threat(brain, surf.serials[later]), surf.tried[later - 1], 1)
+        surf.tried[later] = cheapest(surf.later_stops, count)
         weight *= brain.genes.surf_next_wave
-        total += weight * surf.start.cost
-        next_way = surf.start.way if later == 1 else next_way
+        total += weight * surf.tried[later].cost
+        next_way = surf.tried[later].way if later == 1 else next_way
     return total, next_way
 
 
 @kernel
-def _start_from_now(brain: Record) -> None:
+def start_from_now(brain: Record) -> None:
     copy_body(brain.me, brain.surf.start.body)
     brain.surf.start.free_turn = brain.turn
 
@@ -130,12 +129,12 @@ def _start_from_now(brain: Record) -> None:
 @kernel
 def _plan(brain: Record) -> None:
     surf, wave = brain.surf, threat(brain, brain.surf.serials[0])
-    _start_from_now(brain)
-    count = _list_stops(brain, surf.stops, wave, surf.start, 0)
+    start_from_now(brain)
+    count = list_stops(brain, surf.stops, wave, surf.start, 0)
     surf.centre_x, surf.centre_y = _centre(brain, wave)
     least, least_later, spacing = _UNTRIED, 0.0, brain.genes.surf_spacing
     for _ in range(brain.genes.surf_options):
-        stop = _cheapest(surf.stops, count)
+        stop = cheapest(surf.stops, count)
         # Another plan seldom halves what the later waves cost.
         if stop.cost + 0.5 * least_later >= least:
             break
@@ -144,9 +143,8 @@ def _plan(brain: Record) -> None:
             least, least_later = stop.cost + later_cost, later_cost
             surf.way, surf.next_way, surf.stop_turn = stop.way, next_way, brain.turn + stop.run
             surf.goal_x, surf.goal_y = stop.body.x, stop.body.y
-            surf.tried[0].low, surf.tried[0].high = stop.low, stop.high
             for place in range(surf.wave_count):
-                surf.spans[place] = surf.tried[place]
+                surf.plan[place] = surf.tried[place]
         for index in range(count):
             dx, dy = surf.stops[index].body.x - stop.body.x, surf.stops[index].body.y - stop.body.y
             if dx * dx + dy * dy <= spacing * spacing:
@@ -157,7 +155,7 @@ def _plan(brain: Record) -> None:
 def _roam(brain: Record) -> None:
     """With no wave in the air, goes whichever way leads to the better place."""
     surf = brain.surf
-    _start_from_now(brain)
+    start_from_now(brain)
     surf.centre_x, surf.centre_y = brain.enemy.x, brain.enemy.y
     least = _UNTRIED
     for way in (1.0, -1.0):
@@ -194,20 +192,6 @@ def _order_waves(brain: Record) -> bool:
 
 
 @kernel
-def shelter_from(brain: Record, shot: Record, cos: float, sin: float) -> float:
-    """The damage that we can expect to be spared if next turn's bullet leaves in this direction."""
-    surf, total = brain.surf, 0.0
-    send_bullet(surf.bullet, shot.x, shot.y, cos, sin, shot.speed, brain.turn + 1)
-    for place in range(surf.wave_count if brain.genes.bullet_shadows else 0):
-        wave, span = threat(brain, surf.serials[place]), surf.spans[place]
-        low, high = shadow_of(surf.bullet, wave)
-        total += danger_between(assessment(brain, wave), max(low, span.low), min(high, span.high)) * bullet_damage(
-            wave.power
-        )
-    return total
-
-
-@kernel
 def _drive(brain: Record, intent: Record) -> None:
     surf, me = brain.surf, brain.me
     assess_waves(brain)
@@ -240,8 +224,8 @@ SURF = Mover(
             "surf_options", 4, 1, 16, "", "Plans for the first wave that it follows through the next. Each costs time."
         ),
         number("surf_spacing", 6, 0, 60, "px", "The least distance between those plans."),
-        number("surf_next_wave", 0.82, 0.05, 1.2, "", "What each wave counts for, beside the one before it."),
-        number("surf_dive_fear", 0.6, 0, 3, "", "How much worse a place is for being nearer than wanted."),
+        number("surf_next_wave", 0.9, 0.05, 1.2, "", "What each wave counts for, beside the one before it."),
+        number("surf_dive_fear", 0.8, 0, 3, "", "How much worse a place is for being nearer than wanted."),
         number("surf_wall_fear", 0.03, 0, 0.6, "", "How much worse a place is for being by a wall or in a corner."),
         number("surf_place_weight", 0.024, 0, 0.1, "", "The danger that every place has, for those two to work on."),
     ),
@@ -260,14 +244,16 @@ SURF = Mover(
         wave_count="i8",
         serials=("i8", _MOST_WAVES + 1),
         arrivals=("f8", _MOST_WAVES + 1),
-        spans=(_SPAN, _MOST_WAVES),  # what we will cover of each wave, by the plan
-        tried=(_SPAN, _MOST_WAVES),
+        plan=(_STOP, _MOST_WAVES),
+        tried=(_STOP, _MOST_WAVES),
+        others=(record(count="i8", least="f8", stops=_STOPS), _MOST_WAVES),  # for a gun that looks for cover
         bullet=OWN_BULLET,
         body=BODY,
         start=_STOP,
-        stops=(_STOP, 2 * _LONGEST_RUN),
-        later_stops=(_STOP, 2 * _LONGEST_RUN),
+        stops=_STOPS,
+        later_stops=_STOPS,
     ),
     uses=(DANGER, ORBITING),
+    costly=("surf_waves", "surf_options"),
     drive=_drive,
 )

@@ -12,7 +12,7 @@ from soak.battle import Battle, fight
 from soak.panel import OPPONENTS, PANEL, SIMPLE
 from tests.personas.genomes import FIXED_POWER, fighter
 
-LEARNERS = ["knn", "anti-surfer", "guess-factor", "neural", "pattern", "lead-grid", "spiking", "rack"]
+LEARNERS = ["knn", "anti-surfer", "guess-factor", "neural", "pattern", "lead-grid", "spiking", "rack", "blend"]
 DODGERS = ["surf", "heat", "strafe", "phantom"]
 RING = 400
 
@@ -75,7 +75,7 @@ def test_the_learned_lead_gain_drops_a_lead_that_misses():
     target = gunner("head-on", power=0.1, mover="orbit", orbit_run=0.2)
 
     def rate(**genes):
-        return hit_rate(fight(gunner("pattern", **genes), target, seed=seed).sides[0] for seed in range(6))
+        return hit_rate(fight(gunner("pattern", **genes), target, seed=seed).sides[0] for seed in range(30))
 
     assert rate(lead_gain="learned") > rate() + 0.03
 
@@ -114,6 +114,31 @@ def guess_factor_hit_rate_at_range(target, seeds=range(4)):
 def test_the_default_dodges_a_gun_that_hits_the_orbiter():
     assert guess_factor_hit_rate_at_range(fighter()) < 0.07
     assert guess_factor_hit_rate_at_range(OPPONENTS["orbiter"]) >= 0.10
+
+
+def test_the_blend_learns_to_disbelieve_a_gun_that_a_surfer_has_read():
+    def rate(gun):
+        return hit_rate(
+            fight(gunner(gun), gunner("head-on", 0.5, mover="surf"), seed=seed).sides[0] for seed in range(6)
+        )
+
+    assert rate("blend") > 2 * rate("anti-surfer")
+
+
+@pytest.mark.parametrize(
+    ("enemy", "without", "having"),
+    [
+        (gunner("pattern"), {"self_match": "off"}, {"self_match": "on"}),
+        (gunner("guess-factor"), {"viewpoints": "off"}, {"viewpoints": "on"}),
+        (gunner("scatter", mover="surf"), {"blend_shelter": 0}, {"blend_shelter": 6, "blend_replan": "on"}),
+    ],
+    ids=["self-match", "viewpoints", "shelter"],
+)
+def test_a_defence_spares_hits_from_the_gun_that_it_is_for(enemy, without, having):
+    def taken(genes):
+        return hit_rate(fight(enemy, fighter(**genes), seed=seed).sides[0] for seed in range(100))
+
+    assert taken(having) < 0.95 * taken(without)
 
 
 def test_each_skill_is_well_above_the_one_below():

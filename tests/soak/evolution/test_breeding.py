@@ -4,10 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from archive_server.models import Rules
+from personas.brain.anatomy import PARTS
 from personas.genome import GENES, NEUTRAL, Genome
 from personas.roles import CELLS, Behaviour, Role
 from soak.breeding.breeder import Effort
-from soak.breeding.emitters import Crossover, Nudge, Swap
+from soak.breeding.emitters import Crossover, Lavish, Nudge, Swap
 from soak.breeding.space import ALL_GENES, INDEX, decode, encode, fold
 from soak.breeding.steering import steer
 from soak.breeding.view import View
@@ -68,6 +69,10 @@ def test_emitters_change_what_they_say(archive, landscape):
     assert all(1 <= len(genes) <= 3 for genes, _, _ in nudges)
     assert all(genes <= {gene.name for gene in parents[0].genome.active_genes()} for genes, _, parents in nudges)
     assert {frozenset(genes) for genes, _, _ in changes(Swap)} == {frozenset(["gun"]), frozenset(["mover"])}
+    lavished, costly = list(changes(Lavish)), {name for part in PARTS for name in part.costly}
+    assert {name for genes, _, _ in lavished for name in genes} == costly
+    for _, child, (parent,) in lavished:
+        assert np.all(encode(child) >= parent.vector)
     crosses = list(changes(Crossover))
     assert crosses
     for genes, child, (_, mate) in crosses:

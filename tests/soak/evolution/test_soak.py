@@ -51,7 +51,8 @@ def test_a_soak_fills_the_grid_early_and_beats_the_default(soaked):
 def test_every_emitter_breeds_and_other_parts_are_kept_as_stones(soaked):
     archive, _ = soaked
     emitters = {name for (name,) in query("SELECT emitter FROM personas", archive.location)}
-    assert emitters == {"founder", "steer", "transfer", "nudge", "role", "swap", "crossover", "stone", "cma", "surface"}
+    operators = {"nudge", "role", "lavish", "swap", "crossover", "stone"}
+    assert emitters == {"founder", "steer", "transfer", "cma", "surface", *operators}
     assert len({(stone.persona.gun, stone.persona.mover) for stone in archive.stones()}) >= 5
 
 
@@ -74,7 +75,7 @@ def test_a_resumed_soak_recalls_what_the_probes_taught(soaked):
     archive, landscape = soaked
     surface, default = Surface(), Genome()
     recall_probes(archive.children("cma", 1, 5000), surface)
-    vector, _ = surface.improve(CELLS[2], encode(default), numeric_genes(default), Behaviour(100, 1))
+    vector = surface.improve(CELLS[2], encode(default), numeric_genes(default), Behaviour(100, 1)).vector
     improved = decode(vector, default, encode(default))
     assert landscape.truth(Fighter(improved)) > landscape.truth(Fighter(default)) + 0.01
 

@@ -30,22 +30,23 @@ def probed(score, power=lambda moved: 0, cells=(UTILITY,), generations=120):
 
 
 def test_it_finds_the_genes_that_matter_through_the_noise_and_across_cells():
-    mistuned = [INDEX[name] for name in ("knn_width", "knn_weight_flight", "surf_next_wave")]
+    mistuned = [INDEX[name] for name in ("blend_width", "anti_surfer_weight_flight", "surf_next_wave")]
 
     def truth(moved):
         return -0.6 * np.sum((moved[mistuned] - [0.2, -0.2, 0.2]) ** 2)
 
-    improved, _ = probed(truth, cells=CELLS, generations=60).improve(UTILITY, START, NUMBERS, ROOMY)
+    improved = probed(truth, cells=CELLS, generations=60).improve(UTILITY, START, NUMBERS, ROOMY).vector
     assert truth(improved - START) > 0.2 * truth(START - START)
     assert np.median(np.abs(improved - START)[NUMBERS]) < 0.02
 
 
 def test_it_throws_a_switch_that_helps_and_leaves_one_that_hurts():
-    surface = probed(lambda moved: 0.05 * moved[INDEX["rack_neural"]] + 0.1 * moved[INDEX["flattener"]])
-    improved = decode(surface.improve(UTILITY, START, GENES, ROOMY)[0], DEFAULT, START)
-    assert (DEFAULT["rack_neural"], DEFAULT["flattener"]) == ("off", "on")
-    assert (improved["rack_neural"], improved["flattener"]) == ("on", "on")
-    assert surface.harmful_switches[UTILITY].tolist() == [INDEX["flattener"]]
+    surface = probed(lambda moved: 0.05 * moved[INDEX["blend_neural"]] + 0.1 * moved[INDEX["flattener"]])
+    advice = surface.improve(UTILITY, START, GENES, ROOMY)
+    improved = decode(advice.vector, DEFAULT, START)
+    assert (DEFAULT["blend_neural"], DEFAULT["flattener"]) == ("off", "on")
+    assert (improved["blend_neural"], improved["flattener"]) == ("on", "on")
+    assert advice.harmful_switches.tolist() == [INDEX["flattener"]]
 
 
 def test_at_a_border_it_spends_power_where_that_scores_most():
@@ -58,7 +59,7 @@ def test_at_a_border_it_spends_power_where_that_scores_most():
         return 2 * moved[dear] - 2 * moved[cheap]
 
     surface = probed(score, power)
-    free, bound = (surface.improve(UTILITY, START, GENES, Behaviour(500, room))[0] - START for room in (3, 0))
+    free, bound = (surface.improve(UTILITY, START, GENES, Behaviour(500, room)).vector - START for room in (3, 0))
     assert power(free) > 0.4
     assert abs(power(bound)) < 0.05
     assert score(bound) > 0.015

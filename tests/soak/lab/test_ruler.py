@@ -124,8 +124,9 @@ def test_learning_guns_learn_and_forget_between_recordings(cli):
         {row["gun"]: row["hit_proxy"] for row in cli("ruler", where, "--target", "Runner", "--json").json["overall"]}
         for where in ("a.battle", ".")
     )
-    for gun in "pattern", "knn":
+    for gun in "pattern", "knn", "blend":
         assert one[gun] > one["head-on"] + 0.2
+    assert one["blend"] != one["anti-surfer"]  # the first of its guns
     assert both == pytest.approx(one)
 
 

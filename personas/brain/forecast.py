@@ -1,0 +1,98 @@
+"""A forecast of the guess factor that the enemy will take, learnt from clues: profiles that may say something of it.
+
+It is log-linear: the weighted clues are summed bin by bin, and a softmax makes chances of the sums. The weights follow
+an online Newton step, which learns from a battle's few hundred shots although the clues overlap.
+"""
+
+import numpy as np
+
+from personas.brain.profile import BINS, BINS_PER_FACTOR, EDGE, PROFILE, add_scaled, clear, factor_bin
+from personas.jit import Array, Record, kernel, record
+from personas.maths import clamp
+
+_VECTOR = 8  # rows are padded to a multiple of this, for the vector units
+_WHOLE = 2.0**20  # what a forecast's chances add up to
+_SQUARINGS = 6  # (1 + x / 64) ** 64 is near enough to exp(x)
+_LARGEST_SUM = 30.0
+
+
+def forecaster_of(most_clues: int) -> np.dtype:
+    row = ("f4", most_clues + -most_clues % _VECTOR)
+    return record(
+        clues="i8",
+        weights=row,
+        doubt=("f4", (most_clues, row[1])),  # the weights' covariance
+        gradient=row,
+        step=row,
+        below=("f8", BINS + 1),  # the latest forecast's odds, summed up to each bin
+    )
+
+
+def forecast_of(most_clues: int) -> np.dtype:
+    return record(odds=PROFILE, clues=("f4", (most_clues, BINS)))
+
+
+@kernel
+def predict(forecaster: Record, forecast: Record) -> None:
+    odds, limit = forecast.odds, np.float32(_LARGEST_SUM)
+    clear(odds)
+    for clue in range(forecaster.clues):
+        add_scaled(odds, forecast.clues[clue], forecaster.weights[clue])
+    for index in range(BINS):
+        value = np.float32(1.0) + max(min(odds[index], limit), -limit) * np.float32(0.5**_SQUARINGS)
+        for _ in range(_SQUARINGS):
+            value *= value
+        odds[index] = value
+    total = 0.0
+    for index in range(BINS):
+        total += odds[index]
+        forecaster.below[index + 1] = total
+    scale = np.float32(_WHOLE / total)
+    for index in range(BINS):
+        odds[index] *= scale
+
+
+@kernel
+def _odds_below(below: Array, factor: float) -> float:
+    place = clamp((factor + EDGE) * BINS_PER_FACTOR, 0.0, BINS - 1e-9)
+    index = int(place)
+    return below[index] + (place - index) * (below[index + 1] - below[index])
+
+
+@kernel
+def chance_within(forecaster: Record, factor: float, half_width: float) -> float:
+    """By the latest forecast."""
+    below = forecaster.below
+    return (_odds_below(below, factor + half_width) - _odds_below(below, factor - half_width)) / below[BINS]
+
+
+@kernel
+def _dot(one: Array, other: Array) -> float:
+    """In whole numbers, whose sum may be taken in any order: on vector units, and alike on every machine."""
+    total = np.int32(0)
+    for index in range(BINS):
+        total = np.int32(total + np.int32(one[index] * other[index]))
+    return float(total)
+
+
+@kernel
+def correct(forecaster: Record, forecast: Record, factor: float, most_doubt: float, drift: float) -> None:
+    """Learns that the enemy took `factor`. Doubt then drifts back toward `most_doubt`, since the enemy learns too."""
+    count, doubt, gradient, step = forecaster.clues, forecaster.doubt, forecaster.gradient, forecaster.step
+    taken = factor_bin(factor)
+    for clue in range(len(step)):
+        step[clue] = 0.0
+    for clue in range(count):
+        gradient[clue] = forecast.clues[clue, taken] - _dot(forecast.clues[clue], forecast.odds) * (1 / _WHOLE)
+        slope = gradient[clue]
+        for other in range(len(step)):
+            step[other] += doubt[clue, other] * slope
+    surprise = 1.0
+    for clue in range(count):
+        surprise += step[clue] * gradient[clue]
+    for clue in range(count):
+        change = np.float32(step[clue] / surprise)
+        forecaster.weights[clue] += change
+        for other in range(len(step)):
+            doubt[clue, other] -= change * step[other]
+        doubt[clue, clue] += drift * max(0.0, most_doubt - doubt[clue, clue])
