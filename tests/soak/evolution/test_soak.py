@@ -53,7 +53,11 @@ def test_every_emitter_breeds_and_other_parts_are_kept_as_stones(soaked):
     emitters = {name for (name,) in query("SELECT emitter FROM personas", archive.location)}
     operators = {"nudge", "role", "lavish", "swap", "crossover", "stone"}
     assert emitters == {"founder", "steer", "transfer", "cma", "surface", *operators}
-    assert len({(stone.persona.gun, stone.persona.mover) for stone in archive.stones()}) >= 5
+    # How many swaps there are is luck: one that races to the end takes the battles of twenty.
+    swaps = [each.persona for each in archive.children("swap", 1, 5000) if each.standing.blocks]
+    tried = {(persona.skill, persona.gun, persona.mover) for persona in swaps}
+    kept = {(stone.persona.skill, stone.persona.gun, stone.persona.mover) for stone in archive.stones()}
+    assert len(tried) > 1 and tried <= kept
 
 
 def test_shown_scores_survive_an_audit_that_changes_nothing(soaked, monkeypatch):
