@@ -11,16 +11,16 @@ from personas.brain.guns.scatter import SCATTER
 from personas.brain.movers.cover import shelter_from, survey_cover
 from personas.brain.profile import (
     BINS,
-    BINS_PER_FACTOR,
     BUMP,
-    EDGE,
     PROFILE,
     add_bump,
     add_scaled,
+    bin_factor,
     clear,
     factor_bin,
     shape_bump,
 )
+from personas.brain.rack import gun_switches
 from personas.brain.shots import SHOTS
 from personas.brain.waves import ROOM_AHEAD, ROOM_BEHIND, direction_of, factor_scale, half_width_at, lead_for
 from personas.dice import roll
@@ -32,7 +32,7 @@ from personas.rules import MAX_GUN_TURN, MAX_SPEED, bullet_damage
 _BLENDABLE = [gun for gun in GUNS if gun is not SCATTER]  # whose aim is no clue
 _BLENDED_BY_DEFAULT = ("anti-surfer", "head-on")
 _KEPT = 16  # a power of two
-_FACTORS = ((np.arange(BINS) + 0.5) / BINS_PER_FACTOR - EDGE).astype(np.float32)
+_FACTORS = np.array([bin_factor(index) for index in range(BINS)], np.float32)
 
 # The clues: five fixed hills for a liking of any place, these, and then each gun's aim and its whole profile.
 _HILLS = np.maximum(1 - 2 * np.abs(_FACTORS - np.array([[-1], [-0.5], [0], [0.5], [1]], np.float32)), 0)
@@ -44,10 +44,7 @@ BLEND = Part(
     name="blend",
     help="Runs several guns, learns how far to believe or disbelieve each, and weighs a hit against a shot's shelter.",
     genes=(
-        *(
-            toggle(f"blend_{gun.key}", "on" if gun.name in _BLENDED_BY_DEFAULT else "off", f"Blend the {gun.name} gun.")
-            for gun in _BLENDABLE
-        ),
+        *gun_switches("blend", _BLENDABLE, _BLENDED_BY_DEFAULT),
         number("blend_faith", 1.2, 0, 5, "", "How far it believes its guns at first."),
         number("blend_doubt", 0.5, 0.05, 5, "", "How readily it changes its mind about a clue."),
         number("blend_drift", 0.0007, 0.0001, 0.05, "", "How much of that readiness comes back with each shot."),

@@ -6,9 +6,8 @@ an online Newton step, which learns from a battle's few hundred shots although t
 
 import numpy as np
 
-from personas.brain.profile import BINS, BINS_PER_FACTOR, EDGE, PROFILE, add_scaled, clear, factor_bin
+from personas.brain.profile import BINS, PROFILE, add_scaled, clear, factor_bin, weight_below
 from personas.jit import Array, Record, kernel, record
-from personas.maths import clamp
 
 _VECTOR = 8  # rows are padded to a multiple of this, for the vector units
 _WHOLE = 2.0**20  # what a forecast's chances add up to
@@ -53,17 +52,10 @@ def predict(forecaster: Record, forecast: Record) -> None:
 
 
 @kernel
-def _odds_below(below: Array, factor: float) -> float:
-    place = clamp((factor + EDGE) * BINS_PER_FACTOR, 0.0, BINS - 1e-9)
-    index = int(place)
-    return below[index] + (place - index) * (below[index + 1] - below[index])
-
-
-@kernel
 def chance_within(forecaster: Record, factor: float, half_width: float) -> float:
     """By the latest forecast."""
     below = forecaster.below
-    return (_odds_below(below, factor + half_width) - _odds_below(below, factor - half_width)) / below[BINS]
+    return (weight_below(below, factor + half_width) - weight_below(below, factor - half_width)) / below[BINS]
 
 
 @kernel

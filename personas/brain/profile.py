@@ -3,7 +3,7 @@
 import numpy as np
 
 from personas.jit import Array, inlined, kernel
-from personas.maths import bin_of
+from personas.maths import bin_of, clamp
 
 BINS = 96
 EDGE = 1.2  # the first and last bins end here, a little beyond the largest escape
@@ -17,6 +17,20 @@ _FAINTEST = 0.01
 @kernel
 def factor_bin(factor: float) -> int:
     return bin_of(factor, -EDGE, EDGE, BINS)
+
+
+@inlined
+def bin_factor(index: int) -> float:
+    """The factor at a bin's middle."""
+    return (index + 0.5) / BINS_PER_FACTOR - EDGE
+
+
+@kernel
+def weight_below(sums: Array, factor: float) -> float:
+    """`sums` holds a profile's weight below each of its bins, and then its total."""
+    place = clamp((factor + EDGE) * BINS_PER_FACTOR, 0.0, BINS - 1e-9)
+    index = int(place)
+    return sums[index] + (place - index) * (sums[index + 1] - sums[index])
 
 
 @kernel
@@ -88,5 +102,5 @@ def peak(profile: Array, low: float, high: float) -> float:
     best, most = 0.0, profile[factor_bin(0.0)]
     for index in range(factor_bin(low), factor_bin(high) + 1):
         if profile[index] > most:
-            best, most = (index + 0.5) / BINS_PER_FACTOR - EDGE, profile[index]
+            best, most = bin_factor(index), profile[index]
     return best

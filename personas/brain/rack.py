@@ -1,11 +1,11 @@
 """The guns in use, and which of them fires. A persona with a single gun has a rack of one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from personas.brain.guns import GUNS, aim_with
 from personas.brain.shots import SHOTS
 from personas.brain.waves import MAX_GUNS, lead_for
-from personas.genes import Gun, Part, Value, number, toggle
+from personas.genes import Gene, Gun, Part, Value, number, toggle
 from personas.jit import Record, kernel, record
 from personas.rules import MAX_SPEED
 
@@ -13,14 +13,20 @@ _RACKED_BY_DEFAULT = ("knn", "anti-surfer", "scatter")
 _SETTLED_LEAD = 8.0  # hits
 _SETTLED_STRIDE = 3
 
+
+def gun_switches(holder: str, guns: Sequence[Gun], on: Sequence[str]) -> list[Gene]:
+    """The genes that `racked_guns` reads."""
+    return [
+        toggle(f"{holder}_{gun.key}", "on" if gun.name in on else "off", f"{holder.title()} the {gun.name} gun.")
+        for gun in guns
+    ]
+
+
 RACK = Part(
     name="rack",
     help="Runs several guns, and fires the one whose virtual bullets have lately hit most.",
     genes=(
-        *(
-            toggle(f"rack_{gun.key}", "on" if gun.name in _RACKED_BY_DEFAULT else "off", f"Rack the {gun.name} gun.")
-            for gun in GUNS
-        ),
+        *gun_switches("rack", GUNS, _RACKED_BY_DEFAULT),
         number("rack_memory", 400, 5, 1000, "shots", "How many shots a gun's record lasts."),
         number("rack_loyalty", 0.6, 0, 6, "hits", "How far another gun must lead to take over."),
     ),

@@ -73,7 +73,7 @@ def view_of(brain: Record) -> BrainView:
     serials = range(threats["oldest"], threats["next"])
     goal = _point(heat, "goal_") if uses["heat_field"] else None
     if uses["surf"] and brain["surf"]["has_goal"]:
-        goal = _point(brain["surf"], "goal_")
+        goal = _point(brain["surf"]["plan"][0]["body"])
     half_band = float(genes["heat_band"]) if uses["heat"] else 25.0
     distance, limit = float(genes["distance"]), float(genes["heat_threshold"])
     return BrainView(

@@ -119,11 +119,6 @@ def lead_for(wave: Record, factor: float) -> float:
 
 
 @kernel
-def lead_to(wave: Record, x: float, y: float) -> float:
-    return lead_for(wave, factor_at(wave, x, y))
-
-
-@kernel
 def direction_of(wave: Record, factor: float) -> tuple[float, float]:
     sine = clamp(factor / factor_scale(wave), -1.0, 1.0)
     cosine = sqrt(1.0 - sine * sine)

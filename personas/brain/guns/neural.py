@@ -4,7 +4,7 @@ from math import floor
 
 import numpy as np
 
-from personas.brain.profile import BINS_PER_FACTOR, EDGE, factor_bin
+from personas.brain.profile import bin_factor, factor_bin
 from personas.brain.shots import SHOTS
 from personas.brain.waves import ROOM_AHEAD, ROOM_BEHIND, WAVE, lead_for
 from personas.dice import roll
@@ -106,7 +106,7 @@ def _aim(brain: Record, wave: Record) -> float:
 def _opine(brain: Record, profile: Array) -> None:
     gun, share = brain.neural, brain.genes.neural_recent_share
     for index in range(factor_bin(-1.0), factor_bin(1.0)):
-        output = int(((index + 0.5) / BINS_PER_FACTOR - EDGE + 1.0) * 0.5 * (_OUTPUTS - 1) + 0.5)
+        output = int((bin_factor(index) + 1.0) * 0.5 * (_OUTPUTS - 1) + 0.5)
         profile[index] = share * gun.outputs[output] + (1.0 - share) * gun.stable_outputs[output]
 
 

@@ -17,7 +17,6 @@ from personas.brain.profile import (
     BINS,
     BINS_PER_FACTOR,
     BUMP,
-    EDGE,
     PROFILE,
     add_bump,
     add_scaled,
@@ -25,6 +24,7 @@ from personas.brain.profile import (
     factor_bin,
     normalise,
     shape_bump,
+    weight_below,
 )
 from personas.brain.threats import SLOTS, THREATS, is_noticed, threat
 from personas.brain.waves import WAVE, describe, factor_at, factor_scale, launch, radius, weight_genes
@@ -127,18 +127,10 @@ def covered(wave: Record, x: float, y: float, near: float, far: float) -> tuple[
     return middle - half, middle + half
 
 
-@kernel
-def _danger_below(assessed: Record, factor: float) -> float:
-    place = clamp((factor + EDGE) * BINS_PER_FACTOR, 0.0, BINS - 1e-9)
-    index = int(place)
-    below = assessed.danger_below[index]
-    return below + (place - index) * (assessed.danger_below[index + 1] - below)
-
-
 @inlined
 def danger_between(assessed: Record, low: float, high: float) -> float:
     """The chance that the wave's bullet lies between two guess factors."""
-    return max(0.0, _danger_below(assessed, high) - _danger_below(assessed, low))
+    return max(0.0, weight_below(assessed.danger_below, high) - weight_below(assessed.danger_below, low))
 
 
 @kernel

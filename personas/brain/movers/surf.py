@@ -142,7 +142,6 @@ def _plan(brain: Record) -> None:
         if stop.cost + later_cost < least:
             least, least_later = stop.cost + later_cost, later_cost
             surf.way, surf.next_way, surf.stop_turn = stop.way, next_way, brain.turn + stop.run
-            surf.goal_x, surf.goal_y = stop.body.x, stop.body.y
             for place in range(surf.wave_count):
                 surf.plan[place] = surf.tried[place]
         for index in range(count):
@@ -239,8 +238,6 @@ SURF = Mover(
         outward="f8",
         centre_x="f8",
         centre_y="f8",
-        goal_x="f8",
-        goal_y="f8",
         wave_count="i8",
         serials=("i8", _MOST_WAVES + 1),
         arrivals=("f8", _MOST_WAVES + 1),
