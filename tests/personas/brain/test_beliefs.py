@@ -82,7 +82,8 @@ def test_the_surfer_stops_exactly_where_it_planned():
         surf = brain["surf"]
         if surf["has_goal"] and surf["stop_turn"] == world["turn"] > surf["planned_turn"]:
             arrivals += 1
-            assert math.dist((surf["goal_x"], surf["goal_y"]), (brain["me"]["x"], brain["me"]["y"])) < 0.01
+            goal, me = surf["plan"][0]["body"], brain["me"]
+            assert math.dist((goal["x"], goal["y"]), (me["x"], me["y"])) < 0.01
     assert arrivals > 10
 
 
