@@ -269,4 +269,4 @@ class Planner:
         self._spent[job] += len(opponents)
         self._bred[trial.cell] += len(opponents)
         if job != Job.ELITE:
-            self._breeder.spend(trial.origin, len(opponents))
+            self._breeder.spend(trial.origin, len(opponents), first=job == Job.MUTATE)

@@ -53,14 +53,16 @@ class Effort:
     def in_turn(self) -> list[str]:
         return sorted(self._accounts, key=lambda name: self._accounts[name].turn)
 
-    def spend(self, name: str, battles: int) -> None:
+    def spend(self, name: str, battles: int, *, in_turn: bool = True) -> None:
+        """Battles out of turn count against what the emitter earns, but do not delay its next child."""
         if name not in self._accounts:
             return
         for account in self._accounts.values():
             account.battles *= 1 - battles / _MEMORY
             account.promotions *= 1 - battles / _MEMORY
         self._accounts[name].battles += battles
-        self._accounts[name].turn += battles / self.share(name)
+        if in_turn:
+            self._accounts[name].turn += battles / self.share(name)
 
     def pass_over(self, name: str, chosen: str) -> None:
         """An emitter with nothing to offer saves up no turns."""
@@ -107,8 +109,9 @@ class Breeder:
         """What to expect of an emitter's child in a cell as mature as this one."""
         return prior if emitter in _AGELESS else prior.matured(self._view.maturity(cell))
 
-    def spend(self, emitter: str, battles: int) -> None:
-        self._effort.spend(_account_of(emitter), battles)
+    def spend(self, emitter: str, battles: int, *, first: bool) -> None:
+        # One part's long race would otherwise keep twenty untried ones waiting.
+        self._effort.spend(_account_of(emitter), battles, in_turn=first or emitter != Swap.name)
 
     def reward(self, emitter: str) -> None:
         self._effort.reward(_account_of(emitter))

@@ -89,3 +89,10 @@ def test_effort_goes_where_it_pays_and_starves_nobody():
         if name == "pays" and spent[name] % 20 == 0:
             effort.reward(name)
     assert 0.6 < spent["pays"] / 2000 < 0.9
+
+
+def test_battles_out_of_turn_delay_no_child_but_lower_the_share():
+    effort = Effort({"racing": 0.5, "other": 0.5})
+    effort.spend("other", 10)
+    effort.spend("racing", 2000, in_turn=False)
+    assert effort.in_turn()[0] == "racing" and effort.share("racing") < effort.share("other")

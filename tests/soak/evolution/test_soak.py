@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
-from statistics import fmean, median
+from statistics import fmean
 
 import pytest
 
@@ -56,23 +56,7 @@ def test_every_emitter_breeds_and_other_parts_are_kept_as_stones(soaked):
     swaps = [each.persona for each in archive.children("swap", 1, 5000) if each.standing.blocks]
     tried = {(persona.skill, persona.gun, persona.mover) for persona in swaps}
     kept = {(stone.persona.skill, stone.persona.gun, stone.persona.mover) for stone in archive.stones()}
-    assert len(tried) > 1 and tried <= kept
-
-
-def test_a_short_soak_usually_keeps_five_pairs_of_parts(soaked, tmp_path):
-    """Not always: a swap that races to the end takes the battles of twenty others."""
-
-    def pairs(archive):
-        return len({(stone.persona.gun, stone.persona.mover) for stone in archive.stones()})
-
-    archive, landscape = soaked
-    counts = [pairs(archive)]
-    for seed in 1, 2:
-        with ArchiveClient.open(tmp_path / f"{seed}.db", create=True) as other:
-            begin(other, landscape)
-            soak(other, landscape, 5000, seed)
-            counts.append(pairs(other))
-    assert median(counts) >= 5
+    assert tried <= kept and len({(gun, mover) for _, gun, mover in kept}) >= 10
 
 
 def test_shown_scores_survive_an_audit_that_changes_nothing(soaked, monkeypatch):
