@@ -21,7 +21,7 @@ from personas.brain.profile import (
     shape_bump,
 )
 from personas.brain.rack import gun_switches
-from personas.brain.shots import SHOTS
+from personas.brain.shots import SHOTS, turns_to_cool
 from personas.brain.waves import ROOM_AHEAD, ROOM_BEHIND, direction_of, factor_scale, half_width_at, lead_for
 from personas.dice import roll
 from personas.genes import Part, number, toggle, whole
@@ -157,9 +157,8 @@ def _best_factor(brain: Record, wave: Record) -> float:
 @kernel
 def _is_a_lesson(brain: Record, wave: Record) -> bool:
     """It learns from aims that could be fired, while it has room for them. The ruler asks for many others."""
-    ready = brain.senses.gun_heat / brain.setup.gun_cooling - 1e-9 <= 1.0
     has_room = brain.blend.shots[(brain.blend.kept + 1) & (_KEPT - 1)].awaited <= brain.shots.oldest
-    return bool(ready and has_room and wave.serial < brain.shots.next)
+    return bool(turns_to_cool(brain) <= 1.0 and has_room and wave.serial < brain.shots.next)
 
 
 @kernel

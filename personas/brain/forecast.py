@@ -71,13 +71,13 @@ def _dot(one: Array, other: Array) -> float:
 def correct(forecaster: Record, forecast: Record, factor: float, most_doubt: float, drift: float) -> None:
     """Learns that the enemy took `factor`. Doubt then drifts back toward `most_doubt`, since the enemy learns too."""
     count, doubt, gradient, step = forecaster.clues, forecaster.doubt, forecaster.gradient, forecaster.step
-    taken = factor_bin(factor)
-    for clue in range(len(step)):
+    taken, padded = factor_bin(factor), count + -count % _VECTOR
+    for clue in range(padded):
         step[clue] = 0.0
     for clue in range(count):
         gradient[clue] = forecast.clues[clue, taken] - _dot(forecast.clues[clue], forecast.odds) * (1 / _WHOLE)
         slope = gradient[clue]
-        for other in range(len(step)):
+        for other in range(padded):
             step[other] += doubt[clue, other] * slope
     surprise = 1.0
     for clue in range(count):
@@ -85,6 +85,6 @@ def correct(forecaster: Record, forecast: Record, factor: float, most_doubt: flo
     for clue in range(count):
         change = np.float32(step[clue] / surprise)
         forecaster.weights[clue] += change
-        for other in range(len(step)):
+        for other in range(padded):
             doubt[clue, other] -= change * step[other]
         doubt[clue, clue] += drift * max(0.0, most_doubt - doubt[clue, clue])

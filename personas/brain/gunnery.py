@@ -4,7 +4,7 @@ from personas.brain.blend import aim_blend, teach_blend
 from personas.brain.guns import learn_with, watch_with
 from personas.brain.power import RESERVE, affordable, choose_power
 from personas.brain.rack import aim_rack, score_rack
-from personas.brain.shots import SLOTS
+from personas.brain.shots import SLOTS, turns_to_cool
 from personas.brain.waves import PHASE, describe, launch, mark_crossing, radius
 from personas.dice import roll_bell
 from personas.genes import Part
@@ -114,16 +114,16 @@ def work_gun(brain: Record) -> None:
     if senses.fired or brain.first_sight:
         gunnery.noise = brain.aim_noise * roll_bell(brain.dice)
     intent.firepower = _trigger(brain)
-    turns_to_cool = senses.gun_heat / brain.setup.gun_cooling - 1e-9
+    wait = turns_to_cool(brain)
     armed = not brain.ramming.hold_fire and senses.energy - RESERVE >= MIN_POWER
-    aiming = turns_to_cool <= _AIMING_TURNS and intent.firepower == 0.0 and armed
+    aiming = wait <= _AIMING_TURNS and intent.firepower == 0.0 and armed
     if aiming or brain.first_sight:
         gunnery.power = choose_power(brain)
     gunnery.aim = brain.bearing
     if aiming or brain.uses.shots:
         wave = send_wave(brain, brain.next_x, brain.next_y, brain.turn + 0.5, gunnery.power)
         if aiming:
-            final = turns_to_cool <= 1.0
+            final = wait <= 1.0
             # When the gun could not swing to last turn's aim, finish the swing: a new aim might lie as far off again.
             finishing = gunnery.aimed_turn == brain.turn - 1 and not gunnery.finishing
             gunnery.finishing = finishing

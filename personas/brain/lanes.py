@@ -8,7 +8,6 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
-from personas.brain.waves import FEATURES
 from personas.jit import Array
 
 LANES = 128
@@ -16,8 +15,11 @@ _WIDTH = 32  # lanes at a time; LLVM splits or joins them to suit the processor
 
 
 def keep_nearest(keys: Array, query: Array, features: Array, tag: int, filled: int) -> None:
-    """Lowers each of the first `filled` keys to (Manhattan distance << 16 | tag). Kernels run `_emit` instead."""
-    distances = np.abs(features.astype(np.int32) - query[:, None]).sum(axis=0)
+    """Lowers each of the first `filled` keys to (Manhattan distance << 16 | tag). Kernels run `_emit` instead.
+
+    `features` is a field of a record, so that its number of rows is known when compiling.
+    """
+    distances = np.abs(features.astype(np.int32) - query[: len(features), None]).sum(axis=0)
     keys[:filled] = np.minimum(keys, distances << 16 | tag)[:filled]
 
 
@@ -32,21 +34,24 @@ def _emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         first = builder.insert_element(vector(ir.Undefined), value, cgutils.int32_t(0))
         return builder.shuffle_vector(first, first, words([0] * _WIDTH))
 
-    def at(data: Any, index: int, vector: Any) -> Any:
-        return builder.bitcast(builder.gep(data, [cgutils.intp_t(index)]), vector.as_pointer())
+    def at(data: Any, index: Any, vector: Any) -> Any:
+        return builder.bitcast(builder.gep(data, [index]), vector.as_pointer())
 
     tag, filled = (spread(builder.trunc(value, cgutils.int32_t), words) for value in values[3:])
-    wanted = [spread(builder.load(builder.gep(query, [cgutils.intp_t(row)])), bytes_) for row in range(FEATURES)]
-    for lane in range(0, LANES, _WIDTH):
+    full = builder.icmp_signed("==", filled, words([LANES] * _WIDTH))  # lets the compiler drop the test of each lane
+    rows = range(signature.args[2].shape[0])
+    wanted = [spread(builder.load(builder.gep(query, [cgutils.intp_t(row)])), bytes_) for row in rows]
+    with cgutils.for_range_slice(builder, *map(cgutils.intp_t, (0, LANES, _WIDTH))) as (lane, _):
         total = shorts([0] * _WIDTH)
         for row, mine in enumerate(wanted):
-            theirs = builder.load(at(features, row * LANES + lane, bytes_), align=1)
+            theirs = builder.load(at(features, builder.add(lane, lane.type(row * LANES)), bytes_), align=1)
             above = builder.icmp_unsigned(">", mine, theirs)
             gap = builder.sub(builder.select(above, mine, theirs), builder.select(above, theirs, mine))
             total = builder.add(total, builder.zext(gap, shorts))
         new = builder.or_(builder.shl(builder.zext(total, words), words([16] * _WIDTH)), tag)
         old = builder.load(at(keys, lane, words), align=1)
-        in_use = builder.icmp_signed("<", words(list(range(lane, lane + _WIDTH))), filled)
+        numbers = builder.add(spread(builder.trunc(lane, cgutils.int32_t), words), words(list(range(_WIDTH))))
+        in_use = builder.or_(full, builder.icmp_signed("<", numbers, filled))
         better = builder.and_(in_use, builder.icmp_signed("<", new, old))
         builder.store(builder.select(better, new, old), at(keys, lane, words), align=1)
 

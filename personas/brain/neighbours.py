@@ -16,35 +16,35 @@ _FAR = 4095  # more than twelve features can differ by
 _UNIT = 255.0 / MAX_FEATURE_WEIGHT
 _NO_CANDIDATE = _FAR << 16
 
-_PAGE = record(features=("u1", (FEATURES, LANES)), bins=("u1", LANES))
-SEARCH = record(query=("u1", FEATURES), keys=("i4", LANES), chosen=("u1", LANES), votes=VOTES)
+SEARCH = record(query=("u1", FEATURES), keys=("i4", LANES), distances=("i2", LANES), chosen=("u1", LANES), votes=VOTES)
 Pages = Array
 
 
-def memory_of(capacity: int) -> np.dtype:
-    """The capacity is a power of two."""
-    return record(stored="i8", pages=(_PAGE, capacity // LANES))
+def memory_of(capacity: int, features: int = FEATURES) -> np.dtype:
+    """The capacity is a power of two. Only the first `features` are kept and searched."""
+    page = record(features=("u1", (features, LANES)), bins=("u1", LANES))
+    return record(stored="i8", pages=(page, capacity // LANES))
 
 
 @kernel
 def remember(pages: Pages, stored: int, wave: Record, weights: Array, factor: float) -> int:
     """Overwrites the oldest memory when full. Returns the new count of all that were ever stored."""
     page, lane = pages[(stored // LANES) & (len(pages) - 1)], stored % LANES
-    for feature in range(FEATURES):
+    for feature in range(len(page.features)):
         page.features[feature, lane] = int(wave.features[feature] * weights[feature] * _UNIT)
     page.bins[lane] = factor_bin(factor)
     return stored + 1
 
 
 @kernel
-def _cutoff(keys: Array, wanted: int) -> int:
+def _cutoff(distances: Array, wanted: int) -> int:
     """The least distance that more than `wanted` candidates lie within, to a sixteenth."""
     low, high = 0, _FAR // 2
     while high - low > 1 + low // 16:
         middle = (low + high) // 2
-        limit, within = np.int32((middle + 1) << 16), np.int32(0)
+        limit, within = np.int16(middle), np.int16(0)
         for lane in range(LANES):
-            within = np.int32(within + (keys[lane] < limit))
+            within = np.int16(within + (distances[lane] <= limit))
         low, high = (low, middle) if within > wanted else (middle, high)
     return high
 
@@ -61,6 +61,8 @@ def find(search: Record, pages: Pages, stored: int, wave: Record, weights: Array
     keep_nearest(search.keys, search.query, pages[newest & last].features, 0, stored % LANES)
     for back in range(1, min(newest, last, depth // LANES + 1) + 1):
         keep_nearest(search.keys, search.query, pages[(newest - back) & last].features, back, LANES)
+    for lane in range(LANES):
+        search.distances[lane] = search.keys[lane] >> 16
 
 
 @kernel
@@ -68,7 +70,7 @@ def add_nearest(
     profile: Array, bump: Array, search: Record, pages: Pages, stored: int, wanted: int, half_life: float
 ) -> None:
     """Adds a bump for each of the `wanted` nearest candidates, less for the far and the old."""
-    cutoff = _cutoff(search.keys, min(wanted, stored - 1)) + 2
+    cutoff = _cutoff(search.distances, min(wanted, stored - 1)) + 2
     if stored <= wanted:
         cutoff += cutoff // 4
     # Gathering first, without branches, spares the processor a coin toss for each lane.

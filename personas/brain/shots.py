@@ -2,7 +2,7 @@
 
 from personas.brain.waves import WAVE
 from personas.genes import Part
-from personas.jit import record
+from personas.jit import Record, kernel, record
 
 SLOTS = 256  # a power of two, and more turns than a bullet takes to cross the radar's range
 
@@ -17,3 +17,9 @@ SHOTS = Part(
         waves=(WAVE, SLOTS),
     ),
 )
+
+
+@kernel
+def turns_to_cool(brain: Record) -> float:
+    """A hair less, so that rounding never makes a whole number of turns one more."""
+    return brain.senses.gun_heat / brain.setup.gun_cooling - 1e-9

@@ -40,6 +40,8 @@ _BULLETS_KEPT = 1024
 _VISITS_KEPT = 2048
 _TICKS_KEPT = 4096
 _TICK_STRIDE = 2  # waves a turn apart say nearly the same
+_COARSE_WEIGHTS = (2, 2.4, 0.9)
+_FINE_WEIGHTS = (7.5, 4.5, 2.6, 2.1, 1.5, 1.5, 3.4, 1.5, 0.9, 1.6)
 
 _ASSESSMENT = record(
     known_serial="i8",  # the wave's serial plus one, so that zeroed memory knows no wave
@@ -75,8 +77,8 @@ DANGER = Part(
         number("flattener_ticks", 0.16, 0.01, 1, "", "Trust at first in our visits on every turn.", flattener="on"),
         whole("flattener_neighbours", 85, 3, 120, "", "How many past visits vote.", flattener="on"),
         number("flattener_half_life", 600, 10, 1500, "waves", "The age at which a visit counts half.", flattener="on"),
-        *weight_genes("danger_coarse", (2, 2.4, 0.9)),
-        *weight_genes("danger", (7.5, 4.5, 2.6, 2.1, 1.5, 1.5, 3.4, 1.5, 0.9, 1.6)),
+        *weight_genes("danger_coarse", _COARSE_WEIGHTS),
+        *weight_genes("danger", _FINE_WEIGHTS),
     ),
     state=record(
         explained=("f8", _EXPERTS),
@@ -87,10 +89,10 @@ DANGER = Part(
         mixture=PROFILE,
         tick_wave=WAVE,
         waves=(_ASSESSMENT, SLOTS),
-        coarse=memory_of(_BULLETS_KEPT),
-        fine=memory_of(_BULLETS_KEPT),
-        visits=memory_of(_VISITS_KEPT),
-        ticks=memory_of(_TICKS_KEPT),
+        coarse=memory_of(_BULLETS_KEPT, len(_COARSE_WEIGHTS)),
+        fine=memory_of(_BULLETS_KEPT, len(_FINE_WEIGHTS)),
+        visits=memory_of(_VISITS_KEPT, len(_FINE_WEIGHTS)),
+        ticks=memory_of(_TICKS_KEPT, len(_FINE_WEIGHTS)),
     ),
     uses=(THREATS, SHADOWS, SELF_MATCH, VIEWPOINTS),
 )

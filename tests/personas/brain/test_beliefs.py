@@ -11,7 +11,7 @@ from personas.brain.lanes import LANES, keep_nearest
 from personas.brain.profile import factor_bin
 from personas.brain.threats import SLOTS
 from personas.brain.waves import FEATURES
-from personas.jit import entry
+from personas.jit import allocate, entry, record
 from personas.setup import Setup
 from soak.arena.world import BULLET_HIT_BOT, FIRED, HIT_WALL
 from soak.battle import Battle, fight
@@ -99,16 +99,17 @@ def test_an_enemy_beyond_the_radar_is_found():
 
 
 @entry
-def compiled_keep_nearest(keys, query, features, tag, filled):
-    keep_nearest(keys, query, features, tag, filled)
+def compiled_keep_nearest(keys, query, pages, tag, filled):
+    keep_nearest(keys, query, pages[0].features, tag, filled)
 
 
-@given(st.integers(0, 2**32), st.integers(0, LANES))
-def test_the_vector_search_equals_the_plain_one(seed, filled):
-    rng = np.random.default_rng(seed)
-    query, features = rng.integers(0, 256, FEATURES, np.uint8), rng.integers(0, 256, (FEATURES, LANES), np.uint8)
+@given(st.integers(0, 2**32), st.integers(0, LANES) | st.just(LANES), st.sampled_from([3, FEATURES]))
+def test_the_vector_search_equals_the_plain_one(seed, filled, rows):
+    rng, pages = np.random.default_rng(seed), allocate(record(features=("u1", (rows, LANES))))
+    query, features = rng.integers(0, 256, FEATURES, np.uint8), rng.integers(0, 256, (rows, LANES), np.uint8)
+    pages["features"] = features
     plain = rng.integers(0, 2000 << 16, LANES, np.int32)
     vector = plain.copy()
     keep_nearest(plain, query, features, 7, filled)
-    compiled_keep_nearest(vector, query, features, 7, filled)
+    compiled_keep_nearest(vector, query, pages, 7, filled)
     assert np.array_equal(vector, plain)
