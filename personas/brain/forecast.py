@@ -15,8 +15,13 @@ _SQUARINGS = 6  # (1 + x / 64) ** 64 is near enough to exp(x)
 _LARGEST_SUM = 30.0
 
 
+@kernel
+def _padded(clues: int) -> int:
+    return clues + -clues % _VECTOR
+
+
 def forecaster_of(most_clues: int) -> np.dtype:
-    row = ("f4", most_clues + -most_clues % _VECTOR)
+    row = ("f4", _padded(most_clues))
     return record(
         clues="i8",
         weights=row,
@@ -71,7 +76,7 @@ def _dot(one: Array, other: Array) -> float:
 def correct(forecaster: Record, forecast: Record, factor: float, most_doubt: float, drift: float) -> None:
     """Learns that the enemy took `factor`. Doubt then drifts back toward `most_doubt`, since the enemy learns too."""
     count, doubt, gradient, step = forecaster.clues, forecaster.doubt, forecaster.gradient, forecaster.step
-    taken, padded = factor_bin(factor), count + -count % _VECTOR
+    taken, padded = factor_bin(factor), _padded(count)
     for clue in range(padded):
         step[clue] = 0.0
     for clue in range(count):

@@ -61,7 +61,7 @@ def find(search: Record, pages: Pages, stored: int, wave: Record, weights: Array
     keep_nearest(search.keys, search.query, pages[newest & last].features, 0, stored % LANES)
     for back in range(1, min(newest, last, depth // LANES + 1) + 1):
         keep_nearest(search.keys, search.query, pages[(newest - back) & last].features, back, LANES)
-    for lane in range(LANES):
+    for lane in range(LANES):  # at half the width, `_cutoff` counts twice as many lanes at a time
         search.distances[lane] = search.keys[lane] >> 16
 
 

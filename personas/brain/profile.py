@@ -29,7 +29,7 @@ def bin_factor(index: int) -> float:
 def weight_below(sums: Array, factor: float) -> float:
     """`sums` holds a profile's weight below each of its bins, and then its total."""
     place = clamp((factor + EDGE) * BINS_PER_FACTOR, 0.0, BINS - 1e-9)
-    index = np.uint64(place)
+    index = np.uint64(place)  # unsigned, to spare the test for a negative index
     return sums[index] + (place - index) * (sums[index + np.uint64(1)] - sums[index])
 
 
