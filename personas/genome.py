@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from personas.brain.anatomy import PARTS, active_parts
+from personas.brain.state import PARTS, active_parts
 from personas.errors import PersonasError, suggestion
 from personas.genes import Gene, Value
 

@@ -7,8 +7,8 @@ from math import log2
 
 import numpy as np
 
-from personas.brain.anatomy import BRAIN
-from personas.brain.handle import Brain
+from personas.brain.brain import Brain
+from personas.brain.state import BRAIN
 from personas.errors import PersonasError
 from personas.fighter import Fighter
 from personas.genome import Genome

@@ -1,6 +1,6 @@
 """The compiled loop of a battle: the arena steps, and each brain is told what it may know and answers."""
 
-from personas.brain.thinking import think
+from personas.brain.think import think
 from personas.jit import Array, entry
 from soak.arena.telling import tell
 from soak.arena.turn import advance

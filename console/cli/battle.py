@@ -121,7 +121,7 @@ def genes(
     as_json: JsonOption = False,
 ) -> None:
     """List every gene with its default, its range and what it does."""
-    from personas.brain.anatomy import PARTS
+    from personas.brain.state import PARTS
 
     parts = [each for each in PARTS if each.genes]
     if part is not None:

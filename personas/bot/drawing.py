@@ -6,7 +6,7 @@ from math import cos, radians, sin
 from robocode_tank_royale.bot_api import BotState, Color
 from robocode_tank_royale.bot_api.graphics import GraphicsABC
 
-from personas.brain.view import BrainView, Point, TileView, WaveView
+from personas.brain.beliefs import BrainView, Point, TileView, WaveView
 
 _WAVE = Color.from_rgba(255, 255, 255, 110)
 _IMAGINED_WAVE = Color.from_rgba(255, 255, 255, 45)

@@ -15,7 +15,7 @@ from personas.bot.connection import Connection
 from personas.bot.pilot import Pilot
 from personas.bot.scoreboard import Placing, Scoreboard
 from personas.bot.tank import Sortie, Tank
-from personas.brain.handle import Brain
+from personas.brain.brain import Brain
 from personas.errors import PersonasError
 from personas.fighter import Fighter
 from personas.genome import Genome

@@ -11,7 +11,7 @@ from robocode_tank_royale.bot_api import BaseBot, BotInfo, Color, GameSetup, eve
 from personas.bot.drawing import draw
 from personas.bot.pilot import Pilot
 from personas.bot.sensing import Focus, sense
-from personas.brain.handle import Brain
+from personas.brain.brain import Brain
 from personas.roles import Role
 from personas.rules import MAX_RADAR_TURN
 from personas.setup import LIMITS, Setup

@@ -6,7 +6,7 @@ A guess factor here is the sine of the angle off the line of sight, over the lar
 
 from math import sqrt
 
-from personas.brain.perception import pose_at
+from personas.brain.tracking.perception import pose_at
 from personas.genes import Gene, number
 from personas.jit import Record, kernel, record
 from personas.maths import clamp, length, rough_asin

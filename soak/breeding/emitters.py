@@ -8,7 +8,7 @@ import numpy as np
 from ribs.emitters import EmitterBase
 
 from archive_server.models import Entry
-from personas.brain.anatomy import PARTS
+from personas.brain.state import PARTS
 from personas.genes import Gene
 from personas.genome import GENES
 from personas.roles import CELLS, Behaviour, Cell

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from personas.brain.gunnery import choose_lead, frame, send_wave, study
-from personas.brain.handle import Brain
-from personas.brain.perception import perceive
+from personas.brain.brain import Brain
+from personas.brain.firing.gunnery import choose_lead, frame, send_wave, study
+from personas.brain.tracking.perception import perceive
 from personas.brain.waves import WAVE
 from personas.fighter import Fighter
 from personas.genome import Genome

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import cos, radians, sin
 from typing import Any
 
-from personas.brain.view import TileView
+from personas.brain.beliefs import TileView
 from soak.arena.messages import Message, bot_state, bullet_states, events
 from soak.battle import Battle
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from personas.brain.anatomy import PARTS
+from personas.brain.state import PARTS
 from personas.errors import PersonasError
 from personas.genome import GENES, NEUTRAL, Genome
 from tests.personas.genomes import random_genome

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from personas.brain.anatomy import PARTS, active_parts
+from personas.brain.state import PARTS, active_parts
 from personas.genome import Genome
 from personas.version import GOLDEN_DIGEST
 from soak.battle import Battle, fight, golden_digest

@@ -1,8 +1,8 @@
 """The nearest-neighbours gun, set for an enemy that dodges where it was shot at."""
 
 from personas.brain.guns.knn import reachable_peak
-from personas.brain.neighbours import add_nearest, find, memory_of, remember
-from personas.brain.profile import BUMP, PROFILE, add_scaled, clear, shape_bump
+from personas.brain.learning.neighbours import add_nearest, find, memory_of, remember
+from personas.brain.learning.profile import BUMP, PROFILE, add_scaled, clear, shape_bump
 from personas.brain.shots import SHOTS
 from personas.brain.waves import PHASE, half_width_at, weight_genes
 from personas.genes import Gun, number, whole

@@ -1,6 +1,6 @@
 """Guns that extrapolate what the enemy is doing now, and learn nothing."""
 
-from personas.brain.prediction import extrapolate
+from personas.brain.learning.prediction import extrapolate
 from personas.brain.waves import lead_for
 from personas.genes import Gun, number
 from personas.jit import Record, kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from personas.brain.profile import BINS, BUMP, PROFILE, add_bump, add_scaled, clear, peak, shape_bump
+from personas.brain.learning.profile import BINS, BUMP, PROFILE, add_bump, add_scaled, clear, peak, shape_bump
 from personas.brain.shots import SHOTS
 from personas.brain.waves import ACCELERATION, FLIGHT, LATERAL, ROOM_AHEAD, lead_for
 from personas.genes import Gun, number, whole

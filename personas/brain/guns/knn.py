@@ -1,9 +1,9 @@
 """The k-nearest-neighbours gun."""
 
-from personas.brain.lanes import LANES
-from personas.brain.neighbours import add_nearest, find, memory_of, remember
-from personas.brain.profile import BUMP, PROFILE, add_scaled, clear, peak, shape_bump
+from personas.brain.learning.neighbours import add_nearest, find, memory_of, remember
+from personas.brain.learning.profile import BUMP, PROFILE, add_scaled, clear, peak, shape_bump
 from personas.brain.shots import SHOTS
+from personas.brain.simd import LANES
 from personas.brain.waves import ROOM_AHEAD, ROOM_BEHIND, half_width_at, lead_for, weight_genes
 from personas.genes import Gun, number, whole
 from personas.jit import Array, Record, kernel, record

@@ -4,7 +4,7 @@ from math import floor
 
 import numpy as np
 
-from personas.brain.profile import bin_factor, factor_bin
+from personas.brain.learning.profile import bin_factor, factor_bin
 from personas.brain.shots import SHOTS
 from personas.brain.waves import ROOM_AHEAD, ROOM_BEHIND, WAVE, lead_for
 from personas.dice import roll

@@ -1,8 +1,8 @@
 """The pattern matcher: finds when the enemy last moved as it has just moved, and replays what it did next."""
 
 from personas.brain.guns.lead_gain import LEAD_GAIN, count_gain_hits, gain_for
-from personas.brain.matching import MOVES, find_match, log_move, replay
-from personas.brain.prediction import extrapolate
+from personas.brain.learning.matching import MOVES, find_match, log_move, replay
+from personas.brain.learning.prediction import extrapolate
 from personas.brain.waves import lead_for
 from personas.genes import Gun, number, whole
 from personas.jit import Record, kernel

@@ -1,7 +1,7 @@
 """Movers that pay no heed to the enemy's shots."""
 
-from personas.brain.driving import ORBITING, circle_enemy, drive_along, drive_to, orbit_direction
-from personas.brain.ramming import charge
+from personas.brain.movers.ramming import charge
+from personas.brain.movers.steering import ORBITING, circle_enemy, drive_along, drive_to, orbit_direction
 from personas.dice import roll, roll_between
 from personas.genes import Mover, number, whole
 from personas.jit import Record, kernel, record

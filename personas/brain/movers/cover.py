@@ -3,7 +3,7 @@
 from personas.brain.movers.danger import assessment, danger_between
 from personas.brain.movers.shadows import send_bullet, shadow_of
 from personas.brain.movers.surf import cheapest, list_stops, start_from_now
-from personas.brain.threats import threat
+from personas.brain.tracking.threats import threat
 from personas.jit import Record, kernel
 from personas.rules import bullet_damage
 

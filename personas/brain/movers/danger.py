@@ -7,13 +7,9 @@ that it expected us to meet. Dividing by that matters: we only find bullets wher
 
 from math import sqrt
 
-from personas.brain.movers.self_match import SELF_MATCH, add_self_match, log_own_move
-from personas.brain.movers.shadows import NO_SPAN, SHADOW_SPANS, SHADOWS, cast_shadows, close_span, track_own_bullets
-from personas.brain.movers.viewpoints import VIEWPOINT_COUNT, VIEWPOINTS, add_viewpoints, remember_visit
-from personas.brain.neighbours import add_nearest, find, memory_of, remember
-from personas.brain.perception import MEMORY, pose_at
-from personas.brain.prediction import extrapolate
-from personas.brain.profile import (
+from personas.brain.learning.neighbours import add_nearest, find, memory_of, remember
+from personas.brain.learning.prediction import extrapolate
+from personas.brain.learning.profile import (
     BINS,
     BINS_PER_FACTOR,
     BUMP,
@@ -26,7 +22,11 @@ from personas.brain.profile import (
     shape_bump,
     weight_below,
 )
-from personas.brain.threats import SLOTS, THREATS, is_noticed, threat
+from personas.brain.movers.self_match import SELF_MATCH, add_self_match, log_own_move
+from personas.brain.movers.shadows import NO_SPAN, SHADOW_SPANS, SHADOWS, cast_shadows, close_span, track_own_bullets
+from personas.brain.movers.viewpoints import VIEWPOINT_COUNT, VIEWPOINTS, add_viewpoints, remember_visit
+from personas.brain.tracking.perception import MEMORY, pose_at
+from personas.brain.tracking.threats import SLOTS, THREATS, is_noticed, threat
 from personas.brain.waves import WAVE, describe, factor_at, factor_scale, launch, radius, weight_genes
 from personas.genes import Part, number, toggle, whole
 from personas.jit import Array, Record, inlined, kernel, record

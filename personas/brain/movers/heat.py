@@ -2,8 +2,8 @@
 
 from math import floor
 
-from personas.brain.driving import RANGE, drive_to
 from personas.brain.movers.heat_field import HEAT_FIELD, TILE, consider_tile, draw_tile, goal_caught_fire, guess_bullets
+from personas.brain.movers.steering import RANGE, drive_to
 from personas.genes import Mover, choice, number, whole
 from personas.jit import Record, kernel, record
 from personas.maths import length, rough_exp

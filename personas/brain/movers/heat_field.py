@@ -1,7 +1,7 @@
 """The floor is lava: heat from walls, the middle and guessed bullets, for the movers that pick a cool tile."""
 
-from personas.brain.driving import would_hit_wall
-from personas.brain.threats import THREATS, is_noticed, threat
+from personas.brain.movers.steering import would_hit_wall
+from personas.brain.tracking.threats import THREATS, is_noticed, threat
 from personas.brain.waves import direction_of, radius
 from personas.dice import roll
 from personas.genes import Part, number

@@ -1,7 +1,7 @@
 """Phantom-bullet dodging: it imagines a few bullets on each wave, and keeps away from those that are near."""
 
-from personas.brain.driving import BODY, ORBITING, circle_enemy, copy_body, lean, predict_orbit
-from personas.brain.threats import THREATS, is_incoming, threat
+from personas.brain.movers.steering import BODY, ORBITING, circle_enemy, copy_body, lean, predict_orbit
+from personas.brain.tracking.threats import THREATS, is_incoming, threat
 from personas.brain.waves import factor_at, half_width_at, radius
 from personas.genes import Mover, number
 from personas.jit import Record, kernel, record

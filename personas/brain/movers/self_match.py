@@ -1,7 +1,7 @@
 """Where a pattern matcher would fire at us. A surfer's stops and starts repeat, and no flattener sees that."""
 
-from personas.brain.matching import MOVES, find_match, log_move, replay
-from personas.brain.profile import add_bump
+from personas.brain.learning.matching import MOVES, find_match, log_move, replay
+from personas.brain.learning.profile import add_bump
 from personas.genes import Part, number, toggle
 from personas.jit import Array, Record, kernel
 

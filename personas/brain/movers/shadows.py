@@ -1,6 +1,6 @@
 """Bullet shadows: the angles of an enemy wave on which a bullet would run into one of ours."""
 
-from personas.brain.profile import BINS, BINS_PER_FACTOR, EDGE, factor_bin
+from personas.brain.learning.profile import BINS, BINS_PER_FACTOR, EDGE, factor_bin
 from personas.brain.waves import factor_at, radius
 from personas.genes import Part, toggle
 from personas.jit import Array, Record, kernel, record

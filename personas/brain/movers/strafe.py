@@ -1,8 +1,8 @@
 """The strafing mover: it stays side-on to the threat, and dodges by the sign of its speed alone."""
 
-from personas.brain.driving import RANGE, would_hit_wall
 from personas.brain.movers.heat_field import HEAT_FIELD, TILE, consider_tile, draw_tile, goal_caught_fire, guess_bullets
-from personas.brain.threats import is_incoming, threat
+from personas.brain.movers.steering import RANGE, would_hit_wall
+from personas.brain.tracking.threats import is_incoming, threat
 from personas.dice import roll_between
 from personas.genes import Mover, number, whole
 from personas.jit import Record, kernel, record

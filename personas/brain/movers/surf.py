@@ -5,7 +5,9 @@ yields every plan of the form "run this many turns, then stop", down to stopping
 few for the first wave are each followed through the next waves in the same way.
 """
 
-from personas.brain.driving import (
+from personas.brain.movers.danger import DANGER, assess_waves, assessment, covered, danger_between
+from personas.brain.movers.shadows import OWN_BULLET
+from personas.brain.movers.steering import (
     BODY,
     ORBITING,
     copy_body,
@@ -15,9 +17,7 @@ from personas.brain.driving import (
     predict_along,
     predict_orbit,
 )
-from personas.brain.movers.danger import DANGER, assess_waves, assessment, covered, danger_between
-from personas.brain.movers.shadows import OWN_BULLET
-from personas.brain.threats import is_incoming, threat
+from personas.brain.tracking.threats import is_incoming, threat
 from personas.brain.waves import radius
 from personas.genes import Mover, number, toggle, whole
 from personas.jit import Record, inlined, kernel, record

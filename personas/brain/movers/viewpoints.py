@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from personas.brain.neighbours import add_nearest, find, memory_of, remember
-from personas.brain.profile import BUMP, normalise, shape_bump
+from personas.brain.learning.neighbours import add_nearest, find, memory_of, remember
+from personas.brain.learning.profile import BUMP, normalise, shape_bump
 from personas.brain.waves import FEATURE_HELP
 from personas.genes import Part, number, toggle, whole
 from personas.jit import Array, Record, kernel, record

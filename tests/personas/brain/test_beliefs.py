@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from personas.brain.lanes import LANES, keep_nearest
-from personas.brain.profile import factor_bin
-from personas.brain.threats import SLOTS
+from personas.brain.learning.profile import factor_bin
+from personas.brain.simd import LANES, keep_nearest
+from personas.brain.tracking.threats import SLOTS
 from personas.brain.waves import FEATURES
 from personas.jit import allocate, entry, record
 from personas.setup import Setup

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from personas.brain.forecast import chance_within, correct, forecast_of, forecaster_of, predict
-from personas.brain.profile import BINS, BINS_PER_FACTOR, EDGE
+from personas.brain.learning.forecast import chance_within, correct, forecast_of, forecaster_of, predict
+from personas.brain.learning.profile import BINS, BINS_PER_FACTOR, EDGE
 from personas.jit import allocate, by_attribute
 
 FACTORS = (np.arange(BINS) + 0.5) / BINS_PER_FACTOR - EDGE

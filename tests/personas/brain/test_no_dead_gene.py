@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from personas.brain.anatomy import active_parts
+from personas.brain.state import active_parts
 from personas.fighter import Fighter
 from personas.genome import GENES, Genome
 from soak.battle import fight

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from archive_server.models import Rules
-from personas.brain.anatomy import PARTS
+from personas.brain.state import PARTS
 from personas.genome import GENES, NEUTRAL, Genome
 from personas.roles import CELLS, Behaviour, Role
 from soak.breeding.breeder import Effort

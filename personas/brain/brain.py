@@ -3,11 +3,11 @@
 from functools import cached_property, lru_cache
 from typing import Any
 
-from personas.brain.anatomy import BRAIN, PARTS, WEIGHT_SETS, active_parts
+from personas.brain.beliefs import BrainView, view_of
 from personas.brain.guns import GUNS
-from personas.brain.rack import racked_guns
-from personas.brain.thinking import think
-from personas.brain.view import BrainView, view_of
+from personas.brain.guns.rack import racked_guns
+from personas.brain.state import BRAIN, PARTS, WEIGHT_SETS, active_parts
+from personas.brain.think import think
 from personas.brain.waves import FEATURE_HELP
 from personas.fighter import Fighter
 from personas.genome import GENES, Genome

@@ -1,6 +1,6 @@
 """How hard to fire."""
 
-from personas.brain.thrift import SURVIVAL_POINTS, thrifty_power
+from personas.brain.firing.thrift import SURVIVAL_POINTS, thrifty_power
 from personas.genes import Part, number, toggle
 from personas.jit import Record, kernel, record
 from personas.maths import clamp

@@ -1,8 +1,8 @@
 """Ramming, which overrides the mover for a while when one of its triggers holds."""
 
-from personas.brain.driving import drive_along
-from personas.brain.power import hit_rate
-from personas.brain.threats import count_incoming
+from personas.brain.firing.power import hit_rate
+from personas.brain.movers.steering import drive_along
+from personas.brain.tracking.threats import count_incoming
 from personas.genes import Part, number, toggle, whole
 from personas.jit import Record, kernel, record
 from personas.maths import length

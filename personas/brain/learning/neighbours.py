@@ -7,8 +7,8 @@ needs no sorting and loses few of the true nearest.
 
 import numpy as np
 
-from personas.brain.lanes import LANES, keep_nearest
-from personas.brain.profile import BINS, VOTES, add_smoothed, clear, factor_bin
+from personas.brain.learning.profile import BINS, VOTES, add_smoothed, clear, factor_bin
+from personas.brain.simd import LANES, keep_nearest
 from personas.brain.waves import FEATURES, MAX_FEATURE_WEIGHT
 from personas.jit import Array, Record, kernel, record
 

@@ -1,9 +1,9 @@
 """Following our waves, turning the gun and pulling the trigger."""
 
-from personas.brain.blend import aim_blend, teach_blend
+from personas.brain.firing.power import RESERVE, affordable, choose_power
 from personas.brain.guns import learn_with, watch_with
-from personas.brain.power import RESERVE, affordable, choose_power
-from personas.brain.rack import aim_rack, score_rack
+from personas.brain.guns.blend import aim_blend, teach_blend
+from personas.brain.guns.rack import aim_rack, score_rack
 from personas.brain.shots import SLOTS, turns_to_cool
 from personas.brain.waves import PHASE, describe, launch, mark_crossing, radius
 from personas.dice import roll_bell

@@ -6,7 +6,7 @@ an online Newton step, which learns from a battle's few hundred shots although t
 
 import numpy as np
 
-from personas.brain.profile import BINS, PROFILE, add_scaled, clear, factor_bin, weight_below
+from personas.brain.learning.profile import BINS, PROFILE, add_scaled, clear, factor_bin, weight_below
 from personas.jit import Array, Record, kernel, record
 
 _VECTOR = 8  # rows are padded to a multiple of this, for the vector units

@@ -5,11 +5,11 @@ A clue's weight may turn negative, which is how it learns that a surfer goes any
 
 import numpy as np
 
-from personas.brain.forecast import chance_within, correct, forecast_of, forecaster_of, predict
 from personas.brain.guns import GUNS, aim_with, opine_with
+from personas.brain.guns.rack import gun_switches
 from personas.brain.guns.scatter import SCATTER
-from personas.brain.movers.cover import shelter_from, survey_cover
-from personas.brain.profile import (
+from personas.brain.learning.forecast import chance_within, correct, forecast_of, forecaster_of, predict
+from personas.brain.learning.profile import (
     BINS,
     BUMP,
     PROFILE,
@@ -20,7 +20,7 @@ from personas.brain.profile import (
     factor_bin,
     shape_bump,
 )
-from personas.brain.rack import gun_switches
+from personas.brain.movers.cover import shelter_from, survey_cover
 from personas.brain.shots import SHOTS, turns_to_cool
 from personas.brain.waves import ROOM_AHEAD, ROOM_BEHIND, direction_of, factor_scale, half_width_at, lead_for
 from personas.dice import roll

@@ -1,13 +1,13 @@
 """One turn of thought. The arena, the console's live view and the real server all call `think`."""
 
-from personas.brain.driving import avoid_walls
-from personas.brain.gunnery import work_gun
+from personas.brain.firing.gunnery import work_gun
+from personas.brain.firing.power import count_shots
 from personas.brain.movers import drive_with
-from personas.brain.perception import perceive
-from personas.brain.power import count_shots
-from personas.brain.radar import is_lost, patrol, sweep_radar
-from personas.brain.ramming import consider_ramming
-from personas.brain.threats import track_threats
+from personas.brain.movers.ramming import consider_ramming
+from personas.brain.movers.steering import avoid_walls
+from personas.brain.tracking.perception import perceive
+from personas.brain.tracking.radar import is_lost, patrol, sweep_radar
+from personas.brain.tracking.threats import track_threats
 from personas.jit import Array, entry
 from personas.maths import clamp
 

@@ -7,7 +7,7 @@ energy with the luck of hits on top, and weigh the damage dealt against the chan
 
 from math import sqrt
 
-from personas.brain.threats import THREATS
+from personas.brain.tracking.threats import THREATS
 from personas.genes import Part, number
 from personas.jit import Record, kernel
 from personas.maths import clamp, rough_exp

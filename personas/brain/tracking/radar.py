@@ -1,6 +1,6 @@
 """The radar lock, and the search for an enemy that it has lost."""
 
-from personas.brain.driving import drive_to
+from personas.brain.movers.steering import drive_to
 from personas.dice import roll_between
 from personas.genes import Part
 from personas.jit import Record, kernel, record

@@ -1,6 +1,6 @@
 """A log of a bot's speeds and turns: finds when it last moved as it has just moved, and replays what it did next."""
 
-from personas.brain.prediction import LONGEST_FLIGHT, gap_to
+from personas.brain.learning.prediction import LONGEST_FLIGHT, gap_to
 from personas.brain.waves import factor_at, inside_walls
 from personas.jit import Record, kernel, record
 from personas.maths import DEGREES, bin_of, rough_cos_sin

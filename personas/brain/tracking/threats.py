@@ -2,7 +2,7 @@
 
 from math import inf
 
-from personas.brain.perception import pose_at
+from personas.brain.tracking.perception import pose_at
 from personas.brain.waves import WAVE, describe, factor_at, launch, mark_crossing, radius
 from personas.genes import Part, toggle
 from personas.jit import Record, kernel, record

@@ -5,8 +5,8 @@ from math import atan2, degrees
 
 import numpy as np
 
-from personas.brain.profile import BINS, EDGE
-from personas.brain.threats import SLOTS
+from personas.brain.learning.profile import BINS, EDGE
+from personas.brain.tracking.threats import SLOTS
 from personas.jit import Record
 from personas.rules import MAX_SPEED
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping
 
-from personas.brain.blend import BLEND
-from personas.brain.gunnery import GUNNERY
+from personas.brain.firing.gunnery import GUNNERY
+from personas.brain.firing.power import POWER
+from personas.brain.firing.thrift import THRIFT
 from personas.brain.guns import GUNS
+from personas.brain.guns.blend import BLEND
+from personas.brain.guns.rack import RACK, racked_guns
+from personas.brain.learning.neighbours import SEARCH
 from personas.brain.movers import MOVERS
-from personas.brain.neighbours import SEARCH
-from personas.brain.perception import POSE, TRACK
-from personas.brain.power import POWER
-from personas.brain.rack import RACK, racked_guns
-from personas.brain.radar import RADAR
-from personas.brain.ramming import RAMMING
-from personas.brain.thrift import THRIFT
+from personas.brain.movers.ramming import RAMMING
+from personas.brain.tracking.perception import POSE, TRACK
+from personas.brain.tracking.radar import RADAR
 from personas.brain.waves import FEATURE_HELP, FEATURES
 from personas.dice import DICE
 from personas.genes import Part, Value, choice

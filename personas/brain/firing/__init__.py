@@ -1,0 +1,1 @@
+"""When and how hard to fire, whichever gun aims."""

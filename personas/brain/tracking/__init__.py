@@ -1,0 +1,1 @@
+"""Knowing where the enemy and its bullets are."""
