@@ -1,25 +1,23 @@
 """The HTTP API, as routes for an app to mount behind `KeyGuard`. A refusal is `{"error": "one line"}`."""
 
-import asyncio
 import secrets
 import tempfile
 from collections.abc import Awaitable, Callable
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, RootModel, ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 from starlette.background import BackgroundTask
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from archive_server import database
 from archive_server.errors import ArchiveError, TooLarge, WrongKey, describe
-from archive_server.models import Changed, LearnerChange, LivePost, NewEpoch, Nothing, Pin, Post
+from archive_server.routes import READS, WRITES, Query
 from archive_server.store import Store
 from personas.errors import PersonasError
 
@@ -81,107 +79,27 @@ async def read_body(request: Request, model: type[Body]) -> Body:
     return model.model_validate_json(body, strict=True)
 
 
-def whole_number(request: Request, name: str, default: int, high: int = 10**9) -> int:
-    """A query parameter from 1 to `high`."""
-    text = request.query_params.get(name)
-    if text is None:
-        return default
-    if not (text.isascii() and text.isdigit() and len(text) < 19 and 1 <= int(text) <= high):
-        raise ArchiveError(f"{name} must be a whole number from 1 to {high:,}")
-    return int(text)
+def read_route(path: str, store: Store, read: Callable[[Store, Query], Any]) -> Route:
+    return Route(path, endpoint(lambda request: run_in_threadpool(read, store, request.query_params)))
 
 
-async def _overview(store: Store, request: Request) -> Any:
-    return await store.overview(whole_number(request, "epoch", 0))
+def _write_route(path: str, store: Store, model: type[Body], write: Callable[[Store, Body], Any]) -> Route:
+    async def handle(request: Request) -> Any:
+        return await run_in_threadpool(write, store, await read_body(request, model))
+
+    return Route(path, endpoint(handle), methods=["POST"])
 
 
-async def _epoch(store: Store, request: Request) -> Any:
-    return await store.epoch(whole_number(request, "number", 0))
-
-
-async def _profile(store: Store, request: Request) -> Any:
-    return await store.profile(request.query_params.get("who", ""))
-
-
-async def _lineage(store: Store, request: Request) -> Any:
-    limit, skip = whole_number(request, "limit", 200, 10_000), whole_number(request, "skip", 0, 100_000)
-    return await store.lineage(request.query_params.get("who", ""), limit, skip)
-
-
-async def _stones(store: Store, request: Request) -> Any:
-    return await store.stones(whole_number(request, "epoch", 0))
-
-
-async def _children(store: Store, request: Request) -> Any:
-    epoch, among = whole_number(request, "epoch", 0), whole_number(request, "among", 100, 5000)
-    return await store.children(request.query_params.get("emitter", ""), epoch, among)
-
-
-async def _events(store: Store, request: Request) -> Any:
-    return await store.events(whole_number(request, "limit", 50, 10_000))
-
-
-async def _learners(store: Store, request: Request) -> Any:
-    return await store.learners(whole_number(request, "limit", 200, 10_000))
-
-
-async def _backup(store: Store, request: Request) -> Any:
+def _backup(store: Store, query: Query) -> Response:
     # Beside the archive, because the system's temporary folder may be memory.
     folder = tempfile.TemporaryDirectory(dir=store.path.parent, prefix=store.path.name + ".backup-")
     copy = Path(folder.name) / "personas.db"
-    await asyncio.to_thread(database.copy, store.path, copy)
+    store.copy_to(copy)
     return FileResponse(copy, media_type="application/vnd.sqlite3", background=BackgroundTask(folder.cleanup))
 
 
-async def _record(store: Store, request: Request) -> Any:
-    return await store.record(await read_body(request, Post))
-
-
-async def _record_live(store: Store, request: Request) -> Any:
-    return Changed(count=await store.record_live(await read_body(request, LivePost)))
-
-
-async def _start_epoch(store: Store, request: Request) -> Any:
-    return await store.start_epoch(await read_body(request, NewEpoch))
-
-
-async def _prune(store: Store, request: Request) -> Any:
-    await read_body(request, Nothing)
-    return Changed(count=await store.prune())
-
-
-async def _pin(store: Store, request: Request) -> Any:
-    return await store.pin((await read_body(request, Pin)).persona)
-
-
-async def _change_settings(store: Store, request: Request) -> Any:
-    return await store.change_settings((await read_body(request, RootModel[dict[str, Any]])).root)
-
-
-async def _change_learner(store: Store, request: Request) -> Any:
-    change = await read_body(request, LearnerChange)
-    return Changed(count=await store.set_aside(change.learner, change.set_aside))
-
-
-ROUTES: list[tuple[str, str, Callable[[Store, Request], Awaitable[Any]]]] = [
-    ("GET", "/personas", _overview),
-    ("GET", "/personas/epoch", _epoch),
-    ("GET", "/personas/profile", _profile),
-    ("GET", "/personas/lineage", _lineage),
-    ("GET", "/personas/stones", _stones),
-    ("GET", "/personas/children", _children),
-    ("GET", "/personas/events", _events),
-    ("GET", "/personas/learners", _learners),
-    ("GET", "/personas/backup", _backup),
-    ("POST", "/personas/result", _record),
-    ("POST", "/personas/live", _record_live),
-    ("POST", "/personas/epoch", _start_epoch),
-    ("POST", "/personas/prune", _prune),
-    ("POST", "/personas/pin", _pin),
-    ("POST", "/personas/settings", _change_settings),
-    ("POST", "/personas/learners", _change_learner),
-]
-
-
 def api_routes(store: Store) -> list[Route]:
-    return [Route(path, endpoint(partial(handler, store)), methods=[method]) for method, path, handler in ROUTES]
+    return [
+        *(read_route(path, store, read) for path, read in {**READS, "/personas/backup": _backup}.items()),
+        *(_write_route(path, store, model, write) for path, (model, write) in WRITES.items()),
+    ]

@@ -1,24 +1,32 @@
-"""The SQLite file: opening, migrating, and the one place that commits, rolls back and translates errors."""
+"""The SQLite file: opening, migrating, and the one place that commits, rolls back and translates errors.
 
-import asyncio
+It has a rollback journal, so between transactions the one file is the whole archive, and can be moved or copied.
+"""
+
+import os
+import shutil
 import sqlite3
+import tempfile
+import threading
 import time
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-import aiosqlite
-
-from archive_server.errors import ArchiveError, Locked, NotFound, Unavailable
+from archive_server.errors import ArchiveError, Gone, Locked, NotFound, Unavailable
 
 APPLICATION_ID = 0x50525341  # "PRSA"
 BUSY_SECONDS = 20
-_READERS = 3
-_WRITER_SETTINGS = f"PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = {64 * 2**20}"
+# EXTRA also syncs the journal's removal, which is the commit. With no spill, only the commit keeps readers waiting.
+_SETTINGS = "PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON; PRAGMA cache_spill = OFF"
+_NEWEST_IDS = "SELECT (SELECT coalesce(max(id), 0) FROM personas), (SELECT coalesce(max(id), 0) FROM events)"
 
-Connection = aiosqlite.Connection
+# One for the process, since closing any descriptor of a file drops all of the process's locks on it.
+_turn = threading.RLock()
+
+Connection = sqlite3.Connection
 Row = sqlite3.Row
 Parameters = Sequence[Any] | Mapping[str, Any]
 
@@ -29,138 +37,206 @@ def migrations() -> list[str]:
     return [script.read_text(encoding="utf-8") for script in sorted(scripts, key=lambda script: script.name)]
 
 
-async def all_rows(db: Connection, sql: str, parameters: Parameters = ()) -> list[Row]:
-    return list(await db.execute_fetchall(sql, parameters))
+def all_rows(db: Connection, sql: str, parameters: Parameters = ()) -> list[Row]:
+    return db.execute(sql, parameters).fetchall()
 
 
-async def one_row(db: Connection, sql: str, parameters: Parameters = ()) -> Row | None:
-    return next(iter(await db.execute_fetchall(sql, parameters)), None)
+def one_row(db: Connection, sql: str, parameters: Parameters = ()) -> Row | None:
+    return next(iter(all_rows(db, sql, parameters)), None)
 
 
-async def one_value(db: Connection, sql: str, parameters: Parameters = ()) -> Any:
-    row = await one_row(db, sql, parameters)
+def one_value(db: Connection, sql: str, parameters: Parameters = ()) -> Any:
+    row = one_row(db, sql, parameters)
     return row[0] if row else None
 
 
+def side_files(path: Path) -> list[Path]:
+    """What SQLite may leave beside a file after a crash, and would apply to any file that took its name."""
+    return [Path(f"{path.resolve()}{suffix}") for suffix in ("-journal", "-wal", "-shm")]
+
+
 class Database:
-    """One writer behind a lock, and a few readers that never wait for it."""
+    """One connection, on which threads take turns. An older file is read through a copy until something is written."""
 
-    def __init__(self, path: Path, writer: Connection, readers: list[Connection]) -> None:
-        self.path = path
-        self._writer = writer
-        self._writer_lock = asyncio.Lock()
-        self._readers: asyncio.LifoQueue[Connection] = asyncio.LifoQueue()
-        for reader in readers:
-            self._readers.put_nowait(reader)
+    def __init__(self, path: Path, *, create: bool) -> None:
+        """`create` is for those who come to write: it starts the file if need be, and checks it for damage."""
+        if path.is_dir():
+            raise ArchiveError(f"{path} is a folder, not a Personas archive")
+        if not create and not path.exists():
+            raise NotFound(f"there is no archive at {path}; `personas soak` starts one")
+        if not path.parent.is_dir():
+            raise ArchiveError(f"cannot create {path}: there is no folder {path.parent}")
+        if path.exists() and not path.is_file():
+            raise ArchiveError(f"{path} is not a Personas archive")
+        self.path, self._file = path, path.resolve()
+        self._opened = ExitStack()
+        self._copied_at: object = None  # the file's stamp, while a copy is read in its place
+        self._newest_ids = (0, 0)
+        with self._using():
+            self._connect(upgrade=create, create=create)
+            self._identity = self._file.stat()
 
-    @classmethod
-    @asynccontextmanager
-    async def open(cls, path: Path, *, create: bool) -> AsyncIterator[Self]:
-        await asyncio.to_thread(prepare, path, create=create)
-        async with AsyncExitStack() as stack:
-            connections = []
-            with _translated(path):
-                for _ in range(1 + _READERS):
-                    db = await stack.enter_async_context(
-                        aiosqlite.connect(path.absolute(), timeout=BUSY_SECONDS, isolation_level=None)
-                    )
-                    db.row_factory = Row
-                    connections.append(db)
-                await connections[0].executescript(_WRITER_SETTINGS)
-            yield cls(path, connections[0], connections[1:])
+    def close(self) -> None:
+        with _turn:
+            self._opened.close()
 
-    @asynccontextmanager
-    async def writing(self, *, commit: bool = True) -> AsyncIterator[Connection]:
-        async with self._writer_lock, self._transaction(self._writer, "BEGIN IMMEDIATE") as db:
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """One consistent snapshot. Writers wait for it, so keep it short."""
+        with self._transaction(write=False) as db:
+            yield db
+
+    @contextmanager
+    def writing(self, *, commit: bool = True) -> Iterator[Connection]:
+        with self._transaction(write=True) as db:
             yield db
             if commit:
-                await db.commit()
+                newest = tuple(all_rows(db, _NEWEST_IDS)[0])
+                db.commit()
+                self._newest_ids = newest
 
-    @asynccontextmanager
-    async def reading(self) -> AsyncIterator[Connection]:
-        """One consistent snapshot. Do not nest: the readers are few."""
-        reader = await self._readers.get()
+    def copy_to(self, destination: Path) -> None:
+        """A consistent, compact and sound copy."""
+        with self._using():
+            self._follow_file(write=False)
+            self._db.execute("VACUUM INTO ?", [str(destination.absolute())])
+            with closing(_connection(destination, "rw")) as copy:
+                _check(copy, self.path, "integrity_check")
+
+    @contextmanager
+    def _using(self) -> Iterator[None]:
+        if not _turn.acquire(timeout=BUSY_SECONDS):
+            raise Locked(f"{self.path} is locked by a long request")
         try:
-            async with self._transaction(reader, "BEGIN") as db:
-                yield db
+            with _translated(self.path):
+                yield
         finally:
-            self._readers.put_nowait(reader)
+            _turn.release()
 
-    @asynccontextmanager
-    async def _transaction(self, db: Connection, begin: str) -> AsyncIterator[Connection]:
-        with _translated(self.path):
+    @contextmanager
+    def _transaction(self, *, write: bool) -> Iterator[Connection]:
+        with self._using():
+            self._follow_file(write=write)
             try:
-                await db.execute_fetchall(begin)
-                yield db
+                self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                newest = tuple(all_rows(self._db, _NEWEST_IDS)[0])
+                if any(now < before for now, before in zip(newest, self._newest_ids, strict=True)):
+                    raise Gone(f"{self.path} was overwritten by an older copy while in use; start again to use that")
+                self._newest_ids = newest
+                yield self._db
             finally:
-                # Does nothing after a commit. It is queued even if this task is cancelled while it waits.
-                await db.rollback()
+                self._db.rollback()  # does nothing after a commit
+
+    def _follow_file(self, *, write: bool) -> None:
+        if not (self._file.exists() and os.path.samestat(self._file.stat(), self._identity)):
+            raise Gone(
+                f"{self.path} was moved, deleted or replaced while in use; start again on the file that you want"
+            )
+        if self._copied_at and (write or self._copied_at != _stamp(self._file)):
+            self._connect(upgrade=write, create=False)
+
+    def _connect(self, *, upgrade: bool, create: bool) -> None:
+        with ExitStack() as opened:
+            has_log, copied_at = _has_write_ahead_log(self._file), None
+            if upgrade and has_log:  # a log that does not fit the file must not be written into it
+                with tempfile.TemporaryDirectory() as folder:
+                    _copy_files(self._file, trial := Path(folder, "copy"))
+                    with closing(_connection(trial, "rw")) as db:
+                        _schema_of(db, self.path)
+                        _check(db, self.path, "quick_check")
+            if upgrade or not has_log:
+                db = opened.enter_context(closing(_connection(self._file, "rwc" if create else "rw")))
+            if not upgrade and (has_log or _schema_of(db, self.path) < len(migrations())):
+                copy = Path(opened.enter_context(tempfile.TemporaryDirectory()), "copy")
+                copied_at = _copy_files(self._file, copy)
+                db = opened.enter_context(closing(_connection(copy, "rw")))
+            if not _schema_of(db, self.path) and not create:
+                raise NotFound(f"{self.path} is empty, not an archive; `personas soak` starts one")
+            if upgrade:
+                _check(db, self.path, "quick_check")
+            _migrate(db, self.path)
+            self._opened.close()
+            self._db, self._copied_at, self._opened = db, copied_at, opened.pop_all()
 
 
-def prepare(path: Path, *, create: bool) -> None:
-    """Makes the file an archive of the current schema, or refuses it untouched."""
-    if path.is_dir():
-        raise ArchiveError(f"{path} is a folder, not a Personas archive")
-    if not create and not path.exists():
-        raise NotFound(f"there is no archive at {path}; `personas soak` starts one")
-    if not path.parent.is_dir():
-        raise ArchiveError(f"cannot create {path}: there is no folder {path.parent}")
-    scripts = migrations()
-    with _connected(path) as db:
-        version = _schema_of(db, path, len(scripts))
-        if version == 0 and not create:
-            raise NotFound(f"{path} is empty, not an archive; `personas soak` starts one")
-        _use_write_ahead_log(db)
-        if version == len(scripts):
-            return
-        db.execute("BEGIN IMMEDIATE")
-        for script in scripts[_schema_of(db, path, len(scripts)) :]:  # again: another process may have been first
-            for statement in _statements(script):
-                db.execute(statement)
-        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        db.execute(f"PRAGMA user_version = {len(scripts)}")
-        db.commit()
+def _connection(file: Path, mode: str) -> Connection:
+    address = f"{file.absolute().as_uri()}?mode={mode}"
+    db = sqlite3.connect(address, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    with ExitStack() as failed:
+        failed.callback(db.close)
+        db.row_factory = Row
+        db.executescript(_SETTINGS)
+        failed.pop_all()
+    return db
 
 
-def copy(path: Path, destination: Path) -> None:
-    """A consistent, compact copy in one file, whoever is writing."""
-    with _connected(path) as db, _translated(destination):
-        db.execute("VACUUM INTO ?", [str(destination.absolute())])
+def _has_write_ahead_log(file: Path) -> bool:
+    """As 0.1.0's files have. SQLite cannot be asked: it would write beside the file, and then into it."""
+    log, in_header = Path(f"{file}-wal"), False
+    if file.exists():
+        with file.open("rb") as opened:
+            in_header = opened.read(20)[18:] == b"\2\2"
+    if not in_header and log.exists() and log.stat().st_size:
+        raise ArchiveError(
+            f"{log} was left by another archive of that name; move it beside that archive, delete it, "
+            "or use `personas restore BACKUP`"
+        )
+    return in_header
 
 
-@contextmanager
-def _connected(path: Path) -> Iterator[sqlite3.Connection]:
-    with _translated(path):
-        db = sqlite3.connect(path.absolute(), timeout=BUSY_SECONDS, isolation_level=None)
+def _stamp(file: Path) -> object:
+    found = [each.stat() for each in (file, Path(f"{file}-wal")) if each.exists()]
+    return [(each.st_size, each.st_mtime_ns) for each in found]
+
+
+def _copy_files(file: Path, copy: Path) -> object:
+    """The file and its log, at a moment when nothing wrote to them. Returns their stamp."""
+    deadline = time.monotonic() + BUSY_SECONDS
+    while time.monotonic() < deadline:
+        before = _stamp(file)
+        shutil.copyfile(file, copy)
         try:
-            yield db
-        finally:
-            db.close()
+            shutil.copyfile(f"{file}-wal", f"{copy}-wal")
+        except FileNotFoundError:
+            Path(f"{copy}-wal").unlink(missing_ok=True)
+        if _stamp(file) == before:
+            return before
+    raise Locked(f"{file} is being written by an older release; stop that first")
 
 
-def _schema_of(db: sqlite3.Connection, path: Path, newest: int) -> int:
+def _check(db: Connection, path: Path, pragma: str) -> None:
+    if (finding := one_value(db, f"PRAGMA {pragma}(1)")) != "ok":
+        raise _damaged(path, finding.splitlines()[-1])
+
+
+def _damaged(path: Path, finding: str) -> ArchiveError:
+    return ArchiveError(f"{path} is damaged ({finding}); put a backup in its place with `personas restore BACKUP`")
+
+
+def _migrate(db: Connection, path: Path) -> None:
+    scripts = migrations()
+    all_rows(db, "PRAGMA journal_mode = DELETE")
+    if _schema_of(db, path) == len(scripts):
+        return
+    db.execute("BEGIN IMMEDIATE")
+    for script in scripts[_schema_of(db, path) :]:  # again: another process may have been first
+        for statement in _statements(script):
+            db.execute(statement)
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute(f"PRAGMA user_version = {len(scripts)}")
+    db.commit()
+
+
+def _schema_of(db: Connection, path: Path) -> int:
     application, version, tables = db.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
     ).fetchone()
     # SQLite takes a file of one byte for an empty database, and would write over it.
     if application != APPLICATION_ID and (application or version or tables or path.stat().st_size == 1):
         raise ArchiveError(f"{path} is not a Personas archive")
-    if version > newest:
+    if version > (newest := len(migrations())):
         raise ArchiveError(f"{path} has schema {version} and this release reads up to {newest}; upgrade Personas")
     return version
-
-
-def _use_write_ahead_log(db: sqlite3.Connection) -> None:
-    """SQLite ignores the busy timeout for this switch, which two processes may try at once."""
-    deadline = time.monotonic() + BUSY_SECONDS
-    while True:
-        try:
-            db.execute("PRAGMA journal_mode = WAL")
-            return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.02)
 
 
 def _statements(script: str) -> Iterator[str]:
@@ -182,7 +258,7 @@ def _translated(path: Path) -> Iterator[None]:
             case sqlite3.SQLITE_NOTADB:
                 raise ArchiveError(f"{path} is not a Personas archive") from error
             case sqlite3.SQLITE_CORRUPT:
-                raise ArchiveError(f"{path} is damaged ({error}); restore it from a backup") from error
+                raise _damaged(path, str(error)) from error
             case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY | sqlite3.SQLITE_PERM:
                 raise ArchiveError(f"cannot use {path}: {error}; check its permissions and its folder's") from error
             case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED | sqlite3.SQLITE_PROTOCOL:

@@ -31,6 +31,12 @@ class Conflict(ArchiveError):
     status = 409
 
 
+class Gone(ArchiveError):
+    """The file was moved, deleted or replaced while in use."""
+
+    status = 410
+
+
 class TooLarge(ArchiveError):
     status = 413
 
@@ -48,7 +54,7 @@ class Locked(Unavailable):
 
 
 BY_STATUS: dict[int, type[ArchiveError]] = {
-    error.status: error for error in (WrongKey, SetAside, NotFound, Conflict, TooLarge, Unavailable, Locked)
+    error.status: error for error in (WrongKey, SetAside, NotFound, Conflict, Gone, TooLarge, Unavailable, Locked)
 }
 
 

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from archive_server import registry
 from archive_server.database import Connection, all_rows, one_value
-from archive_server.models import EpochSpec, Persona, Standing
+from archive_server.models import EpochSpec, Standing, StoredPersona
 from archive_server.promotion import Tier, floor_of, reason_to_demote, tier_of
-from archive_server.tally import Sums, Tally
+from archive_server.scorecard import Scorecard, Sums
 from personas.roles import Cell, Role
 from personas.skills import Skill
 
@@ -47,28 +47,30 @@ class _Stored(NamedTuple):
     power: float
 
 
-async def load_tallies(db: Connection, epoch: int, spec: EpochSpec, personas: Iterable[Persona]) -> dict[int, Tally]:
-    tallies = {persona.id: Tally(spec, persona.skill, persona.target) for persona in personas}
-    rows = await all_rows(
+def load_scorecards(
+    db: Connection, epoch: int, spec: EpochSpec, personas: Iterable[StoredPersona]
+) -> dict[int, Scorecard]:
+    cards = {persona.id: Scorecard(spec, persona.skill, persona.target) for persona in personas}
+    rows = all_rows(
         db,
         "SELECT * FROM tallies WHERE epoch = ? AND persona IN (SELECT value FROM json_each(?))",
-        (epoch, json.dumps(list(tallies))),
+        (epoch, json.dumps(list(cards))),
     )
     for _, persona, opponent, held_out, *sums in rows:
-        tallies[persona].part(held_out)[opponent] = Sums(*sums)
-    return tallies
+        cards[persona].part(held_out)[opponent] = Sums(*sums)
+    return cards
 
 
-async def elites_of(db: Connection, epoch: int) -> dict[Cell, int]:
-    rows = await all_rows(db, "SELECT role, skill, elite FROM cells WHERE epoch = ? AND elite IS NOT NULL", [epoch])
+def elites_of(db: Connection, epoch: int) -> dict[Cell, int]:
+    rows = all_rows(db, "SELECT role, skill, elite FROM cells WHERE epoch = ? AND elite IS NOT NULL", [epoch])
     return {Cell(Role(role), Skill(skill)): elite for role, skill, elite in rows}
 
 
-async def sample_count(db: Connection, epoch: int) -> int:
-    return await one_value(db, "SELECT coalesce(sum(samples), 0) FROM cells WHERE epoch = ?", [epoch])
+def sample_count(db: Connection, epoch: int) -> int:
+    return one_value(db, "SELECT coalesce(sum(samples), 0) FROM cells WHERE epoch = ?", [epoch])
 
 
-async def log_event(
+def log_event(
     db: Connection,
     epoch: int,
     kind: str,
@@ -78,9 +80,9 @@ async def log_event(
     persona: int | None = None,
     score: float | None = None,
 ) -> None:
-    await db.execute(
+    db.execute(
         "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (epoch, time.time(), await sample_count(db, epoch), kind, *(cell or (None, None)), persona, score, reason),
+        (epoch, time.time(), sample_count(db, epoch), kind, *(cell or (None, None)), persona, score, reason),
     )
 
 
@@ -91,141 +93,139 @@ class Ledger:
         self._db, self._epoch, self._spec = db, epoch, spec
         self.elites = elites
         self._quiet = False
-        self._personas: dict[int, Persona] = {}
-        self._tallies: dict[int, Tally] = {}
+        self._personas: dict[int, StoredPersona] = {}
+        self._cards: dict[int, Scorecard] = {}
         self._standings: dict[int, Standing] = {}
         self._unsaved: dict[int, set[tuple[int, bool]]] = {}
         self._unsaved_counts: dict[Cell, int] = {}
 
-    async def load(self, personas: Iterable[int]) -> None:
-        found = await registry.personas_by_id(self._db, (each for each in personas if each not in self._personas))
+    def load(self, personas: Iterable[int]) -> None:
+        found = registry.personas_by_id(self._db, (each for each in personas if each not in self._personas))
         if found:
             self._personas |= found
-            self._tallies |= await load_tallies(self._db, self._epoch, self._spec, found.values())
+            self._cards |= load_scorecards(self._db, self._epoch, self._spec, found.values())
 
     def standing(self, persona: int) -> Standing:
         if persona not in self._standings:
-            self._standings[persona] = self._tallies[persona].standing()
+            self._standings[persona] = self._cards[persona].standing()
         return self._standings[persona]
 
     def name(self, persona: int) -> str:
         return self._personas[persona].name
 
-    async def take_samples_after(self, last: int) -> None:
+    def take_samples_after(self, last: int) -> None:
         """Counts every sample with a greater id, but for those of learners that are set aside."""
-        while rows := await all_rows(
+        while rows := all_rows(
             self._db,
             f"""SELECT {", ".join(_Stored._fields)} FROM samples
                 WHERE id > ? AND (SELECT NOT set_aside FROM learners WHERE id = learner) ORDER BY id LIMIT ?""",
             (last, _SAMPLES_AT_ONCE),
         ):
             samples = [_Stored(*row) for row in rows]
-            await self.load(sample.persona for sample in samples)
+            self.load(sample.persona for sample in samples)
             for sample in samples:
-                await self._take(sample)
-            await self._save()
+                self._take(sample)
+            self._save()
             if len(samples) < _SAMPLES_AT_ONCE:
                 return
             last = samples[-1].id
-            for cache in (self._personas, self._tallies, self._standings):
+            for cache in (self._personas, self._cards, self._standings):
                 cache.clear()
 
-    async def recompute(self, reason: str) -> None:
+    def recompute(self, reason: str) -> None:
         """Starts over from the current epoch's samples. The log keeps its past, and gains the net changes."""
         before, self.elites = self.elites, {}
         for table in ("tallies", "standings", "stones"):
-            await self._db.execute(f"DELETE FROM {table} WHERE epoch = ?", [self._epoch])
-        await self._db.execute(
-            "UPDATE cells SET samples = 0, elite = NULL, shown = NULL WHERE epoch = ?", [self._epoch]
-        )
-        first = await one_value(self._db, "SELECT min(id) FROM samples WHERE epoch = ?", [self._epoch])
+            self._db.execute(f"DELETE FROM {table} WHERE epoch = ?", [self._epoch])
+        self._db.execute("UPDATE cells SET samples = 0, elite = NULL, shown = NULL WHERE epoch = ?", [self._epoch])
+        first = one_value(self._db, "SELECT min(id) FROM samples WHERE epoch = ?", [self._epoch])
         if first is not None:
             self._quiet = True
-            await self.take_samples_after(first - 1)
+            self.take_samples_after(first - 1)
             self._quiet = False
-        await self.load([*before.values(), *self.elites.values()])
+        self.load([*before.values(), *self.elites.values()])
         for cell in sorted(before.keys() | self.elites.keys()):
             old, new = before.get(cell), self.elites.get(cell)
             if old != new:
-                await self._log("demotion", cell, old, reason)
-                await self._log("promotion", cell, new, reason)
-            await self._record_shown(cell)
+                self._log("demotion", cell, old, reason)
+                self._log("promotion", cell, new, reason)
+            self._record_shown(cell)
 
-    async def _take(self, sample: _Stored) -> None:
-        persona, tally = sample.persona, self._tallies[sample.persona]
-        completed_block = tally.add(sample)
+    def _take(self, sample: _Stored) -> None:
+        persona, card = sample.persona, self._cards[sample.persona]
+        completed_block = card.add(sample)
         self._standings.pop(persona, None)
         self._unsaved.setdefault(persona, set()).add((sample.opponent, sample.held_out))
-        target = Cell(tally.target, tally.skill)
+        target = Cell(card.target, card.skill)
         self._unsaved_counts[target] = self._unsaved_counts.get(target, 0) + 1
-        if not completed_block or not tally.held_out:
+        if not completed_block or not card.held_out:
             return
         standing = self.standing(persona)
         if held := next((cell for cell, elite in self.elites.items() if elite == persona), None):
-            await self._save()
+            self._save()
             if reason := reason_to_demote(self._spec.rules, standing, held.role):
-                await self._vacate(held, reason)
+                self._vacate(held, reason)
             elif sample.held_out:
-                await self._record_shown(held)
-            await self._contest(held)
+                self._record_shown(held)
+            self._contest(held)
         if persona not in self.elites.values() and tier_of(self._spec.rules, standing) == Tier.ELIGIBLE:
-            await self._save()
-            await self._contest(Cell(standing.role, tally.skill))
+            self._save()
+            self._contest(Cell(standing.role, card.skill))
 
-    async def _vacate(self, cell: Cell, reason: str) -> None:
-        await self._db.execute(
+    def _vacate(self, cell: Cell, reason: str) -> None:
+        self._db.execute(
             "UPDATE cells SET elite = NULL WHERE epoch = ? AND role = ? AND skill = ?", (self._epoch, *cell)
         )
-        await self._log("demotion", cell, self.elites.pop(cell), reason)
-        await self._record_shown(cell)
+        self._log("demotion", cell, self.elites.pop(cell), reason)
+        self._record_shown(cell)
 
-    async def _contest(self, cell: Cell) -> None:
+    def _contest(self, cell: Cell) -> None:
         changes = self._db.total_changes
-        await self._db.execute(_REPLACE_IF_BETTER, {"epoch": self._epoch, "eligible": Tier.ELIGIBLE, **cell._asdict()})
+        self._db.execute(_REPLACE_IF_BETTER, {"epoch": self._epoch, "eligible": Tier.ELIGIBLE, **cell._asdict()})
         if self._db.total_changes == changes:
             return
         old = self.elites.get(cell)
-        self.elites = await elites_of(self._db, self._epoch)
+        self.elites = elites_of(self._db, self._epoch)
         new = self.elites[cell]
-        await self.load(filter(None, (old, new)))
+        self.load(filter(None, (old, new)))
         if old is None:
-            await self._log("promotion", cell, new, f"took the empty cell with {self._evidence(new)}")
+            self._log("promotion", cell, new, f"took the empty cell with {self._evidence(new)}")
         else:
             evidence = f"{self._evidence(new)} against {self._evidence(old)}"
-            await self._log("demotion", cell, old, f"beaten by {self.name(new)}: {evidence}")
-            await self._log("promotion", cell, new, f"beat {self.name(old)}: {evidence}")
-        await self._record_shown(cell)
+            self._log("demotion", cell, old, f"beaten by {self.name(new)}: {evidence}")
+            self._log("promotion", cell, new, f"beat {self.name(old)}: {evidence}")
+        self._record_shown(cell)
 
     def _evidence(self, persona: int) -> str:
         standing = self.standing(persona)
         return f"{standing.mean:.1%} over {standing.blocks} selecting blocks"
 
-    async def _log(self, kind: str, cell: Cell, persona: int | None, reason: str) -> None:
+    def _log(self, kind: str, cell: Cell, persona: int | None, reason: str) -> None:
         if persona and not self._quiet:
             shown = self.standing(persona).shown
             score = shown.mean if shown else None
-            await log_event(self._db, self._epoch, kind, reason, cell=cell, persona=persona, score=score)
+            log_event(self._db, self._epoch, kind, reason, cell=cell, persona=persona, score=score)
 
-    async def _record_shown(self, cell: Cell) -> None:
+    def _record_shown(self, cell: Cell) -> None:
         elite = self.elites.get(cell)
         shown = self.standing(elite).shown if elite else None
         mean, low, high = (shown.mean, shown.low, shown.high) if shown else (None, None, None)
-        await self._db.execute(
+        self._db.execute(
             "UPDATE cells SET shown = ? WHERE epoch = ? AND role = ? AND skill = ?", (mean, self._epoch, *cell)
         )
         if not self._quiet:
-            await self._db.execute(
+            self._db.execute(
                 """INSERT INTO history SELECT NULL, epoch, ?, sum(samples), ?, ?, ?, ?, ?, ?, total(shown), count(elite)
                    FROM cells WHERE epoch = ?""",
                 (time.time(), *cell, elite, mean, low, high, self._epoch),
             )
 
-    async def _save(self) -> None:
+    def _save(self) -> None:
         epoch, rules = self._epoch, self._spec.rules
         sums, standings, stones, names = [], [], [], []
         for number, touched in self._unsaved.items():
-            persona, tally, standing = self._personas[number], self._tallies[number], self.standing(number)
-            sums += [(epoch, number, each, held, *_sums_as_row(tally.part(held)[each])) for each, held in touched]
+            persona, card, standing = self._personas[number], self._cards[number], self.standing(number)
+            sums += [(epoch, number, each, held, *_sums_as_row(card.part(held)[each])) for each, held in touched]
             rank = (tier_of(rules, standing), floor_of(rules, standing))
             figures = attrgetter("samples", "blocks", "mean", "tiebreak", "distance", "power")(standing)
             standings.append((epoch, number, standing.role, persona.skill, *rank, *figures))
@@ -249,4 +249,4 @@ class Ledger:
             ("UPDATE cells SET samples = samples + ? WHERE epoch = ? AND role = ? AND skill = ?", counts),
         ):
             if rows:
-                await self._db.executemany(sql, rows)
+                self._db.executemany(sql, rows)

@@ -1,10 +1,10 @@
-"""What clients send to the archive and what it answers. Shares and rates are fractions; times are Unix seconds."""
+"""What an archive holds and reports. Shares and rates are fractions; times are Unix seconds."""
 
 import sys
 from enum import StrEnum
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, model_validator
 
 from personas.roles import Behaviour, Cell, Role
 from personas.setup import Setup
@@ -12,7 +12,6 @@ from personas.skills import Skill
 
 MAX_PANEL = 64
 MAX_ROUNDS = 1000
-MAX_SAMPLES_PER_POST = 2000
 MAX_EXACT_INTEGER = 2**53 - 1  # a browser rounds anything larger
 SEED_LIMIT = 2**47  # learners draw their seeds below it, and the audit above
 
@@ -33,7 +32,9 @@ def this_platform() -> Finder:
 
 
 class Model(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True, serialize_by_alias=True
+    )
 
 
 class Job(StrEnum):
@@ -76,7 +77,7 @@ class Rules(Model):
     in_role: Fraction = 0.7
 
 
-class Opponent(Model):
+class PanelMember(Model):
     name: Name
     genome: GenomeJson
     skill: Skill = Skill.STRONG
@@ -87,7 +88,7 @@ class EpochSpec(Model):
     behaviour_version: Count
     genome_schema: Count
     golden_digest: str = Field(max_length=200)
-    panel: list[Opponent] = Field(min_length=1, max_length=MAX_PANEL)
+    panel: list[PanelMember] = Field(min_length=1, max_length=MAX_PANEL)
     rounds: int = Field(default=10, ge=1, le=MAX_ROUNDS)
     setup: Setup = Setup()
     objective: Objective = "share"
@@ -112,12 +113,6 @@ class NewPersona(Model):
     emitter: str = Field(default="user", pattern=r"^[a-z][a-z-]{0,23}$")
 
 
-class NewEpoch(Model):
-    previous: Count = Field(description="The epoch that this one replaces, 0 for none; of two racers, one wins.")
-    spec: EpochSpec
-    candidates: list[NewPersona] = Field(default=[], max_length=64, description="Taken beside the outgoing elites.")
-
-
 # Results
 
 
@@ -130,30 +125,6 @@ class Sample(Model):
     distance: float = Field(ge=0, le=10_000)
     power: float = Field(ge=0, le=3.001, description="0 if it never fired.")
     turns: Count
-
-
-class Run(Model):
-    """Samples of one persona."""
-
-    persona: Id | NewPersona
-    job: Job = Job.MUTATE
-    samples: list[Sample] = Field(min_length=1)
-
-
-class Post(Model):
-    epoch: Id
-    behaviour_version: Count
-    genome_schema: Count
-    golden_digest: str = Field(max_length=200)
-    learner: Token = Field(description="Random for each run of a learner.")
-    finder: Finder
-    runs: list[Run] = Field(min_length=1)
-
-    @model_validator(mode="after")
-    def _within_limit(self) -> Self:
-        if sum(len(run.samples) for run in self.runs) > MAX_SAMPLES_PER_POST:
-            raise ValueError(f"a post holds at most {MAX_SAMPLES_PER_POST} samples")
-        return self
 
 
 class LiveResult(Model):
@@ -170,27 +141,10 @@ class LiveResult(Model):
     skipped_turns: Count = 0
 
 
-class LivePost(Model):
-    results: list[LiveResult] = Field(min_length=1, max_length=200)
+# Personas and their standing
 
 
-class Pin(Model):
-    persona: Id | NewPersona | None
-
-
-class Nothing(Model):
-    """The body of a request that takes no arguments."""
-
-
-class LearnerChange(Model):
-    learner: Name
-    set_aside: bool
-
-
-# Answers
-
-
-class Persona(Model):
+class StoredPersona(Model):
     id: int
     name: str = Field(description="Follows the role that its samples show; the number never changes.")
     skill: Skill
@@ -237,7 +191,7 @@ class Standing(Model):
 
 
 class Entry(Model):
-    persona: Persona
+    persona: StoredPersona
     standing: Standing
 
     @property
@@ -266,9 +220,13 @@ class Overview(Model):
     samples: int
     objective: Objective
     cells: list[CellState]
-    seeds: list[Entry] = Field(description="Earlier elites and starters that this epoch has yet to re-score.")
+    carried: list[Entry] = Field(
+        validation_alias=AliasChoices("seeds", "carried"),
+        serialization_alias="seeds",
+        description="Earlier elites and starters that this epoch has yet to re-score.",
+    )
     settings: Settings
-    pin: Persona | None
+    pin: StoredPersona | None
     latest_event: int
 
     @property
@@ -287,23 +245,6 @@ class Event(Model):
     persona: int | None
     score: float | None
     reason: str
-
-
-class Verdict(Model):
-    """What became of one run's persona."""
-
-    persona: int
-    name: str
-    outcome: Literal["promoted", "demoted", "elite", "candidate"]
-    standing: Standing
-
-
-class Receipt(Model):
-    accepted: int
-    duplicates: int
-    samples: int = Field(description="The epoch's count after this post.")
-    verdicts: list[Verdict] = Field(description="One for each run, in order.")
-    latest_event: int = Field(description="While it stays the same, so do the elites and the settings.")
 
 
 class GeneChange(Model):
@@ -334,7 +275,7 @@ class LiveRecord(Model):
 class Profile(Model):
     """All that the archive knows of a persona; its results are those of the latest epoch that it fought in."""
 
-    persona: Persona
+    persona: StoredPersona
     genome: GenomeJson
     changes: list[GeneChange] = Field(description="From its first parent.")
     epoch: int | None
@@ -345,7 +286,7 @@ class Profile(Model):
 
 
 class Ancestor(Model):
-    persona: Persona
+    persona: StoredPersona
     changes: list[GeneChange]
 
 
@@ -362,9 +303,3 @@ class Learner(Model):
     samples: int
     turns: int
     set_aside: bool
-
-
-class Changed(Model):
-    """How many rows a request added or removed."""
-
-    count: int

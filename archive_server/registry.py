@@ -10,7 +10,7 @@ from pydantic_core import from_json
 
 from archive_server.database import Connection, Row, all_rows, one_row, one_value
 from archive_server.errors import ArchiveError, NotFound
-from archive_server.models import Ancestor, GeneChange, GenomeJson, Lineage, NewPersona, Persona
+from archive_server.models import Ancestor, GeneChange, GenomeJson, Lineage, NewPersona, StoredPersona
 from personas.errors import PersonasError, suggestion
 from personas.roles import CELLS, Cell
 
@@ -43,25 +43,25 @@ def checked(genome: GenomeJson) -> tuple[GenomeJson, str]:
     return clamped.to_json(), clamped.hash
 
 
-async def register(db: Connection, persona: int | NewPersona, finder: str, epoch: int) -> int:
+def register(db: Connection, persona: int | NewPersona, finder: str, epoch: int) -> int:
     """The id of a persona, which is stored if it is new."""
     if isinstance(persona, int):
-        return (await persona_by_id(db, persona)).id
+        return persona_by_id(db, persona).id
     genome, digest = checked(persona.genome)
-    known, newest = await all_rows(
+    known, newest = all_rows(
         db,
         "SELECT max(id) FROM personas WHERE hash = ? AND skill = ? UNION ALL SELECT max(id) FROM personas",
         (digest, persona.skill),
     )
     if known[0]:
         return known[0]
-    parents = await personas_by_id(db, persona.parents)
+    parents = personas_by_id(db, persona.parents)
     text = json.dumps(genome, separators=(",", ":")).encode()
     if not newest[0]:
-        await db.execute("INSERT INTO meta VALUES ('genome_dictionary', ?)", [text])
-    packer = zlib.compressobj(zdict=await _dictionary(db))
+        db.execute("INSERT INTO meta VALUES ('genome_dictionary', ?)", [text])
+    packer = zlib.compressobj(zdict=_dictionary(db))
     number = (newest[0] or 0) + 1
-    await db.execute_fetchall(
+    db.execute(
         f"INSERT INTO personas ({_COLUMNS}, hash, genome) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             number,
@@ -83,55 +83,53 @@ async def register(db: Connection, persona: int | NewPersona, finder: str, epoch
     return number
 
 
-async def persona_by_id(db: Connection, persona: int) -> Persona:
-    return (await personas_by_id(db, [persona]))[persona]
+def persona_by_id(db: Connection, persona: int) -> StoredPersona:
+    return personas_by_id(db, [persona])[persona]
 
 
-async def personas_by_id(db: Connection, ids: Iterable[int]) -> dict[int, Persona]:
+def personas_by_id(db: Connection, ids: Iterable[int]) -> dict[int, StoredPersona]:
     """In the order asked for."""
     wanted = list(dict.fromkeys(ids))
     if not wanted:
         return {}
-    rows = await all_rows(
+    rows = all_rows(
         db, f"SELECT {_COLUMNS} FROM personas WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(wanted)]
     )
     found = {row["id"]: _persona(row) for row in rows}
     for persona in wanted:
         if persona not in found:
-            newest = await one_value(db, "SELECT max(id) FROM personas")
+            newest = one_value(db, "SELECT max(id) FROM personas")
             known = f"ids run from 1 to {newest}" if newest else "the archive has none yet"
             raise NotFound(f"there is no persona #{persona}; {known}")
     return {persona: found[persona] for persona in wanted}
 
 
-async def genome_of(db: Connection, persona: int) -> GenomeJson:
-    return _unpacked(await one_value(db, "SELECT genome FROM personas WHERE id = ?", [persona]), await _dictionary(db))
+def genome_of(db: Connection, persona: int) -> GenomeJson:
+    return _unpacked(one_value(db, "SELECT genome FROM personas WHERE id = ?", [persona]), _dictionary(db))
 
 
-async def latest_genomes(db: Connection, epoch: int, emitter: str, among: int) -> dict[int, GenomeJson]:
+def latest_genomes(db: Connection, epoch: int, emitter: str, among: int) -> dict[int, GenomeJson]:
     """Of one emitter's children in an epoch, looking only `among` the newest personas."""
-    rows = await all_rows(
+    rows = all_rows(
         db,
         "SELECT id, genome FROM personas WHERE id > (SELECT max(id) FROM personas) - ? AND epoch = ? AND emitter = ?",
         (among, epoch, emitter),
     )
-    dictionary = await _dictionary(db) if rows else b""
+    dictionary = _dictionary(db) if rows else b""
     return {persona: _unpacked(blob, dictionary) for persona, blob in rows}
 
 
-async def find(db: Connection, who: str, epoch: int) -> Persona:
+def find(db: Connection, who: str, epoch: int) -> StoredPersona:
     """By id, by name, or as a cell's elite."""
     if cell := cell_named(who):
-        elite = await one_value(
-            db, "SELECT elite FROM cells WHERE epoch = ? AND role = ? AND skill = ?", (epoch, *cell)
-        )
+        elite = one_value(db, "SELECT elite FROM cells WHERE epoch = ? AND role = ? AND skill = ?", (epoch, *cell))
         if elite is None:
             raise NotFound(f"{cell} has no elite yet; run `personas soak`")
-        return await persona_by_id(db, elite)
+        return persona_by_id(db, elite)
     match = _NAME.fullmatch(who.strip().casefold())
     if not match:
         raise NotFound(f"there is no persona or cell {who[:80]!r}{suggestion(who[:80], map(str, CELLS))}")
-    persona = await persona_by_id(db, int(match[2]))
+    persona = persona_by_id(db, int(match[2]))
     if match[1]:
         cell = cell_named(match[1])
         born = Cell(persona.target, persona.skill)
@@ -140,8 +138,8 @@ async def find(db: Connection, who: str, epoch: int) -> Persona:
     return persona
 
 
-async def lineage(db: Connection, persona: int, limit: int, skip: int) -> Lineage:
-    rows = await all_rows(
+def lineage(db: Connection, persona: int, limit: int, skip: int) -> Lineage:
+    rows = all_rows(
         db,
         f"""WITH RECURSIVE line(member) AS (
                 VALUES (:persona)
@@ -153,7 +151,7 @@ async def lineage(db: Connection, persona: int, limit: int, skip: int) -> Lineag
             FROM line JOIN personas AS child ON id = member ORDER BY id DESC LIMIT -1 OFFSET :skip""",
         {"persona": persona, "limit": limit, "skip": skip},
     )
-    dictionary = await _dictionary(db)
+    dictionary = _dictionary(db)
     blobs = {blob for row in rows[:limit] for blob in (row["genome"], row["parent_genome"]) if blob}
     genomes = {blob: _unpacked(blob, dictionary) for blob in blobs}
     ancestors = [
@@ -172,17 +170,17 @@ def changes(parent: GenomeJson | None, child: GenomeJson) -> list[GeneChange]:
     ]
 
 
-def _persona(row: Row) -> Persona:
+def _persona(row: Row) -> StoredPersona:
     fields = {name: row[name] for name in _PLAIN_FIELDS}
-    return Persona(**fields, parents=[parent for parent in (row["parent"], row["other_parent"]) if parent])
+    return StoredPersona(**fields, parents=[parent for parent in (row["parent"], row["other_parent"]) if parent])
 
 
-_PLAIN_FIELDS = [name for name in Persona.model_fields if name != "parents"]
+_PLAIN_FIELDS = [name for name in StoredPersona.model_fields if name != "parents"]
 
 
-async def _dictionary(db: Connection) -> bytes:
+def _dictionary(db: Connection) -> bytes:
     """The archive's first genome. Deflated against it, a genome costs little more than its differences."""
-    row = await one_row(db, "SELECT value FROM meta WHERE name = 'genome_dictionary'")
+    row = one_row(db, "SELECT value FROM meta WHERE name = 'genome_dictionary'")
     assert row, "written with the first persona"
     return row[0]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from archive_server import registry
 from archive_server.database import Connection, all_rows, one_value
-from archive_server.ledger import load_tallies
+from archive_server.ledger import load_scorecards
 from archive_server.models import (
     CellState,
     Entry,
@@ -12,12 +12,12 @@ from archive_server.models import (
     LiveRecord,
     OpponentRecord,
     Overview,
-    Persona,
     Profile,
     Settings,
+    StoredPersona,
 )
 from archive_server.promotion import Tier
-from archive_server.tally import Tally, objective_first
+from archive_server.scorecard import Scorecard, objective_first
 from personas.roles import CELLS, Cell, Role
 
 CANDIDATES_PER_CELL = 3
@@ -33,36 +33,36 @@ ORDER BY min(best.tier, :inside) DESC, best.floor DESC
 """
 
 
-async def settings(db: Connection) -> Settings:
-    return Settings.model_validate_json(await one_value(db, "SELECT value FROM meta WHERE name = 'settings'") or "{}")
+def settings(db: Connection) -> Settings:
+    return Settings.model_validate_json(one_value(db, "SELECT value FROM meta WHERE name = 'settings'") or "{}")
 
 
-async def pinned(db: Connection) -> Persona | None:
-    pin = await one_value(db, "SELECT value FROM meta WHERE name = 'pin'")
-    return await registry.persona_by_id(db, pin) if pin else None
+def pinned(db: Connection) -> StoredPersona | None:
+    pin = one_value(db, "SELECT value FROM meta WHERE name = 'pin'")
+    return registry.persona_by_id(db, pin) if pin else None
 
 
-async def latest_event(db: Connection) -> int:
-    return await one_value(db, "SELECT coalesce(max(id), 0) FROM events")
+def latest_event(db: Connection) -> int:
+    return one_value(db, "SELECT coalesce(max(id), 0) FROM events")
 
 
-async def entries(db: Connection, epoch: int, spec: EpochSpec, ids: Iterable[int]) -> dict[int, Entry]:
-    personas = await registry.personas_by_id(db, ids)
-    tallies = await load_tallies(db, epoch, spec, personas.values())
-    return {number: Entry(persona=each, standing=tallies[number].standing()) for number, each in personas.items()}
+def entries(db: Connection, epoch: int, spec: EpochSpec, ids: Iterable[int]) -> dict[int, Entry]:
+    personas = registry.personas_by_id(db, ids)
+    cards = load_scorecards(db, epoch, spec, personas.values())
+    return {number: Entry(persona=each, standing=cards[number].standing()) for number, each in personas.items()}
 
 
-async def overview(db: Connection, epoch: int, spec: EpochSpec | None) -> Overview:
-    cells, seeds = await _grid(db, epoch, spec) if spec else (_empty_grid(), [])
+def overview(db: Connection, epoch: int, spec: EpochSpec | None) -> Overview:
+    cells, carried = _grid(db, epoch, spec) if spec else (_empty_grid(), [])
     return Overview(
         epoch=epoch,
         samples=sum(cell.samples for cell in cells),
         objective=spec.objective if spec else "share",
         cells=cells,
-        seeds=seeds,
-        settings=await settings(db),
-        pin=await pinned(db),
-        latest_event=await latest_event(db),
+        carried=carried,
+        settings=settings(db),
+        pin=pinned(db),
+        latest_event=latest_event(db),
     )
 
 
@@ -70,16 +70,16 @@ def _empty_grid() -> list[CellState]:
     return [CellState(role=role, skill=skill, samples=0, elite=None, candidates=[]) for role, skill in CELLS]
 
 
-async def _grid(db: Connection, epoch: int, spec: EpochSpec) -> tuple[list[CellState], list[Entry]]:
-    stored = {Cell(row["role"], row["skill"]): row for row in await all_rows(db, _CELLS, [epoch])}
+def _grid(db: Connection, epoch: int, spec: EpochSpec) -> tuple[list[CellState], list[Entry]]:
+    stored = {Cell(row["role"], row["skill"]): row for row in all_rows(db, _CELLS, [epoch])}
     ranked: dict[Cell, list[int]] = {cell: [] for cell in CELLS}
     query = {"epoch": epoch, "tiers": str(list(map(int, Tier))), "limit": CANDIDATES_PER_CELL, "inside": Tier.INSIDE}
-    for role, skill, persona in await all_rows(db, _BEST_OF_EACH_TIER, query):
+    for role, skill, persona in all_rows(db, _BEST_OF_EACH_TIER, query):
         if len(ranked[Cell(role, skill)]) < CANDIDATES_PER_CELL:
             ranked[Cell(role, skill)].append(persona)
-    waiting = {persona: Role(role) for persona, role in await all_rows(db, _WAITING_SEEDS, [epoch])}
+    waiting = {persona: Role(role) for persona, role in all_rows(db, _WAITING_CARRIED, [epoch])}
     elites = [row["elite"] for row in stored.values() if row["elite"]]
-    found = await entries(db, epoch, spec, [*elites, *waiting, *(each for best in ranked.values() for each in best)])
+    found = entries(db, epoch, spec, [*elites, *waiting, *(each for best in ranked.values() for each in best)])
     for persona, role in waiting.items():
         entry = found[persona]
         if not entry.standing.samples:
@@ -99,23 +99,23 @@ async def _grid(db: Connection, epoch: int, spec: EpochSpec) -> tuple[list[CellS
 
 
 _CELLS = "SELECT role, skill, samples, elite FROM cells WHERE epoch = ?"
-_WAITING_SEEDS = """
+_WAITING_CARRIED = """
 SELECT persona, seeds.role FROM seeds LEFT JOIN standings USING (epoch, persona)
 WHERE epoch = ? AND coalesce(blocks, 0) = 0 ORDER BY persona
 """
 
 
-async def latest_epoch_of(db: Connection, persona: int) -> int | None:
-    return await one_value(
+def latest_epoch_of(db: Connection, persona: int) -> int | None:
+    return one_value(
         db, "SELECT max(epoch) FROM standings WHERE epoch IN (SELECT number FROM epochs) AND persona = ?", [persona]
     )
 
 
-async def profile(db: Connection, persona: Persona, epoch: int | None, spec: EpochSpec | None) -> Profile:
-    genome = await registry.genome_of(db, persona.id)
-    parent = await registry.genome_of(db, persona.parents[0]) if persona.parents else None
-    tally = (await load_tallies(db, epoch, spec, [persona]))[persona.id] if epoch and spec else None
-    live = await all_rows(
+def profile(db: Connection, persona: StoredPersona, epoch: int | None, spec: EpochSpec | None) -> Profile:
+    genome = registry.genome_of(db, persona.id)
+    parent = registry.genome_of(db, persona.parents[0]) if persona.parents else None
+    card = load_scorecards(db, epoch, spec, [persona])[persona.id] if epoch and spec else None
+    live = all_rows(
         db,
         """SELECT opponent, count(*) AS battles, sum(rounds) AS rounds, sum(rounds_won) AS rounds_won,
                   sum(score) AS score, avg(share) AS share, sum(skipped_turns) AS skipped_turns
@@ -128,20 +128,20 @@ async def profile(db: Connection, persona: Persona, epoch: int | None, spec: Epo
         genome=genome,
         changes=registry.changes(parent, genome),
         epoch=epoch,
-        standing=tally.standing() if tally else None,
-        elite=await one_value(db, holds_cell, [persona.id]),
-        opponents=[_record(tally, opponent) for opponent in tally.opponents()] if tally else [],
+        standing=card.standing() if card else None,
+        elite=one_value(db, holds_cell, [persona.id]),
+        opponents=[_record(card, opponent) for opponent in card.opponents()] if card else [],
         live=[LiveRecord(**row) for row in map(dict, live)],
     )
 
 
-def _record(tally: Tally, opponent: int) -> OpponentRecord:
-    share, survival = objective_first(tally.spec, tally.pooled(opponent, "score"), tally.pooled(opponent, "tiebreak"))
+def _record(card: Scorecard, opponent: int) -> OpponentRecord:
+    share, survival = objective_first(card.spec, card.pooled(opponent, "score"), card.pooled(opponent, "tiebreak"))
     return OpponentRecord(
-        opponent=tally.spec.panel[opponent].name,
-        samples=tally.samples_against(opponent),
+        opponent=card.spec.panel[opponent].name,
+        samples=card.samples_against(opponent),
         share=share,
         survival=survival,
-        distance=tally.pooled(opponent, "distance"),
-        power=tally.pooled(opponent, "power"),
+        distance=card.pooled(opponent, "distance"),
+        power=card.pooled(opponent, "power"),
     )

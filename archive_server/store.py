@@ -1,13 +1,14 @@
 """Everything that can be asked of an archive, each as one transaction."""
 
 import time
-from collections.abc import AsyncIterator, Mapping
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, closing, contextmanager
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from archive_server import registry, reports
+from archive_server.bodies import LivePost, NewEpoch, Post, Receipt, RunReceipt
 from archive_server.database import Connection, Database, all_rows, one_row, one_value
 from archive_server.errors import ArchiveError, Conflict, NotFound, SetAside
 from archive_server.ledger import Ledger, elites_of, log_event, sample_count
@@ -19,16 +20,11 @@ from archive_server.models import (
     Event,
     Learner,
     Lineage,
-    LivePost,
-    NewEpoch,
     NewPersona,
     Overview,
-    Persona,
-    Post,
     Profile,
-    Receipt,
     Settings,
-    Verdict,
+    StoredPersona,
     this_platform,
 )
 from archive_server.promotion import Tier
@@ -37,6 +33,7 @@ from personas.roles import CELLS, Cell
 from personas.version import BEHAVIOUR_VERSION
 
 _PRUNED_AT_ONCE = 20_000  # samples in one transaction, so that running soaks get their turn
+_PAUSE_SECONDS = 0.15  # longer than SQLite sleeps between tries at a lock
 _sample_fields = attrgetter("opponent", "seed", "held_out", "share", "survival", "distance", "power", "turns")
 
 
@@ -46,63 +43,70 @@ class Store:
         self._specs: dict[int, EpochSpec] = {}  # an epoch's specification never changes
 
     @classmethod
-    @asynccontextmanager
-    async def open(cls, path: Path, *, create: bool = False) -> AsyncIterator[Self]:
-        async with Database.open(path, create=create) as database:
+    @contextmanager
+    def open(cls, path: Path, *, create: bool = False) -> Iterator[Self]:
+        with closing(Database(path, create=create)) as database:
             yield cls(database)
 
     @property
     def path(self) -> Path:
         return self._database.path
 
-    def reading(self) -> AbstractAsyncContextManager[Connection]:
+    def reading(self) -> AbstractContextManager[Connection]:
         return self._database.reading()
+
+    def copy_to(self, destination: Path) -> None:
+        self._database.copy_to(destination)
 
     # Reading
 
-    async def overview(self, epoch: int | None = None) -> Overview:
-        async with self.reading() as db:
-            number = epoch or await current_epoch(db)
-            return await reports.overview(db, number, await self.spec(db, number) if number else None)
+    def overview(self, epoch: int | None = None) -> Overview:
+        with self.reading() as db:
+            number = epoch or current_epoch(db)
+            return reports.overview(db, number, self.spec(db, number) if number else None)
 
-    async def epoch(self, number: int | None = None) -> Epoch:
-        async with self.reading() as db:
-            return await self._epoch(db, number or await current_epoch(db))
+    def epoch(self, number: int | None = None) -> Epoch:
+        with self.reading() as db:
+            return self._epoch(db, number or current_epoch(db))
 
-    async def profile(self, who: str | int) -> Profile:
-        async with self.reading() as db:
-            persona = await registry.find(db, str(who), await current_epoch(db))
-            epoch = await reports.latest_epoch_of(db, persona.id)
-            return await reports.profile(db, persona, epoch, await self.spec(db, epoch) if epoch else None)
+    def profile(self, who: str | int) -> Profile:
+        with self.reading() as db:
+            persona = registry.find(db, str(who), current_epoch(db))
+            epoch = reports.latest_epoch_of(db, persona.id)
+            return reports.profile(db, persona, epoch, self.spec(db, epoch) if epoch else None)
 
-    async def lineage(self, who: str | int, limit: int = 200, skip: int = 0) -> Lineage:
-        async with self.reading() as db:
-            persona = await registry.find(db, str(who), await current_epoch(db))
-            return await registry.lineage(db, persona.id, limit, skip)
+    def lineage(self, who: str | int, limit: int = 200, skip: int = 0) -> Lineage:
+        with self.reading() as db:
+            persona = registry.find(db, str(who), current_epoch(db))
+            return registry.lineage(db, persona.id, limit, skip)
 
-    async def stones(self, epoch: int | None = None) -> list[Entry]:
-        async with self.reading() as db:
-            epoch = epoch or await current_epoch(db)
-            ids = [row[0] for row in await all_rows(db, "SELECT persona FROM stones WHERE epoch = ?", [epoch])]
-            return list((await reports.entries(db, epoch, await self.spec(db, epoch), ids)).values())
+    def stones(self, epoch: int | None = None) -> list[Entry]:
+        with self.reading() as db:
+            epoch = epoch or current_epoch(db)
+            ids = [row[0] for row in all_rows(db, "SELECT persona FROM stones WHERE epoch = ?", [epoch])]
+            return list(reports.entries(db, epoch, self.spec(db, epoch), ids).values())
 
-    async def children(self, emitter: str, epoch: int | None, among: int) -> list[Bred]:
-        async with self.reading() as db:
-            epoch = epoch or await current_epoch(db)
-            genomes = await registry.latest_genomes(db, epoch, emitter, among)
-            entries = await reports.entries(db, epoch, await self.spec(db, epoch), genomes)
+    def children(self, emitter: str, epoch: int | None, among: int) -> list[Bred]:
+        with self.reading() as db:
+            epoch = epoch or current_epoch(db)
+            genomes = registry.latest_genomes(db, epoch, emitter, among)
+            entries = reports.entries(db, epoch, self.spec(db, epoch), genomes)
         return [Bred(**dict(entries[persona]), genome=genome) for persona, genome in genomes.items()]
 
-    async def events(self, limit: int = 50) -> list[Event]:
+    def events(self, limit: int = 50, cell: str | None = None) -> list[Event]:
         """Newest first."""
-        async with self.reading() as db:
-            rows = await all_rows(db, "SELECT * FROM events ORDER BY id DESC LIMIT ?", [limit])
+        named = registry.cell_named(cell) if cell else ()
+        if named is None:
+            raise NotFound(f"there is no cell {str(cell)[:80]!r}{suggestion(str(cell)[:80], map(str, CELLS))}")
+        where = "WHERE role = ? AND skill = ?" if named else ""
+        with self.reading() as db:
+            rows = all_rows(db, f"SELECT * FROM events {where} ORDER BY id DESC LIMIT ?", [*named, limit])
         return [Event(**row) for row in map(dict, rows)]
 
-    async def learners(self, limit: int = 200) -> list[Learner]:
+    def learners(self, limit: int = 200) -> list[Learner]:
         """The most recently active first."""
-        async with self.reading() as db:
-            rows = await all_rows(
+        with self.reading() as db:
+            rows = all_rows(
                 db,
                 """SELECT token AS id, finder, first_seen, last_seen, samples, turns, set_aside FROM learners
                    ORDER BY last_seen DESC LIMIT ?""",
@@ -110,53 +114,53 @@ class Store:
             )
         return [Learner(**row) for row in map(dict, rows)]
 
-    async def spec(self, db: Connection, epoch: int) -> EpochSpec:
+    def spec(self, db: Connection, epoch: int) -> EpochSpec:
         if epoch not in self._specs:
-            text = await one_value(db, "SELECT spec FROM epochs WHERE number = ?", [epoch])
+            text = one_value(db, "SELECT spec FROM epochs WHERE number = ?", [epoch])
             if text is None:
                 raise NotFound(f"there is no epoch {epoch}" if epoch else "there is no epoch yet; run `personas soak`")
             self._specs[epoch] = EpochSpec.model_validate_json(text)
         return self._specs[epoch]
 
-    async def _epoch(self, db: Connection, number: int) -> Epoch:
-        spec = await self.spec(db, number)
-        ((started, pruned),) = await all_rows(db, "SELECT started, pruned FROM epochs WHERE number = ?", [number])
-        return Epoch(number=number, started=started, samples=await sample_count(db, number), pruned=pruned, spec=spec)
+    def _epoch(self, db: Connection, number: int) -> Epoch:
+        spec = self.spec(db, number)
+        ((started, pruned),) = all_rows(db, "SELECT started, pruned FROM epochs WHERE number = ?", [number])
+        return Epoch(number=number, started=started, samples=sample_count(db, number), pruned=pruned, spec=spec)
 
     # Results
 
-    async def record(self, post: Post) -> Receipt:
+    def record(self, post: Post) -> Receipt:
         """Stores the samples that are new, and judges the cells that they touch. All of it happens, or none."""
-        async with self._database.writing() as db:
-            spec = await self._spec_for(db, post)
-            learner = await _sign_in(db, post)
+        with self._database.writing() as db:
+            spec = self._spec_for(db, post)
+            learner = _sign_in(db, post)
             ids = [
                 run.persona
                 if isinstance(run.persona, int)
-                else await registry.register(db, run.persona, post.finder, post.epoch)
+                else registry.register(db, run.persona, post.finder, post.epoch)
                 for run in post.runs
             ]
-            before = await elites_of(db, post.epoch)
+            before = elites_of(db, post.epoch)
             ledger = Ledger(db, post.epoch, spec, dict(before))
-            await ledger.load(ids)
-            last, now = await one_value(db, "SELECT coalesce(max(id), 0) FROM samples"), time.time()
+            ledger.load(ids)
+            last, now = one_value(db, "SELECT coalesce(max(id), 0) FROM samples"), time.time()
             rows = [
                 (post.epoch, persona, *_sample_fields(sample), run.job, learner, now)
                 for persona, run in zip(ids, post.runs, strict=True)
                 for sample in run.samples
             ]
-            added = await db.executemany(
+            added = db.executemany(
                 "INSERT OR IGNORE INTO samples VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
             )
-            await db.execute_fetchall(
+            db.execute(
                 """UPDATE learners SET last_seen = ?, samples = samples + ?,
                    turns = turns + (SELECT coalesce(sum(turns), 0) FROM samples WHERE id > ?) WHERE id = ?""",
                 (now, added.rowcount, last, learner),
             )
-            await ledger.take_samples_after(last)
-            await ledger.load(ids)
+            ledger.take_samples_after(last)
+            ledger.load(ids)
             verdicts = [
-                Verdict(
+                RunReceipt(
                     persona=persona,
                     name=ledger.name(persona),
                     outcome=_OUTCOMES[persona in before.values(), persona in ledger.elites.values()],
@@ -167,16 +171,16 @@ class Store:
             return Receipt(
                 accepted=added.rowcount,
                 duplicates=len(rows) - added.rowcount,
-                samples=await sample_count(db, post.epoch),
+                samples=sample_count(db, post.epoch),
                 verdicts=verdicts,
-                latest_event=await reports.latest_event(db),
+                latest_event=reports.latest_event(db),
             )
 
-    async def _spec_for(self, db: Connection, post: Post) -> EpochSpec:
-        epoch = await current_epoch(db)
+    def _spec_for(self, db: Connection, post: Post) -> EpochSpec:
+        epoch = current_epoch(db)
         if post.epoch != epoch:
             raise Conflict(f"these samples are of epoch {post.epoch}, and the archive is in epoch {epoch}")
-        spec = await self.spec(db, epoch)
+        spec = self.spec(db, epoch)
         for field in ("behaviour_version", "genome_schema", "golden_digest"):
             theirs, ours = getattr(post, field), getattr(spec, field)
             if theirs != ours:
@@ -186,23 +190,21 @@ class Store:
             raise ArchiveError(f"epoch {epoch}'s opponents are numbered 0 to {len(spec.panel) - 1}")
         return spec
 
-    async def record_live(self, post: LivePost) -> int:
+    def record_live(self, post: LivePost) -> int:
         """Returns how many of the results were new."""
-        async with self._database.writing() as db:
-            epoch = await current_epoch(db)
+        with self._database.writing() as db:
+            epoch = current_epoch(db)
             figures = attrgetter("finder", "opponent", "rounds", "rounds_won", "score", "share", "skipped_turns")
             rows = [
-                (each.id, await registry.register(db, each.persona, each.finder, epoch), *figures(each), time.time())
+                (each.id, registry.register(db, each.persona, each.finder, epoch), *figures(each), time.time())
                 for each in post.results
             ]
-            added = await db.executemany(
-                "INSERT OR IGNORE INTO live_results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
-            )
+            added = db.executemany("INSERT OR IGNORE INTO live_results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
             return added.rowcount
 
     # Steering
 
-    async def start_epoch(self, new: NewEpoch) -> Epoch:
+    def start_epoch(self, new: NewEpoch) -> Epoch:
         spec = new.spec
         if spec.behaviour_version > BEHAVIOUR_VERSION:
             raise Conflict(
@@ -210,11 +212,11 @@ class Store:
             )
         for opponent in spec.panel:
             registry.checked(opponent.genome)
-        async with self._database.writing() as db:
-            previous = await current_epoch(db)
-            outgoing = await self.spec(db, previous) if previous else None
+        with self._database.writing() as db:
+            previous = current_epoch(db)
+            outgoing = self.spec(db, previous) if previous else None
             if previous == new.previous + 1 and outgoing == spec:  # the same request again, or its twin
-                return await self._epoch(db, previous)
+                return self._epoch(db, previous)
             if previous != new.previous:
                 raise Conflict(f"the archive is in epoch {previous}, not {new.previous}; another may have just begun")
             if outgoing and spec.behaviour_version < outgoing.behaviour_version:
@@ -223,72 +225,73 @@ class Store:
                     f"and this is {spec.behaviour_version}; upgrade Personas"
                 )
             number = previous + 1
-            await db.execute("INSERT INTO epochs VALUES (?, ?, 0, ?)", (number, time.time(), spec.model_dump_json()))
-            await db.executemany(
+            db.execute("INSERT INTO epochs VALUES (?, ?, 0, ?)", (number, time.time(), spec.model_dump_json()))
+            db.executemany(
                 "INSERT INTO cells (epoch, role, skill) VALUES (?, ?, ?)", [(number, *cell) for cell in CELLS]
             )
-            await _seed(db, number, new.candidates)
+            _carry_over(db, number, new.candidates)
             summary = f"{len(spec.panel)} opponents, {spec.rounds} rounds, objective {spec.objective}"
-            await log_event(db, number, "epoch", f"epoch {number} began: {summary}")
-        return await self.epoch(number)
+            log_event(db, number, "epoch", f"epoch {number} began: {summary}")
+        return self.epoch(number)
 
-    async def change_settings(self, changes: Mapping[str, Any]) -> Settings:
-        async with self._database.writing() as db:
-            old = (await reports.settings(db)).model_dump()
+    def change_settings(self, changes: Mapping[str, Any]) -> Settings:
+        with self._database.writing() as db:
+            old = reports.settings(db).model_dump()
             for name in changes.keys() - old.keys():
                 raise ArchiveError(f"there is no setting {name[:80]!r}{suggestion(name[:80], old)}")
             settings = Settings.model_validate({**old, **changes}, strict=True)
             if changed := [f"{name} {old[name]} -> {value}" for name, value in settings if value != old[name]]:
-                await db.execute("INSERT OR REPLACE INTO meta VALUES ('settings', ?)", [settings.model_dump_json()])
-                await log_event(db, await current_epoch(db), "settings", ", ".join(changed))
+                db.execute("INSERT OR REPLACE INTO meta VALUES ('settings', ?)", [settings.model_dump_json()])
+                log_event(db, current_epoch(db), "settings", ", ".join(changed))
             return settings
 
-    async def pin(self, persona: int | NewPersona | None) -> Persona | None:
-        async with self._database.writing() as db:
-            epoch, old = await current_epoch(db), await reports.pinned(db)
-            number = await registry.register(db, persona, this_platform(), epoch) if persona else 0
-            await db.execute("INSERT OR REPLACE INTO meta VALUES ('pin', ?)", [number])
-            new = await reports.pinned(db)
+    def pin(self, persona: int | NewPersona | None) -> StoredPersona | None:
+        with self._database.writing() as db:
+            epoch, old = current_epoch(db), reports.pinned(db)
+            number = registry.register(db, persona, this_platform(), epoch) if persona else 0
+            db.execute("INSERT OR REPLACE INTO meta VALUES ('pin', ?)", [number])
+            new = reports.pinned(db)
             if new != old:
                 reason = f"pinned {new.name}" if new else "cleared the pin"
-                await log_event(db, epoch, "pin", reason, persona=number or None)
+                log_event(db, epoch, "pin", reason, persona=number or None)
             return new
 
-    async def set_aside(self, learner: str, set_aside: bool) -> int:
+    def set_aside(self, learner: str, set_aside: bool) -> int:
         """Stops (or resumes) counting a learner's samples in the current epoch. Returns the cells changed."""
-        async with self._database.writing() as db:
-            row = await one_row(db, "SELECT id, set_aside FROM learners WHERE token = ?", [learner])
+        with self._database.writing() as db:
+            row = one_row(db, "SELECT id, set_aside FROM learners WHERE token = ?", [learner])
             if row is None:
-                known = [token for (token,) in await all_rows(db, "SELECT token FROM learners")]
+                known = [token for (token,) in all_rows(db, "SELECT token FROM learners")]
                 raise NotFound(f"there is no learner {learner[:80]!r}{suggestion(learner[:80], known)}")
             if row["set_aside"] == set_aside:
                 return 0
-            await db.execute("UPDATE learners SET set_aside = ? WHERE id = ?", (set_aside, row["id"]))
-            epoch, reason = await current_epoch(db), f"learner {learner} was {'set aside' if set_aside else 'restored'}"
-            await log_event(db, epoch, "learner", reason)
-            before = await elites_of(db, epoch)
-            after = await self._recompute(db, reason)
+            db.execute("UPDATE learners SET set_aside = ? WHERE id = ?", (set_aside, row["id"]))
+            epoch, reason = current_epoch(db), f"learner {learner} was {'set aside' if set_aside else 'restored'}"
+            log_event(db, epoch, "learner", reason)
+            before = elites_of(db, epoch)
+            after = self._recompute(db, reason)
             return sum(before.get(cell) != after.get(cell) for cell in CELLS)
 
-    async def recomputed_elites(self) -> dict[Cell, int]:
+    def recomputed_elites(self) -> dict[Cell, int]:
         """The elites that the current epoch's samples give when counted afresh. Changes nothing."""
-        async with self._database.writing(commit=False) as db:
-            return await self._recompute(db, "")
+        with self._database.writing(commit=False) as db:
+            return self._recompute(db, "")
 
-    async def _recompute(self, db: Connection, reason: str) -> dict[Cell, int]:
-        epoch = await current_epoch(db)
-        ledger = Ledger(db, epoch, await self.spec(db, epoch), await elites_of(db, epoch))
-        await ledger.recompute(reason)
+    def _recompute(self, db: Connection, reason: str) -> dict[Cell, int]:
+        epoch = current_epoch(db)
+        ledger = Ledger(db, epoch, self.spec(db, epoch), elites_of(db, epoch))
+        ledger.recompute(reason)
         return ledger.elites
 
-    async def prune(self) -> int:
+    def prune(self) -> int:
         """Drops the samples older than the previous epoch, and returns their number."""
         dropped = 0
         while True:
-            async with self._database.writing() as db:
-                epoch = await current_epoch(db)
-                await db.execute("UPDATE epochs SET pruned = 1 WHERE number < ? AND NOT pruned", [epoch - 1])
-                deleted = await db.execute(
+            time.sleep(_PAUSE_SECONDS if dropped else 0)
+            with self._database.writing() as db:
+                epoch = current_epoch(db)
+                db.execute("UPDATE epochs SET pruned = 1 WHERE number < ? AND NOT pruned", [epoch - 1])
+                deleted = db.execute(
                     "DELETE FROM samples WHERE id IN (SELECT id FROM samples WHERE epoch < ? LIMIT ?)",
                     (epoch - 1, _PRUNED_AT_ONCE),
                 )
@@ -298,8 +301,8 @@ class Store:
                 if dropped:
                     unscored = "FROM standings WHERE epoch < ? AND tier = ?"
                     for sql in (f"FROM tallies WHERE (epoch, persona) IN (SELECT epoch, persona {unscored})", unscored):
-                        await db.execute(f"DELETE {sql}", (epoch - 1, Tier.UNSCORED))
-                    await log_event(db, epoch, "prune", f"dropped {dropped:,} samples from before epoch {epoch - 1}")
+                        db.execute(f"DELETE {sql}", (epoch - 1, Tier.UNSCORED))
+                    log_event(db, epoch, "prune", f"dropped {dropped:,} samples from before epoch {epoch - 1}")
                 return dropped
 
 
@@ -311,26 +314,26 @@ _OUTCOMES: dict[tuple[bool, bool], Literal["promoted", "demoted", "elite", "cand
 }
 
 
-async def current_epoch(db: Connection) -> int:
-    return await one_value(db, "SELECT coalesce(max(number), 0) FROM epochs")
+def current_epoch(db: Connection) -> int:
+    return one_value(db, "SELECT coalesce(max(number), 0) FROM epochs")
 
 
-async def _sign_in(db: Connection, post: Post) -> int:
-    row = await one_row(db, "SELECT id, set_aside FROM learners WHERE token = ?", [post.learner])
+def _sign_in(db: Connection, post: Post) -> int:
+    row = one_row(db, "SELECT id, set_aside FROM learners WHERE token = ?", [post.learner])
     if row is None:
-        await db.execute(
+        db.execute(
             "INSERT INTO learners (token, finder, first_seen, last_seen) VALUES (:token, :finder, :now, :now)",
             {"token": post.learner, "finder": post.finder, "now": time.time()},
         )
-        return await one_value(db, "SELECT last_insert_rowid()")
+        return one_value(db, "SELECT last_insert_rowid()")
     if row["set_aside"]:
         raise SetAside(f"learner {post.learner} has been set aside, so the archive takes no more of its samples")
     return row["id"]
 
 
-async def _seed(db: Connection, epoch: int, candidates: list[NewPersona]) -> None:
-    """A cell that the outgoing epoch never filled passes on its own seeds, so that two epochs in a row lose nobody."""
-    await db.execute(
+def _carry_over(db: Connection, epoch: int, candidates: list[NewPersona]) -> None:
+    """A cell that the outgoing epoch never filled passes on what it was given, so two epochs in a row lose nobody."""
+    db.execute(
         """INSERT OR IGNORE INTO seeds
            SELECT :epoch, elite, role FROM cells WHERE epoch = :epoch - 1 AND elite IS NOT NULL
            UNION ALL
@@ -340,5 +343,5 @@ async def _seed(db: Connection, epoch: int, candidates: list[NewPersona]) -> Non
         {"epoch": epoch},
     )
     for candidate in candidates:
-        persona = await registry.register(db, candidate, "soak", epoch)
-        await db.execute("INSERT OR IGNORE INTO seeds VALUES (?, ?, ?)", (epoch, persona, candidate.target))
+        persona = registry.register(db, candidate, "soak", epoch)
+        db.execute("INSERT OR IGNORE INTO seeds VALUES (?, ?, ?)", (epoch, persona, candidate.target))

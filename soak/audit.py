@@ -10,7 +10,7 @@ import numpy as np
 
 from archive_server.client import ArchiveClient
 from archive_server.models import SEED_LIMIT, Entry, EpochSpec
-from archive_server.tally import objective_first
+from archive_server.scorecard import objective_first
 from personas.errors import PersonasError
 from personas.fighter import Fighter
 from personas.genome import Genome

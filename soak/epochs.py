@@ -8,9 +8,10 @@ from itertools import islice
 from statistics import fmean
 from typing import Any
 
+from archive_server.bodies import NewEpoch
 from archive_server.client import ArchiveClient
 from archive_server.errors import Conflict
-from archive_server.models import MAX_PANEL, MAX_ROUNDS, Epoch, EpochSpec, NewEpoch, NewPersona, Objective, Opponent
+from archive_server.models import MAX_PANEL, MAX_ROUNDS, Epoch, EpochSpec, NewPersona, Objective, PanelMember
 from archive_server.registry import is_persona_name
 from personas.errors import PersonasError
 from personas.fighter import Fighter
@@ -45,7 +46,7 @@ class EpochChange:
         Setup(**self.setup)
 
 
-def fighter_of(opponent: Opponent) -> Fighter:
+def fighter_of(opponent: PanelMember) -> Fighter:
     return Fighter(Genome.from_json(opponent.genome), opponent.skill, opponent.name)
 
 
@@ -114,7 +115,9 @@ def _start_after(
         genome_schema=GENOME_SCHEMA,
         golden_digest=GOLDEN_DIGEST,
         panel=[
-            Opponent(name=each.name, genome=each.genome.to_json(), skill=each.skill, offered=offered[_identity(each)])
+            PanelMember(
+                name=each.name, genome=each.genome.to_json(), skill=each.skill, offered=offered[_identity(each)]
+            )
             for each in panel
         ],
         rounds=rounds,

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from archive_server.bodies import Post, Run, RunReceipt
 from archive_server.client import ArchiveClient
 from archive_server.errors import Conflict
-from archive_server.models import SEED_LIMIT, Epoch, Finder, GeneChange, Job, Overview, Post, Run, Sample, Verdict
+from archive_server.models import SEED_LIMIT, Epoch, Finder, GeneChange, Job, Overview, Sample
 from archive_server.registry import changes
 from personas.fighter import Fighter
 from personas.genome import GENOME_SCHEMA
@@ -139,9 +140,9 @@ class JobSource:
             self._waiting = deque(each for each in self._waiting if each[0] is not progress)
             self._planner.give_up(progress.heat)
 
-    def flush(self) -> list[Verdict]:
+    def flush(self) -> list[RunReceipt]:
         """Posts what is finished, and returns a verdict for each persona in it. If it raises, nothing is lost."""
-        verdicts: list[Verdict] = []
+        verdicts: list[RunReceipt] = []
         while self._unposted:
             try:
                 verdicts += self._post(self._unposted[:_SAMPLES_PER_POST])
@@ -157,7 +158,7 @@ class JobSource:
             self._planner.refresh(overview)
             self.overview, self._elites = overview, overview.elites
 
-    def _post(self, batch: list[tuple[_Progress, Sample]]) -> list[Verdict]:
+    def _post(self, batch: list[tuple[_Progress, Sample]]) -> list[RunReceipt]:
         by_heat: dict[_Progress, list[Sample]] = {}
         for progress, sample in batch:
             by_heat.setdefault(progress, []).append(sample)

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from archive_server.bodies import RunReceipt
 from archive_server.client import ArchiveClient
-from archive_server.models import Entry, Epoch, Job, NewPersona, Overview, Standing, Verdict
+from archive_server.models import Entry, Epoch, Job, NewPersona, Overview, Standing
 from personas.fighter import Fighter
 from personas.roles import CELLS, Cell
 from personas.skills import Skill
@@ -91,7 +92,7 @@ class Planner:
         if heat.trial.child and heat.trial.child.probe:
             heat.trial.child.probe.report(None)
 
-    def conclude(self, heat: Heat, verdict: Verdict) -> None:
+    def conclude(self, heat: Heat, verdict: RunReceipt) -> None:
         """Takes a heat's result, and queues whatever its race needs next."""
         self._open.discard(heat)
         self._just_judged.add(verdict.persona)
@@ -109,7 +110,7 @@ class Planner:
 
     # Races
 
-    def _race(self, trial: Trial, verdict: Verdict, elite: Entry | None) -> None:
+    def _race(self, trial: Trial, verdict: RunReceipt, elite: Entry | None) -> None:
         standing = verdict.standing
         if trial.child and not standing.held_out_blocks:
             self._breeder.proposer.review(trial.child, standing)
@@ -134,7 +135,7 @@ class Planner:
             return False
         return racing.chance(standing, stone, trial.prior) >= racing.FAIR_CHANCE
 
-    def _steer(self, trial: Trial, verdict: Verdict) -> None:
+    def _steer(self, trial: Trial, verdict: RunReceipt) -> None:
         elite = self._view.elites.get(trial.cell)
         worth_it = elite is None or racing.chance(verdict.standing, elite.standing, trial.prior) >= racing.FAIR_CHANCE
         if worth_it and trial.steerings < _STEERING_TRIES:
@@ -147,7 +148,7 @@ class Planner:
 
     def _plan(self) -> None:
         fighting = self._fighting() | self._just_judged
-        if seed := next((each for each in self._overview.seeds if each.persona.id not in fighting), None):
+        if seed := next((each for each in self._overview.carried if each.persona.id not in fighting), None):
             return self._queue(self._trial_of(seed, _SEED), Job.CANDIDATE, self._block, "re-scoring for a new epoch")
         if empty := self._empty_cell():
             waiting = self._promising(fighting, empty)

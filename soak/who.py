@@ -5,7 +5,7 @@ from pathlib import Path
 
 from archive_server.client import ArchiveClient, is_url, path_of
 from archive_server.errors import NotFound
-from archive_server.models import NewPersona, Persona, Profile
+from archive_server.models import NewPersona, Profile, StoredPersona
 from archive_server.registry import cell_named, is_persona_name
 from personas.errors import PersonasError, suggestion
 from personas.fighter import Fighter
@@ -18,7 +18,7 @@ from soak.roster import starters
 @dataclass(frozen=True)
 class Who:
     fighter: Fighter
-    persona: Persona | None = None
+    persona: StoredPersona | None = None
     role: Role | None = None  # known for personas and starters
 
     def reference(self) -> int | NewPersona:

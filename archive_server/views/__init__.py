@@ -1,17 +1,16 @@
 """Read-only answers for the console. None of them reads more samples as the archive grows."""
 
-from collections.abc import Awaitable, Callable
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
-from starlette.requests import Request
 from starlette.routing import Route
 
-from archive_server.api import endpoint
+from archive_server.api import read_route
+from archive_server.routes import Query
 from archive_server.store import Store
 from archive_server.views import activity, epochs, export, persona, progress
 
-VIEWS: dict[str, Callable[[Store, Request], Awaitable[Any]]] = {
+VIEWS: dict[str, Callable[[Store, Query], Any]] = {
     "grid": progress.grid,
     "charts": progress.charts,
     "persona": persona.dossier,
@@ -23,4 +22,4 @@ VIEWS: dict[str, Callable[[Store, Request], Awaitable[Any]]] = {
 
 
 def view_routes(store: Store) -> list[Route]:
-    return [Route(f"/console/{name}", endpoint(partial(view, store))) for name, view in VIEWS.items()]
+    return [read_route(f"/console/{name}", store, view) for name, view in VIEWS.items()]

@@ -2,9 +2,8 @@
 
 import time
 
-from starlette.requests import Request
-
 from archive_server.database import Connection, Parameters, one_value
+from archive_server.routes import Query
 from archive_server.store import Store, current_epoch
 from archive_server.views.rows import Json, records
 from personas.version import BEHAVIOUR_VERSION
@@ -15,19 +14,19 @@ _RATE_SAMPLES = 10_000  # the window shrinks rather than read more than these
 _ACTIVE_SECONDS = 600  # a live run posts once a battle, and a battle in real time takes minutes
 
 
-async def activity(store: Store, request: Request) -> Json:
-    async with store.reading() as db:
+def activity(store: Store, query: Query) -> Json:
+    with store.reading() as db:
         return {
-            "epoch": await current_epoch(db),
-            "samples": await samples(store, db, "SELECT id FROM samples ORDER BY id DESC LIMIT ?", [_FEED_LENGTH]),
-            "events": await events(db, "TRUE", [], _FEED_LENGTH),
-            "learners": await active_learners(db),
+            "epoch": current_epoch(db),
+            "samples": samples(store, db, "SELECT id FROM samples ORDER BY id DESC LIMIT ?", [_FEED_LENGTH]),
+            "events": events(db, "TRUE", [], _FEED_LENGTH),
+            "learners": active_learners(db),
         }
 
 
-async def samples(store: Store, db: Connection, ids: str, parameters: Parameters) -> list[Json]:
+def samples(store: Store, db: Connection, ids: str, parameters: Parameters) -> list[Json]:
     """The samples whose ids the query `ids` selects, newest first."""
-    found = await records(
+    found = records(
         db,
         f"""SELECT samples.*, name, learners.finder FROM samples
             JOIN personas ON personas.id = persona JOIN learners ON learners.id = learner
@@ -35,14 +34,14 @@ async def samples(store: Store, db: Connection, ids: str, parameters: Parameters
         parameters,
     )
     for sample in found:
-        spec = await store.spec(db, sample["epoch"])
+        spec = store.spec(db, sample["epoch"])
         sample["opponent_name"] = spec.panel[sample["opponent"]].name
         sample["replayable"] = spec.behaviour_version == BEHAVIOUR_VERSION
     return found
 
 
-async def events(db: Connection, condition: str, parameters: list[int], limit: int) -> list[Json]:
-    return await records(
+def events(db: Connection, condition: str, parameters: list[int], limit: int) -> list[Json]:
+    return records(
         db,
         f"""SELECT events.*, name FROM events LEFT JOIN personas ON personas.id = persona
             WHERE {condition} ORDER BY events.id DESC LIMIT ?""",
@@ -50,11 +49,11 @@ async def events(db: Connection, condition: str, parameters: list[int], limit: i
     )
 
 
-async def active_learners(db: Connection) -> list[Json]:
+def active_learners(db: Connection) -> list[Json]:
     """Those that have posted lately, with their samples and turns per second."""
     now = time.time()
-    oldest = await one_value(db, "SELECT time FROM samples ORDER BY id DESC LIMIT 1 OFFSET ?", [_RATE_SAMPLES])
-    return await records(
+    oldest = one_value(db, "SELECT time FROM samples ORDER BY id DESC LIMIT 1 OFFSET ?", [_RATE_SAMPLES])
+    return records(
         db,
         """WITH latest AS (SELECT learner, turns AS length, time FROM samples ORDER BY id DESC LIMIT :limit),
            work AS (

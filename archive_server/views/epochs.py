@@ -1,16 +1,15 @@
 """The epochs, and what the current one offers to choose from."""
 
-from starlette.requests import Request
-
 from archive_server import reports
 from archive_server.models import EpochSpec, Settings
+from archive_server.routes import Query
 from archive_server.store import Store, current_epoch
 from archive_server.views.rows import Json, records
 
 
-async def epochs(store: Store, request: Request) -> list[Json]:
-    async with store.reading() as db:
-        found = await records(
+def epochs(store: Store, query: Query) -> list[Json]:
+    with store.reading() as db:
+        found = records(
             db,
             """SELECT number, started, pruned, sum(samples) AS samples,
                       count(elite) AS coverage, total((
@@ -18,22 +17,22 @@ async def epochs(store: Store, request: Request) -> list[Json]:
                           WHERE epoch = number AND persona = elite AND held_out)) AS qd_score
                FROM epochs JOIN cells ON epoch = number GROUP BY number ORDER BY number DESC""",
         )
-        return [epoch | _conditions(await store.spec(db, epoch["number"])) for epoch in found]
+        return [epoch | _conditions(store.spec(db, epoch["number"])) for epoch in found]
 
 
-async def choices(store: Store, request: Request) -> Json:
-    async with store.reading() as db:
-        epoch = await current_epoch(db)
+def choices(store: Store, query: Query) -> Json:
+    with store.reading() as db:
+        epoch = current_epoch(db)
         return {
             "epoch": epoch,
-            "conditions": _conditions(await store.spec(db, epoch)) if epoch else None,
-            "elites": await records(
+            "conditions": _conditions(store.spec(db, epoch)) if epoch else None,
+            "elites": records(
                 db,
                 "SELECT id, name FROM cells JOIN personas ON id = elite WHERE cells.epoch = ? ORDER BY name",
                 [epoch],
             ),
-            "pin": await reports.pinned(db),
-            "settings": await reports.settings(db),
+            "pin": reports.pinned(db),
+            "settings": reports.settings(db),
             "settings_schema": Settings.model_json_schema()["properties"],
         }
 

@@ -2,14 +2,13 @@
 
 import csv
 import io
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from starlette.requests import Request
 from starlette.responses import StreamingResponse
 
-from archive_server.api import whole_number
 from archive_server.database import all_rows
 from archive_server.errors import NotFound
+from archive_server.routes import Query, whole_number
 from archive_server.store import Store, current_epoch
 from personas.errors import suggestion
 
@@ -40,27 +39,26 @@ _TABLES = {
 }
 
 
-async def export(store: Store, request: Request) -> StreamingResponse:
-    name = request.query_params.get("table", "samples")
+def export(store: Store, query: Query) -> StreamingResponse:
+    name = query.get("table", "samples")
     if name not in _TABLES:
         raise NotFound(f"there is no table {name[:80]!r}{suggestion(name[:80], _TABLES)}")
     table, key, columns = _TABLES[name]
     in_epoch = "+own.epoch = ?" if key == "id" else "own.epoch = ?"  # the plus walks the ids, not the epoch's index
-    query = f"""SELECT {columns} FROM {table} AS own LEFT JOIN personas ON personas.id = persona
+    page = f"""SELECT {columns} FROM {table} AS own LEFT JOIN personas ON personas.id = persona
                 WHERE own.{key} > ? AND own.{key} <= ? AND {in_epoch} ORDER BY own.{key} LIMIT {_PAGE}"""
-    async with store.reading() as db:
-        epoch = whole_number(request, "epoch", await current_epoch(db))
-        panel = (await store.spec(db, epoch)).panel
-        ((first, last),) = await all_rows(db, f"SELECT min({key}), max({key}) FROM {table} WHERE epoch = ?", [epoch])
-        async with db.execute(query, (0, 0, epoch)) as cursor:
-            header = [column[0] for column in cursor.description]
+    with store.reading() as db:
+        epoch = whole_number(query, "epoch", current_epoch(db))
+        panel = store.spec(db, epoch).panel
+        ((first, last),) = all_rows(db, f"SELECT min({key}), max({key}) FROM {table} WHERE epoch = ?", [epoch])
+        header = [column[0] for column in db.execute(page, (0, 0, epoch)).description]
 
-    async def pages() -> AsyncIterator[str]:
+    def pages() -> Iterator[str]:
         yield "\N{BYTE ORDER MARK}" + _as_csv([header])  # without the mark, Excel misreads names
         after = (first or 0) - 1
         while True:
-            async with store.reading() as db:
-                rows = [list(row) for row in await all_rows(db, query, (after, last, epoch))]
+            with store.reading() as db:
+                rows = [list(row) for row in all_rows(db, page, (after, last, epoch))]
             if not rows:
                 return
             after = rows[-1][0]

@@ -1,12 +1,10 @@
 """An epoch's grid, and how it came to be so."""
 
-from starlette.requests import Request
-
 from archive_server import reports
-from archive_server.api import whole_number
 from archive_server.database import Connection
 from archive_server.models import Overview
 from archive_server.promotion import Tier
+from archive_server.routes import Query, whole_number
 from archive_server.store import Store, current_epoch
 from archive_server.views.activity import active_learners, events
 from archive_server.views.rows import Json, records
@@ -17,28 +15,28 @@ _MAPPED_PERSONAS = 600
 _LATEST_PROMOTIONS = 6
 
 
-async def grid(store: Store, request: Request) -> Json:
-    async with store.reading() as db:
-        overview = await _overview(store, db, request)
+def grid(store: Store, query: Query) -> Json:
+    with store.reading() as db:
+        overview = _overview(store, db, query)
         return {
             "overview": overview,
-            "current_epoch": await current_epoch(db),
-            "history": await _history(db, overview, _SPARKLINE_STEPS),
-            "events": await events(db, "events.epoch = ? AND kind = 'promotion'", [overview.epoch], _LATEST_PROMOTIONS),
-            "learners": await active_learners(db),
+            "current_epoch": current_epoch(db),
+            "history": _history(db, overview, _SPARKLINE_STEPS),
+            "events": events(db, "events.epoch = ? AND kind = 'promotion'", [overview.epoch], _LATEST_PROMOTIONS),
+            "learners": active_learners(db),
         }
 
 
-async def charts(store: Store, request: Request) -> Json:
-    async with store.reading() as db:
-        overview = await _overview(store, db, request)
+def charts(store: Store, query: Query) -> Json:
+    with store.reading() as db:
+        overview = _overview(store, db, query)
         return {
             "overview": overview,
-            "current_epoch": await current_epoch(db),
-            "rules": (await store.spec(db, overview.epoch)).rules if overview.epoch else None,
-            "history": await _history(db, overview, _CHART_STEPS),
-            "changes": await _changes_of_hands(db, overview),
-            "personas": await records(
+            "current_epoch": current_epoch(db),
+            "rules": store.spec(db, overview.epoch).rules if overview.epoch else None,
+            "history": _history(db, overview, _CHART_STEPS),
+            "changes": _changes_of_hands(db, overview),
+            "personas": records(
                 db,
                 """SELECT id, name, role, standings.skill, distance, power, mean, samples
                    FROM standings JOIN personas ON id = persona
@@ -48,9 +46,9 @@ async def charts(store: Store, request: Request) -> Json:
         }
 
 
-async def _overview(store: Store, db: Connection, request: Request) -> Overview:
-    epoch = whole_number(request, "epoch", await current_epoch(db))
-    return await reports.overview(db, epoch, await store.spec(db, epoch) if epoch else None)
+def _overview(store: Store, db: Connection, query: Query) -> Overview:
+    epoch = whole_number(query, "epoch", current_epoch(db))
+    return reports.overview(db, epoch, store.spec(db, epoch) if epoch else None)
 
 
 def _step(overview: Overview, steps: int) -> int:
@@ -58,9 +56,9 @@ def _step(overview: Overview, steps: int) -> int:
     return 1 << (overview.samples // steps).bit_length()
 
 
-async def _history(db: Connection, overview: Overview, steps: int) -> list[Json]:
+def _history(db: Connection, overview: Overview, steps: int) -> list[Json]:
     """Each cell's last row in each step of the epoch, oldest first."""
-    return await records(
+    return records(
         db,
         """SELECT time, samples, role, skill, score, low, high, qd_score, coverage FROM history WHERE id IN (
                SELECT max(id) FROM history WHERE epoch = ? GROUP BY samples / ?, role, skill)
@@ -69,9 +67,9 @@ async def _history(db: Connection, overview: Overview, steps: int) -> list[Json]
     )
 
 
-async def _changes_of_hands(db: Connection, overview: Overview) -> list[Json]:
+def _changes_of_hands(db: Connection, overview: Overview) -> list[Json]:
     """Promotions and demotions; of those in one cell that a chart would draw on top of each other, the last."""
-    return await records(
+    return records(
         db,
         """SELECT time, samples, kind, role, events.skill, score, name
            FROM events JOIN personas ON personas.id = persona

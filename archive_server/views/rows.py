@@ -7,5 +7,5 @@ from archive_server.database import Connection, Parameters, all_rows
 Json = dict[str, Any]
 
 
-async def records(db: Connection, sql: str, parameters: Parameters = ()) -> list[Json]:
-    return [dict(row) for row in await all_rows(db, sql, parameters)]
+def records(db: Connection, sql: str, parameters: Parameters = ()) -> list[Json]:
+    return [dict(row) for row in all_rows(db, sql, parameters)]

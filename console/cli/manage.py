@@ -147,15 +147,15 @@ def new_epoch(
     )
     with ArchiveClient.open(archive, create=not add_elites) as client:
         epoch = start_epoch(client, change, jobs=jobs)
-        seeds = len(client.overview(epoch.number).seeds)
+        carried = len(client.overview(epoch.number).carried)
     spec = epoch.spec
     panel = [opponent.name for opponent in spec.panel]
     facts = {"epoch": epoch.number, "objective": spec.objective, "rounds": spec.rounds, "setup": asdict(spec.setup)}
     _report(
         as_json,
-        {**facts, "panel": panel, "candidates": seeds},
+        {**facts, "panel": panel, "candidates": carried},
         f"Epoch {epoch.number} has begun: {len(panel)} opponents, {spec.rounds} rounds, objective {spec.objective}. "
-        f"{seeds} candidates wait for `personas soak` to score them.",
+        f"{carried} candidates wait for `personas soak` to score them.",
     )
 
 
@@ -199,8 +199,7 @@ def backup(
     as_json: JsonOption = False,
 ) -> None:
     """Copy the archive, safely even while a soak is writing. The copy is an archive like any other."""
-    from archive_server import database
-    from archive_server.client import ArchiveClient, is_url, path_of
+    from archive_server.client import ArchiveClient, path_of
 
     file = path_of(file)
     # SQLite would replay a leftover log into the copy.
@@ -211,7 +210,7 @@ def backup(
         raise PersonasError(f"cannot write {file}: there is no folder {file.parent}")
     with ArchiveClient.open(archive) as client, tempfile.TemporaryDirectory(dir=file.parent) as folder:
         draft = Path(folder) / "personas.db"
-        client.download(draft) if is_url(archive) else database.copy(path_of(archive), draft)
+        client.download(draft)
         with draft.open("r+b") as written:
             os.fsync(written.fileno())
         draft.rename(file)

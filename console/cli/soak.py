@@ -118,7 +118,7 @@ def _connected(archive: str, port: int | None) -> Iterator[tuple["ArchiveClient"
         return
     from console.web.server import serving
 
-    with serving(path_of(archive), port=port) as console, ArchiveClient.open(console.url, key=console.key) as client:
+    with serving(path_of(archive), port=port) as console, ArchiveClient.open(archive) as client:
         note(f"Console: {console.sign_in}")
         yield client, True
 

@@ -1,7 +1,7 @@
 """Composes the archive's API, the console's views and pages, and the fights into one app."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -27,7 +27,9 @@ STATIC = Path(__file__).parent / "static"
 @asynccontextmanager
 async def open_app(archive: Path, site: Site) -> AsyncIterator[tuple[Starlette, str]]:
     """The app and its key. Only the page's own files are served without the key."""
-    async with Store.open(archive, create=True) as store, WorkerPool(archive) as pool:
+    async with AsyncExitStack() as stack:
+        store = stack.enter_context(Store.open(archive, create=True))
+        pool = await stack.enter_async_context(WorkerPool(archive))
         key = load_key(archive)
         guarded = [*api_routes(store), *view_routes(store), *task_routes(store, pool)]
         routes = [

@@ -3,6 +3,7 @@
 from functools import partial
 
 from pydantic_core import to_json
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -11,6 +12,7 @@ from archive_server.api import endpoint, read_body
 from archive_server.errors import Conflict, NotFound
 from archive_server.store import Store
 from archive_server.views.activity import samples
+from archive_server.views.rows import Json
 from console.web.requests import EpochRequest, PairReplay, SampleReplay, StoredReplay
 from console.web.workers import WorkerPool
 
@@ -24,14 +26,18 @@ def task_routes(store: Store, pool: WorkerPool) -> list[Route]:
     ]
 
 
+def _sample(store: Store, number: int) -> Json | None:
+    with store.reading() as db:
+        return next(iter(samples(store, db, "?", [number])), None)
+
+
 async def _replay(store: Store, pool: WorkerPool, request: Request) -> Response:
     query = dict(request.query_params)
     sample = None
     wanted: PairReplay | StoredReplay
     if "sample" in query:
         asked = SampleReplay.model_validate(query)
-        async with store.reading() as db:
-            sample = next(iter(await samples(store, db, "?", [asked.sample])), None)
+        sample = await run_in_threadpool(_sample, store, asked.sample)
         if sample is None:
             raise NotFound(f"there is no sample {asked.sample}; it may have been pruned")
         if not sample["replayable"]:

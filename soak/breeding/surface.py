@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from archive_server.tally import ASSUMED_SPREAD
+from archive_server.scorecard import ASSUMED_SPREAD
 from personas.genome import Genome
 from personas.roles import CELLS, Behaviour, Cell
 from personas.skills import Skill

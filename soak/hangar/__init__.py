@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from archive_server.client import ArchiveClient
 from archive_server.errors import ArchiveError, NotFound, Unavailable, WrongKey
-from archive_server.models import Entry, LiveResult, Overview, Persona, this_platform
+from archive_server.models import Entry, LiveResult, Overview, StoredPersona, this_platform
 from personas.bot.flight import Outcome
 from personas.bot.pilot import Pilot
 from personas.errors import PersonasError
@@ -30,7 +30,7 @@ def _score(entry: Entry) -> float:
     return entry.standing.shown.mean if entry.standing.shown else 0.0
 
 
-def _first_choice(overview: Overview) -> tuple[Persona, str] | None:
+def _first_choice(overview: Overview) -> tuple[StoredPersona, str] | None:
     if overview.pin:
         return overview.pin, "it is pinned"
     if overview.elites:

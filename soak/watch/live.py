@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from archive_server.bodies import RunReceipt
 from archive_server.client import ArchiveClient
-from archive_server.models import Epoch, GeneChange, Verdict, this_platform
+from archive_server.models import Epoch, GeneChange, this_platform
 from personas.fighter import Fighter
 from personas.genome import Genome
 from personas.roles import Behaviour, Cell, Role, role_of
@@ -179,7 +180,7 @@ def _exhibition(
     return Billing(bout, why, cell, offered, elite_scores[index] if elite_scores else None, spec.objective)
 
 
-def _judged(verdict: Verdict, scored: str, elite_score: float | None, blocks_needed: int) -> Json:
+def _judged(verdict: RunReceipt, scored: str, elite_score: float | None, blocks_needed: int) -> Json:
     standing = verdict.standing
     headline = {
         "promoted": f"Promoted: {verdict.name} takes its cell",

@@ -11,7 +11,8 @@ from starlette.applications import Starlette
 from starlette.middleware import Middleware
 
 from archive_server.api import KeyGuard, api_routes
-from archive_server.models import EpochSpec, NewEpoch, NewPersona, Opponent, Post, Run, Sample
+from archive_server.bodies import NewEpoch, Post, Run
+from archive_server.models import EpochSpec, NewPersona, PanelMember, Sample
 from archive_server.store import Store
 from personas.genome import GENOME_SCHEMA
 from personas.roles import Behaviour, Role
@@ -31,7 +32,7 @@ def genome(number):
 
 def spec(opponents=PANEL_SIZE, **changes):
     offered = dict.fromkeys(Skill, OFFERED)
-    panel = [Opponent(name=f"rival-{each}", genome=genome(each), offered=offered) for each in range(opponents)]
+    panel = [PanelMember(name=f"rival-{each}", genome=genome(each), offered=offered) for each in range(opponents)]
     return EpochSpec(**{**VERSIONS, "panel": panel, **changes})
 
 
@@ -86,7 +87,7 @@ def api_server(path):
 
     @asynccontextmanager
     async def lifespan(app):
-        async with Store.open(path, create=True) as store:
+        with Store.open(path, create=True) as store:
             app.router.routes += api_routes(store)
             yield
 

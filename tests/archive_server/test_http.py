@@ -10,9 +10,10 @@ from pathlib import Path
 import httpx
 import pytest
 
-from archive_server.api import MAX_BODY_BYTES, ROUTES
+from archive_server.api import MAX_BODY_BYTES, api_routes
 from archive_server.client import ArchiveClient
 from archive_server.errors import ArchiveError, Unavailable, WrongKey
+from archive_server.http_link import HttpLink
 from archive_server.keys import key_path, load_key
 from tests.archive_server.builders import KEY, api_server, blocks, campaign, elite_ids, persona, post, send
 
@@ -43,7 +44,7 @@ def test_200_concurrent_posts_leave_each_sample_once_and_the_right_elite(archive
 
 def test_every_route_needs_the_key(url):
     with httpx.Client(base_url=url, trust_env=False) as http:
-        for method, path, _ in ROUTES:
+        for method, path in [(method, each.path) for each in api_routes(None) for method in each.methods]:
             for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": b"Bearer \xff"}):
                 assert http.request(method, path, headers=headers, json={}).status_code == 401
     with pytest.raises(WrongKey, match="PERSONAS_KEY"), ArchiveClient.open(url) as remote:
@@ -90,7 +91,7 @@ def test_a_reply_lost_after_the_commit_is_sent_again_and_counted_once(archive, u
 
     options = {"headers": {"Authorization": f"Bearer {KEY}"}, "event_hooks": {"response": [lose_the_first]}}
     with httpx.Client(base_url=url, trust_env=False, **options) as http:
-        receipt = ArchiveClient(http, url, patience=60).post(post(persona(1), campaign(0.5)))
+        receipt = ArchiveClient(HttpLink(http), url, patience=60).post(post(persona(1), campaign(0.5)))
     assert (receipt.duplicates, receipt.samples, elite_ids(archive)) == (40, 40, {"tank-strong": 1})
 
 

@@ -1,4 +1,3 @@
-import asyncio
 import random
 import statistics
 from pathlib import Path
@@ -9,19 +8,16 @@ from hypothesis import strategies as st
 
 from archive_server.client import ArchiveClient
 from archive_server.errors import SetAside
+from archive_server.scorecard import Scorecard
 from archive_server.store import Store
-from archive_server.tally import Tally
 from personas.roles import Role
 from personas.skills import Skill
 from tests.archive_server.builders import begin, blocks, campaign, elite_ids, persona, send, spec
 
 
 def recomputed(path="personas.db"):
-    async def recompute():
-        async with Store.open(Path(path)) as store:
-            return {str(cell): elite for cell, elite in (await store.recomputed_elites()).items()}
-
-    return asyncio.run(recompute())
+    with Store.open(Path(path)) as store:
+        return {str(cell): elite for cell, elite in store.recomputed_elites().items()}
 
 
 def test_a_cell_takes_three_selecting_blocks_and_a_held_out_one(archive):
@@ -144,7 +140,7 @@ def test_the_shown_interval_covers_the_truth(held_out_blocks):
     rng, epoch = random.Random(1), spec()
 
     def covers():
-        tally = Tally(epoch, Skill.STRONG, Role.TANK)
+        tally = Scorecard(epoch, Skill.STRONG, Role.TANK)
         for count, held_out in ((3, False), (held_out_blocks, True)):
             for sample in blocks(count, lambda: rng.gauss(0.5, 0.08), held_out=held_out):
                 tally.add(sample)

@@ -5,9 +5,10 @@ from pathlib import Path
 import pytest
 
 from archive_server import database
+from archive_server.bodies import NewEpoch
 from archive_server.client import ArchiveClient
 from archive_server.errors import ArchiveError, Conflict, NotFound
-from archive_server.models import LiveResult, NewEpoch, NewPersona
+from archive_server.models import LiveResult, NewPersona
 from personas.genome import GENES
 from personas.roles import Role
 from personas.version import BEHAVIOUR_VERSION
@@ -102,10 +103,10 @@ def test_a_new_epoch_starts_from_the_elites_which_must_be_scored_again(archive):
     begin(archive, rounds=5)
     overview = archive.overview()
     assert (overview.epoch, overview.samples, overview.elites, overview.pin.id) == (3, 0, {}, 2)
-    assert [(seed.persona.id, str(seed.cell)) for seed in overview.seeds] == [(1, "damage-strong")]
+    assert [(seed.persona.id, str(seed.cell)) for seed in overview.carried] == [(1, "damage-strong")]
     assert elite_ids(archive, epoch=1) == {"damage-strong": 1}
     assert send(archive, 1, campaign(0.4, role=Role.DAMAGE), epoch=3).outcome == "promoted"
-    assert archive.overview().seeds == []
+    assert archive.overview().carried == []
 
 
 def test_starting_an_epoch_twice_starts_it_once_and_a_rival_is_refused(archive):
@@ -197,10 +198,10 @@ def test_a_migration_happens_whole_or_not_at_all_and_older_releases_refuse_the_r
     with monkeypatch.context() as later_release:
         later_release.setattr(database, "migrations", lambda: [*released, "CREATE TABLE later (x);\nnonsense;\n"])
         with pytest.raises(sqlite3.OperationalError):
-            database.prepare(path, create=False)
+            database.Database(path, create=True).close()
         assert dump() == before
         later_release.setattr(database, "migrations", lambda: [*released, "CREATE TABLE later (x);\n"])
-        database.prepare(path, create=False)
+        database.Database(path, create=True).close()
         assert set(dump()) - set(before) == {"CREATE TABLE later (x);"}
     with pytest.raises(ArchiveError, match="upgrade Personas"):
-        database.prepare(path, create=False)
+        database.Database(path, create=True).close()

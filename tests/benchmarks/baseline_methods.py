@@ -10,8 +10,9 @@ from ribs.archives import CategoricalArchive
 from ribs.emitters import GaussianEmitter
 from ribs.schedulers import Scheduler
 
+from archive_server.bodies import NewEpoch
 from archive_server.client import ArchiveClient
-from archive_server.models import SEED_LIMIT, NewEpoch
+from archive_server.models import SEED_LIMIT
 from personas.fighter import Fighter
 from personas.genome import GENES, Genome
 from personas.roles import CELLS, Behaviour, Cell, Role, role_of

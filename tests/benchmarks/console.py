@@ -20,8 +20,9 @@ from statistics import median
 import httpx
 from playwright.sync_api import sync_playwright
 
+from archive_server.bodies import Post, Run
 from archive_server.client import ArchiveClient
-from archive_server.models import Job, NewPersona, Post, Run, Sample
+from archive_server.models import Job, NewPersona, Sample
 from personas.genome import GENES, Genome
 from personas.roles import CELLS
 from soak.epochs import EpochChange, start_epoch

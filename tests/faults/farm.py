@@ -1,6 +1,5 @@
 """Real soaks and servers around one archive, and the checks that must hold whatever is done to them."""
 
-import asyncio
 import json
 import os
 import signal
@@ -112,11 +111,7 @@ def check_archive(path, acknowledged):
     assert not Counter(acknowledged) - Counter(stored), "acknowledged samples are missing"
     # Every battle has a seed of its own, so this also finds one stored again under another persona or epoch.
     assert len({seed for *_, seed, _ in stored}) == len(stored), "a battle is stored twice"
-    asyncio.run(_check_elites(path))
+    with Store.open(path) as store:
+        elites = store.overview().elites
+        assert {cell: elite.persona.id for cell, elite in elites.items()} == store.recomputed_elites()
     return len(stored)
-
-
-async def _check_elites(path):
-    async with Store.open(path) as store:
-        elites = (await store.overview()).elites
-        assert {cell: elite.persona.id for cell, elite in elites.items()} == await store.recomputed_elites()

@@ -43,4 +43,4 @@ def test_it_shows_what_it_showed(stored, cli):
 def test_its_elites_carry_on_into_a_new_epoch(stored):
     with ArchiveClient.open("personas.db") as archive:
         start_epoch(archive, EpochChange(panel=SIMPLE[:1]), jobs=1)
-        assert {seed.persona.name for seed in archive.overview().seeds} >= stored["elites"].keys()
+        assert {seed.persona.name for seed in archive.overview().carried} >= stored["elites"].keys()

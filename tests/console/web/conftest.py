@@ -5,7 +5,6 @@ import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from archive_server import database
 from archive_server.client import ArchiveClient
 from console.web.server import serving
 from tests.console.web.family import found_family
@@ -24,7 +23,7 @@ def family_file(tmp_path_factory):
 
 @pytest.fixture
 def archive_file(family_file, tmp_path):
-    database.copy(family_file, tmp_path / "personas.db")
+    shutil.copy(family_file, tmp_path / "personas.db")
     return tmp_path / "personas.db"
 
 

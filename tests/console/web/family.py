@@ -7,7 +7,8 @@ Tank-Strong. #5 is a Damage-Weak candidate. Their scores are made up, but for th
 from dataclasses import replace
 from itertools import count
 
-from archive_server.models import EpochSpec, NewEpoch, NewPersona, Opponent, Post, Run, Sample
+from archive_server.bodies import NewEpoch, Post, Run
+from archive_server.models import EpochSpec, NewPersona, PanelMember, Sample
 from personas.fighter import Fighter
 from personas.genome import GENOME_SCHEMA, Genome
 from personas.roles import Behaviour, Role
@@ -32,7 +33,7 @@ def genome(**genes):
 def begin_epoch(archive, previous=0, **changes):
     offered = dict.fromkeys(Skill, OFFERED)
     panel = [
-        Opponent(name=each.name, genome=each.genome.to_json(), skill=each.skill, offered=offered) for each in PANEL
+        PanelMember(name=each.name, genome=each.genome.to_json(), skill=each.skill, offered=offered) for each in PANEL
     ]
     archive.start_epoch(NewEpoch(previous=previous, spec=EpochSpec(panel=panel, rounds=ROUNDS, **BUILD | changes)))
 

@@ -5,7 +5,7 @@ import pytest
 
 from archive_server.models import Sample
 from archive_server.promotion import Tier, floor_of, tier_of
-from archive_server.tally import Tally
+from archive_server.scorecard import Scorecard
 from personas.roles import Role
 from personas.skills import Skill
 from soak.racing import UNKNOWN, Step, first_block_stage, next_step
@@ -23,7 +23,7 @@ def fight(tally, rng, truth, opponents, held_out=False, distance=280):
 
 def race(rng, lead, distance=280, prior=UNKNOWN, elite_blocks=8):
     """Returns how it ended, and the challenger's battles."""
-    elite, challenger = (Tally(SPEC, Skill.STRONG, Role.TANK) for _ in range(2))
+    elite, challenger = (Scorecard(SPEC, Skill.STRONG, Role.TANK) for _ in range(2))
     fight(elite, rng, 0.5, BLOCK * elite_blocks)
     fight(challenger, rng, 0.5 + lead, first_block_stage(None, BLOCK), distance=distance)
     while True:

@@ -7,9 +7,9 @@ from statistics import fmean
 
 import pytest
 
+from archive_server.bodies import NewEpoch
 from archive_server.client import ArchiveClient
 from archive_server.errors import Conflict
-from archive_server.models import NewEpoch
 from personas.errors import PersonasError
 from personas.fighter import Fighter
 from personas.genome import Genome
@@ -148,7 +148,7 @@ def test_a_new_archive_takes_the_starters_unless_it_is_from_scratch(tmp_path, la
     for from_scratch in (False, True):
         with ArchiveClient.open(tmp_path / f"{from_scratch}.db", create=True) as archive:
             begin(archive, landscape, from_scratch=from_scratch)
-            assert [seed.cell for seed in archive.overview().seeds] == ([] if from_scratch else [CELLS[0]])
+            assert [seed.cell for seed in archive.overview().carried] == ([] if from_scratch else [CELLS[0]])
             assert (JobSource(archive).take().fighter.genome["distance"] == 222) != from_scratch
 
 

@@ -45,7 +45,7 @@ def objective_first(spec: EpochSpec, share: float, survival: float) -> tuple[flo
     return (share, survival) if spec.objective == "share" else (survival, share)
 
 
-class Tally:
+class Scorecard:
     """Every opponent weighs the same, however many samples it has."""
 
     def __init__(self, spec: EpochSpec, skill: Skill, target: Role) -> None:

@@ -1,0 +1,71 @@
+"""What each route asks of the store. The HTTP server and a client of a file both go through these tables."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from archive_server.bodies import Changed, LearnerChange, LivePost, NewEpoch, Nothing, Pin, Post, SettingsChange
+from archive_server.errors import ArchiveError, describe
+from archive_server.store import Store
+
+Query = Mapping[str, str]
+
+
+def whole_number(query: Query, name: str, default: int, high: int = 10**9) -> int:
+    """A query parameter from 1 to `high`."""
+    text = query.get(name)
+    if text is None:
+        return default
+    if not (text.isascii() and text.isdigit() and len(text) < 19 and 1 <= int(text) <= high):
+        raise ArchiveError(f"{name} must be a whole number from 1 to {high:,}")
+    return int(text)
+
+
+READS: dict[str, Callable[[Store, Query], Any]] = {
+    "/personas": lambda store, query: store.overview(whole_number(query, "epoch", 0)),
+    "/personas/epoch": lambda store, query: store.epoch(whole_number(query, "number", 0)),
+    "/personas/profile": lambda store, query: store.profile(query.get("who", "")),
+    "/personas/lineage": lambda store, query: store.lineage(
+        query.get("who", ""), whole_number(query, "limit", 200, 10_000), whole_number(query, "skip", 0, 100_000)
+    ),
+    "/personas/stones": lambda store, query: store.stones(whole_number(query, "epoch", 0)),
+    "/personas/children": lambda store, query: store.children(
+        query.get("emitter", ""), whole_number(query, "epoch", 0), whole_number(query, "among", 100, 5000)
+    ),
+    "/personas/events": lambda store, query: store.events(whole_number(query, "limit", 50, 10_000), query.get("cell")),
+    "/personas/learners": lambda store, query: store.learners(whole_number(query, "limit", 200, 10_000)),
+}
+
+WRITES: dict[str, tuple[type[BaseModel], Callable[[Store, Any], Any]]] = {
+    "/personas/result": (Post, Store.record),
+    "/personas/live": (LivePost, lambda store, post: Changed(count=store.record_live(post))),
+    "/personas/epoch": (NewEpoch, Store.start_epoch),
+    "/personas/prune": (Nothing, lambda store, _: Changed(count=store.prune())),
+    "/personas/pin": (Pin, lambda store, pin: store.pin(pin.persona)),
+    "/personas/settings": (SettingsChange, lambda store, change: store.change_settings(change.root)),
+    "/personas/learners": (
+        LearnerChange,
+        lambda store, change: Changed(count=store.set_aside(change.learner, change.set_aside)),
+    ),
+}
+
+
+class FileLink:
+    """A client's way to a store in its own process: no socket, no key and no JSON."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def get(self, path: str, answer: Any, query: Query) -> Any:
+        return READS[path](self._store, query)
+
+    def post(self, path: str, answer: Any, body: BaseModel, slow: bool) -> Any:
+        try:
+            return WRITES[path][1](self._store, body)
+        except ValidationError as error:
+            raise ArchiveError(describe(error)) from error
+
+    def download(self, destination: Path) -> None:
+        self._store.copy_to(destination)
