@@ -1,7 +1,7 @@
 """Composes the archive's API, the console's views and pages, and the fights into one app."""
 
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -16,10 +16,10 @@ from archive_server.api import KeyGuard, api_routes
 from archive_server.keys import load_key
 from archive_server.store import Store
 from archive_server.views import view_routes
-from console.web.live import LiveRuns
+from console.web.live_socket import LiveSockets
 from console.web.safety import SameSiteOnly, Site
 from console.web.tasks import task_routes
-from console.web.workers import WorkerPool
+from console.web.workers import ConsoleWorkers
 
 STATIC = Path(__file__).parent / "static"
 
@@ -27,15 +27,13 @@ STATIC = Path(__file__).parent / "static"
 @asynccontextmanager
 async def open_app(archive: Path, site: Site) -> AsyncIterator[tuple[Starlette, str]]:
     """The app and its key. Only the page's own files are served without the key."""
-    async with AsyncExitStack() as stack:
-        store = stack.enter_context(Store.open(archive, create=True))
-        pool = await stack.enter_async_context(WorkerPool(archive))
+    with Store.open(archive, create=True) as store, closing(ConsoleWorkers(archive)) as workers:
         key = load_key(archive)
-        guarded = [*api_routes(store), *view_routes(store), *task_routes(store, pool)]
+        guarded = [*api_routes(store), *view_routes(store), *task_routes(store, workers)]
         routes = [
             Route("/", _page),
             Mount("/static", StaticFiles(directory=STATIC)),
-            WebSocketRoute("/console/live", LiveRuns(archive, key).attend),
+            WebSocketRoute("/console/live", LiveSockets(workers, key).attend),
             Mount("", routes=guarded, middleware=[Middleware(KeyGuard, key=key)]),
         ]
         middleware = [Middleware(SameSiteOnly, site=site)]

@@ -14,15 +14,15 @@ from archive_server.store import Store
 from archive_server.views.activity import samples
 from archive_server.views.rows import Json
 from console.web.requests import EpochRequest, PairReplay, SampleReplay, StoredReplay
-from console.web.workers import WorkerPool
+from console.web.workers import ConsoleWorkers
 
 _JSON = "application/json"
 
 
-def task_routes(store: Store, pool: WorkerPool) -> list[Route]:
+def task_routes(store: Store, workers: ConsoleWorkers) -> list[Route]:
     return [
-        Route("/console/replay", endpoint(partial(_replay, store, pool))),
-        Route("/console/epoch", endpoint(partial(_new_epoch, pool)), methods=["POST"]),
+        Route("/console/replay", endpoint(partial(_replay, store, workers))),
+        Route("/console/epoch", endpoint(partial(_new_epoch, workers)), methods=["POST"]),
     ]
 
 
@@ -31,7 +31,7 @@ def _sample(store: Store, number: int) -> Json | None:
         return next(iter(samples(store, db, "?", [number])), None)
 
 
-async def _replay(store: Store, pool: WorkerPool, request: Request) -> Response:
+async def _replay(store: Store, workers: ConsoleWorkers, request: Request) -> Response:
     query = dict(request.query_params)
     sample = None
     wanted: PairReplay | StoredReplay
@@ -47,8 +47,8 @@ async def _replay(store: Store, pool: WorkerPool, request: Request) -> Response:
     else:
         wanted = PairReplay.model_validate(query)
     # The film is megabytes of JSON, which this process has no need to parse.
-    return Response(b'{"sample":%b,"film":%b}' % (to_json(sample), await pool.ask(wanted)), media_type=_JSON)
+    return Response(b'{"sample":%b,"film":%b}' % (to_json(sample), await workers.ask(wanted)), media_type=_JSON)
 
 
-async def _new_epoch(pool: WorkerPool, request: Request) -> Response:
-    return Response(await pool.ask(await read_body(request, EpochRequest)), media_type=_JSON)
+async def _new_epoch(workers: ConsoleWorkers, request: Request) -> Response:
+    return Response(await workers.ask(await read_body(request, EpochRequest)), media_type=_JSON)

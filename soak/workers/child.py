@@ -1,4 +1,4 @@
-"""A worker process: proves its behaviour, then fights the bouts that arrive on standard input."""
+"""A worker process: proves its behaviour, then runs the tasks that arrive on standard input."""
 
 import os
 import pickle
@@ -6,13 +6,14 @@ import queue
 import signal
 import sys
 import threading
-from typing import IO
+from functools import partial
+from typing import IO, Any
 
 from personas.errors import PersonasError
-from soak.workers.process import Proof, Reply, relay, send
+from soak.workers.supervisor import Parent, Proof, Reply, relay, send
 
 
-def _listen(requests: IO[bytes], inbox: "queue.SimpleQueue[bytes]") -> None:
+def _listen(requests: IO[bytes], inbox: "queue.SimpleQueue[Any]") -> None:
     relay(requests, inbox)
     # The pipe closes however the parent ends, kill -9 included. Battles release the GIL, so this runs in mid-battle.
     os._exit(0)
@@ -32,9 +33,9 @@ def _prove() -> Proof | str:
         return _one_line(error)
 
 
-def _fight(bout: bytes) -> Reply:
+def _run(task: bytes, parent: Parent) -> Reply:
     try:
-        return Reply(pickle.dumps(pickle.loads(bout).fight()))
+        return Reply(pickle.dumps(pickle.loads(task)(parent)))
     except PersonasError as error:
         return Reply(failure=f"failed ({error})")
     except Exception as error:
@@ -46,12 +47,13 @@ def main() -> None:
     requests = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not land among the replies
-    inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=[requests, inbox], daemon=True).start()
+    parent = Parent(listen=lambda seconds: inbox.get(timeout=seconds), tell=partial(send, replies))
     try:
         send(replies, _prove())
         while True:
-            send(replies, _fight(inbox.get()))
+            send(replies, _run(inbox.get(), parent))
     except BrokenPipeError:
         os._exit(0)
 

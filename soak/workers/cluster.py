@@ -14,7 +14,7 @@ from distributed.client import ClosedClientError
 
 from personas.errors import PersonasError
 from soak.workers.pool import Outcome, Pool, Ticket
-from soak.workers.process import Proof, Reply, UnfitWorker
+from soak.workers.supervisor import Proof, Reply, UnfitWorker
 from soak.workers.tasks import fight_bout, prove_worker
 
 CONNECT_SECONDS = 10
@@ -22,7 +22,7 @@ ROLL_CALL_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
-class _Flight:
+class _Submission:
     ticket: Ticket
     future: Future
     allowed: frozenset[str]
@@ -40,7 +40,7 @@ class ClusterPool(Pool):
         self._proven: frozenset[str] = frozenset()
         self._refused: dict[str, str] = {}
         self._waiting: deque[Ticket] = deque()
-        self._flights: dict[str, _Flight] = {}  # by task key
+        self._submitted: dict[str, _Submission] = {}  # by task key
         self._topic = f"battles-{uuid.uuid4().hex}"
         self._next_roll_call = 0.0
         for name in ("distributed", "distributed.client"):  # they log tracebacks for what we report in one line
@@ -81,11 +81,11 @@ class ClusterPool(Pool):
             self._dispatch()
 
     def _dispatch(self) -> None:
-        while self._waiting and self._proven and (self._jobs is None or len(self._flights) < self._jobs):
+        while self._waiting and self._proven and (self._jobs is None or len(self._submitted) < self._jobs):
             ticket, key = self._waiting.popleft(), f"battle-{uuid.uuid4().hex}"
             arguments = ticket.request, self._proof, self._topic
             future = self._client.submit(fight_bout, *arguments, key=key, workers=list(self._proven))
-            self._flights[key] = _Flight(ticket, future, self._proven)
+            self._submitted[key] = _Submission(ticket, future, self._proven)
             future.add_done_callback(self._on_task_end)
 
     def _on_reply(self, event: tuple[float, tuple[str, bytes, str | None]]) -> None:
@@ -101,21 +101,21 @@ class ClusterPool(Pool):
         with self._reaching_scheduler():
             for key, reply in done:
                 # A key comes twice if Dask ran its task again.
-                if (flight := self._flights.pop(key, None)) and (reply := reply or self._explain(flight)):
-                    outcomes.append(flight.ticket.outcome(reply))
+                if (submission := self._submitted.pop(key, None)) and (reply := reply or self._explain(submission)):
+                    outcomes.append(submission.ticket.outcome(reply))
             if time.monotonic() >= self._next_roll_call or not self._proven:
                 self._roll_call()
             self._dispatch()
         return outcomes
 
-    def _explain(self, flight: _Flight) -> Reply | None:
+    def _explain(self, submission: _Submission) -> Reply | None:
         """Why a task gave no reply, or None if that was not the battle's doing and it will be sent again."""
-        error = flight.future.exception() if flight.future.status == "error" else None
+        error = submission.future.exception() if submission.future.status == "error" else None
         if isinstance(error, UnfitWorker):  # another release has taken a proven worker's address
             self._proven = frozenset()
         elif error:
             return Reply(failure=f"was lost on the cluster ({type(error).__name__})")
-        self._waiting.append(flight.ticket)
+        self._waiting.append(submission.ticket)
         return None
 
     def _roll_call(self) -> None:
@@ -132,10 +132,10 @@ class ClusterPool(Pool):
         if self._refused and len(self._refused) == len(self._threads):
             reason = next(iter(self._refused.values()))
             raise PersonasError(f"no worker of the scheduler at {self._address} can be used: {reason}")
-        for key, flight in list(self._flights.items()):
-            if not flight.allowed & self._proven:  # it would wait for ever
-                self._waiting.append(self._flights.pop(key).ticket)
-                flight.future.cancel()
+        for key, submission in list(self._submitted.items()):
+            if not submission.allowed & self._proven:  # it would wait for ever
+                self._waiting.append(self._submitted.pop(key).ticket)
+                submission.future.cancel()
 
     def _examine(self, address: str) -> None:
         if address not in self._proving:

@@ -4,7 +4,7 @@ import os
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from soak.workers.pool import Outcome, Pool, Ticket
-from soak.workers.process import Crew, Proof, Reply
+from soak.workers.supervisor import Proof, Reply, Supervisor
 
 
 def usable_cores() -> int:
@@ -18,22 +18,22 @@ class LocalPool(Pool):
         super().__init__()
         self._jobs = jobs
         self._proof = Proof.expected()
-        self._crew = Crew()
+        self._supervisor = Supervisor()
         self._threads = ThreadPoolExecutor(jobs, thread_name_prefix="battle")
         for _ in range(jobs):  # a failure here recurs, and is raised, with the first bout
-            self._threads.submit(self._crew.prove, self._proof, recruit=True)
+            self._threads.submit(self._supervisor.prove, self._proof, another=True)
 
     @property
     def workers(self) -> int:
         return self._jobs
 
     def _start(self, ticket: Ticket) -> None:
-        future = self._threads.submit(self._crew.fight, ticket.request, self._proof)
+        future = self._threads.submit(self._supervisor.run, ticket.request, self._proof)
         future.add_done_callback(lambda future: self._done.put((ticket, future)))
 
     def _finish(self, done: list[tuple[Ticket, Future[Reply]]]) -> list[Outcome]:
         return [ticket.outcome(future.result()) for ticket, future in done]
 
     def close(self) -> None:
-        self._crew.close()
+        self._supervisor.close()
         self._threads.shutdown(cancel_futures=True)

@@ -6,12 +6,13 @@ import queue
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
 from personas.errors import PersonasError
 from personas.setup import Setup
-from soak.workers.process import Reply, Request
+from soak.workers.supervisor import Parent, Reply, Request
 
 if TYPE_CHECKING:
     from personas.fighter import Fighter
@@ -43,6 +44,10 @@ class Bout:
     def describe(self) -> str:
         """One line from which the battle can be fought again."""
         return f"seed {self.seed}, {self.rounds} rounds, {_describe(self.first)} against {_describe(self.second)}"
+
+
+def _fight(bout: Bout, parent: Parent) -> "BattleResult":
+    return bout.fight()
 
 
 def _describe(fighter: "Fighter") -> str:
@@ -96,7 +101,7 @@ class Pool(ABC):
         return max(0, self.depth * max(self.workers, 1) - self.pending)
 
     def submit(self, bout: Bout, tag: Any = None) -> None:
-        self._start(Ticket(bout, tag, Request(pickle.dumps(bout), bout.time_limit())))
+        self._start(Ticket(bout, tag, Request(pickle.dumps(partial(_fight, bout)), bout.time_limit())))
         self.pending += 1
 
     def collect(self, timeout: float = 1.0) -> list[Outcome]:

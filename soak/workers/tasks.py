@@ -2,17 +2,17 @@
 
 from distributed import get_worker
 
-from soak.workers.process import Crew, Proof, Request
+from soak.workers.supervisor import Proof, Request, Supervisor
 
-_crew = Crew()
+_supervisor = Supervisor()
 
 
 def prove_worker(expected: Proof) -> None:
-    _crew.prove(expected)
+    _supervisor.prove(expected)
 
 
 def fight_bout(request: Request, expected: Proof, topic: str) -> None:
     """The reply is pushed. Fetching it would cost a round trip, and half a minute if this worker had died meanwhile."""
-    reply = _crew.fight(request, expected)
+    reply = _supervisor.run(request, expected)
     worker = get_worker()
     worker.log_event(topic, (worker.get_current_task(), reply.result, reply.failure))

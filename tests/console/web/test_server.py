@@ -18,10 +18,9 @@ from websockets.sync.client import connect
 from archive_server.views import VIEWS
 from console.web import listening
 from console.web.app import STATIC
-from console.web.live import MAX_LIVE_RUNS
 from console.web.safety import Site
 from console.web.server import serving
-from console.web.workers import MAX_WAITING, POOL_SIZE
+from console.web.workers import MAX_LIVE_RUNS, MAX_WAITING, POOL_SIZE
 from tests.processes import assert_all_end, descendants, python
 
 

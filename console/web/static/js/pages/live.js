@@ -3,7 +3,7 @@ import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { capitalised } from "../core/format.js";
 import { Broadcast } from "../fight/broadcast.js";
-import { HELM_KEYS, helmOf } from "../fight/helm.js";
+import { DRIVING_KEYS, driverOf } from "../fight/driver.js";
 import { VERDICT_MARKS, overlay, overlaySettings } from "../fight/overlay.js";
 import { keyHelp, layerSwitches, stage } from "../fight/stage.js";
 import { onSubmit, segments, select } from "../widgets/fields.js";
@@ -17,7 +17,7 @@ const focusArena = () => document.querySelector("canvas").focus();
 
 export function livePage() {
   const broadcast = new Broadcast();
-  const helm = helmOf(broadcast);
+  const driver = driverOf(broadcast);
 
   function screen() {
     const { isOn, isFighting, isTouched, verdict, frames } = broadcast;
@@ -25,7 +25,7 @@ export function livePage() {
     const button = (label, symbol, isEnabled, onclick) =>
       h("button.button", { "aria-disabled": !isEnabled, onclick: () => isEnabled && onclick() }, icon(symbol), label);
     const takeOver = () => {
-      helm.takeOver();
+      driver.takeOver();
       focusArena();
     };
     return stage(
@@ -33,7 +33,7 @@ export function livePage() {
       {
         label: "The arena. During a run, the arrow keys or Space take over the first tank.",
         caption: frame && [h("b", `Round ${frame.round} of ${broadcast.card.rounds}`), `turn ${frame.turn}`],
-        handlers: helm.handlers,
+        handlers: driver.handlers,
         overlay: overlay(broadcast),
         cover: cover(broadcast),
       },
@@ -48,7 +48,7 @@ export function livePage() {
         : button("Skip to the end", "forward", isFighting, () => broadcast.send({ skip: true })),
       button("Take over", "keys", isFighting && !isTouched, takeOver),
       segments("Speed", SPEEDS, broadcast.speed, (speed) => broadcast.setSpeed(speed)),
-      isTouched && isFighting && helm.pad(),
+      isTouched && isFighting && driver.pad(),
     );
   }
 
@@ -71,7 +71,7 @@ export function livePage() {
           select({ name: "against", "aria-label": "Opponent" }, opponents),
           h("button.button", "Play against"),
         ),
-        keyHelp(HELM_KEYS),
+        keyHelp(DRIVING_KEYS),
       ),
     );
   }

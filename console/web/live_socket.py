@@ -3,24 +3,22 @@
 import asyncio
 import contextlib
 import secrets
-from pathlib import Path
 
 from pydantic import ValidationError
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from archive_server.errors import ArchiveError, WrongKey, describe
 from console.web.requests import LiveStart
-from console.web.workers import Busy, Worker
-from soak.watch.pacing import LiveCommand
+from console.web.workers import ConsoleWorkers
+from soak.live.pacing import LiveCommand
+from soak.workers.supervisor import Worker
 
-MAX_LIVE_RUNS = 2
 _SIGN_IN_SECONDS = 10
 
 
-class LiveRuns:
-    def __init__(self, archive: Path, key: str) -> None:
-        self._archive, self._key = archive, key.encode()
-        self._running = 0
+class LiveSockets:
+    def __init__(self, workers: ConsoleWorkers, key: str) -> None:
+        self._workers, self._key = workers, key.encode()
 
     async def attend(self, socket: WebSocket) -> None:
         with contextlib.suppress(WebSocketDisconnect):
@@ -42,20 +40,18 @@ class LiveRuns:
         return start
 
     async def _run(self, socket: WebSocket, start: LiveStart) -> None:
-        if self._running >= MAX_LIVE_RUNS:
-            raise Busy(f"{MAX_LIVE_RUNS} live runs are open already; stop one of them first")
-        async with contextlib.AsyncExitStack() as stack:
-            self._running += 1
-            stack.callback(self._release)
-            worker = await Worker.start(self._archive)
-            stack.push_async_callback(worker.stop)
-            await worker.send(start)
-            relays = [asyncio.create_task(relay(socket, worker)) for relay in (_show, _steer)]
-            stack.push_async_callback(_cancel, relays)
-            await next(asyncio.as_completed(relays))
+        with self._workers.live_run(start) as worker:
+            relays = [asyncio.create_task(relay(socket, worker)) for relay in (self._show, _steer)]
+            try:
+                await next(asyncio.as_completed(relays))
+            finally:
+                for relay in relays:
+                    relay.cancel()
+                await asyncio.gather(*relays, return_exceptions=True)
 
-    def _release(self) -> None:
-        self._running -= 1
+    async def _show(self, socket: WebSocket, worker: Worker) -> None:
+        while True:
+            await socket.send_text((await self._workers.hear(worker)).decode())
 
 
 async def _receive(socket: WebSocket) -> str | bytes:
@@ -65,17 +61,6 @@ async def _receive(socket: WebSocket) -> str | bytes:
     return message.get("text") or message.get("bytes") or ""
 
 
-async def _show(socket: WebSocket, worker: Worker) -> None:
-    while True:
-        await socket.send_text((await worker.receive()).decode())
-
-
 async def _steer(socket: WebSocket, worker: Worker) -> None:
     while True:
-        await worker.send(LiveCommand.model_validate_json(await _receive(socket)))
-
-
-async def _cancel(tasks: list[asyncio.Task[None]]) -> None:
-    for task in tasks:
-        task.cancel()
-    await asyncio.gather(*tasks, return_exceptions=True)
+        worker.send(LiveCommand.model_validate_json(await _receive(socket)))

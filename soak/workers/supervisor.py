@@ -1,6 +1,6 @@
-"""Supervised worker processes. Local pools and Dask workers both fight through these, so faults are handled once.
+"""Supervised worker processes. Local pools, Dask workers and the console all use these, so faults are handled once.
 
-Bouts and results pass as bytes: a Dask scheduler or worker relays them without importing numba.
+Tasks and results pass as bytes: a Dask scheduler or worker relays them without importing numba.
 """
 
 import contextlib
@@ -10,6 +10,7 @@ import queue
 import subprocess
 import sys
 import threading
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -48,8 +49,19 @@ class Proof:
 
 
 @dataclass(frozen=True)
+class Parent:
+    """A task's line to whoever started it. `listen(seconds)` raises `queue.Empty` when the time is up."""
+
+    listen: Callable[[float | None], Any]
+    tell: Callable[[object], None]
+
+
+Task = Callable[[Parent], object]
+
+
+@dataclass(frozen=True)
 class Request:
-    bout: bytes
+    task: bytes  # pickled
     time_limit: float
 
 
@@ -71,11 +83,11 @@ def relay(stream: IO[bytes], inbox: "queue.SimpleQueue[Any]") -> None:
             inbox.put(pickle.load(stream))
 
 
-class _Lost(Exception):
+class WorkerLost(Exception):
     """The worker process is gone. The text says how, as what became of its battle."""
 
 
-class _Worker:
+class Worker:
     def __init__(self) -> None:
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "soak.workers.child"],
@@ -98,9 +110,9 @@ class _Worker:
         try:
             message = self._inbox.get(timeout=time_limit)
         except queue.Empty:
-            raise _Lost(f"ran away (no result within {time_limit:g} s)") from None
+            raise WorkerLost(f"ran away (no result within {time_limit:g} s)") from None
         if message is None:
-            raise _Lost(f"crashed its worker (exit status {self._process.wait()})")
+            raise WorkerLost(f"crashed its worker (exit status {self._process.wait()})")
         return message
 
     def proof(self) -> Proof:
@@ -111,10 +123,14 @@ class _Worker:
             self._proof = greeting
         return self._proof
 
-    def fight(self, request: Request) -> Reply:
+    def send(self, message: object) -> None:
         with contextlib.suppress(OSError, ValueError):  # a dead worker shows in what we receive
-            send(self._requests, request.bout)
-        return self._receive(request.time_limit)
+            send(self._requests, message)
+
+    def receive(self, time_limit: float | None = None) -> Any:
+        """What the task tells its parent, and at last its `Reply`."""
+        self.proof()
+        return self._receive(time_limit)
 
     def stop(self) -> None:
         self._process.kill()
@@ -123,27 +139,29 @@ class _Worker:
             self._requests.close()
 
 
-class Crew:
+class Supervisor:
     """As many workers as there are threads calling at once. A lost worker is replaced by the next call."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._everyone: set[_Worker] = set()
-        self._idle: list[_Worker] = []
+        self._everyone: set[Worker] = set()
+        self._idle: list[Worker] = []
         self._closed = False
         self._first_start = threading.Lock()
         self._compiled = False
 
-    def prove(self, expected: Proof, *, recruit: bool = False) -> None:
-        """Have a worker ready and proven: with `recruit`, one more than there was."""
-        self._idle.append(self._proven_worker(expected, recruit=recruit))
+    def prove(self, expected: Proof, *, another: bool = False) -> None:
+        """Have a worker ready and proven: with `another`, one more than there was."""
+        self._idle.append(self._proven_worker(expected, another=another))
 
-    def fight(self, request: Request, expected: Proof) -> Reply:
+    def run(self, request: Request, expected: Proof | None) -> Reply:
+        """The task's reply. It is tried again if its worker is lost. Without `expected`, any brain will do."""
         for _ in range(ATTEMPTS):
             worker = self._proven_worker(expected)
             try:
-                reply = worker.fight(request)
-            except _Lost as lost:
+                worker.send(request.task)
+                reply = worker.receive(request.time_limit)
+            except WorkerLost as lost:
                 self._dismiss(worker)
                 failure = str(lost)
             else:
@@ -151,25 +169,40 @@ class Crew:
                 return reply
         return Reply(failure=failure)
 
-    def _proven_worker(self, expected: Proof, *, recruit: bool = False) -> _Worker:
+    @contextlib.contextmanager
+    def dedicated(self, task: Task) -> Iterator[Worker]:
+        """A worker of its own for a task that talks with its parent. It ends with the block."""
+        worker = self._idle_or_new(another=True)
+        try:
+            worker.send(pickle.dumps(task))
+            yield worker
+        finally:
+            self._dismiss(worker)
+
+    def _proven_worker(self, expected: Proof | None, *, another: bool = False) -> Worker:
         with self._first_start:  # the first starts alone, so that a cold compile is paid once and not on every core
             if not self._compiled:
-                worker = self._take_worker(expected, recruit)
+                worker = self._take_worker(expected, another)
                 self._compiled = True
                 return worker
-        return self._take_worker(expected, recruit)
+        return self._take_worker(expected, another)
 
-    def _take_worker(self, expected: Proof, recruit: bool) -> _Worker:
+    def _idle_or_new(self, another: bool) -> Worker:
+        with self._lock:
+            if self._closed:
+                raise UnfitWorker("the workers have been stopped")
+            worker = self._idle.pop() if self._idle and not another else Worker()
+            self._everyone.add(worker)
+            return worker
+
+    def _take_worker(self, expected: Proof | None, another: bool) -> Worker:
         for _ in range(ATTEMPTS):
-            with self._lock:
-                if self._closed:
-                    raise UnfitWorker("the workers have been stopped")
-                worker = self._idle.pop() if self._idle and not recruit else _Worker()
-                self._everyone.add(worker)
+            worker = self._idle_or_new(another)
             try:
-                expected.check(worker.proof())
+                shown = worker.proof()
+                (expected or shown).check(shown)
                 return worker
-            except _Lost as lost:
+            except WorkerLost as lost:
                 self._dismiss(worker)
                 failure = str(lost)
             except UnfitWorker:
@@ -177,7 +210,7 @@ class Crew:
                 raise
         raise UnfitWorker(f"no worker could start: the golden battle {failure}")
 
-    def _dismiss(self, worker: _Worker) -> None:
+    def _dismiss(self, worker: Worker) -> None:
         worker.stop()
         with self._lock:
             self._everyone.discard(worker)

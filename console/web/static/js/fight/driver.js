@@ -24,14 +24,14 @@ const PAD = [
   ["fire", "Fire", "Fire"],
 ];
 
-export const HELM_KEYS = [
+export const DRIVING_KEYS = [
   [["↑", "↓", "←", "→"], "drive (or W S A D)"],
   [["Space"], "fire"],
   [["1", "2", "3"], "bullet power"],
   [["Q", "E"], "lead left or right"],
 ];
 
-export function helmOf(broadcast) {
+export function driverOf(broadcast) {
   const held = new Set();
   let [power, aim] = [2, null];
   const axis = (positive, negative) => held.has(positive) - held.has(negative);
@@ -40,7 +40,7 @@ export function helmOf(broadcast) {
     if (!broadcast.isFighting) return;
     if (!broadcast.isTouched) broadcast.setSpeed(1);
     broadcast.send({
-      helm: {
+      driver: {
         drive: axis("ahead", "back"),
         steer: axis("left", "right"),
         lead: axis("leadLeft", "leadRight"),

@@ -14,9 +14,9 @@ from personas.roles import Behaviour, Cell, Role, role_of
 from personas.setup import Setup
 from soak.battle import Battle
 from soak.epochs import DEFAULT_ROUNDS, EpochChange, fighter_of, start_epoch
+from soak.live.driver import DriverInput
+from soak.live.frames import MAX_BATTLE_TURNS, MAX_ROUND_TURNS, Camera, Json
 from soak.panel import PANEL
-from soak.watch.frames import MAX_BATTLE_TURNS, MAX_ROUND_TURNS, Camera, Json
-from soak.watch.helm import Helm
 from soak.who import from_profile
 from soak.workers import Bout
 
@@ -27,7 +27,7 @@ DUEL_ROUNDS = 3
 
 
 @dataclass(frozen=True)
-class Billing:
+class Matchup:
     """A battle, and what the overlay says of it. Only one with an assignment can score."""
 
     bout: Bout
@@ -40,92 +40,98 @@ class Billing:
     assignment: "Assignment | None" = None
 
 
-class Flight:
+class LiveBattle:
     """One battle in progress."""
 
-    def __init__(self, billing: Billing, helm: Helm | None = None) -> None:
-        bout = billing.bout
-        self.billing = billing
+    def __init__(self, matchup: Matchup, driver: DriverInput | None = None) -> None:
+        bout = matchup.bout
+        self.matchup = matchup
         self.battle = Battle(bout.first, bout.second, rounds=bout.rounds, seed=bout.seed, setup=bout.setup)
         self.camera = Camera(self.battle, side=0)
         self.is_too_long = False
-        self._helm = helm
+        self._driver = driver
+        self._unapplied: DriverInput | None = None
         self._turns = 0
 
     @property
     def is_touched(self) -> bool:
-        return self._helm is not None
+        return self._driver is not None
 
     @property
     def is_over(self) -> bool:
         return self.battle.over or self.is_too_long
 
-    def take_over(self, helm: Helm) -> None:
-        self._helm = helm
+    def take_over(self, driver: DriverInput) -> None:
+        # A key that goes down and up between two turns still counts for one.
+        self._unapplied = driver.with_presses_of(self._unapplied or driver)
+        self._driver = driver
 
     def advance(self) -> None:
-        if self._helm:
+        if self._driver:
             self.battle.release(0)
-            self._helm.apply(self.battle.arena)
+            (self._unapplied or self._driver).apply(self.battle.arena)
+            self._unapplied = None
         self.battle.advance()
         self._turns += 1
         self.is_too_long = self._turns >= MAX_BATTLE_TURNS or self.battle.arena.array[0]["turn"] >= MAX_ROUND_TURNS
 
     def card(self) -> Json:
-        billing, bout = self.billing, self.billing.bout
+        matchup, bout = self.matchup, self.matchup.bout
         return {
             "names": [bout.first.name, bout.second.name],
             "arena": bout.setup,
             "rounds": bout.rounds,
-            "role": billing.cell and billing.cell.role,
-            "cell": billing.cell and billing.cell.title,
-            "job": billing.job,
-            "changes": billing.changes,
-            "objective": billing.objective,
-            "elite_score": billing.elite_score,
+            "role": matchup.cell and matchup.cell.role,
+            "cell": matchup.cell and matchup.cell.title,
+            "job": matchup.job,
+            "is_job": matchup.assignment is not None,
+            "changes": matchup.changes,
+            "objective": matchup.objective,
+            "elite_score": matchup.elite_score,
         }
 
     def meters(self) -> Json:
-        result, billing = self.battle.result(), self.billing
+        result, matchup = self.battle.result(), self.matchup
         meters: Json = {"touched": self.is_touched, "score": result.survival}
-        if billing.objective == "share":
+        meters["rounds_won"] = [side.rounds_won for side in result.sides]
+        if matchup.objective == "share":
             # A round is scored when it ends; until then, the damage dealt in it stands in.
             dealt = [0 if self.battle.round_over else float(bot.tally.bullet_damage) for bot in self.battle.arena.bots]
             mine, theirs = (side.score + damage for side, damage in zip(result.sides, dealt, strict=True))
             meters["score"] = mine / (mine + theirs) if mine + theirs else 0.5
         own = result.sides[0]
-        if billing.offered and own.shots:
-            preference = Behaviour(own.mean_distance, own.mean_power).minus(billing.offered)
-            role = role_of(preference, billing.cell.role if billing.cell else Role.TANK)
+        if matchup.offered and own.shots:
+            preference = Behaviour(own.mean_distance, own.mean_power).minus(matchup.offered)
+            role = role_of(preference, matchup.cell.role if matchup.cell else Role.TANK)
             meters |= {"role": role, **preference._asdict()}
         return meters
 
 
-class Programme:
+class LiveRun:
     """The pinned persona; else a job, if learning is on; else the default. Or a person, against `rival`."""
 
     def __init__(self, archive: ArchiveClient, rival: Fighter | None, say: Callable[[str], None]) -> None:
         self._archive, self._rival, self._say = archive, rival, say
         self._jobs: JobSource | None = None
 
-    def next_flight(self) -> Flight:
+    def next_battle(self) -> LiveBattle:
         if self._rival:
             person = Fighter(Genome(), name="You")
             bout = Bout(person, self._rival, DUEL_ROUNDS, secrets.randbits(32), Setup())
-            return Flight(Billing(bout, f"against {self._rival.name}"), Helm())
+            return LiveBattle(Matchup(bout, f"against {self._rival.name}"), DriverInput())
         overview = self._archive.overview()
         if overview.settings.learning and not overview.pin:
-            return Flight(self._job(overview.epoch))
+            return LiveBattle(self._job(overview.epoch))
         epoch = self._archive.epoch(overview.epoch) if overview.epoch else None
         if not overview.pin:
-            return Flight(_exhibition(Fighter(Genome()), "learning is off", epoch, None, []))
+            return LiveBattle(_exhibition(Fighter(Genome()), "learning is off", epoch, None, []))
         profile = self._archive.profile(overview.pin.id)
         who = from_profile(profile)
         cell = Cell(who.role or overview.pin.target, overview.pin.skill)
         elite = overview.elites.get(cell)
-        return Flight(_exhibition(who.fighter, "pinned", epoch, cell, elite.standing.by_opponent if elite else []))
+        return LiveBattle(_exhibition(who.fighter, "pinned", epoch, cell, elite.standing.by_opponent if elite else []))
 
-    def _job(self, epoch: int) -> Billing:
+    def _job(self, epoch: int) -> Matchup:
         from soak.jobs import JobSource  # brings ribs, whose two seconds nothing else here needs
 
         if not epoch:
@@ -136,20 +142,20 @@ class Programme:
         self._jobs.refresh()
         job = self._jobs.take()
         objective = self._jobs.epoch.spec.objective
-        return Billing(job.bout, job.caption, job.cell, job.offered, job.elite_score, objective, job.changes, job)
+        return Matchup(job.bout, job.caption, job.cell, job.offered, job.elite_score, objective, job.changes, job)
 
-    def conclude(self, flight: Flight) -> Json:
-        """Posts the flight's sample if it may score, and says what came of it."""
-        billing, result = flight.billing, flight.battle.result()
-        scored = f"{getattr(result, billing.objective):.1%} {billing.objective} against {billing.bout.second.name}"
-        objection = self._objection(flight)
-        if self._jobs and billing.assignment:
+    def conclude(self, live: LiveBattle) -> Json:
+        """Posts the battle's sample if it may score, and says what came of it."""
+        matchup, result = live.matchup, live.battle.result()
+        scored = f"{getattr(result, matchup.objective):.1%} {matchup.objective} against {matchup.bout.second.name}"
+        objection = self._objection(live)
+        if self._jobs and matchup.assignment:
             if objection:
-                self._jobs.abandon(billing.assignment)
+                self._jobs.abandon(matchup.assignment)
             else:
-                self._jobs.finish(billing.assignment, result)
+                self._jobs.finish(matchup.assignment, result)
                 if verdicts := self._jobs.flush():
-                    return _judged(verdicts[-1], scored, billing.elite_score, self._jobs.epoch.spec.rules.min_blocks)
+                    return _judged(verdicts[-1], scored, matchup.elite_score, self._jobs.epoch.spec.rules.min_blocks)
                 objection = "its epoch ended during the battle"
         return {
             "outcome": "unscored",
@@ -157,27 +163,30 @@ class Programme:
             "detail": f"{scored}. Nothing was posted.",
         }
 
-    def _objection(self, flight: Flight) -> str | None:
-        if flight.is_touched:
+    def _objection(self, live: LiveBattle) -> str | None:
+        if live.is_touched:
             return "a person had the controls"
-        if flight.is_too_long:
+        if live.is_too_long:
             return "the battle ran too long"
-        if not flight.billing.assignment:
-            return flight.billing.job
-        return None if self._archive.overview().settings.learning else "learning was turned off"
+        if not live.matchup.assignment:
+            return live.matchup.job
+        overview = self._archive.overview()
+        if overview.pin:
+            return f"{overview.pin.name} was pinned"
+        return None if overview.settings.learning else "learning was turned off"
 
 
 def _exhibition(
     fighter: Fighter, why: str, epoch: Epoch | None, cell: Cell | None, elite_scores: list[float | None]
-) -> Billing:
+) -> Matchup:
     """Against one of the panel, under the epoch's conditions if there is one."""
     seed = secrets.randbits(32)
     if epoch is None:
-        return Billing(Bout(fighter, secrets.choice(PANEL), DEFAULT_ROUNDS, seed, Setup()), why, cell)
+        return Matchup(Bout(fighter, secrets.choice(PANEL), DEFAULT_ROUNDS, seed, Setup()), why, cell)
     spec, index = epoch.spec, secrets.randbelow(len(epoch.spec.panel))
     bout = Bout(fighter, fighter_of(spec.panel[index]), spec.rounds, seed, spec.setup)
     offered = spec.panel[index].offered[fighter.skill]
-    return Billing(bout, why, cell, offered, elite_scores[index] if elite_scores else None, spec.objective)
+    return Matchup(bout, why, cell, offered, elite_scores[index] if elite_scores else None, spec.objective)
 
 
 def _judged(verdict: RunReceipt, scored: str, elite_score: float | None, blocks_needed: int) -> Json:

@@ -1,7 +1,7 @@
 """A person's hands on the first tank."""
 
 from math import atan2, degrees, remainder
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field
 
@@ -16,7 +16,7 @@ _FLAT_OUT = 100.0  # the arena holds each rate to its limit
 _LEAD_DEGREES = 20
 
 
-class Helm(Model):
+class DriverInput(Model):
     """What is held down. Left is positive, as angles are."""
 
     drive: Direction = 0
@@ -25,6 +25,10 @@ class Helm(Model):
     fire: bool = False
     power: float = Field(default=2, ge=0.1, le=3)
     aim: tuple[float, float] | None = None  # without one, the gun follows the enemy
+
+    def with_presses_of(self, earlier: Self) -> Self:
+        keys = ("drive", "steer", "lead", "fire")
+        return self.model_copy(update={key: getattr(self, key) or getattr(earlier, key) for key in keys})
 
     def apply(self, arena: "Arena") -> None:
         me, enemy = arena.bots
