@@ -2,10 +2,12 @@
 
 import gzip
 import json
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
+from personas.files import require_free
 from personas.setup import Setup
 from soak import wire
 from soak.arena import Arena, messages
@@ -27,6 +29,15 @@ def numbered(path: Path, number: int) -> Path:
     return path.with_name(f"{path.name.removesuffix(suffix)}-{number}{suffix}")
 
 
+def is_our_recording(path: Path) -> bool:
+    """Such a file may be recorded over. The official recorder's may not: no seed brings one back."""
+    try:
+        with gzip.open(path) as file:
+            return b'"sessionId":"personas-1"' in file.readline(4096)
+    except (OSError, EOFError, zlib.error):
+        return False
+
+
 class Recorder:
     """Call `write` after each `Battle.advance`. A battle that is left unfinished is recorded as aborted."""
 
@@ -44,6 +55,7 @@ class Recorder:
         ]
 
     def __enter__(self) -> Self:
+        require_free(self._path, is_our_recording)
         # No time stamp, so that a seed fixes the file too.
         self._file = gzip.GzipFile(self._path, "wb", compresslevel=3, mtime=0)
         about = {"authors": ["Personas"], "countryCodes": [], "gameTypes": [], "isDroid": False}
