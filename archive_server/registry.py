@@ -3,15 +3,16 @@
 import json
 import re
 import time
-import zlib
 from collections.abc import Iterable
 
-from pydantic_core import from_json
+from pydantic_core import to_json
 
 from archive_server.database import Connection, Row, all_rows, one_row, one_value
 from archive_server.errors import ArchiveError, NotFound
 from archive_server.models import Ancestor, GeneChange, GenomeJson, Lineage, NewPersona, StoredPersona
+from archive_server.packing import packed, unpacked
 from personas.errors import PersonasError, suggestion
+from personas.gene_history import VALUES_BEFORE
 from personas.roles import CELLS, Cell
 
 _COLUMNS = "id, name, skill, target, parent, other_parent, generation, emitter, finder, gun, mover, epoch, created"
@@ -56,10 +57,8 @@ def register(db: Connection, persona: int | NewPersona, finder: str, epoch: int)
     if known[0]:
         return known[0]
     parents = personas_by_id(db, persona.parents)
-    text = json.dumps(genome, separators=(",", ":")).encode()
     if not newest[0]:
-        db.execute("INSERT INTO meta VALUES ('genome_dictionary', ?)", [text])
-    packer = zlib.compressobj(zdict=_dictionary(db))
+        db.execute("INSERT INTO meta VALUES ('genome_dictionary', ?)", [to_json(genome)])
     number = (newest[0] or 0) + 1
     db.execute(
         f"INSERT INTO personas ({_COLUMNS}, hash, genome) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -77,7 +76,7 @@ def register(db: Connection, persona: int | NewPersona, finder: str, epoch: int)
             epoch,
             time.time(),
             digest,
-            packer.compress(text) + packer.flush(),
+            packed(genome, _dictionary(db)),
         ),
     )
     return number
@@ -105,7 +104,7 @@ def personas_by_id(db: Connection, ids: Iterable[int]) -> dict[int, StoredPerson
 
 
 def genome_of(db: Connection, persona: int) -> GenomeJson:
-    return _unpacked(one_value(db, "SELECT genome FROM personas WHERE id = ?", [persona]), _dictionary(db))
+    return unpacked(one_value(db, "SELECT genome FROM personas WHERE id = ?", [persona]), _dictionary(db))
 
 
 def latest_genomes(db: Connection, epoch: int, emitter: str, among: int) -> dict[int, GenomeJson]:
@@ -116,7 +115,7 @@ def latest_genomes(db: Connection, epoch: int, emitter: str, among: int) -> dict
         (among, epoch, emitter),
     )
     dictionary = _dictionary(db) if rows else b""
-    return {persona: _unpacked(blob, dictionary) for persona, blob in rows}
+    return {persona: unpacked(blob, dictionary) for persona, blob in rows}
 
 
 def find(db: Connection, who: str, epoch: int) -> StoredPersona:
@@ -153,7 +152,7 @@ def lineage(db: Connection, persona: int, limit: int, skip: int) -> Lineage:
     )
     dictionary = _dictionary(db)
     blobs = {blob for row in rows[:limit] for blob in (row["genome"], row["parent_genome"]) if blob}
-    genomes = {blob: _unpacked(blob, dictionary) for blob in blobs}
+    genomes = {blob: unpacked(blob, dictionary) for blob in blobs}
     ancestors = [
         Ancestor(persona=_persona(row), changes=changes(genomes.get(row["parent_genome"]), genomes[row["genome"]]))
         for row in rows[:limit]
@@ -162,11 +161,11 @@ def lineage(db: Connection, persona: int, limit: int, skip: int) -> Lineage:
 
 
 def changes(parent: GenomeJson | None, child: GenomeJson) -> list[GeneChange]:
-    old = parent["genes"] if parent else {}
+    if parent is None:
+        return []
+    old, new = VALUES_BEFORE | parent["genes"], VALUES_BEFORE | child["genes"]
     return [
-        GeneChange(gene=gene, old=old[gene], new=new)
-        for gene, new in child["genes"].items()
-        if old.get(gene, new) != new
+        GeneChange(gene=gene, old=old[gene], new=new[gene]) for gene in new if old.get(gene, new[gene]) != new[gene]
     ]
 
 
@@ -179,11 +178,6 @@ _PLAIN_FIELDS = [name for name in StoredPersona.model_fields if name != "parents
 
 
 def _dictionary(db: Connection) -> bytes:
-    """The archive's first genome. Deflated against it, a genome costs little more than its differences."""
     row = one_row(db, "SELECT value FROM meta WHERE name = 'genome_dictionary'")
     assert row, "written with the first persona"
     return row[0]
-
-
-def _unpacked(blob: bytes, dictionary: bytes) -> GenomeJson:
-    return from_json(zlib.decompressobj(zdict=dictionary).decompress(blob))

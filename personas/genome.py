@@ -3,19 +3,27 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
-from pathlib import Path
+from functools import cached_property, lru_cache
+from operator import itemgetter
 from typing import Any
 
 from personas.brain.state import PARTS, active_parts
 from personas.errors import PersonasError, suggestion
+from personas.gene_history import ORIGINAL_GENES, VALUES_BEFORE
 from personas.genes import Gene, Value
 
 GENOME_SCHEMA = 1
-MAX_FILE_BYTES = 1 << 20
 
 GENES: dict[str, Gene] = {gene.name: gene for part in PARTS for gene in part.genes}
 _DEFAULTS = {name: gene.default for name, gene in GENES.items()}
+# A gene that is still being tried out is not in the history yet, and its default stands in.
+_BEFORE = {
+    name: gene.clamp(VALUES_BEFORE.get(name, gene.default))
+    for name, gene in GENES.items()
+    if name not in ORIGINAL_GENES
+}
+_CHOICES = [name for name, gene in GENES.items() if gene.choices]
+_choices_of = itemgetter(*_CHOICES)
 
 
 def find_gene(name: object) -> Gene:
@@ -25,7 +33,7 @@ def find_gene(name: object) -> Gene:
     return GENES[word]
 
 
-def _without_repeats(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+def without_repeats(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for name, value in pairs:
         if found.setdefault(name, value) is not value and found[name] != value:
@@ -33,15 +41,37 @@ def _without_repeats(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
+def _clamped(name: str, value: Any) -> Value:
+    """Nearly every value is legal as it stands, and this is on the path of every post."""
+    gene = GENES[name]
+    if type(value) is type(gene.default) and (value in gene.choices if gene.choices else gene.low < value <= gene.high):
+        return value or gene.clamp(value)  # a zero may have a sign
+    return gene.clamp(value)
+
+
+def _legal(values: Mapping[str, Any]) -> dict[str, Value]:
+    if values.keys() <= GENES.keys():
+        return {name: _clamped(name, value) for name, value in values.items()}
+    genes = [(find_gene(name), value) for name, value in values.items()]
+    return without_repeats((gene.name, gene.clamp(value)) for gene, value in genes)
+
+
+@lru_cache(maxsize=1024)
+def _active_genes(choices: tuple[Value, ...]) -> dict[str, Gene]:
+    chosen = dict(zip(_CHOICES, choices, strict=True))
+    genes = [gene for part in active_parts(chosen) for gene in part.genes]
+    return {gene.name: gene for gene in genes if gene.needs.items() <= chosen.items()}
+
+
 class Genome(Mapping[str, Value]):
     """Immutable and always legal: values are clamped, and missing genes take their defaults."""
 
     def __init__(self, values: Mapping[str, Any] | None = None) -> None:
-        genes = [(GENES.get(name) or find_gene(name), value) for name, value in (values or {}).items()]
-        self._values = _DEFAULTS | _without_repeats((gene.name, gene.clamp(value)) for gene, value in genes)
+        self._values = _DEFAULTS | _legal(values or {})
 
     @classmethod
     def from_json(cls, document: object) -> "Genome":
+        """A complete genome stays as it was written, whatever genes came later. Any other is the default, changed."""
         if not isinstance(document, dict) or not isinstance(document.get("genes"), dict):
             raise PersonasError(f'a genome must look like {{"schema": {GENOME_SCHEMA}, "genes": {{"power": 2.0}}}}')
         schema = document.get("schema", GENOME_SCHEMA)
@@ -51,33 +81,30 @@ class Genome(Mapping[str, Value]):
             raise PersonasError(
                 f"the genome has schema {schema}, and this release reads {GENOME_SCHEMA}: upgrade Personas"
             )
-        return cls(document["genes"])
-
-    @classmethod
-    def load(cls, path: str | Path) -> "Genome":
-        try:
-            with open(path, "rb") as file:
-                content = file.read(MAX_FILE_BYTES + 1)
-            if len(content) > MAX_FILE_BYTES:
-                raise PersonasError(f"a genome file holds at most {MAX_FILE_BYTES:,} bytes")
-            return cls.from_json(json.loads(content, object_pairs_hook=_without_repeats))
-        except OSError as error:
-            raise PersonasError(f"{path}: {error.strerror}") from None
-        except (ValueError, RecursionError) as error:
-            raise PersonasError(f"{path} is not a JSON genome: {error}") from None
-        except PersonasError as error:
-            raise PersonasError(f"{path}: {error}") from None
+        genome, given = cls(), _legal(document["genes"])
+        genome._values |= _BEFORE | given if given.keys() >= ORIGINAL_GENES else given
+        return genome
 
     def to_json(self) -> dict[str, Any]:
-        return {"schema": GENOME_SCHEMA, "genes": dict(self._values)}
+        """An added gene is left out unless it matters, so an install that lacks it can read those who never used it."""
+        genes = self._values.copy()
+        for name in _BEFORE.keys() - self._identity.keys():
+            del genes[name]
+        return {"schema": GENOME_SCHEMA, "genes": genes}
+
+    @cached_property
+    def _identity(self) -> dict[str, Value]:
+        values = self._values
+        return {name: values[name] for name in _active_genes(_choices_of(values)) if values[name] != _BEFORE.get(name)}
 
     @cached_property
     def hash(self) -> str:
-        return hashlib.sha256(json.dumps(self.to_json(), sort_keys=True).encode()).hexdigest()[:16]
+        """The same for genomes that differ only in idle genes, in every release."""
+        return hashlib.sha256(json.dumps(self._identity, sort_keys=True).encode()).hexdigest()[:16]
 
     def replace(self, changes: Mapping[str, Any]) -> "Genome":
-        changed = Genome(changes)
-        changed._values = self._values | {name: changed[name] for name in (find_gene(key).name for key in changes)}
+        changed = Genome()
+        changed._values = self._values | _legal(changes)
         return changed
 
     def with_settings(self, settings: Iterable[str]) -> "Genome":
@@ -89,12 +116,11 @@ class Genome(Mapping[str, Value]):
                 raise PersonasError(f"a setting must look like GENE=VALUE, not {setting!r:.60}")
             gene = find_gene(name)
             changes.append((gene.name, gene.parse(text)))
-        return self.replace(_without_repeats(changes))
+        return self.replace(without_repeats(changes))
 
     def active_genes(self) -> list[Gene]:
         """The genes that can affect a battle, given the gun, the mover and the switches."""
-        genes = [gene for part in active_parts(self) for gene in part.genes]
-        return [gene for gene in genes if all(self[name] == wanted for name, wanted in gene.needs.items())]
+        return list(_active_genes(_choices_of(self._values)).values())
 
     def diff(self, other: "Genome") -> dict[str, tuple[Value, Value]]:
         return {name: (value, other[name]) for name, value in self._values.items() if value != other[name]}
@@ -116,20 +142,3 @@ class Genome(Mapping[str, Value]):
 
     def __repr__(self) -> str:
         return f"Genome({ {name: value for name, value in self._values.items() if value != _DEFAULTS[name]} })"
-
-
-# What a match "offers" is measured with this genome, so changing it moves every role border.
-NEUTRAL = Genome(
-    {
-        "gun": "guess-factor",
-        "mover": "orbit",
-        "distance": 400,
-        "power": 1.7,
-        "power_boost": 0,
-        "power_taper": 0,
-        "power_confidence": 0,
-        "power_low_energy": 10,
-        "thrift": "off",
-        "orbit_lean": 1.2,
-    }
-)

@@ -25,6 +25,11 @@ class Role(StrEnum):
     def power_sign(self) -> int:
         return 1 if self in (Role.SUPPORT, Role.DAMAGE) else -1
 
+    @property
+    def label(self) -> str:
+        """What the role's name stands for, in a duellist's words."""
+        return f"{'far' if self.distance_sign > 0 else 'near'}, {'heavy' if self.power_sign > 0 else 'light'} shots"
+
 
 class Behaviour(NamedTuple):
     """Mean distance in pixels and mean bullet power, or the difference of two such pairs."""

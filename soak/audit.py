@@ -17,7 +17,7 @@ from personas.genome import Genome
 from personas.roles import CELLS, Behaviour, Cell, Role, role_of
 from personas.skills import Skill
 from soak.epochs import fighter_of, require_alike
-from soak.panel import UNSEEN
+from soak.opponents.stock import UNSEEN
 from soak.stats import Interval, mean_interval, share_interval
 from soak.who import from_profile
 from soak.workers import Bout, Pool
@@ -90,7 +90,7 @@ class Examiner:
     def measure(self, fighter: Fighter, role: Role, battles: int) -> Measured:
         blocks = self._blocks(fighter, self.panel, battles)
         taken = [Behaviour(each.sides[0].mean_distance, each.sides[0].mean_power) for block in blocks for each in block]
-        offered = [opponent.offered[fighter.skill] for opponent in self._spec.panel] * len(blocks)
+        offered = [opponent.offered[fighter.grid_skill] for opponent in self._spec.panel] * len(blocks)
         preferences = [own.minus(neutral) for own, neutral in zip(taken, offered, strict=True)]
         preference = _mean_behaviour(preferences)
         return Measured(

@@ -18,7 +18,7 @@ from personas.skills import Skill
 from soak.arena import Arena
 from soak.arena.messages import total_score
 from soak.duel import play
-from soak.panel import PANEL, UNSEEN
+from soak.opponents.stock import PANEL, UNSEEN
 from soak.tally import TALLY
 
 MAX_ROUNDS = 100_000

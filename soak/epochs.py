@@ -15,12 +15,12 @@ from archive_server.models import MAX_PANEL, MAX_ROUNDS, Epoch, EpochSpec, NewPe
 from archive_server.registry import is_persona_name
 from personas.errors import PersonasError
 from personas.fighter import Fighter
-from personas.genome import GENOME_SCHEMA, NEUTRAL, Genome
+from personas.genome import GENOME_SCHEMA, Genome
 from personas.roles import Behaviour
 from personas.setup import Setup
 from personas.skills import Skill
 from personas.version import BEHAVIOUR_VERSION, GOLDEN_DIGEST
-from soak.panel import PANEL
+from soak.opponents.stock import NEUTRAL, PANEL
 from soak.roster import starters
 from soak.who import from_profile
 from soak.workers import Bout, Pool, open_pool
@@ -116,7 +116,7 @@ def _start_after(
         golden_digest=GOLDEN_DIGEST,
         panel=[
             PanelMember(
-                name=each.name, genome=each.genome.to_json(), skill=each.skill, offered=offered[_identity(each)]
+                name=each.name, genome=each.genome.to_json(), skill=each.grid_skill, offered=offered[_identity(each)]
             )
             for each in panel
         ],
@@ -151,7 +151,7 @@ def _next_panel(archive: ArchiveClient, old: EpochSpec | None, change: EpochChan
 
 
 def _identity(fighter: Fighter) -> tuple[str, Skill]:
-    return fighter.genome.hash, fighter.skill
+    return fighter.genome.hash, fighter.grid_skill
 
 
 def _measure_offers(

@@ -7,11 +7,12 @@ from archive_server.client import ArchiveClient, is_url, path_of
 from archive_server.errors import NotFound
 from archive_server.models import NewPersona, Profile, StoredPersona
 from archive_server.registry import cell_named, is_persona_name
+from personas import persona_file
 from personas.errors import PersonasError, suggestion
 from personas.fighter import Fighter
 from personas.genome import Genome
 from personas.roles import CELLS, Cell, Role
-from soak.panel import PANEL, UNSEEN
+from soak.opponents.stock import PANEL, UNSEEN
 from soak.roster import starters
 
 
@@ -25,7 +26,9 @@ class Who:
         """How to name it to the archive, which takes in a genome that it does not know."""
         if self.persona:
             return self.persona.id
-        return NewPersona(genome=self.fighter.genome.to_json(), skill=self.fighter.skill, target=self.role or Role.TANK)
+        return NewPersona(
+            genome=self.fighter.genome.to_json(), skill=self.fighter.grid_skill, target=self.role or Role.TANK
+        )
 
 
 def resolve(who: str, archive_location: str | Path) -> Who:
@@ -41,7 +44,8 @@ def resolve(who: str, archive_location: str | Path) -> Who:
             return from_profile(archive.profile(word))
     path = path_of(who)
     if word and path.exists():
-        return Who(Fighter(Genome.load(path), name=path.stem))
+        loaded = persona_file.load(path)
+        return Who(loaded, role=loaded.role)
     if path.suffix or len(path.parts) > 1:
         raise PersonasError(f"there is no genome file {who!r}")
     known = [*built_in, *map(str, CELLS)]
@@ -51,13 +55,13 @@ def resolve(who: str, archive_location: str | Path) -> Who:
 def from_profile(profile: Profile) -> Who:
     persona = profile.persona
     role = profile.standing.role if profile.standing else persona.target
-    return Who(Fighter(Genome.from_json(profile.genome), persona.skill, persona.name), persona, role)
+    return Who(Fighter(Genome.from_json(profile.genome), persona.skill, persona.name, role), persona, role)
 
 
 def starter(cell: Cell) -> Who:
     if cell not in starters():
         raise NotFound(f"{cell} has no elite yet; run `personas soak`")
-    return Who(Fighter(starters()[cell], cell.skill, f"{cell.title} starter"), role=cell.role)
+    return Who(Fighter(starters()[cell], cell.skill, f"{cell.title} starter", cell.role), role=cell.role)
 
 
 def _holder_of(cell: Cell, location: str | Path) -> Who:

@@ -129,7 +129,7 @@ def _variants(subject: "Fighter", settings: list[str], sweep: str | None) -> lis
 
 def _opponents(names: list[str], archive: str, rounds: int, *, on_cluster: bool) -> list["Opponent"]:
     from soak.lab.opponents import bot_opponent, persona_opponent
-    from soak.panel import PANEL
+    from soak.opponents.stock import PANEL
     from soak.who import resolve
 
     def opponent(name: str) -> "Opponent":

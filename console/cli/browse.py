@@ -68,6 +68,7 @@ def show(who: WhoArgument, archive: ArchiveOption = DEFAULT_ARCHIVE, as_json: Js
     """Show a persona: its scores, its live record and its genes."""
     from archive_server.client import ArchiveClient
     from personas.genome import Genome
+    from personas.persona_file import to_document
     from soak.who import resolve
 
     found = resolve(who, archive)
@@ -78,7 +79,7 @@ def show(who: WhoArgument, archive: ArchiveOption = DEFAULT_ARCHIVE, as_json: Js
     genome = found.fighter.genome
     if as_json:
         details = profile.model_dump(mode="json", exclude={"persona"}) if profile else {}
-        print_json({**_identity(found), **details, "genome": genome.to_json()})
+        print_json({**_identity(found), **details, "genome": to_document(found.fighter)})
         return
     say(f"{found.fighter.name}: {genome['gun']} gun, {genome['mover']} mover, {found.fighter.skill} skill")
     if profile:

@@ -134,7 +134,7 @@ def new_epoch(
     """Start an epoch in which the elites must earn their cells again. What is not given stays as it is."""
     from archive_server.client import ArchiveClient
     from soak.epochs import EpochChange, start_epoch
-    from soak.panel import PANEL
+    from soak.opponents.stock import PANEL
 
     arena = {"width": width, "height": height, "gun_cooling": gun_cooling, "inactivity_turns": inactivity_turns}
     change = EpochChange(

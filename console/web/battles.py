@@ -18,7 +18,7 @@ from soak.epochs import EpochChange, fighter_of, start_epoch
 from soak.live.pacing import Pacer
 from soak.live.replay import film
 from soak.live.run import LiveRun
-from soak.panel import PANEL, UNSEEN
+from soak.opponents.stock import PANEL, UNSEEN
 from soak.who import from_profile, resolve
 from soak.workers import Bout
 from soak.workers.supervisor import Parent

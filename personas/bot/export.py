@@ -9,7 +9,7 @@ from pathlib import Path
 
 from personas.bot.pilot import Pilot
 from personas.errors import PersonasError
-from personas.genome import Genome
+from personas.persona_file import load
 from personas.version import BEHAVIOUR_VERSION
 
 GENOME_FILE = "genome.json"
@@ -74,7 +74,7 @@ def read(folder: Path) -> tuple[Pilot, dict]:
     path = entries[0] if len(entries) == 1 else folder / f"{folder.name}.json"
     try:
         entry = json.loads(path.read_text(encoding="utf-8-sig"))
-        return Pilot.from_json(entry["persona"] | {"genome": Genome.load(folder / GENOME_FILE).to_json()}), entry
+        return Pilot.from_json(entry["persona"] | {"genome": load(folder / GENOME_FILE).genome.to_json()}), entry
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise PersonasError(f"{path} does not describe an exported persona ({error})") from None
 

@@ -14,7 +14,7 @@ from personas.genome import GENES, Genome
 from personas.jit import Record, allocate, by_attribute
 from personas.maths import RADIANS
 from personas.setup import Setup
-from personas.skills import HANDICAPS
+from personas.skills import handicap_at
 
 
 @lru_cache(maxsize=256)
@@ -38,7 +38,7 @@ class Brain:
     def __init__(self, fighter: Fighter, setup: Setup, seed: int) -> None:
         self.fighter = fighter
         self.array = allocate(BRAIN)
-        handicap = HANDICAPS[fighter.skill]
+        handicap = handicap_at(fighter.skill)
         fields = _express(fighter.genome) | {
             "setup": setup.fields,
             "dice": (seed,),

@@ -3,9 +3,10 @@
 from archive_server.models import Rules, Standing
 from archive_server.promotion import ENTRY_MARGIN
 from personas.genes import Value
-from personas.genome import GENES, NEUTRAL, Genome
+from personas.genome import GENES, Genome
 from personas.roles import Behaviour, Role
 from soak.breeding.space import ROLE_GENES
+from soak.opponents.stock import NEUTRAL
 
 ROLE_STEP = 0.15  # of a gene's range: the least step across a border
 _ENOUGH = 1.06 * ENTRY_MARGIN  # margins deep: a child of a parent that hugs the border would fall short by chance

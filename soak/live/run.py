@@ -16,7 +16,7 @@ from soak.battle import Battle
 from soak.epochs import DEFAULT_ROUNDS, EpochChange, fighter_of, start_epoch
 from soak.live.driver import DriverInput
 from soak.live.frames import MAX_BATTLE_TURNS, MAX_ROUND_TURNS, Camera, Json
-from soak.panel import PANEL
+from soak.opponents.stock import PANEL
 from soak.who import from_profile
 from soak.workers import Bout
 
@@ -185,7 +185,7 @@ def _exhibition(
         return Matchup(Bout(fighter, secrets.choice(PANEL), DEFAULT_ROUNDS, seed, Setup()), why, cell)
     spec, index = epoch.spec, secrets.randbelow(len(epoch.spec.panel))
     bout = Bout(fighter, fighter_of(spec.panel[index]), spec.rounds, seed, spec.setup)
-    offered = spec.panel[index].offered[fighter.skill]
+    offered = spec.panel[index].offered[fighter.grid_skill]
     return Matchup(bout, why, cell, offered, elite_scores[index] if elite_scores else None, spec.objective)
 
 

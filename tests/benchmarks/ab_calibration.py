@@ -16,7 +16,7 @@ import numpy as np
 from personas.fighter import Fighter
 from personas.genome import Genome
 from soak.lab.sequential import Design, Verdict
-from soak.panel import PANEL
+from soak.opponents.stock import PANEL
 from soak.workers import Bout, open_pool
 
 REAL_TEST = ["ab", "default", "default", "--set", "power=1.8", "--seed", "1"]

@@ -6,7 +6,7 @@ python -m tests.benchmarks.armoury [--seed 1]
 import argparse
 
 from soak.battle import fight
-from soak.panel import OPPONENTS
+from soak.opponents.stock import OPPONENTS
 from soak.stats import share_interval
 from tests.personas.brain.test_skill import guess_factor_hit_rate_at_range, gunner, hit_rate
 from tests.personas.genomes import GUNS, MOVERS, fighter

@@ -14,7 +14,7 @@ import numpy as np
 from archive_server.client import ArchiveClient
 from soak.audit import Examiner, corrected_qd_score
 from soak.epochs import DEFAULT_ROUNDS, EpochChange, start_epoch
-from soak.panel import PANEL, opponent
+from soak.opponents.stock import PANEL, opponent
 from soak.workers import open_pool
 from tests.benchmarks.baseline_methods import METHODS
 

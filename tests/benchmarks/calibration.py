@@ -15,7 +15,7 @@ from personas.genome import Genome
 from personas.roles import Role
 from personas.skills import Skill
 from soak.breeding.steering import steer
-from soak.panel import PANEL
+from soak.opponents.stock import PANEL
 from soak.workers import Bout, open_pool
 from tests.soak.evolution.test_racing import race
 

@@ -19,7 +19,7 @@ import time
 from personas.fighter import Fighter
 from personas.genome import Genome
 from soak.battle import fight, warm_up
-from soak.panel import OPPONENTS, PANEL
+from soak.opponents.stock import OPPONENTS, PANEL
 from tests.benchmarks.classic import classic_turns_per_cpu_second
 
 

@@ -12,7 +12,7 @@ from subprocess import PIPE
 from archive_server.client import ArchiveClient
 from archive_server.store import Store
 from soak.epochs import EpochChange, start_epoch
-from soak.panel import SIMPLE
+from soak.opponents.stock import SIMPLE
 from tests.faults.witness import MARK
 from tests.processes import PATIENCE, assert_all_end, descendants, free_port, python, wait_until
 

@@ -13,7 +13,7 @@ from archive_server.client import ArchiveClient
 from archive_server.database import migrations
 from personas.genome import Genome
 from soak.epochs import EpochChange, start_epoch
-from soak.panel import SIMPLE
+from soak.opponents.stock import SIMPLE
 from tests.faults.farm import check_archive
 
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures" / "archives"

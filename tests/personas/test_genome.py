@@ -1,6 +1,5 @@
 import json
 import pickle
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -8,15 +7,15 @@ from hypothesis import strategies as st
 
 from personas.brain.state import PARTS
 from personas.errors import PersonasError
-from personas.genome import GENES, NEUTRAL, Genome
+from personas.genome import GENES, Genome
 from tests.personas.genomes import random_genome
 
 NUMERIC = [name for name, gene in GENES.items() if not gene.choices]
 
 
-def test_the_default_and_neutral_genomes_are_pinned():
-    """A change here changes battles and role borders: raise the behaviour version with it."""
-    assert (Genome().hash, NEUTRAL.hash) == ("ebc79c0a57215815", "b4c8526200d65b7f")
+def test_the_default_genome_is_pinned():
+    """A change here changes battles: raise the behaviour version with it."""
+    assert Genome().hash == "8224b4573fca8be9"
 
 
 def test_each_gene_is_declared_once_and_in_full():
@@ -37,48 +36,15 @@ def test_any_number_is_clamped(name, value):
 @given(st.randoms(use_true_random=True))
 def test_a_genome_survives_json_and_pickling(rng):
     genome = random_genome(rng)
-    for copy in Genome.from_json(json.loads(json.dumps(genome.to_json()))), pickle.loads(pickle.dumps(genome)):
-        assert copy == genome and copy.hash == genome.hash
+    stored = Genome.from_json(json.loads(json.dumps(genome.to_json())))
+    assert all(stored[gene.name] == genome[gene.name] for gene in genome.active_genes())
+    assert stored.hash == genome.hash
+    assert pickle.loads(pickle.dumps(genome)) == genome
 
 
 def test_the_hash_follows_the_content():
     assert Genome({"power": 2}).hash == Genome({"power": 2.0}).hash != Genome({"power": 2.01}).hash
     assert Genome({"power_boost": -0.0}).hash == Genome({"power_boost": 0}).hash
-
-
-@pytest.mark.parametrize(
-    ("document", "message"),
-    [
-        ({"genes": {"powr": 2}}, "did you mean 'power'"),
-        ({"genes": {"power": float("nan")}}, "finite"),
-        ({"genes": {"power": "2"}}, "must be a number"),
-        ({"genes": {"power": True}}, "must be a number"),
-        ({"genes": {"gun": "nueral"}}, "did you mean 'neural'"),
-        ({"genes": {"gun": 3}}, "must be one of"),
-        ({"genes": {"power": 1, "Power": 2}}, "twice"),
-        ({"schema": 2, "genes": {}}, "upgrade"),
-        ({"schema": "1", "genes": {}}, "whole number"),
-        ({"power": 2}, "must look like"),
-        ([], "must look like"),
-    ],
-)
-def test_a_bad_file_is_named_with_its_fault(document, message):
-    Path("bad.json").write_text(json.dumps(document))
-    with pytest.raises(PersonasError, match=f"bad.json.*{message}"):
-        Genome.load("bad.json")
-
-
-@pytest.mark.parametrize("content", ["", "{", "[" * 100_000, " " * 2_000_000, '{"genes": {"power": 1, "power": 2}}'])
-def test_a_file_that_is_no_genome_is_refused(content):
-    Path("bad.json").write_text(content)
-    with pytest.raises(PersonasError, match=r"bad\.json"):
-        Genome.load("bad.json")
-
-
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_file_as_people_save_it_reads_the_same(encoding):
-    Path("mine.json").write_text('{\r\n "genes": {" Gun ": "Head_On ", "POWER": 9}\r\n}\r\n', encoding=encoding)
-    assert Genome.load("mine.json") == Genome({"gun": "head-on", "power": 3})
 
 
 def test_a_typed_value_is_told_its_range():

@@ -7,7 +7,7 @@ from personas.brain.state import PARTS, active_parts
 from personas.genome import Genome
 from personas.version import GOLDEN_DIGEST
 from soak.battle import Battle, fight, golden_digest
-from soak.panel import OPPONENTS, PANEL, UNSEEN
+from soak.opponents.stock import OPPONENTS, PANEL, UNSEEN
 from soak.workers import Bout, open_pool
 from tests.personas.genomes import fighter
 

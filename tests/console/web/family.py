@@ -15,7 +15,7 @@ from personas.roles import Behaviour, Role
 from personas.skills import Skill
 from personas.version import BEHAVIOUR_VERSION, GOLDEN_DIGEST
 from soak.battle import fight
-from soak.panel import SIMPLE
+from soak.opponents.stock import SIMPLE
 
 MARKUP = '=1+1<img src="x" onerror="alert(1)">'
 PANEL = (SIMPLE[0], replace(SIMPLE[1], name=MARKUP))

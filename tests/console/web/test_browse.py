@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from archive_server.models import LiveResult
 from console.web.server import serving
-from personas.genome import Genome
+from personas import persona_file
 from personas.roles import Role
 from tests.console.web.family import MARKUP, breed, genome
 
@@ -171,7 +171,7 @@ def test_a_downloaded_genome_loads_and_two_personas_compare(page, visit):
     visit("persona/4")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
-    assert Genome.load(download.value.path()) == genome(distance=270, power=1.25)
+    assert persona_file.load(download.value.path()).genome == genome(distance=270, power=1.25)
 
     page.get_by_role("link", name="Compare").click()
     differing = page.get_by_role("region", name="Genes that differ")

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from personas import persona_file
 from personas.bot import export
 from personas.bot.pilot import Pilot
 from personas.fighter import Fighter
@@ -70,7 +71,7 @@ def test_export_writes_what_the_booter_reads_and_needs_no_archive(cli):
     ]
     entry = json.loads((folder / "default.json").read_text())
     assert entry["authors"] and len(entry["version"]) <= 20 and len(entry["description"]) <= 250
-    assert Genome.load(folder / "genome.json") == Genome({"power": 2.5})
+    assert persona_file.load(folder / "genome.json").genome == Genome({"power": 2.5})
     assert not Path("personas.db").exists()
 
 

@@ -15,7 +15,7 @@ from personas.jit import allocate, entry, record
 from personas.setup import Setup
 from soak.arena.world import BULLET_HIT_BOT, FIRED, HIT_WALL
 from soak.battle import Battle, fight
-from soak.panel import OPPONENTS
+from soak.opponents.stock import OPPONENTS
 from tests.personas.genomes import fighter
 
 

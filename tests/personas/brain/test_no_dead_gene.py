@@ -6,7 +6,7 @@ from personas.brain.state import active_parts
 from personas.fighter import Fighter
 from personas.genome import GENES, Genome
 from soak.battle import fight
-from soak.panel import OPPONENTS
+from soak.opponents.stock import OPPONENTS
 from tests.personas.genomes import GUNS, MOVERS, random_genome
 
 TRIES = 400

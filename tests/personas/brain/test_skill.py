@@ -9,7 +9,7 @@ from personas.setup import Setup
 from personas.skills import Skill
 from soak.arena.world import BULLET_HIT_BOT, FIRED
 from soak.battle import Battle, fight
-from soak.panel import OPPONENTS, PANEL, SIMPLE
+from soak.opponents.stock import OPPONENTS, PANEL, SIMPLE
 from tests.personas.genomes import FIXED_POWER, fighter
 
 LEARNERS = ["knn", "anti-surfer", "guess-factor", "neural", "pattern", "lead-grid", "spiking", "rack", "blend"]

@@ -5,13 +5,14 @@ from hypothesis import strategies as st
 
 from archive_server.models import Rules
 from personas.brain.state import PARTS
-from personas.genome import GENES, NEUTRAL, Genome
+from personas.genome import GENES, Genome
 from personas.roles import CELLS, Behaviour, Role
 from soak.breeding.breeder import Effort
 from soak.breeding.emitters import Crossover, Lavish, Nudge, Swap
 from soak.breeding.space import ALL_GENES, INDEX, decode, encode, fold
 from soak.breeding.steering import steer
 from soak.breeding.view import View
+from soak.opponents.stock import NEUTRAL
 from tests.soak.evolution.landscape import begin, soak
 
 DEFAULT = Genome()

@@ -8,7 +8,7 @@ from soak.lab.ab import Arm, Experiment
 from soak.lab.ab_report import compare
 from soak.lab.opponents import persona_opponent
 from soak.lab.sequential import Design
-from soak.panel import SIMPLE
+from soak.opponents.stock import SIMPLE
 from soak.workers import open_pool
 
 CHEAP = "--against", SIMPLE[0].name, "--rounds", 1, "--jobs", 1, "--seed", 5

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from soak.panel import SIMPLE
+from soak.opponents.stock import SIMPLE
 from tests.personas.bot.transcript import recorded
 from tests.processes import python, wait_until
 from tests.soak.spar.bots import PYTHON, at_turn, heard, processes_in, write_bot

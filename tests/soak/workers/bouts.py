@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from soak.battle import MAX_ROUNDS
-from soak.panel import SIMPLE
+from soak.opponents.stock import SIMPLE
 from soak.workers import Bout
 
 

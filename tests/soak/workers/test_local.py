@@ -9,7 +9,7 @@ from personas import version
 from personas.errors import PersonasError
 from personas.fighter import Fighter
 from personas.genome import Genome
-from soak.panel import SIMPLE
+from soak.opponents.stock import SIMPLE
 from soak.workers import open_pool
 from tests.processes import assert_all_end, battle_workers, is_alive, python, wait_until
 from tests.soak.workers.bouts import Dies, NamesItsModules, Raises, RunsAway, cheap_bouts
@@ -80,7 +80,8 @@ def test_an_abandoned_series_does_not_leak_into_the_next(pool):
 
 def test_a_worker_in_mid_battle_dies_with_its_parent():
     script = (
-        "from soak.panel import SIMPLE; from soak.workers import open_pool; from tests.soak.workers.bouts import *\n"
+        "from soak.opponents.stock import SIMPLE; from soak.workers import open_pool\n"
+        "from tests.soak.workers.bouts import *\n"
         "list(open_pool(1).fight_all([Endless(SIMPLE[0], SIMPLE[1], 1000)]))"
     )
     with python("-c", script) as parent:

@@ -114,11 +114,11 @@ export function personaPage({ id }) {
   return { title: (data) => data.profile.persona.name, load, view };
 }
 
-function header({ profile: { persona, genome, elite }, parents, pin }) {
+function header({ profile: { persona, elite }, file: contents, parents, pin }) {
   const role = roleOf(persona);
   const isPinned = pin?.id === persona.id;
   const file = () =>
-    save(new Blob([`${JSON.stringify(genome, null, 2)}\n`]), `${persona.name.toLowerCase().replace(" #", "-")}.json`);
+    save(new Blob([`${JSON.stringify(contents, null, 2)}\n`]), `${persona.name.toLowerCase().replace(" #", "-")}.json`);
   return heading(
     [
       glyph(role),

@@ -1,0 +1,89 @@
+"""Persona files. People edit them, so what would be dropped or clamped is refused by name."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from personas.errors import PersonasError, suggestion
+from personas.fighter import Fighter
+from personas.genome import GENES, GENOME_SCHEMA, Genome, find_gene, without_repeats
+from personas.roles import Role
+from personas.skills import Skill, parse_skill
+
+MAX_FILE_BYTES = 1 << 20
+_KEYS = ("schema", "name", "skill", "role", "comment", "genes")
+
+
+def to_document(persona: Fighter) -> dict[str, Any]:
+    about = {"name": persona.name, "skill": persona.skill, "role": persona.role}
+    return {"schema": GENOME_SCHEMA, **about, "genes": dict(persona.genome)}
+
+
+def from_document(document: object, name: str = "persona") -> Fighter:
+    """From a persona file's contents, or from a report that holds them under "genome", as `show --json` prints."""
+    fields = _fields(document)
+    if "genome" in fields and "genes" not in fields:
+        fields = _from_report(fields)
+    genome = Genome.from_json(fields)
+    for key in fields:
+        if key in GENES:
+            raise PersonasError(f'the gene {key} belongs inside "genes"')
+        if key not in _KEYS:
+            raise PersonasError(f"unknown key {key!r:.60}{suggestion(key[:60], [*_KEYS, *GENES])}")
+    for gene, value in fields["genes"].items():
+        find_gene(gene).parse(str(value))
+    return Fighter(
+        genome, fields.get("skill", Skill.STRONG), str(fields.get("name") or name), _role(fields.get("role"))
+    )
+
+
+def load(path: str | Path) -> Fighter:
+    """A file that gives no name lends its own."""
+    try:
+        with open(path, "rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+        if len(content) > MAX_FILE_BYTES:
+            raise PersonasError(f"a persona file holds at most {MAX_FILE_BYTES:,} bytes")
+        return from_document(json.loads(content, object_pairs_hook=without_repeats), Path(path).stem)
+    except OSError as error:
+        raise PersonasError(f"{path}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise PersonasError(f"{path} is not a JSON persona: {error}") from None
+    except PersonasError as error:
+        raise PersonasError(f"{path}: {error}") from None
+
+
+def to_text(persona: Fighter) -> str:
+    return json.dumps(to_document(persona), indent=2) + "\n"
+
+
+def save(persona: Fighter, path: str | Path, *, overwrite: bool = False) -> None:
+    try:
+        with open(path, "w" if overwrite else "x", encoding="utf-8") as file:
+            file.write(to_text(persona))
+    except OSError as error:
+        raise PersonasError(f"{path}: {error.strerror}") from None
+
+
+def _fields(document: object) -> dict[str, Any]:
+    pairs = document.items() if isinstance(document, dict) else ()
+    return without_repeats((str(key).strip().casefold().replace("-", "_"), value) for key, value in pairs)
+
+
+def _from_report(report: dict[str, Any]) -> dict[str, Any]:
+    """A report repeats some of what its persona says. If the two differ, one was edited, and neither may be dropped."""
+    fields = {key: report[key] for key in ("name", "skill", "role") if key in report} | _fields(report["genome"])
+    genome = Genome.from_json(fields)
+    if "skill" in report and parse_skill(report["skill"]) != parse_skill(fields["skill"]):
+        raise PersonasError('"skill" is given twice, with different values')
+    for key in report.keys() & GENES.keys():
+        if report[key] != genome[key]:
+            raise PersonasError(f'the gene {key} belongs inside "genes"')
+    return fields
+
+
+def _role(word: object) -> Role | None:
+    try:
+        return None if word is None else Role(str(word).strip().casefold())
+    except ValueError:
+        raise PersonasError(f"the role must be one of {', '.join(Role)}, not {word!r:.40}") from None

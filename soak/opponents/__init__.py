@@ -1,0 +1,1 @@
+"""Whom personas fight."""

@@ -1,0 +1,33 @@
+"""The stock opponents, and the neutral genome. Each is complete data, so that tuning the default moves no yardstick."""
+
+import json
+from importlib.resources import files
+
+from personas.errors import PersonasError, suggestion
+from personas.fighter import Fighter
+from personas.genome import Genome
+
+_STOCK = json.loads((files("soak.opponents") / "stock.json").read_bytes())
+
+
+def _group(name: str) -> tuple[Fighter, ...]:
+    return tuple(
+        Fighter(Genome.from_json(each["genome"]), name=each["name"]) for each in _STOCK if each["group"] == name
+    )
+
+
+# What a match "offers" is measured with this genome, so changing it moves every role border.
+NEUTRAL = _group("neutral")[0].genome
+# They learn nothing, and dodge nothing.
+SIMPLE = _group("simple")
+PANEL = SIMPLE + _group("panel")
+# Evolution never meets these, so the audit can tell a better persona from one that has learned the panel.
+UNSEEN = _group("unseen")
+OPPONENTS = {fighter.name: fighter for fighter in PANEL + UNSEEN}
+
+
+def opponent(name: str) -> Fighter:
+    word = name.strip().casefold()
+    if word not in OPPONENTS:
+        raise PersonasError(f"unknown opponent {name!r}{suggestion(word, OPPONENTS)}")
+    return OPPONENTS[word]
