@@ -28,6 +28,17 @@ def game_setup(setup: Setup, rounds: int) -> Message:
     return {"gameType": "classic", **values, **locks, "defaultTurnsPerSecond": -1}
 
 
+def game_started(arena: Arena, side: int, name: str, rounds: int) -> Message:
+    """A bot is told its own name and those of its team, and never an opponent's."""
+    return {
+        "myId": arena.ids[side],
+        "teammateIds": [],
+        "botNames": [{"botId": arena.ids[side], "name": name}],
+        "gameSetup": game_setup(arena.setup, rounds),
+        "type": "GameStartedEventForBot",
+    }
+
+
 def clock(arena: Arena) -> Message:
     world = arena.array[0]
     return {"roundNumber": int(world["round"]), "turnNumber": int(world["turn"])}
@@ -36,7 +47,8 @@ def clock(arena: Arena) -> Message:
 def bot_tick(arena: Arena, side: int, colours: Colours) -> Message:
     me = arena.ids[side]
     bullets = [bullet for bullet in messages.bullet_states(arena) if bullet["ownerId"] == me]
-    events = [event.message for event in messages.events(arena) if me in event.to]
+    # The arena's events go to whom server 1.1.0 sent them. From 1.2.0 on, everyone hears of a death.
+    events = [message for message, to, _ in messages.events(arena) if me in to or message["type"] == "BotDeathEvent"]
     return _tick(arena, colours, bullets, events) | {
         "botState": _state(arena, side, colours),
         "type": "TickEventForBot",

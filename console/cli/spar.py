@@ -23,7 +23,9 @@ from personas.errors import PersonasError
 
 if TYPE_CHECKING:
     from soak.battle import Side
-    from soak.spar import Patience, Spar
+    from soak.opponents.conduct import Conduct
+    from soak.opponents.hosted_bot import Timeouts
+    from soak.opponents.hosting import HostedResult
 
 _DAY = 86_400
 
@@ -49,7 +51,7 @@ def spar(
         Path | None, typer.Option(metavar="FILE", help="Write a .battle.gz; several battles are numbered.")
     ] = None,
     boot_timeout: Annotated[float, typer.Option(min=0.1, max=_DAY, metavar="S", help="Seconds to connect.")] = 60,
-    turn_timeout: Annotated[float, typer.Option(min=0.1, max=_DAY, metavar="S", help="Seconds to answer.")] = 10,
+    turn_timeout: Annotated[float, typer.Option(min=0.1, max=_DAY, metavar="S", help="Seconds of silence.")] = 10,
     jobs: JobsOption = None,
     archive: ArchiveOption = DEFAULT_ARCHIVE,
     as_json: JsonOption = False,
@@ -62,52 +64,60 @@ def spar(
 
     from dataclasses import replace
 
-    from personas.setup import Setup
     from soak.battle import warm_up
+    from soak.opponents.folder import BotFolder
+    from soak.opponents.hosted_bot import BotFault, HostedBot, Timeouts, awaited, booted
+    from soak.opponents.hosting import fight_hosted
     from soak.recorder import numbered
-    from soak.spar import BotFault, BotFolder, Guest, Host, Patience, awaited, booted
     from soak.who import resolve
     from soak.workers import usable_cores
 
     folder = BotFolder.open(bot) if bot else None
     fighter = resolve(who, archive).fighter
     fighter = replace(fighter, genome=fighter.genome.with_settings(settings or []))
-    patience = Patience(boot=boot_timeout, turn=turn_timeout)
+    timeouts = Timeouts(boot=boot_timeout, turn=turn_timeout)
     seeds = [(seed + index) % (MAX_SEED + 1) for index in range(battles)]
     warm_up()
 
-    def fight(guest: Guest, index: int) -> "Spar":
+    def fight(hosted: HostedBot, index: int) -> "HostedResult":
         path = numbered(record, index + 1) if record and battles > 1 else record
-        fought = Host(fighter, guest, rounds=rounds, seed=seeds[index], setup=Setup()).fight(path)
+        fought = fight_hosted(fighter, hosted, rounds=rounds, seed=seeds[index], record=path)
         if battles > 1:
-            note(f"battle {index + 1} of {battles} (seed {seeds[index]}): {fought.result.share:.1%}")
+            note(f"battle {index + 1} of {battles} (seed {seeds[index]}): {fought.share:.1%}")
         return fought
 
-    def boot_and_fight(index: int) -> "Spar":
+    def boot_and_fight(index: int) -> "HostedResult":
         assert folder is not None
-        with booted(folder, patience) as guest:  # afresh, so that the bot remembers no other battle
-            return fight(guest, index)
+        # Battles that may run at once would clash over the files that the bot keeps.
+        with booted(folder, timeouts, in_place=battles == 1 or jobs == 1) as hosted:
+            return fight(hosted, index)
 
     try:
         if folder:
-            spars = _in_parallel(boot_and_fight, battles, jobs or usable_cores(), patience)
+            results = _in_parallel(boot_and_fight, battles, jobs or usable_cores(), timeouts)
         else:
-            with awaited(port, patience, lambda url: note(f"Waiting for a bot at {url} (Ctrl-C stops).")) as guest:
-                spars = [fight(guest, index) for index in range(battles)]
+            with awaited(port, timeouts, lambda url: note(f"Waiting for a bot at {url} (Ctrl-C stops).")) as hosted:
+                results = [fight(hosted, index) for index in range(battles)]
     except BotFault as fault:
         _show_output("The bot's output ended:", fault.output)
         raise PersonasError(fault.summary) from None
 
-    errors = next((fought.bot_errors for fought in spars if fought.bot_errors.strip()), "")
+    conduct = [each for result in results for each in result.conduct if each]
+    errors = next((each.errors for each in conduct if each.errors.strip()), "")
     _show_output("The bot played on after printing errors:", errors.rstrip().splitlines()[-10:])
-    report = _report(fighter.name, spars, seeds)
+    if idle := sum(each.idle for each in conduct):
+        where = f" in {idle} of {battles} battles" if battles > 1 else ""
+        note(f"{conduct[0].name} never moved or fired{where}. Unless it means to sit still, its code is not running.")
+    report = _report(fighter.name, results, conduct, seeds)
     if as_json:
         print_json(report)
     else:
         _print(report)
 
 
-def _in_parallel(fight: Callable[[int], "Spar"], battles: int, jobs: int, patience: "Patience") -> list["Spar"]:
+def _in_parallel(
+    fight: Callable[[int], "HostedResult"], battles: int, jobs: int, timeouts: "Timeouts"
+) -> list["HostedResult"]:
     """Threads are enough: nearly all of a battle's work is done in the bot's process."""
     from concurrent.futures import ThreadPoolExecutor, as_completed
 
@@ -117,7 +127,7 @@ def _in_parallel(fight: Callable[[int], "Spar"], battles: int, jobs: int, patien
             for future in as_completed(futures):
                 future.result()
         finally:
-            patience.cancelled.set()
+            timeouts.cancelled.set()
             threads.shutdown(cancel_futures=True)
     return [future.result() for future in futures]
 
@@ -141,10 +151,11 @@ def _totals(name: str, sides: Sequence["Side"]) -> dict[str, Any]:
     return {"name": name, **totals, "hit_rate": hit_rate, "hit_rate_by_band": by_band}
 
 
-def _report(name: str, spars: Sequence["Spar"], seeds: Sequence[int]) -> dict[str, Any]:
+def _report(
+    name: str, results: Sequence["HostedResult"], conduct: Sequence["Conduct"], seeds: Sequence[int]
+) -> dict[str, Any]:
     from soak.stats import share_interval
 
-    results = [fought.result for fought in spars]
     share = share_interval(result.share for result in results)
     return {
         "share": share.mean,
@@ -152,9 +163,11 @@ def _report(name: str, spars: Sequence["Spar"], seeds: Sequence[int]) -> dict[st
         "high": share.high,
         "rounds": sum(result.rounds for result in results),
         "turns": sum(result.turns for result in results),
-        "slow_turns": sum(fought.slow_turns for fought in spars),
+        "slow_turns": sum(each.slow_turns for each in conduct),
+        "skipped_turns": sum(each.skipped_turns for each in conduct),
+        "idle_battles": sum(each.idle for each in conduct),
         "persona": _totals(name, [result.sides[0] for result in results]),
-        "bot": _totals(spars[0].bot_name, [result.sides[1] for result in results]),
+        "bot": _totals(conduct[0].name, [result.sides[1] for result in results]),
         "battles": [
             {"seed": seed, "share": result.share, "turns": result.turns, "digest": result.digest}
             for seed, result in zip(seeds, results, strict=True)
@@ -183,6 +196,9 @@ def _print(report: dict[str, Any]) -> None:
         for side in (persona, bot)
     ]
     print_table(["", "score", "rounds won", "shots", "hit rate", *persona["hit_rate_by_band"]], rows)
-    if report["slow_turns"]:
+    if report["skipped_turns"] or report["slow_turns"]:
         say()
+    if report["skipped_turns"]:
+        say(f"The bot skipped {report['skipped_turns']:,} of {report['turns']:,} turns; its last intent stood.")
+    if report["slow_turns"]:
         say(f"{report['slow_turns']:,} of the bot's answers took over 30 ms, the official server's limit.")

@@ -1,4 +1,4 @@
-"""Whom an A/B test's arms fight: personas in the arena, or anyone's bot through `spar`."""
+"""Whom an A/B test's arms fight: personas in the arena, or anyone's bot in its folder."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -6,9 +6,11 @@ from pathlib import Path
 from personas.fighter import Fighter
 from soak.battle import BattleResult
 from soak.lab.ab import Opponent
+from soak.opponents.folder import BotFolder
+from soak.opponents.hosting import fight_hosted
 from soak.workers import Bout
 
-# `spar` has its own limits for a bot that hangs; this only catches what they miss.
+# Hosting has its own limits for a bot that hangs; this only catches what they miss.
 _BOT_SECONDS_PER_ROUND = 600.0
 
 
@@ -16,18 +18,16 @@ _BOT_SECONDS_PER_ROUND = 600.0
 class BotBout(Bout):
     """A bout whose second side is a bot folder, which takes the place of `second`."""
 
-    folder: Path = field(kw_only=True)
+    folder: BotFolder = field(kw_only=True)
 
     def fight(self) -> BattleResult:
-        from soak.spar import spar
-
-        return spar(self.first, self.folder, rounds=self.rounds, seed=self.seed, setup=self.setup)
+        return fight_hosted(self.first, self.folder, rounds=self.rounds, seed=self.seed, setup=self.setup)
 
     def time_limit(self) -> float:
         return _BOT_SECONDS_PER_ROUND * self.rounds
 
     def describe(self) -> str:
-        return f"seed {self.seed}, {self.rounds} rounds, {self.first.name} against the bot in {self.folder}"
+        return f"seed {self.seed}, {self.rounds} rounds, {self.first.name} against the bot in {self.folder.path}"
 
 
 def persona_opponent(fighter: Fighter, rounds: int) -> Opponent:
@@ -35,7 +35,5 @@ def persona_opponent(fighter: Fighter, rounds: int) -> Opponent:
 
 
 def bot_opponent(folder: Path, rounds: int) -> Opponent:
-    from soak.spar.folder import BotFolder
-
-    name = BotFolder.open(folder).name
-    return Opponent(name, lambda arm, seed: BotBout(arm, arm, rounds, seed, folder=folder.resolve()))
+    bot = BotFolder.open(folder)
+    return Opponent(bot.name, lambda arm, seed: BotBout(arm, arm, rounds, seed, folder=bot))

@@ -18,7 +18,8 @@ from personas.roles import CELLS, Role
 from personas.setup import Setup
 from personas.skills import Skill
 from soak.battle import brain_seed, fight
-from soak.spar import spar
+from soak.opponents.folder import BotFolder
+from soak.opponents.hosting import fight_hosted
 from tests.personas.bot.transcript import replaying, short_game
 
 
@@ -27,7 +28,7 @@ def test_an_exported_persona_fights_the_very_battle_that_it_does_in_the_arena(mo
     host, guest = Fighter(Genome({"distance": 250})), Fighter(Genome({"power": 2.5}), skill, "Guest")
     folder = export.export(Pilot(guest), Path("bots"))
     monkeypatch.setenv("PERSONAS_SEED", str(brain_seed(11, 1)))
-    over_the_wire = spar(host, folder, rounds=2, seed=11, setup=setup)
+    over_the_wire = fight_hosted(host, BotFolder.open(folder), rounds=2, seed=11, setup=setup)
     in_the_arena = fight(host, guest, rounds=2, seed=11, setup=setup)
     assert over_the_wire.digest == in_the_arena.digest
     assert (over_the_wire.turns, over_the_wire.share) == (in_the_arena.turns, in_the_arena.share)

@@ -10,10 +10,14 @@ from pathlib import Path
 import psutil
 import pytest
 
+from soak.opponents.folder import BotFolder
+from soak.opponents.hosted_bot import BotFault
+from soak.opponents.hosting import fight_hosted
 from soak.opponents.stock import SIMPLE
+from soak.opponents.turn_timer import TurnTimer
 from tests.personas.bot.transcript import recorded
 from tests.processes import python, wait_until
-from tests.soak.spar.bots import PYTHON, at_turn, heard, processes_in, write_bot
+from tests.soak.opponents.bots import PYTHON, at_turn, heard, processes_in, write_bot
 
 SPAR = ["spar", "default", "--rounds", "1"]
 STRAYS = "subprocess.Popen(['sleep', '600']); subprocess.run(['sh', '-c', 'sleep 600 &'], start_new_session=True)\n"
@@ -50,7 +54,7 @@ def test_messages_and_recordings_have_the_official_servers_fields(cli):
     folder = write_bot()
     assert cli("spar", "default", "--rounds", 2, "--bot", folder, "--record", "fight.battle.gz").status == 0
     told, official = heard(folder), recorded()
-    assert_shaped_as(told, official, ("Color", "color"))
+    assert_shaped_as(told, official, ("Color", "color", "botId", "botNames.name"))  # names came after 1.1.0
 
     def outline(messages):
         return [message["type"] for message in messages if message["type"] != "TickEventForBot"]
@@ -60,7 +64,6 @@ def test_messages_and_recordings_have_the_official_servers_fields(cli):
     ticks = [message for message in told if message["type"] == "TickEventForBot"]
     assert ticks[1]["botState"]["bodyColor"] == "#00CC00"
     assert {bullet["ownerId"] for tick in ticks for bullet in tick["bulletStates"]} == {2}
-    assert "BotDeathEvent" not in {event["type"] for tick in ticks for event in tick["events"]}
 
     lines = recording("fight.battle.gz")
     about_the_author = ("description", "platform", "programmingLang", "countryCodes", "debuggerAttached", "stdOut")
@@ -139,6 +142,117 @@ def test_an_exception_that_the_official_api_swallows_is_a_crash_too(cli):
     assert "ZeroDivisionError" in ran.err
 
 
+def api_bot(name, body):
+    folder = write_bot(name)
+    source = f"from robocode_tank_royale.bot_api import Bot\nclass {name}(Bot):\n{body}\n{name}().start()"
+    (folder / f"{name}.py").write_text(source)
+    return folder
+
+
+def test_a_run_method_that_is_a_coroutine_is_a_crash(cli):
+    assert "async def run" in cli(*SPAR, "--bot", api_bot("Sleeper", " async def run(self): pass")).error
+
+
+JAVA_TRACE = (
+    "java.lang.IllegalStateException: broken\n\tat Thrower.run(Thrower.java:9)\n"
+    "\tat dev.robocode.tankroyale.botapi.internal.BaseBotInternals.lambda$createRunnable$0(BaseBotInternals.java:157)\n"
+)
+
+
+def printing(trace, commands):
+    errors = f"{trace!r} if tick['turnNumber'] == 1 else None"
+    return f"def answer(tick):\n    return json.dumps(dict(type='BotIntent', stdErr={errors}, {commands}))"
+
+
+@pytest.mark.parametrize(
+    ("trace", "commands", "complaint"),
+    [
+        (JAVA_TRACE, "targetSpeed=3", "raised an exception from its run method"),
+        ("TypeError: broken\n    at Bot.run (bot.js:3:9)\n", "", "printed an exception, and never moved or fired"),
+    ],
+    ids=["Java", "any other"],
+)
+def test_a_trace_after_which_the_bot_is_frozen_is_a_crash(cli, trace, commands, complaint):
+    ran = cli(*SPAR, "--bot", write_bot(code=printing(trace, commands)))
+    assert complaint in ran.error
+    assert "broken" in ran.err
+
+
+def test_a_trace_that_the_bot_survives_is_only_shown(cli):
+    ran = cli(*SPAR, "--bot", write_bot(code=printing(JAVA_TRACE, "targetSpeed=tick['turnNumber'] % 8")), "--json")
+    assert ran.json["idle_battles"] == 0
+    assert "played on after printing errors" in ran.err
+
+
+def test_a_bot_that_never_moved_or_fired_is_pointed_out(cli):
+    ran = cli(*SPAR, "--bot", write_bot(code=printing("", "radarTurnRate=45")), "--json")
+    assert ran.json["idle_battles"] == 1
+    assert "Circler never moved or fired" in ran.err
+
+
+def test_the_official_api_hears_of_deaths_and_knows_its_name(cli):
+    body = (
+        " def on_death(self, event): open('deaths', 'a').write(f'{self.get_bot_name(self.my_id)},')\n"
+        " def run(self):\n  while self.running: self.forward(20)"
+    )
+    folder = api_bot("Mortal", body)
+    assert cli("spar", "default", "--rounds", 2, "--bot", folder, "--json").json["bot"]["rounds_won"] == 0
+    assert (folder / "deaths").read_text() == "Mortal 1,Mortal 1,"
+
+
+def test_a_skipped_turn_is_announced_and_counted_and_the_last_intent_stands(cli):
+    folder = write_bot("Blinker", at_turn(5, "return None"))
+    report = cli(*SPAR, "--json", "--bot", folder).json
+    assert report["skipped_turns"] == 1
+    assert report["battles"] == cli(*SPAR, "--json", "--bot", write_bot()).json["battles"]
+    told = [(message["type"], message.get("turnNumber")) for message in heard(folder)]
+    at = told.index(("SkippedTurnEvent", 5))
+    assert [told[at - 1], told[at + 1]] == [("TickEventForBot", 5), ("TickEventForBot", 6)]
+
+
+def test_a_bot_that_wakes_with_each_round_has_not_gone(cli):
+    folder = write_bot(code="def answer(tick):\n    return ordinary(tick) if tick['turnNumber'] < 9 else None")
+    report = cli("spar", "default", "--rounds", 2, "--bot", folder, "--turn-timeout", 1.5, "--json").json
+    assert report["skipped_turns"] >= report["turns"] - 2 * 9
+
+
+def test_a_bot_that_a_new_round_does_not_wake_has_gone(cli):
+    folder = write_bot(code=at_turn(5, "globals().update(answer=lambda tick: None); return None"))
+    ran = cli("spar", "default", "--rounds", 1000, "--bot", folder, "--turn-timeout", 1.5)
+    assert "sent no intent within 1.5 s" in ran.error
+    assert heard(folder)[-1]["roundNumber"] < 5
+
+
+def test_frequent_skips_soon_cost_what_they_do_on_the_official_server():
+    timer, waits = TurnTimer(10), []
+    for turn in range(1, 1000):
+        timer.start(1, turn)
+        if turn % 10:
+            timer.answered()
+        else:
+            waits.append(timer.seconds_left())
+            timer.skipped()
+    assert max(waits) <= 1
+    assert max(waits[7:]) < 0.035
+
+
+def test_two_folders_of_one_name_fight_from_copies_and_keep_nothing():
+    folder = write_bot(code="open('learned', 'x')")  # fails if another run's file is there
+    bot = BotFolder.open(folder)
+    first, again = (fight_hosted(bot, bot, rounds=1, seed=3) for _ in range(2))
+    assert first.digest == again.digest
+    assert all(side.shots for side in first.sides)
+    assert [each.name for each in first.conduct] == ["Circler", "Circler"]
+    assert BotFolder.open(folder) == bot
+
+
+def test_the_bot_at_fault_is_named_on_either_side():
+    sound, faulty = BotFolder.open(write_bot()), BotFolder.open(write_bot("Quitter", at_turn(5, "sys.exit(3)")))
+    for sides in (sound, faulty), (faulty, SIMPLE[0]):
+        with pytest.raises(BotFault, match="the bot Quitter exited with status 3"):
+            fight_hosted(*sides, rounds=1)
+
+
 def test_a_bot_may_run_in_the_background_and_ignore_a_rounds_last_tick(cli):
     silent = "def answer(tick):\n    if tick['botState']['energy'] >= 0 and tick['botState']['enemyCount']:\n"
     folder = write_bot("Forker", silent + "        return ordinary(tick)", script=f"{PYTHON} Forker.py &")
@@ -199,13 +313,13 @@ def test_a_bot_gets_time_to_finish_after_the_game_ends(cli):
 
 
 def test_a_burst_of_intents_is_no_fault(cli, monkeypatch):
-    monkeypatch.setattr("soak.spar.guest.MAX_INTENTS_PER_TURN", 2)
+    monkeypatch.setattr("soak.opponents.hosted_bot.MAX_INTENTS_PER_TURN", 2)
     folder = write_bot(code=at_turn(5, "[server.send(ordinary(tick)) for _ in range(60)]"))
     assert cli("spar", "default", "--rounds", 1, "--bot", folder).status == 0
 
 
 def test_an_endless_flood_of_intents_ends_the_battle(cli, monkeypatch):
-    monkeypatch.setattr("soak.spar.guest.MAX_INTENTS_PER_TURN", 2)
-    monkeypatch.setattr("soak.spar.guest._MOST_FLOODS_IN_A_ROW", 3)
+    monkeypatch.setattr("soak.opponents.hosted_bot.MAX_INTENTS_PER_TURN", 2)
+    monkeypatch.setattr("soak.opponents.hosted_bot._MOST_FLOODS_IN_A_ROW", 3)
     folder = write_bot(code=at_turn(5, "[server.send(ordinary(tick)) for _ in range(10**7)]"))
     assert "keeps sending" in cli("spar", "default", "--rounds", 50, "--bot", folder).error

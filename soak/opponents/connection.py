@@ -1,6 +1,5 @@
 """One bot's WebSocket, driven from the calling thread: a turn is a single round trip with no hand-over."""
 
-import json
 import re
 import select
 import socket
@@ -10,6 +9,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from pydantic_core import to_json
 from websockets.frames import CloseCode, Frame, Opcode
 from websockets.http11 import Request
 from websockets.protocol import State
@@ -20,7 +20,6 @@ POLL_SECONDS = 0.1
 
 # Some client libraries name the server itself as their origin. A page from anywhere else may not join.
 _ORIGINS = [None, re.compile(r"(https?|wss?)://(localhost|127\.0\.0\.1)(:\d+)?")]
-_encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class Misbehaved(Exception):
@@ -32,7 +31,7 @@ class Disconnected(Misbehaved):
         super().__init__("closed its connection")
 
 
-class Link:
+class BotConnection:
     """`watch` is called during every long wait, and ends it by raising."""
 
     def __init__(self, connection: socket.socket, watch: Callable[[], None]) -> None:
@@ -55,7 +54,7 @@ class Link:
         if self._protocol.state is not State.OPEN:
             raise self._failure()
         for message in messages:
-            self._protocol.send_text(_encode(message).encode())
+            self._protocol.send_text(to_json(message))
         self._flush()
 
     def receive(self, timeout: float) -> bytes | None:
@@ -65,7 +64,7 @@ class Link:
     def close(self) -> None:
         with self._socket, suppress(Misbehaved):
             if self._protocol.state is State.OPEN:
-                self._protocol.send_close(CloseCode.GOING_AWAY, "The spar is over")
+                self._protocol.send_close(CloseCode.GOING_AWAY, "The battle is over")
                 self._flush()
 
     def _wait(self, done: Callable[[], bool], timeout: float) -> bool:

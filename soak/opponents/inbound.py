@@ -1,16 +1,18 @@
 """What a bot may send, and how to say what was wrong with anything else."""
 
 import re
+from functools import lru_cache
 from typing import Annotated, Literal, NotRequired
 
 from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from soak.spar.link import Misbehaved
+from soak.opponents.connection import Misbehaved
 
 COLOUR_FIELDS = ("bodyColor", "turretColor", "radarColor", "bulletColor", "scanColor", "tracksColor", "gunColor")
 
 
+@lru_cache(maxsize=256)
 def _as_the_server_reports(colour: str) -> str | None:
     """#RRGGBB. A colour is no reason to end a battle, so one that the server cannot read is dropped."""
     digits = re.fullmatch(r"#([0-9A-F]{3}|[0-9A-F]{6})([0-9A-F]{2})?", colour.strip().upper())
@@ -26,6 +28,7 @@ _Colour = Annotated[str, AfterValidator(_as_the_server_reports)] | None
 class Handshake(TypedDict):
     type: Literal["BotHandshake"]
     name: Annotated[str, Field(min_length=1, max_length=200)]
+    version: NotRequired[Annotated[str, Field(max_length=200, coerce_numbers_to_str=True)] | None]
     teamId: NotRequired[int | None]
     isDroid: NotRequired[bool | None]
     debuggerAttached: NotRequired[bool | None]

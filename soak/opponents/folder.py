@@ -1,11 +1,11 @@
 """A bot's folder, read as the official booter reads it: what the bot is called, and how it starts."""
 
+import hashlib
 import os
 import shutil
-import subprocess
 import sys
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -14,8 +14,12 @@ from pydantic.alias_generators import to_camel
 
 from personas.errors import PersonasError
 
+PYTHON = "python" if sys.platform == "win32" else "python3"
+MAX_FILES = 20_000
+MAX_BYTES = 2**30
+
 _SCRIPT_SUFFIXES = {"win32": (".bat", ".cmd"), "darwin": (".command", ".sh")}.get(sys.platform, (".sh",))
-_HAS_BOT_API = "import importlib.util, sys; sys.exit(importlib.util.find_spec('robocode_tank_royale') is None)"
+_SHARED_FOLDERS = (".git", "node_modules")
 
 
 class _Entry(BaseModel):
@@ -40,8 +44,9 @@ class _Entry(BaseModel):
 class BotFolder:
     path: Path
     name: str
-    command: tuple[str, ...]
-    settings: dict[str, str]
+    content_hash: str  # of the names and bytes of its own files, wherever the folder lies
+    command: tuple[str, ...]  # to be run from the folder, or from a copy of it
+    settings: dict[str, str] = field(compare=False)
 
     @classmethod
     def open(cls, path: Path | str) -> Self:
@@ -62,18 +67,31 @@ class BotFolder:
                 f"{path} has no {stem}{_SCRIPT_SUFFIXES[-1]}, .py, .java, .jar or .csproj to start{hint}"
             )
         name = entry.name or stem
-        return cls(folder, name, tuple(command), _settings(name, entry))
+        return cls(folder, name, _content_hash(folder), tuple(command), _settings(name, entry))
 
-    def environment(self, server_url: str) -> dict[str, str]:
-        """Ours, with the booter's settings, and without the secrets that are no business of the bot's."""
-        inherited = {key: value for key, value in os.environ.items() if key not in ("PERSONAS_KEY", "SERVER_SECRET")}
-        unproxied = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1"]))
-        return inherited | self.settings | {
-            "SERVER_URL": server_url,
-            "PATH": _path_with_bot_api(os.environ.get("PATH", os.defpath)),
-            "PYTHONUNBUFFERED": "1",  # a bot that hangs must not take its last words with it
-            "no_proxy": unproxied,
-        }  # fmt: skip
+
+def contents(folder: Path) -> Iterator[tuple[Path, bool]]:
+    """All that is in it, parents first, and whether each is shared: installed packages, history, a linked folder."""
+    for path in sorted(folder.iterdir()):
+        if path.is_file():
+            yield path, False
+        elif path.is_dir() and path.name != "__pycache__":
+            shared = path.is_symlink() or path.name in _SHARED_FOLDERS or (path / "pyvenv.cfg").exists()
+            yield path, shared
+            if not shared:
+                yield from contents(path)
+
+
+def _content_hash(folder: Path) -> str:
+    digest, size = hashlib.sha256(), 0
+    for count, path in enumerate((path for path, _ in contents(folder) if path.is_file()), start=1):
+        size += path.stat().st_size
+        if count > MAX_FILES or size > MAX_BYTES:
+            raise PersonasError(f"{folder} is over a bot's limit of {MAX_FILES:,} files or {MAX_BYTES >> 30} GiB")
+        with path.open("rb") as file:
+            digest.update(os.fsencode(path.relative_to(folder).as_posix()) + b"\0")
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:16]
 
 
 def _stem(folder: Path, files: dict[str, Path]) -> str:
@@ -127,30 +145,30 @@ def _script_command(stem: str, files: dict[str, Path]) -> list[str] | None:
     interpreter = _shebang(script) or ["bash" if shutil.which("bash") else "sh"]
     text = script.read_text(encoding="utf-8-sig", errors="surrogateescape")
     if os.fsencode(text) != script.read_bytes():  # saved on Windows: shells choke on the mark and the line ends
-        return [*interpreter, "-c", text, str(script)]
-    return [*interpreter, str(script)]
+        return [*interpreter, "-c", text, f"./{script.name}"]
+    return [*interpreter, f"./{script.name}"]
 
 
 def _platform_command(base: str, files: dict[str, Path]) -> list[str] | None:
     if source := _find(files, base, ".py"):
-        return ["python" if sys.platform == "win32" else "python3", str(source)]
+        return [PYTHON, f"./{source.name}"]
     libraries = os.pathsep.join([".", "*", os.path.join("..", "lib", "*")])
     if source := _find(files, base, ".java"):
-        return ["java", "-cp", libraries, str(source)]
+        return ["java", "-cp", libraries, f"./{source.name}"]
     if compiled := _find(files, base, ".class"):
         return ["java", "-cp", libraries, compiled.stem]
     if jar := _find(files, base, ".jar"):
-        return ["java", "-jar", str(jar)]
+        return ["java", "-jar", f"./{jar.name}"]
     if _find(files, base, ".csproj", ".fsproj", ".cs"):
         return ["dotnet", "run", "-c", "Release"]
     if assembly := _find(files, base, ".dll"):
-        return ["dotnet", str(assembly)]
+        return ["dotnet", f"./{assembly.name}"]
     for file in files.values():
         if file.stem.casefold() == base.casefold():
             if interpreter := _shebang(file):
-                return [*interpreter, str(file)]
+                return [*interpreter, f"./{file.name}"]
             if file.suffix.casefold() in ("", ".exe"):
-                return [str(file)]
+                return [f"./{file.name}"]
     return None
 
 
@@ -158,12 +176,3 @@ def _shebang(script: Path) -> list[str]:
     with script.open(encoding="utf-8-sig", errors="replace") as lines:
         first = lines.readline(512)
     return first[2:].strip().split(maxsplit=1) if first.startswith("#!") else []
-
-
-@cache
-def _path_with_bot_api(path: str) -> str:
-    """The user's own Python if it has the official API; otherwise ours, which always has, goes first."""
-    python = shutil.which("python" if sys.platform == "win32" else "python3", path=path)
-    if python and subprocess.run([python, "-c", _HAS_BOT_API], capture_output=True).returncode == 0:
-        return path
-    return os.pathsep.join([str(Path(sys.executable).parent), path])

@@ -1,4 +1,4 @@
-"""Runs one command, and ends everything that it started once standard input closes.
+"""Runs one command. Once standard input closes, ends everything that it started and removes its workspace.
 
 The pipe closes however the host dies, so even a host that is killed outright leaves no bot behind.
 This file is run as a script, and imports nothing of the project.
@@ -6,6 +6,7 @@ This file is run as a script, and imports nothing of the project.
 
 import ctypes
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -18,7 +19,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 _NOT_FOUND = 127
 
 
-def keep(command: list[str]) -> int:
+def run(command: list[str]) -> int:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # children that daemonise stay ours
     released = threading.Event()
@@ -60,4 +61,7 @@ def _end_all(group: int) -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(keep(sys.argv[1:]))
+    try:
+        sys.exit(run(sys.argv[2:]))
+    finally:
+        shutil.rmtree(sys.argv[1], ignore_errors=True)

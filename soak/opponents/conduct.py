@@ -1,0 +1,64 @@
+"""Whether a hosted bot is really playing. The official APIs print what its code raised, and play on without it."""
+
+import re
+from dataclasses import dataclass
+
+from soak.arena.messages import Message
+from soak.opponents.connection import Misbehaved
+
+_RUN_RAISED = "raised an exception from its run method"
+_CERTAIN_CRASHES = {
+    re.compile(r", in runnable\n    bot\.run\(\)"): _RUN_RAISED,
+    re.compile(r"coroutine '[^']*\.run' was never awaited"): "has an `async def run`, which the API never runs",
+}
+# Java and .NET show the same frames for an exception that the bot caught and printed, so these prove nothing alone.
+_TRACE_THROUGH_RUN = re.compile(r"\.[Rr]un\(.*\n\s+at .*BaseBotInternals")
+_ANY_TRACE = re.compile(r"^Traceback \(most recent call last\)|^\s+at \S.*[:(]", re.MULTILINE)
+_COMMANDS = ("targetSpeed", "turnRate", "gunTurnRate", "radarTurnRate")
+_FROZEN_TURNS = 30
+_KEPT_CHARACTERS = 8192
+
+
+@dataclass(frozen=True)
+class Conduct:
+    """What a score does not show of a bot's battle."""
+
+    name: str
+    skipped_turns: int
+    slow_turns: int  # answers that the official server would not have waited for
+    idle: bool  # it never moved or fired
+    errors: str  # the tail of what its intents carried as standard error
+
+
+class CrashDetector:
+    def __init__(self) -> None:
+        self.errors = ""
+        self.idle = True
+        self._suspect = False
+        self._commands: list[float] = []
+        self._unchanged_turns = 0
+
+    def read_errors(self, text: str) -> None:
+        self.errors = (self.errors + text)[-_KEPT_CHARACTERS:]
+        for sign, cause in _CERTAIN_CRASHES.items():
+            if sign.search(text):
+                raise Misbehaved(cause)
+        self._suspect |= bool(_TRACE_THROUGH_RUN.search(text))
+
+    def read_intent(self, intent: Message) -> None:
+        """For each turn on which the bot had the energy to act."""
+        if self.idle:
+            self.idle = not (intent.get("targetSpeed") or intent.get("firepower"))
+        if self._suspect:
+            commands = [intent.get(name, 0.0) for name in _COMMANDS]
+            same = commands == self._commands and not intent.get("firepower")
+            self._commands, self._unchanged_turns = commands, self._unchanged_turns + 1 if same else 0
+
+    def end_round(self) -> None:
+        if self._unchanged_turns >= _FROZEN_TURNS:
+            raise Misbehaved(_RUN_RAISED)
+        self._suspect, self._unchanged_turns = False, 0
+
+    def end_battle(self, output: str) -> None:
+        if self.idle and _ANY_TRACE.search(f"{self.errors}\n{output}"):
+            raise Misbehaved("printed an exception, and never moved or fired")
