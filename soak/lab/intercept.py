@@ -11,7 +11,8 @@ from personas.rules import BOT_RADIUS, band_of, bullet_speed
 SPEEDS = np.array([17.0, 15.5, 14.0, 11.0])
 
 # One tick's truth. `lead` is what each speed requires, from the line of sight; NaN where the round ends too soon.
-TRUTH = record(bearing="f8", band="i8", tolerance="f8", lead=("f8", len(SPEEDS)))
+# `whole_tick_lead` is to where the target stands on the first tick at which the bullet has reached it.
+TRUTH = record(bearing="f8", band="i8", tolerance="f8", lead=("f8", len(SPEEDS)), whole_tick_lead=("f8", len(SPEEDS)))
 SUMS = record(
     n="i8",
     hits="i8",
@@ -32,8 +33,11 @@ def turn_between(start: float, end: float) -> float:
 
 
 @kernel
-def _intercept(ticks: Array, now: int, speed: float) -> tuple[float, float]:
-    """The bearing and distance at which the target's track first meets a circle growing from the shooter."""
+def _intercept(ticks: Array, now: int, speed: float) -> tuple[float, float, float]:
+    """The bearing and distance at which the target's track first meets a circle growing from the shooter.
+
+    The third value is the bearing at the end of that turn.
+    """
     origin = ticks[now].shooter
     for later in range(now + 1, len(ticks)):
         end = ticks[later].target
@@ -47,8 +51,9 @@ def _intercept(ticks: Array, now: int, speed: float) -> tuple[float, float]:
         half_b = x * step_x + y * step_y - radius * speed
         c = x * x + y * y - radius * radius
         fraction = c / (sqrt(max(half_b * half_b - a * c, 0.0)) - half_b) if c > 0.0 else 0.0
-        return atan2(y + fraction * step_y, x + fraction * step_x) * DEGREES, radius + fraction * speed
-    return nan, inf
+        bearing = atan2(y + fraction * step_y, x + fraction * step_x) * DEGREES
+        return bearing, radius + fraction * speed, atan2(y + step_y, x + step_x) * DEGREES
+    return nan, inf, nan
 
 
 @entry
@@ -60,7 +65,9 @@ def find_truth(ticks: Array, truth: Array) -> None:
         found.band = band_of(length(x, y))
         found.tolerance = atan2(BOT_RADIUS, length(x, y)) * DEGREES
         for index in range(len(SPEEDS)):
-            found.lead[index] = turn_between(found.bearing, _intercept(ticks, now, SPEEDS[index])[0])
+            exact, _, whole_tick = _intercept(ticks, now, SPEEDS[index])
+            found.lead[index] = turn_between(found.bearing, exact)
+            found.whole_tick_lead[index] = turn_between(found.bearing, whole_tick)
 
 
 @entry
@@ -92,6 +99,6 @@ def find_shot_errors(ticks: Array, shots: Array, degrees: Array, pixels: Array) 
     """How far each real shot was from its intercept, as an angle and along the arc there. NaN where it has none."""
     for index in range(len(shots)):
         shot = shots[index]
-        bearing, distance = _intercept(ticks, shot.tick, bullet_speed(shot.power))
+        bearing, distance, _ = _intercept(ticks, shot.tick, bullet_speed(shot.power))
         degrees[index] = abs(turn_between(bearing, shot.direction))
         pixels[index] = degrees[index] * RADIANS * distance

@@ -2,24 +2,28 @@
 
 import codecs
 import gzip
+import math
 import zlib
 from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic.alias_generators import to_camel
 
 from personas.errors import PersonasError
-from personas.setup import Setup
+from personas.rules import BOT_RADIUS
+from personas.setup import LIMITS, Setup
 
 MAX_LINE_BYTES = 4 * 2**20
+MAX_LINE_VALUES = 200_000
 MAX_ROUND_TURNS = 1_000_000
 GZIP_MAGIC = b"\x1f\x8b"
 SUFFIXES = (".battle.gz", ".battle")
+_ROUNDING = 1e-6
 
 BOT = np.dtype([(name, "f8") for name in ("x", "y", "direction", "speed", "energy", "gun_heat")])
 TICK = np.dtype([("shooter", BOT), ("target", BOT)])
@@ -28,6 +32,8 @@ SHOT = np.dtype([("tick", "i8"), ("direction", "f8"), ("power", "f8"), ("hit", "
 
 Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
 Angle = Annotated[float, Field(ge=-720, le=720)]
+_Item = TypeVar("_Item")
+_List = Annotated[list[_Item], Field(fail_fast=True)]  # else a report is built for every bad item
 
 
 class _Model(BaseModel):
@@ -48,11 +54,12 @@ class _Participant(_Model):
 class _GameStarted(_Model):
     type: Literal["GameStartedEventForObserver"]
     game_setup: _GameSetup
-    participants: list[_Participant]
+    participants: _List[_Participant]
 
 
 class _BotState(_Model):
     id: int
+    name: str | None = None
     x: Coordinate
     y: Coordinate
     direction: Angle
@@ -78,8 +85,8 @@ class _Tick(_Model):
     type: Literal["TickEventForObserver"]
     round_number: int
     turn_number: int
-    bot_states: list[_BotState]
-    events: list[_Event] = Field(default_factory=list)
+    bot_states: _List[_BotState]
+    events: _List[_Event] = Field(default_factory=list)
 
 
 class _Marker(_Model):
@@ -94,10 +101,6 @@ class _Marker(_Model):
 
 _Message = _GameStarted | _Tick | _Marker
 _MESSAGE: TypeAdapter[_Message] = TypeAdapter(Annotated[_Message, Field(discriminator="type")])
-
-
-class TargetAbsent(PersonasError):
-    """The recording is sound, but of other bots."""
 
 
 @dataclass(frozen=True)
@@ -149,7 +152,7 @@ class _RoundInProgress:
 
 
 class Recording:
-    """One battle. Opening it reads only its first line; `rounds` streams the rest, a round at a time."""
+    """One battle. `rounds` streams it, a round at a time."""
 
     def __init__(self, path: Path, target: str) -> None:
         self.path = path
@@ -158,8 +161,10 @@ class Recording:
         self._line = 0
         self._messages = self._read()
         start = next(self._messages, None)
-        if isinstance(start, _Tick | _Marker):
-            raise PersonasError(f"{path} starts in mid-battle, so it does not say who fights, or in what arena")
+        self.setup_inferred = isinstance(start, _Tick | _Marker)
+        if isinstance(start, _Tick | _Marker):  # the GUI starts its recorder after the battle
+            start = self._infer_start()
+            self._messages = self._read()
         if start is None:
             raise PersonasError(f"{path} is not a Tank Royale recording: it holds no whole message")
         if len(start.participants) != 2:
@@ -173,6 +178,27 @@ class Recording:
         except PersonasError as error:
             raise PersonasError(f"{path}: {error}") from None
 
+    def _infer_start(self) -> _GameStarted:
+        """The bots that the ticks show, in the classic arena, or in the least one that holds their tracks."""
+        classic = Setup()
+        width, height, cooling = classic.width, classic.height, classic.gun_cooling
+        bots: dict[int, _BotState] = {}
+        for tick in (message for message in self._read() if isinstance(message, _Tick)):
+            for bot in tick.bot_states:
+                width = max(width, math.ceil(bot.x + BOT_RADIUS - _ROUNDING))
+                height = max(height, math.ceil(bot.y + BOT_RADIUS - _ROUNDING))
+                if bot.id in bots and tick.turn_number > 1:
+                    cooling = max(cooling, round(bots[bot.id].gun_heat - bot.gun_heat, 6))
+                bots[bot.id] = bot
+            if len(bots) > 2:
+                break
+        cooling = min(cooling, LIMITS["gun_cooling"][1])
+        return _GameStarted.model_validate({
+            "type": "GameStartedEventForObserver",
+            "gameSetup": {"arenaWidth": width, "arenaHeight": height, "gunCoolingRate": cooling},
+            "participants": [{"id": number, "name": bots[number].name or f"Bot {number}"} for number in sorted(bots)],
+        })  # fmt: skip
+
     def _find(self, target: str, bots: list[_Participant]) -> _Participant:
         typed = _folded(target)
         found = (
@@ -182,7 +208,7 @@ class Recording:
         )
         listing = " and ".join(f"{bot.name!r} (id {bot.id})" for bot in bots)
         if not found:
-            raise TargetAbsent(f"{self.path} has no bot {target!r}: its bots are {listing}")
+            raise PersonasError(f"{self.path} has no bot {target!r}: its bots are {listing}")
         if len(found) > 1:
             raise PersonasError(f"{self.path} has two bots of that name, {listing}: give --target the id")
         return found[0]
@@ -205,11 +231,15 @@ class Recording:
                 self.cut_off = current.ticks > 0
 
     def _read(self) -> Iterator[_Message]:
+        self._line = 0
         for line in self._lines():
             self._line += 1
             if len(line) > MAX_LINE_BYTES:
                 limit = f"{MAX_LINE_BYTES // 2**20} MiB"
                 raise PersonasError(f"{self.path}, line {self._line}: longer than the limit of {limit} for a line")
+            # Parsed, a value takes many times the memory of its text.
+            if len(line) > MAX_LINE_VALUES and line.count(b",") + line.count(b"[") > MAX_LINE_VALUES:
+                raise PersonasError(f"{self.path}, line {self._line}: over the limit of {MAX_LINE_VALUES:,} values")
             if not (text := line.removeprefix(codecs.BOM_UTF8).strip()):
                 continue
             try:

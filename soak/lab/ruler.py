@@ -1,5 +1,6 @@
 """Scores guns' aim on recorded tracks, against where each bullet would really have met the target."""
 
+import copy
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,10 +13,11 @@ from personas.genome import GENES, Genome
 from personas.rules import BAND_NAMES, BANDS
 from soak.lab.gun_bench import GunBench
 from soak.lab.intercept import SPEEDS, SUMS, TRUTH, add_leads, find_shot_errors, find_truth
-from soak.lab.recording import Recording, Round, TargetAbsent, find_recordings
+from soak.lab.recording import Recording, Round, find_recordings
 from soak.stats import Interval, mean_interval
 
 ORACLE = "oracle"
+WHOLE_TICK_ORACLE = "oracle, whole ticks"
 PATTERN = "pattern"
 Gains = tuple[float, ...]  # one for all bands, or one for each
 GAIN_SWEEP: Sequence[Gains] = ((0.25,), (0.5,), (0.75,), (1.25,), (1.5,), (1, 1, 1, 0, 0))
@@ -26,7 +28,7 @@ LEAST_SEPARATION = 2.0
 
 @dataclass(frozen=True)
 class Contender:
-    """A row of the table: a gun's lead, or the oracle's where there is no genome, times a gain for each band."""
+    """A row of the table: a gun's lead, or an oracle's where there is no genome, times a gain for each band."""
 
     name: str
     genome: Genome | None
@@ -34,7 +36,7 @@ class Contender:
 
 
 def contenders(genome: Genome, guns: Sequence[str] = (), gains: Sequence[Gains] = ()) -> list[Contender]:
-    """The guns named, or all of them, set up by the genome; then the pattern gun's gains; then the oracle."""
+    """The guns named, or all of them, set up by the genome; then the pattern gun's gains; then the oracles."""
     known = GENES["gun"].choices
     named = list(dict.fromkeys(gun.strip().lower() for gun in guns))
     for gun in named:
@@ -46,7 +48,7 @@ def contenders(genome: Genome, guns: Sequence[str] = (), gains: Sequence[Gains] 
         rows.append(Contender(f"{PATTERN} x " + ",".join(f"{gain:g}" for gain in table), pattern, table))
     if not named:
         rows.append(Contender(f"{PATTERN} x learned", pattern.replace({"lead_gain": "learned"})))
-    return [*rows, Contender(ORACLE, None)]
+    return [*rows, Contender(WHOLE_TICK_ORACLE, None), Contender(ORACLE, None)]
 
 
 @dataclass(frozen=True)
@@ -132,21 +134,21 @@ class Ruler:
         self._hits_by_round: list[np.ndarray] = []
 
     def read(self, paths: Sequence[Path], target: str) -> None:
-        """Recordings of other bots are passed over with a note, so long as one has the target."""
-        files, absent = find_recordings(paths), []
+        """A file that cannot be used is passed over whole, with a note, so long as another can."""
+        files, refusals = find_recordings(paths), []
         for path in files:
+            before = {name: copy.copy(value) for name, value in vars(self).items()}
+            before["self_check"] = copy.deepcopy(self.self_check)
             try:
-                recording = Recording(path, target)
-            except TargetAbsent as error:
-                absent.append(str(error))
-                self.notes.append(f"Passed over: {error}.")
-                continue
-            self._measure(recording)
-            if recording.cut_off:
-                used = f"its {recording.whole_rounds} whole round{'' if recording.whole_rounds == 1 else 's'}"
-                self.notes.append(f"{path} is cut off in mid-battle: used {used}.")
-        if len(absent) == len(files):
-            raise PersonasError("; ".join(absent[:5]) + ("; and so on" if absent[5:] else ""))
+                self._measure(Recording(path, target))
+            except (PersonasError, OSError) as error:
+                if isinstance(error, FileNotFoundError):
+                    raise
+                vars(self).update(before)
+                refusals.append(f"{path}: {error.strerror}" if isinstance(error, OSError) else str(error))
+                self.notes.append(f"Passed over: {refusals[-1]}.")
+        if len(refusals) == len(files):
+            raise PersonasError("; ".join(refusals[:5]) + ("; and so on" if refusals[5:] else ""))
         if not self._sums["n"].any():
             problem = "no bullet could have reached the target" if self.rounds else "cut off before any round ended"
             raise PersonasError(f"nothing to measure in {', '.join(map(str, paths))}: {problem}")
@@ -161,13 +163,20 @@ class Ruler:
                 self._hits_by_round += self._hits_since(before)
         self._hits_by_recording += self._hits_since(at_start)
         self.recordings += recording.whole_rounds > 0
+        if recording.setup_inferred:
+            size = f"{recording.setup.width} x {recording.setup.height}"
+            self.notes.append(f"{recording.path} lacks the start message: took its arena to be {size}.")
+        if recording.cut_off:
+            used = f"its {recording.whole_rounds} whole round{'' if recording.whole_rounds == 1 else 's'}"
+            self.notes.append(f"{recording.path} is cut off in mid-battle: used {used}.")
 
     def score(self, played: Round, benches: dict[Genome, GunBench]) -> None:
         truth = np.zeros(len(played.ticks), TRUTH)
         find_truth(played.ticks, truth)
         leads = {genome: bench.leads(played) for genome, bench in benches.items()}
+        oracles = {ORACLE: truth["lead"].copy(), WHOLE_TICK_ORACLE: truth["whole_tick_lead"].copy()}
         for row, gains, sums in zip(self.contenders, self._gains, self._sums, strict=True):
-            add_leads(truth, leads[row.genome] if row.genome else truth["lead"].copy(), gains, sums)
+            add_leads(truth, leads[row.genome] if row.genome else oracles[row.name], gains, sums)
         self.self_check.add(played)
         self.rounds += 1
         self.ticks += len(truth)

@@ -2,6 +2,7 @@ import codecs
 import gzip
 import json
 import os
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -57,7 +58,7 @@ def without_line(number):
         (as_bytes(messages(names="ABC")), "a melee of 3 bots"),
         (as_bytes(messages(names=("Walls", "Crazy"))), r"'Walls' \(id 1\) and 'Crazy' \(id 2\)"),
         (as_bytes(messages(names=("Runner", "Runner"))), "give --target the id"),
-        (without_line(1), "starts in mid-battle"),
+        (SOUND + b'{"events": [' + b"{}," * 10**6 + b"{}]}\n", "limit of 200,000 values"),
         (without_line(5), "line 5: round 1, turn 5 follows round 1, turn 3"),
         (SOUND.replace(b'"x": 2500.0', b'"x": NaN', 1), "line 2: .*botStates.0.x"),
         (SOUND.replace(b"5000", b"-5", 1), "width"),
@@ -70,6 +71,29 @@ def without_line(number):
 def test_anything_else_is_refused_by_name(data, complaint):
     with pytest.raises(PersonasError, match=f"^suspect.battle.*{complaint}"):
         read(write("suspect.battle", data))
+
+
+def test_a_line_of_very_many_bad_events_is_refused_in_little_memory():
+    tick = list(messages())[1] | {"events": [{}] * 190_000}
+    path = write("many.battle.gz", [next(messages()), tick])
+    tracemalloc.start()
+    with pytest.raises(PersonasError, match=r"line 2: .*events.0.type"):
+        read(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 40 * 2**20
+
+
+@pytest.mark.parametrize("missed", [1, 6])
+def test_a_recording_that_the_gui_began_late_names_its_bots_by_their_ticks(missed):
+    lines = list(messages(turns=20, rounds=3))
+    for tick in lines:
+        for bot in tick.get("botStates", []):
+            bot.update(name=["Gunner", "Runner"][bot["id"] - 1], gunHeat=max(3 - 0.4 * tick["turnNumber"], 0))
+    recording, rounds = read(write("late.battle.gz", lines[missed:]))
+    _, whole = read(write("whole.battle.gz", lines))
+    assert np.array_equal(np.concatenate(rounds), np.concatenate(whole)[missed - 1 :])
+    assert (recording.setup.width, recording.setup.gun_cooling, recording.cut_off) == (2518, 0.4, False)
 
 
 def test_the_other_bot_is_the_shooter():

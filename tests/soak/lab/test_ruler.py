@@ -56,6 +56,36 @@ def test_the_intercept_is_where_the_track_meets_the_bullet(seed):
         assert list(truth["lead"][now]) == pytest.approx(expected, abs=1e-7, nan_ok=True)
 
 
+def test_the_whole_tick_oracle_aims_at_the_first_tick_that_the_bullet_has_reached(cli):
+    path = write("line.battle", messages(rounds=1))
+    (played,) = Recording(path, "Runner").rounds()
+    ticks, errors = played.ticks, []
+    offsets = ticks["target"]["x"] - 2500 + 1j * (ticks["target"]["y"] - 2500)
+    for now in range(len(ticks)):
+        for speed in SPEEDS:
+            reached = [offset for turns, offset in enumerate(offsets[now:]) if abs(offset) <= speed * turns]
+            if reached:
+                errors.append(np.angle(reached[0] / offsets[now], deg=True) - required_lead(ticks, now, speed))
+    rows = {
+        row["gun"]: row for row in cli("ruler", path, "--target", "Runner", "--gun", "linear", "--json").json["overall"]
+    }
+    assert rows["oracle, whole ticks"]["mean_abs_error"] == pytest.approx(np.abs(errors).mean())
+    assert rows["oracle, whole ticks"]["mean_abs_error"] > rows["oracle"]["mean_abs_error"]
+
+
+def test_bad_files_in_a_folder_are_passed_over_whole(cli):
+    Path("corpus").mkdir()
+    good = write("corpus/b.battle", messages())
+    write("corpus/a.battle", as_bytes(messages(weaving)) + b"two sound rounds, and then this\n")
+    write("corpus/c.battle.gz", b"")
+    options = "--target", "Runner", "--gun", "linear", "--json"
+    report, alone = cli("ruler", "corpus", *options).json, cli("ruler", good, *options).json
+    assert [note.split()[:3] for note in report.pop("notes")] == [
+        ["Passed", "over:", f"corpus/{name}"] for name in ("a.battle", "c.battle.gz")
+    ]
+    assert report | {"notes": []} == alone
+
+
 @pytest.mark.parametrize("gun", GUNS)
 def test_no_gun_sees_the_future(gun):
     ticks = random_walk(1, 600)
