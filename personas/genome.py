@@ -44,9 +44,9 @@ def without_repeats(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
 def _clamped(name: str, value: Any) -> Value:
     """Nearly every value is legal as it stands, and this is on the path of every post."""
     gene = GENES[name]
-    if type(value) is type(gene.default) and (value in gene.choices if gene.choices else gene.low < value <= gene.high):
-        return value or gene.clamp(value)  # a zero may have a sign
-    return gene.clamp(value)
+    if type(value) is float and type(gene.default) is float and gene.low <= value <= gene.high:
+        return value + 0.0  # which takes the sign off a zero
+    return value if type(value) is str and value in gene.choices else gene.clamp(value)
 
 
 def _legal(values: Mapping[str, Any]) -> dict[str, Value]:

@@ -1,6 +1,7 @@
 """Persona files. People edit them, so what would be dropped or clamped is refused by name."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ def to_document(persona: Fighter) -> dict[str, Any]:
     return {"schema": GENOME_SCHEMA, **about, "genes": dict(persona.genome)}
 
 
-def from_document(document: object, name: str = "persona") -> Fighter:
+def from_document(document: object, defaults: Mapping[str, Any] = {}) -> Fighter:
     """From a persona file's contents, or from a report that holds them under "genome", as `show --json` prints."""
     fields = _fields(document)
     if "genome" in fields and "genes" not in fields:
@@ -32,19 +33,20 @@ def from_document(document: object, name: str = "persona") -> Fighter:
             raise PersonasError(f"unknown key {key!r:.60}{suggestion(key[:60], [*_KEYS, *GENES])}")
     for gene, value in fields["genes"].items():
         find_gene(gene).parse(str(value))
-    return Fighter(
-        genome, fields.get("skill", Skill.STRONG), str(fields.get("name") or name), _role(fields.get("role"))
-    )
+    about = {"name": "persona", "skill": Skill.STRONG, "role": None, **defaults, **fields}
+    return Fighter(genome, about["skill"], str(about["name"]), _role(about["role"]))
 
 
-def load(path: str | Path) -> Fighter:
-    """A file that gives no name lends its own."""
+def load(path: str | Path, defaults: Mapping[str, Any] = {}) -> Fighter:
+    """`defaults` stand in for a name, skill or role that the file does not give; else it lends its own name."""
     try:
         with open(path, "rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
         if len(content) > MAX_FILE_BYTES:
             raise PersonasError(f"a persona file holds at most {MAX_FILE_BYTES:,} bytes")
-        return from_document(json.loads(content, object_pairs_hook=without_repeats), Path(path).stem)
+        return from_document(
+            json.loads(content, object_pairs_hook=without_repeats), {"name": Path(path).stem, **defaults}
+        )
     except OSError as error:
         raise PersonasError(f"{path}: {error.strerror}") from None
     except (ValueError, RecursionError) as error:

@@ -10,18 +10,26 @@ import typer
 
 from console.cli.common import (
     DEFAULT_ARCHIVE,
+    MAX_BATTLES,
     MAX_SEED,
     ArchiveOption,
+    GunCoolingOption,
+    HeightOption,
+    InactivityOption,
     JobsOption,
     JsonOption,
     SchedulerOption,
     SetOption,
+    SkillOption,
+    WidthOption,
+    changed_arena,
     note,
     print_json,
     print_table,
     say,
 )
 from personas.errors import PersonasError
+from personas.setup import Setup
 
 if TYPE_CHECKING:
     from personas.fighter import Fighter
@@ -45,6 +53,7 @@ def ab(
     first: Annotated[str, typer.Argument(metavar="WHO", help="The arm under test.")],
     second: Annotated[str | None, typer.Argument(metavar="[WHO]", help="The baseline (default: the same WHO).")] = None,
     settings: SetOption = None,
+    skill: SkillOption = None,
     sweep: Annotated[
         str | None, typer.Option(metavar="GENE=A,B,...", help="Test the first WHO at each of these values.")
     ] = None,
@@ -54,16 +63,27 @@ def ab(
     ] = None,
     battles: Annotated[
         int | None,
-        typer.Option(min=1, metavar="N", help="Battles for each arm, in whole blocks, instead of the sequential test."),
+        typer.Option(
+            min=1,
+            max=MAX_BATTLES,
+            metavar="N",
+            help="Battles for each arm, in whole blocks, instead of the sequential test.",
+        ),
     ] = None,
     resolution: Annotated[
         float, typer.Option(metavar="POINTS", help="The smallest difference that the sequential test must find.")
     ] = 2.0,
-    cap: Annotated[int, typer.Option(min=1, metavar="N", help="The sequential test's most battles an arm.")] = 1000,
+    cap: Annotated[
+        int, typer.Option(min=1, max=MAX_BATTLES, metavar="N", help="The sequential test's most battles an arm.")
+    ] = 1000,
     rounds: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Rounds in each battle.")] = 10,
     seed: Annotated[
         int | None, typer.Option(min=0, max=MAX_SEED, metavar="S", help="Repeat a test (default: fresh battles).")
     ] = None,
+    width: WidthOption = None,
+    height: HeightOption = None,
+    gun_cooling: GunCoolingOption = None,
+    inactivity: InactivityOption = None,
     jobs: JobsOption = None,
     scheduler: SchedulerOption = None,
     archive: ArchiveOption = DEFAULT_ARCHIVE,
@@ -71,7 +91,7 @@ def ab(
 ) -> None:
     """Compare two personas in battles on paired seeds.
 
-    The difference is the first's score share minus the second's.
+    The difference is the first's score share minus the second's. The arena is the epoch's, but for the options given.
     """
     from soak.lab.ab import Arm, Experiment
     from soak.lab.ab_report import compare
@@ -81,17 +101,19 @@ def ab(
 
     if not 0.01 <= resolution <= 100:
         raise PersonasError(f"--resolution must be from 0.01 to 100 points, not {resolution:g}")
-    if second is None and not (settings or sweep):
-        raise PersonasError("nothing to compare: give a second WHO, --set or --sweep")
+    if second is None and not (settings or sweep or skill):
+        raise PersonasError("nothing to compare: give a second WHO, --set, --skill or --sweep")
     subject = resolve(first, archive).fighter
     baseline = subject if second in (None, first) else resolve(str(second), archive).fighter
-    arms = [Arm(fighter) for fighter in _variants(subject, settings or [], sweep)]
+    arms = [Arm(fighter) for fighter in _variants(subject, baseline, settings or [], skill, sweep)]
+    setup = changed_arena(_epoch_arena(archive), width, height, gun_cooling, inactivity)
     experiment = Experiment(
         arms,
         Arm(baseline),
         _opponents(against or [], archive, rounds, on_cluster=scheduler is not None),
         Design(battles=battles, resolution=resolution / 100, cap=cap, comparisons=len(arms)),
         secrets.randbelow(10**9) if seed is None else seed,
+        setup,
     )
     with open_pool(jobs, scheduler, warn=note) as pool:
         noted = time.monotonic()
@@ -104,18 +126,33 @@ def ab(
     leader = max(comparisons, key=lambda comparison: (comparison.verdict == "better", comparison.difference))
     if as_json:
         swept = {"sweep": [asdict(comparison) for comparison in comparisons]} if sweep else {}
-        print_json({**asdict(leader), "seed": experiment.seed, "rounds": rounds, **swept})
+        print_json({**asdict(leader), "seed": experiment.seed, "rounds": rounds, "setup": asdict(setup), **swept})
         return
     if sweep:
         _print_sweep(comparisons)
-    _print_verdict(leader, resolution, f"{rounds} rounds a battle, seed {experiment.seed}")
+    arena = f"{setup.width} x {setup.height}, gun cooling {setup.gun_cooling:g}, inactivity {setup.inactivity_turns}"
+    _print_verdict(leader, resolution, f"{rounds} rounds a battle, {arena}, seed {experiment.seed}")
     _print_opponents(leader)
 
 
-def _variants(subject: "Fighter", settings: list[str], sweep: str | None) -> list["Fighter"]:
+def _epoch_arena(location: str) -> Setup:
+    from archive_server.client import ArchiveClient
+    from archive_server.errors import NotFound
+
+    try:
+        with ArchiveClient.open(location) as archive:
+            return archive.epoch().spec.setup
+    except NotFound:
+        return Setup()
+
+
+def _variants(
+    subject: "Fighter", baseline: "Fighter", settings: list[str], skill: str | None, sweep: str | None
+) -> list["Fighter"]:
     def changed(changes: list[str]) -> "Fighter":
-        name = f"{subject.name} with {', '.join(changes)}" if changes else subject.name
-        return replace(subject, genome=subject.genome.with_settings(changes), name=name)
+        variant = subject.adjusted(changes, skill)
+        name = subject.name if skill is None else f"{subject.name} at skill {variant.skill}"
+        return replace(variant, name=f"{name} with {', '.join(changes)}" if changes else name)
 
     if sweep is None:
         return [changed(settings)]
@@ -124,7 +161,12 @@ def _variants(subject: "Fighter", settings: list[str], sweep: str | None) -> lis
     if not values:
         raise PersonasError(f"--sweep takes a gene and its values, as in power=1,2,3, not {sweep!r}")
     variants = [changed([*settings, f"{gene.strip()}={value}"]) for value in values]
-    return list({variant.genome.hash: variant for variant in variants}.values())
+    distinct = {variant.identity: variant for variant in variants}
+    if same := distinct.pop(baseline.identity, None):
+        if not distinct:
+            raise PersonasError(f"nothing to compare: every value of {gene.strip()} fights as {baseline.name} does")
+        note(f"{same.name} is the baseline itself, and is not fought again.")
+    return list(distinct.values())
 
 
 def _opponents(names: list[str], archive: str, rounds: int, *, on_cluster: bool) -> list["Opponent"]:
@@ -160,7 +202,7 @@ def _print_sweep(comparisons: list["Comparison"]) -> None:
             [
                 row.first,
                 *map(_points, (row.difference, row.low, row.high)),
-                f"{100 * row.mde:.2f}",
+                f"{100 * row.mde:.2f}" if row.mde < 1 else "-",
                 row.battles,
                 row.verdict if row.took_effect else "never took effect",
             ]
@@ -180,7 +222,8 @@ def _print_verdict(comparison: "Comparison", resolution: float, conditions: str)
         say(f"The arms fought identically in {comparison.identical_battles} of {comparison.battles} battles.")
     interval = f"95% interval {_points(comparison.low)} to {_points(comparison.high)}"
     say(f"A - B: {_points(comparison.difference)} points of score share ({interval})")
-    say(f"Minimum detectable effect: {100 * comparison.mde:.2f} points")
+    detectable = f"{100 * comparison.mde:.2f} points" if comparison.mde < 1 else "none, with so few battles"
+    say(f"Minimum detectable effect: {detectable}")
     say("Verdict: " + ("undecided" if comparison.verdict == "undecided" else f"A is {comparison.verdict}"))
     reason = STOP_REASONS[str(comparison.stopped)].format(resolution=resolution)
     say(f"Stopped after {comparison.battles} battles for each arm ({conditions}): {reason}.")
@@ -192,9 +235,14 @@ def _print_opponents(comparison: "Comparison") -> None:
     rows = []
     for row in comparison.opponents:
         difference = f"{100 * row.difference:+.1f} ({100 * row.low:+.1f} to {100 * row.high:+.1f})"
-        for name, arm, tally, last in ((row.opponent, "A", row.first, difference), ("", "B", row.second, "")):
-            figures = [f"{tally.share:.1%}", f"{tally.wins:.0%}", round(tally.damage_dealt), round(tally.damage_taken)]
-            hit_rates = ["-" if rate is None else f"{rate:.0%}" for rate in tally.hit_rate.values()]
+        for name, arm, played, last in ((row.opponent, "A", row.first, difference), ("", "B", row.second, "")):
+            figures = [
+                f"{played.share:.1%}",
+                f"{played.wins:.0%}",
+                round(played.damage_dealt),
+                round(played.damage_taken),
+            ]
+            hit_rates = ["-" if rate is None else f"{rate:.0%}" for rate in played.hit_rate.values()]
             rows.append([name, arm, *figures, *hit_rates, last])
     say()
     print_table(["opponent", "arm", "share", "wins", "dealt", "taken", *BAND_NAMES, "A - B"], rows, left=2)

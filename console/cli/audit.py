@@ -96,7 +96,8 @@ def _print(result: "Audit", report: dict[str, Any]) -> None:
 
     rows = [
         (
-            each.entry.persona.name + ("" if each.fresh.role == each.cell.role else f" (plays {each.fresh.role})"),
+            each.entry.persona.name
+            + ("" if each.fresh.role == each.cell.role else f" (plays {each.fresh.role}: {each.fresh.role.label})"),
             score_text(each.entry.standing.shown),
             each.fresh.score.percent(),
             each.unseen.percent(),

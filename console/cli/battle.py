@@ -1,6 +1,6 @@
 """`personas battle`, `genes` and `verify`: one fight, the knobs behind it, and the proof that it is the real game."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,10 +10,16 @@ from console.cli.common import (
     DEFAULT_ARCHIVE,
     WHO_HELP,
     ArchiveOption,
+    GunCoolingOption,
+    HeightOption,
+    InactivityOption,
     JsonOption,
     SeedOption,
     SetOption,
+    SkillOption,
     WhoArgument,
+    WidthOption,
+    changed_arena,
     print_json,
     print_table,
     say,
@@ -22,6 +28,7 @@ from personas.errors import PersonasError, suggestion
 from personas.setup import Setup
 
 if TYPE_CHECKING:
+    from personas.fighter import Fighter
     from personas.genes import Gene
     from soak.battle import Side
 
@@ -37,25 +44,24 @@ def battle(
     rounds: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="Rounds in the battle.")] = 10,
     seed: SeedOption = 0,
     settings: SetOption = None,
+    skill: SkillOption = None,
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the battle as a .battle.gz.")] = None,
-    width: Annotated[int, typer.Option(metavar="PX", help="The arena's width.")] = Setup.width,
-    height: Annotated[int, typer.Option(metavar="PX", help="The arena's height.")] = Setup.height,
-    gun_cooling: Annotated[float, typer.Option(metavar="RATE", help="Gun heat lost each turn.")] = Setup.gun_cooling,
-    inactivity: Annotated[
-        int, typer.Option(metavar="TURNS", help="Turns with no hit before both bots drain.")
-    ] = Setup.inactivity_turns,
+    width: WidthOption = Setup.width,
+    height: HeightOption = Setup.height,
+    gun_cooling: GunCoolingOption = Setup.gun_cooling,
+    inactivity: InactivityOption = Setup.inactivity_turns,
     archive: ArchiveOption = DEFAULT_ARCHIVE,
     as_json: JsonOption = False,
 ) -> None:
     """Fight one seeded battle and report how each side did."""
-    setup = Setup(width, height, gun_cooling, inactivity)
+    setup = changed_arena(Setup(), width, height, gun_cooling, inactivity)
 
     from soak.battle import Battle, fight
     from soak.recorder import Recorder
     from soak.who import resolve
 
     first, second = resolve(who, archive).fighter, resolve(opponent, archive).fighter
-    first = replace(first, genome=first.genome.with_settings(settings or []))
+    first = first.adjusted(settings, skill)
     names = (first.name, second.name)
     if record:
         recorded = Battle(first, second, rounds=rounds, seed=seed, setup=setup)
@@ -68,10 +74,11 @@ def battle(
         result = fight(first, second, rounds=rounds, seed=seed, setup=setup)
 
     if as_json:
-        sides = [_side_report(name, side) for name, side in zip(names, result.sides, strict=True)]
+        sides = [_side_report(each, side) for each, side in zip((first, second), result.sides, strict=True)]
         print_json(asdict(result) | {"seed": seed, "sides": sides})
         return
-    say(f"{first.name} took {result.share:.1%} of the score against {second.name}.")
+    at_skill = "" if skill is None else f" at skill {first.skill}"
+    say(f"{first.name}{at_skill} took {result.share:.1%} of the score against {second.name}.")
     effort = f"{result.turns:,} turns in {result.cpu_seconds:.2f} CPU s"
     say(f"{rounds:,} rounds, seed {seed}, {effort}, digest {result.digest}.")
     say()
@@ -82,12 +89,13 @@ def battle(
     say("One battle is noisy: `personas ab` gives a difference with an interval.")
 
 
-def _side_report(name: str, side: "Side") -> dict[str, Any]:
+def _side_report(persona: "Fighter", side: "Side") -> dict[str, Any]:
     from personas.rules import BAND_NAMES
 
     bands = zip(BAND_NAMES, side.hits_by_band, side.shots_by_band, strict=True)
     return {
-        "name": name,
+        "name": persona.name,
+        "skill": persona.skill,
         **asdict(side),
         "shots": side.shots,
         "hit_rate": side.hits / side.shots if side.shots else None,

@@ -82,6 +82,8 @@ def show(who: WhoArgument, archive: ArchiveOption = DEFAULT_ARCHIVE, as_json: Js
         print_json({**_identity(found), **details, "genome": to_document(found.fighter)})
         return
     say(f"{found.fighter.name}: {genome['gun']} gun, {genome['mover']} mover, {found.fighter.skill} skill")
+    if found.role:
+        say(f"Plays {found.role}: {found.role.label}")
     if profile:
         _print_profile(profile)
     default, parent = Genome(), {change.gene: change.old for change in (profile.changes if profile else [])}
@@ -189,7 +191,7 @@ def log(limit: LimitOption = 30, archive: ArchiveOption = DEFAULT_ARCHIVE, as_js
         (
             local_time(each.time),
             each.kind,
-            f"{each.role}-{each.skill} #{each.persona}" if each.role else "",
+            f"{each.role}-{each.skill} #{each.persona} ({each.role.label})" if each.role else "",
             each.reason,
         )
         for each in events

@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from personas.setup import Setup
+
 if TYPE_CHECKING:
     from rich.table import Table
 
 DEFAULT_ARCHIVE = "personas.db"
+MAX_BATTLES = 10**9
 MAX_SEED = 2**63 - 1
-WHO_HELP = "A persona's id or name, a cell (tank-strong), default, a panel opponent's name or a genome file."
+WHO_HELP = "A persona's id or name, a cell (tank-strong), default, a panel opponent's name or a persona file."
 
 WhoArgument = Annotated[str, typer.Argument(metavar="WHO", help=WHO_HELP, show_default=False)]
 ArchiveOption = Annotated[
@@ -25,6 +28,18 @@ SetOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="GENE=VALUE", help="Change a gene of the first WHO. May be repeated."),
 ]
+SkillOption = Annotated[
+    str | None,
+    typer.Option("--skill", metavar="SKILL", help="The first WHO's skill: weak, median, strong, or from 0 to 1."),
+]
+WidthOption = Annotated[int | None, typer.Option("--width", metavar="PX", help="The arena's width.")]
+HeightOption = Annotated[int | None, typer.Option("--height", metavar="PX", help="The arena's height.")]
+GunCoolingOption = Annotated[
+    float | None, typer.Option("--gun-cooling", metavar="RATE", help="Gun heat lost each turn.")
+]
+InactivityOption = Annotated[
+    int | None, typer.Option("--inactivity", metavar="TURNS", help="Turns with no hit before both bots drain.")
+]
 SeedOption = Annotated[
     int, typer.Option("--seed", min=0, max=MAX_SEED, metavar="S", help="The same seed gives the same battles.")
 ]
@@ -34,6 +49,12 @@ JobsOption = Annotated[
 SchedulerOption = Annotated[
     str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Fight on this Dask scheduler's workers.")
 ]
+
+
+def changed_arena(setup: Setup, *options: float | None) -> Setup:
+    """With those of `--width`, `--height`, `--gun-cooling` and `--inactivity` that were given."""
+    fields: list[Any] = [old if new is None else new for old, new in zip(setup.fields, options, strict=True)]
+    return Setup(*fields)
 
 
 def printable(text: str) -> str:

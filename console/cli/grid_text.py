@@ -26,7 +26,10 @@ def summary(overview: Overview) -> str:
 def grid_table(overview: Overview) -> Table:
     table = Table("", *Skill, box=box.ROUNDED, show_lines=True)
     for role in Role:
-        table.add_row(role, *(_cell(state) for state in overview.cells if state.role == role))
+        table.add_row(
+            Text.assemble(role, (f"\n{role.label}".replace(", ", ",\n"), "dim")),
+            *(_cell(state) for state in overview.cells if state.role == role),
+        )
     return table
 
 

@@ -2,31 +2,29 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from console.cli.common import DEFAULT_ARCHIVE, WHO_HELP, ArchiveOption, JsonOption, SetOption, note, print_json, say
+from console.cli.common import (
+    DEFAULT_ARCHIVE,
+    MAX_BATTLES,
+    WHO_HELP,
+    ArchiveOption,
+    JsonOption,
+    SetOption,
+    SkillOption,
+    note,
+    print_json,
+    say,
+)
 from personas.bot import DEFAULT_SERVER_URL
 from personas.errors import PersonasError
-
-if TYPE_CHECKING:
-    from personas.bot.pilot import Pilot
 
 
 def register(app: typer.Typer) -> None:
     app.command()(live)
     app.command()(export)
-
-
-def _pilot(who: str, archive: str, settings: list[str] | None) -> "Pilot":
-    from dataclasses import replace
-
-    from personas.bot.pilot import Pilot
-    from soak.who import resolve
-
-    found = resolve(who, archive)
-    return Pilot(replace(found.fighter, genome=found.fighter.genome.with_settings(settings or [])), found.role)
 
 
 def live(
@@ -37,7 +35,10 @@ def live(
         str, typer.Option(envvar="SERVER_URL", metavar="ws://HOST:PORT", help="The Tank Royale server.")
     ] = DEFAULT_SERVER_URL,
     name: Annotated[str, typer.Option(metavar="NAME", help="The bot's name in the server's list.")] = "Personas",
-    battles: Annotated[int | None, typer.Option(min=1, metavar="N", help="Leave after this many battles.")] = None,
+    battles: Annotated[
+        int | None, typer.Option(min=1, max=MAX_BATTLES, metavar="N", help="Leave after this many battles.")
+    ] = None,
+    skill: SkillOption = None,
     archive: ArchiveOption = DEFAULT_ARCHIVE,
     as_json: JsonOption = False,
 ) -> None:
@@ -48,9 +49,11 @@ def live(
     from robocode_tank_royale.bot_api import BotInfo
 
     from personas.bot.export import bot_name
-    from personas.bot.flight import Flight, Outcome, Server
+    from personas.bot.session import LiveOutcome, Server, Session
+    from personas.skills import parse_skill
     from personas.version import BEHAVIOUR_VERSION
-    from soak.hangar import Hangar
+    from soak.live.archive_link import ArchiveLink
+    from soak.who import resolve
 
     tell = note if as_json else say
     secrets = os.environ.get("SERVER_SECRET"), os.environ.get("CONTROLLER_SECRET")
@@ -59,22 +62,23 @@ def live(
     info = BotInfo(bot_name(name), str(BEHAVIOUR_VERSION), ["Personas"], description, platform="Python")
     flown: list[dict[str, Any]] = []
 
-    def report(outcome: Outcome) -> None:
+    def report(outcome: LiveOutcome) -> None:
+        link.report(outcome)  # first, since the terminal may be gone
         tell(str(outcome))
-        hangar.report(outcome)
         figures = ("finished", "opponent", "rounds", "rounds_won", "score", "skipped_turns")
         share = outcome.placing.share if outcome.placing else None
         flown.append(
-            {"persona": outcome.pilot.fighter.name, "share": share} | {key: getattr(outcome, key) for key in figures}
+            {"persona": outcome.persona.name, "share": share} | {key: getattr(outcome, key) for key in figures}
         )
 
-    with Hangar(archive, tell, _pilot(who, archive, None) if who else None) as hangar:
+    named = resolve(who, archive).fighter if who else None
+    with ArchiveLink(archive, tell, named, None if skill is None else parse_skill(skill)) as link:
         try:
-            Flight(server, info, choose=hangar.choose, report=report, say=tell).fly(battles)
+            Session(server, info, choose=link.choose, report=report, say=tell).fly(battles)
         except KeyboardInterrupt:
             tell("Stopped.")
     if as_json:
-        print_json({"battles": flown, "waiting": len(hangar.locker.waiting())})
+        print_json({"battles": flown, "waiting": len(link.outbox)})
 
 
 def export(
@@ -84,6 +88,7 @@ def export(
     ] = None,
     roster: Annotated[bool, typer.Option("--roster", help="Export all twelve cells; give only FOLDER.")] = False,
     settings: SetOption = None,
+    skill: SkillOption = None,
     archive: ArchiveOption = DEFAULT_ARCHIVE,
     as_json: JsonOption = False,
 ) -> None:
@@ -92,18 +97,23 @@ def export(
         raise PersonasError("give WHO and FOLDER, or --roster and FOLDER")
 
     from personas.bot import export as folders
-    from personas.bot.flight import warm_brain
+    from personas.bot.session import warm_brain
     from personas.roles import CELLS
+    from soak.who import resolve
 
-    parent = (folder or Path(who)).expanduser()
-    pilots = [_pilot(name, archive, settings) for name in (map(str, CELLS) if roster else [who])]
-    for pilot in pilots:
-        folders.target_folder(pilot, parent)  # refuse before anything is written
-    written = [(pilot.fighter.name, folders.export(pilot, parent)) for pilot in pilots]
+    parent = (folder or Path(who)).expanduser().resolve()
+    names = map(str, CELLS) if roster else [who]
+    personas = [resolve(name, archive).fighter.adjusted(settings, skill) for name in names]
+    for persona in personas:
+        folders.target_folder(persona, parent)  # refuse before anything is written
+    written = [(persona, folders.export(persona, parent)) for persona in personas]
     warm_brain()  # or the bot's first start would be spent compiling
+    if obstacle := folders.booter_obstacle(parent):
+        named = "a space" if obstacle == " " else obstacle
+        note(f"warning: the official booter cannot start a bot with {named} in its path: move it out of {parent}")
     if as_json:
-        bots = [{"name": name, "path": str(path)} for name, path in written]
-        print_json({"path": str(parent.resolve()) if roster else bots[0]["path"], "bots": bots})
+        bots = [{"name": persona.name, "path": str(path)} for persona, path in written]
+        print_json({"path": str(parent) if roster else bots[0]["path"], "bots": bots})
     else:
-        for name, path in written:
-            say(f"{name}: {path}")
+        for persona, path in written:
+            say(f"{persona.name}{f' ({persona.role.label})' if persona.role else ''}: {path}")

@@ -8,7 +8,7 @@ from robocode_tank_royale.bot_api import BotInfo
 
 from personas.bot import DEFAULT_SERVER_URL
 from personas.bot.export import bot_name, read
-from personas.bot.flight import Flight, Server
+from personas.bot.session import Server, Session
 from personas.errors import PersonasError
 
 
@@ -18,7 +18,7 @@ def _say(line: object) -> None:
 
 def main() -> int:
     try:
-        pilot, entry = read(Path.cwd())
+        persona, entry = read(Path.cwd())
         info = BotInfo(
             name=bot_name(str(entry.get("name", ""))),
             version=str(entry.get("version", "1"))[: BotInfo.MAX_VERSION_LENGTH],
@@ -27,7 +27,7 @@ def main() -> int:
             platform="Python",
         )
         server = Server(os.environ.get("SERVER_URL", DEFAULT_SERVER_URL), os.environ.get("SERVER_SECRET"))
-        Flight(server, info, choose=lambda _: pilot, report=_say, say=_say).fly()
+        Session(server, info, choose=lambda _: persona, report=_say, say=_say).fly()
     except PersonasError as error:
         print(f"error: {error}", file=sys.stderr)
         return 1

@@ -8,7 +8,9 @@ import asyncio
 from collections.abc import AsyncGenerator
 
 from robocode_tank_royale.bot_api import BotException
-from websockets.exceptions import ConnectionClosedError, InvalidURI
+from robocode_tank_royale.bot_api.internal.websocket_handler import WebSocketHandler
+from websockets.asyncio.client import connect
+from websockets.exceptions import ConnectionClosedError, InvalidURI, WebSocketException
 from websockets.frames import CloseCode
 
 from personas.bot.tank import Tank
@@ -22,15 +24,21 @@ class Connection:
         self.url: str = self._api.server_url
 
     async def open(self) -> None:
-        self._api._ws_loop = asyncio.get_running_loop()
+        """The API's own `_connect` would send even localhost through a proxy that was set for the web."""
+        api = self._api
+        api._ws_loop = asyncio.get_running_loop()
         try:
-            await self._api._connect()
-        except (BotException, ValueError) as error:
-            cause = error.__cause__
-            if cause is None or isinstance(cause, InvalidURI | ValueError):
-                raise PersonasError(f"{self.url!r} is no server address; one looks like ws://localhost:7654") from None
-            reason = "the connection was refused" if _refused(cause) else str(cause) or "it did not answer"
+            api.socket = await connect(self.url, proxy=None)
+        except (InvalidURI, ValueError):
+            raise PersonasError(f"{self.url!r} is no server address; one looks like ws://localhost:7654") from None
+        except (OSError, WebSocketException) as error:
+            reason = "the connection was refused" if _refused(error) else str(error) or "it did not answer"
             raise PersonasError(f"cannot join {self.url}: {reason}. Is a Tank Royale server running there?") from None
+        handlers = api.bot_event_handlers, api.internal_event_handlers
+        api.web_socket_handler = WebSocketHandler(
+            api, self.url, api.server_secret, self._tank, api.bot_info, *handlers, api.closed_event, api.event_queue
+        )
+        api.web_socket_handler.websocket = api.socket
 
     async def close(self) -> None:
         self._api.socket.close_timeout = 1

@@ -1,15 +1,17 @@
 """A persona as a bot folder that the official booter starts."""
 
+import hashlib
 import json
 import re
 import shlex
 import sys
 import sysconfig
 from pathlib import Path
+from typing import Any
 
-from personas.bot.pilot import Pilot
+from personas import persona_file
 from personas.errors import PersonasError
-from personas.persona_file import load
+from personas.fighter import Fighter
 from personas.version import BEHAVIOUR_VERSION
 
 GENOME_FILE = "genome.json"
@@ -30,53 +32,84 @@ def folder_name(name: str) -> str:
     return f"Persona-{plain}".rstrip("-") if not plain or _RESERVED.fullmatch(plain) else plain
 
 
-def target_folder(pilot: Pilot, parent: Path) -> Path:
-    """Where `export` writes. An earlier export may be replaced, and nothing else."""
-    folder = parent.resolve() / folder_name(pilot.fighter.name)
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+def booter_obstacle(folder: Path) -> str | None:
+    """A character of the path at which the booter's shell would stumble."""
+    found = re.search(r"""[\s"'`$&|;<>()\\]""", folder.as_posix())
+    return found[0] if found else None
+
+
+def target_folder(persona: Fighter, parent: Path) -> Path:
+    """Where `export` writes. It replaces only an unedited export of this persona, and goes beside any other."""
+    plain = parent.resolve() / folder_name(persona.name)
+    marked = plain.with_name(f"{plain.name}-{_digest([persona.name, *persona.identity])}")
+    for folder in plain, marked:
+        if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+            return folder
         try:
-            read(folder)
+            entry = _entry_in(folder)
         except PersonasError:
             raise PersonasError(f"{folder} exists and is not an exported persona; choose another folder") from None
-    return folder
+        if _is_unedited(folder, entry):
+            there, _ = read(folder)
+            if (there.name, there.identity) == (persona.name, persona.identity):
+                return folder
+    raise PersonasError(f"{marked} has been edited since it was exported; move it, or choose another folder")
 
 
-def export(pilot: Pilot, parent: Path) -> Path:
-    folder = target_folder(pilot, parent)
-    persona = pilot.to_json()
-    genome = persona.pop("genome")
+def export(persona: Fighter, parent: Path) -> Path:
+    folder, genome = target_folder(persona, parent), persona.genome
+    role = f", as {persona.role} ({persona.role.label})" if persona.role else ""
     entry = {
-        "name": bot_name(pilot.fighter.name),
-        "version": f"{BEHAVIOUR_VERSION}.{pilot.fighter.genome.hash[:8]}",
+        "name": bot_name(persona.name),
+        "version": f"{BEHAVIOUR_VERSION}.{_digest(persona.identity)}",
         "authors": ["Personas"],
-        "description": f"A {pilot.fighter.skill} {pilot.role or 'persona'} with the {genome['genes']['gun']} gun "
-        f"and the {genome['genes']['mover']} mover.",
+        "description": f"The {genome['gun']} gun and the {genome['mover']} mover at skill {persona.skill}{role}.",
         "gameTypes": ["classic", "1v1", "melee"],
         "platform": "Python",
         "programmingLang": "Python 3",
-        "persona": persona,
     }
     folder.mkdir(parents=True, exist_ok=True)
-    for name, text, line_end in [
-        (GENOME_FILE, json.dumps(genome, indent=2) + "\n", "\n"),
-        (f"{folder.name}.json", json.dumps(entry, indent=2) + "\n", "\n"),
-        (f"{folder.name}.sh", _shell_script(), "\n"),
-        (f"{folder.name}.cmd", _batch_script(), "\r\n"),
-    ]:
-        (folder / name).write_text(text, encoding="utf-8", errors="surrogateescape", newline=line_end)
-    (folder / f"{folder.name}.sh").chmod(0o755)
+    genome_file, shell, batch = _files_in(folder)
+    genome_file.write_text(persona_file.to_text(persona), encoding="utf-8")
+    shell.write_text(_shell_script(), encoding="utf-8", errors="surrogateescape", newline="\n")
+    shell.chmod(0o755)
+    batch.write_text(_batch_script(), encoding="utf-8", errors="surrogateescape", newline="\r\n")
+    text = json.dumps(entry | {"persona": {"checksum": _checksum(folder, entry)}}, indent=2)
+    (folder / f"{folder.name}.json").write_text(text + "\n", encoding="utf-8")
     return folder
 
 
-def read(folder: Path) -> tuple[Pilot, dict]:
-    """An exported folder's pilot, and its booter entry."""
+def read(folder: Path) -> tuple[Fighter, dict[str, Any]]:
+    """An exported folder's persona, and its booter entry, in which 0.1.0 kept the name, skill and role."""
+    entry = _entry_in(folder)
+    return persona_file.load(folder / GENOME_FILE, defaults=entry["persona"]), entry
+
+
+def _entry_in(folder: Path) -> dict[str, Any]:
     entries = [file for file in folder.glob("*.json") if file.with_suffix(".sh").exists()]
     path = entries[0] if len(entries) == 1 else folder / f"{folder.name}.json"
     try:
-        entry = json.loads(path.read_text(encoding="utf-8-sig"))
-        return Pilot.from_json(entry["persona"] | {"genome": load(folder / GENOME_FILE).genome.to_json()}), entry
+        entry = json.loads(path.read_bytes())
+        return entry | {"persona": dict(entry["persona"])}
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise PersonasError(f"{path} does not describe an exported persona ({error})") from None
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return [folder / GENOME_FILE, folder / f"{folder.name}.sh", folder / f"{folder.name}.cmd"]
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:8]
+
+
+def _checksum(folder: Path, entry: dict[str, Any]) -> str:
+    return _digest([entry, *(file.is_file() and file.read_bytes().hex() for file in _files_in(folder))])
+
+
+def _is_unedited(folder: Path, entry: dict[str, Any]) -> bool:
+    for_booter = {key: value for key, value in entry.items() if key != "persona"}
+    return entry["persona"] == {"checksum": _checksum(folder, for_booter)}
 
 
 def _runs_from_checkout() -> bool:

@@ -14,7 +14,7 @@ from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosedError, WebSocketException
 from websockets.frames import CloseCode
 
-from personas.bot.tank import Sortie
+from personas.bot.tank import LiveBattle
 
 _PATIENCE_SECONDS = 2.0
 
@@ -40,32 +40,36 @@ class Scoreboard:
             self._task.cancel()
             await asyncio.wait([self._task])
 
-    async def placing(self, sortie: Sortie) -> Placing | None:
-        """How the sortie stood after its last whole round, if the server let us see."""
+    async def placing(self, battle: LiveBattle) -> Placing | None:
+        """How the battle stood after its last whole round, if the server let us see."""
         deadline = asyncio.get_running_loop().time() + _PATIENCE_SECONDS
-        while (found := self._find(sortie)) is None:
+        while (found := self._find(battle)) is None:
             if self._task is None or self._task.done() or asyncio.get_running_loop().time() > deadline:
                 return None
             await asyncio.sleep(0.01)
         return found
 
-    def _find(self, sortie: Sortie) -> Placing | None:
-        ours = sortie.last_round
+    def _find(self, battle: LiveBattle) -> Placing | None:
+        ours = battle.last_round
         assert ours is not None
         for ended in reversed(self._round_ends):
-            scores = {result["id"]: result["totalScore"] for result in ended["results"]}
+            rows = ended["results"]
             same_round = (ended["roundNumber"], ended["turnNumber"]) == (ours.round_number, ours.turn_number)
-            if same_round and scores.get(sortie.bot_id) == ours.results.total_score:
-                others = [result for result in ended["results"] if result["id"] != sortie.bot_id]
-                names = sorted(f"{result['name']} {result['version']}" for result in others)
-                total = sum(scores.values())
-                return Placing(tuple(names), ours.results.total_score / total if total else 1 / len(scores))
+            # A team's row has the team's id, which may equal any bot's, so the id only settles a tie.
+            matches = [row for row in rows if row["totalScore"] == ours.results.total_score]
+            if same_round and matches:
+                own = max(
+                    matches, key=lambda row: (bool(row.get("isTeam")) == battle.in_team, row["id"] == battle.bot_id)
+                )
+                names = sorted(f"{row['name']} {row['version']}" for row in rows if row is not own)
+                total = sum(row["totalScore"] for row in rows)
+                return Placing(tuple(names), own["totalScore"] / total if total else 1 / len(rows))
         return None
 
     async def _observe(self) -> None:
         joined = False
         try:
-            async with connect(self._url, compression=None, max_size=2**24, close_timeout=0.2) as socket:
+            async with connect(self._url, proxy=None, compression=None, max_size=2**24, close_timeout=0.2) as socket:
                 handshake = {"type": "ObserverHandshake", "name": "Personas", "version": "1", "secret": self._secret}
                 await socket.send(json.dumps(handshake | {"sessionId": json.loads(await socket.recv())["sessionId"]}))
                 joined = True

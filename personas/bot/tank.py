@@ -9,9 +9,9 @@ from typing import Any
 from robocode_tank_royale.bot_api import BaseBot, BotInfo, Color, GameSetup, events
 
 from personas.bot.drawing import draw
-from personas.bot.pilot import Pilot
 from personas.bot.sensing import Focus, sense
 from personas.brain.brain import Brain
+from personas.fighter import Fighter
 from personas.roles import Role
 from personas.rules import MAX_RADAR_TURN
 from personas.setup import LIMITS, Setup
@@ -27,11 +27,12 @@ ROLE_COLOURS = {
 
 
 @dataclass
-class Sortie:
+class LiveBattle:
     """One battle, as far as the bot itself can tell."""
 
-    pilot: Pilot
+    persona: Fighter
     bot_id: int
+    in_team: bool
     last_round: events.RoundEndedEvent | None = None  # its results are cumulative
     skipped_turns: int = 0
     over: bool = False
@@ -50,54 +51,48 @@ def nearest_setup(game: GameSetup) -> Setup:
 
 
 class Tank(BaseBot):
-    """`choose` is asked for a pilot before each battle, and is told how many seconds the server will wait."""
+    """`choose` is asked for a persona before each battle, and is told how many seconds the server will wait."""
 
     def __init__(
-        self, info: BotInfo, url: str, secret: str | None, choose: Callable[[float], Pilot], seed: int | None
+        self, info: BotInfo, url: str, secret: str | None, choose: Callable[[float], Fighter], seed: int | None
     ) -> None:
         streams = sys.stdout, sys.stderr
         super().__init__(info, url, secret)
         sys.stdout, sys.stderr = streams  # the API would send all that we print, paths included, to every observer
-        self.sortie: Sortie | None = None
+        self.battle: LiveBattle | None = None
         self.answer_due = False
         self._choose = choose
         self._seed = seed
         self._brain: Brain
         self._focus: Focus
 
-    def on_connected(self, event: events.ConnectedEvent) -> None:
-        """The API's own handler prints, as does the next."""
-
-    def on_connection_error(self, event: events.ConnectionErrorEvent) -> None:
-        pass
-
     def on_game_started(self, event: events.GameStartedEvent) -> None:
-        pilot = self._choose(event.game_setup.ready_timeout / 1e6)
+        persona = self._choose(event.game_setup.ready_timeout / 1e6)
         seed = secrets.randbits(63) if self._seed is None else self._seed
-        self._brain = Brain(pilot.fighter, nearest_setup(event.game_setup), seed)
+        self._brain = Brain(persona, nearest_setup(event.game_setup), seed)
         self._focus = Focus(self.teammate_ids)
-        self.sortie = Sortie(pilot, event.my_id)
-        body, turret, bullet = map(Color.from_hex_color, ROLE_COLOURS[pilot.role])
+        self.battle = LiveBattle(persona, event.my_id, bool(self.teammate_ids))
+        body, turret, bullet = map(Color.from_hex_color, ROLE_COLOURS[persona.role])
         self.body_color = self.radar_color = body
         self.turret_color = self.gun_color = turret
         self.bullet_color = self.scan_color = bullet
 
     def on_round_ended(self, event: events.RoundEndedEvent) -> None:
         self.answer_due = False  # a late answer would be taken for the next round's first
-        if self.sortie:
-            self.sortie.last_round = event
+        if self.battle:
+            self.battle.last_round = event
 
     def on_game_ended(self, event: events.GameEndedEvent) -> None:
-        if self.sortie:
-            self.sortie.over = True
+        if self.battle:
+            self.battle.over = True
 
     def take(self, event: events.BotEvent) -> None:
-        if self.sortie is None:
+        if self.battle is None:
             return
         if isinstance(event, events.TickEvent):
             self._steer(event)
         elif isinstance(event, events.SkippedTurnEvent):
-            self.sortie.skipped_turns += 1
+            self.battle.skipped_turns += 1
 
     def _steer(self, tick: events.TickEvent) -> None:
         sense(tick, self._focus, self._brain.senses)

@@ -3,9 +3,10 @@
 import random
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from personas.setup import Setup
 from soak.lab.sequential import Design, Estimate, Stop
 from soak.workers import Bout, Pool
 
@@ -34,6 +35,7 @@ class Experiment:
     opponents: Sequence[Opponent]
     design: Design
     seed: int
+    setup: Setup = field(default_factory=Setup)
 
     def run(self, pool: Pool) -> Iterator[None]:
         """Fight until every arm has stopped, yielding after each block. The outcome does not depend on the pool."""
@@ -56,7 +58,7 @@ class Experiment:
                 if arm.stop is None:
                     planned.append(arm)
                     for opponent, seed in zip(self.opponents, seeds, strict=True):
-                        yield opponent.bout(arm.fighter, seed)
+                        yield replace(opponent.bout(arm.fighter, seed), setup=self.setup)
 
     def pairs(self, arm: Arm) -> list[list[tuple["BattleResult", "BattleResult"]]]:
         """The arm's battles beside the baseline's, by block and opponent."""

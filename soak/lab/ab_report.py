@@ -12,7 +12,7 @@ from soak.stats import mean_interval
 
 
 @dataclass(frozen=True)
-class Tally:
+class ArmFigures:
     """One arm's battles against one opponent. `wins` is the fraction of rounds, and damage is per round."""
 
     share: float
@@ -31,8 +31,8 @@ class OpponentRow:
     difference: float
     low: float
     high: float
-    first: Tally
-    second: Tally
+    first: ArmFigures
+    second: ArmFigures
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Comparison:
     difference: float
     low: float
     high: float
-    mde: float
+    mde: float  # 1 where so few battles could reveal no difference at all
     verdict: Verdict
     battles: int
     identical_battles: int
@@ -61,7 +61,7 @@ def compare(experiment: Experiment, arm: Arm) -> Comparison:
         difference=estimate.difference,
         low=estimate.low,
         high=estimate.high,
-        mde=estimate.detectable(),
+        mde=min(estimate.detectable(), 1.0),
         verdict=estimate.verdict,
         battles=len(same),
         identical_battles=sum(same),
@@ -76,16 +76,16 @@ def compare(experiment: Experiment, arm: Arm) -> Comparison:
 
 def _opponent_row(name: str, pairs: Sequence[tuple[BattleResult, BattleResult]]) -> OpponentRow:
     interval = mean_interval(mine.share - theirs.share for mine, theirs in pairs)
-    first, second = (_tally(results) for results in zip(*pairs, strict=True))
+    first, second = (_figures(results) for results in zip(*pairs, strict=True))
     return OpponentRow(name, interval.mean, max(interval.low, -1.0), min(interval.high, 1.0), first, second)
 
 
-def _tally(results: Sequence[BattleResult]) -> Tally:
+def _figures(results: Sequence[BattleResult]) -> ArmFigures:
     rounds = sum(result.rounds for result in results)
     mine = [result.sides[0] for result in results]
     shots = {name: sum(side.shots_by_band[band] for side in mine) for band, name in enumerate(BAND_NAMES)}
     hits = {name: sum(side.hits_by_band[band] for side in mine) for band, name in enumerate(BAND_NAMES)}
-    return Tally(
+    return ArmFigures(
         share=fmean(result.share for result in results),
         wins=sum(side.rounds_won for side in mine) / rounds,
         damage_dealt=sum(side.damage for side in mine) / rounds,

@@ -12,7 +12,10 @@ def usable_cores() -> int:
 
 
 class LocalPool(Pool):
-    """One thread waits on each worker process, and hands it the next bout the moment that it is free."""
+    """One thread waits on each worker process, and hands it the next bout the moment that it is free.
+
+    A worker starts only when a bout finds none idle.
+    """
 
     def __init__(self, jobs: int) -> None:
         super().__init__()
@@ -20,8 +23,6 @@ class LocalPool(Pool):
         self._proof = Proof.expected()
         self._supervisor = Supervisor()
         self._threads = ThreadPoolExecutor(jobs, thread_name_prefix="battle")
-        for _ in range(jobs):  # a failure here recurs, and is raised, with the first bout
-            self._threads.submit(self._supervisor.prove, self._proof, another=True)
 
     @property
     def workers(self) -> int:

@@ -19,8 +19,7 @@ from robocode_tank_royale.bot_api.mapper.event_mapper import EventMapper
 from robocode_tank_royale.bot_api.mapper.game_setup_mapper import GameSetupMapper
 
 from console.cli.common import DEFAULT_ARCHIVE, print_table
-from personas.bot.flight import warm_brain
-from personas.bot.pilot import Pilot
+from personas.bot.session import warm_brain
 from personas.bot.tank import Tank
 from personas.fighter import Fighter
 from personas.genome import Genome
@@ -34,7 +33,7 @@ ROUNDS = 35
 
 def turn_times(fighter):
     """Milliseconds of CPU and of the clock for each turn, against the default persona."""
-    tank = Tank(BotInfo("Benchmark", "1", ["Personas"]), "ws://unused", None, lambda _: Pilot(fighter), seed=1)
+    tank = Tank(BotInfo("Benchmark", "1", ["Personas"]), "ws://unused", None, lambda _: fighter, seed=1)
     api = tank._internals
     started = from_json({"type": "GameStartedEventForBot", "myId": 2, "gameSetup": wire.game_setup(Setup(), ROUNDS)})
     api.my_id = 2

@@ -71,3 +71,14 @@ def test_a_file_that_is_no_genome_is_refused(content):
 def test_a_file_as_people_save_it_reads_the_same(encoding):
     Path("mine.json").write_text('{\r\n "genes": {" Gun ": "Head_On ", "POWER": 3}\r\n}\r\n', encoding=encoding)
     assert load("mine.json").genome == Genome({"gun": "head-on", "power": 3})
+
+
+def test_what_show_prints_fights_as_the_persona_does_and_skill_overrides_it(cli):
+    def digest(who, *options):
+        return cli("battle", who, "spinner", "--rounds", 1, "--json", *options).json["digest"]
+
+    shown = cli("show", "support-weak", "--json").json
+    Path("whole.json").write_text(json.dumps(shown))
+    Path("part.json").write_text(json.dumps(shown["genome"]))
+    assert digest("whole.json") == digest("part.json") == digest("support-weak") == digest("part.json", "--skill", 0)
+    assert digest("part.json", "--skill", "Strong") == digest("support-weak", "--skill", 1) != digest("part.json")

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from personas import persona_file
 from personas.bot import export
-from personas.bot.pilot import Pilot
 from personas.fighter import Fighter
 from personas.genome import Genome
 from personas.roles import CELLS, Role
@@ -23,10 +22,10 @@ from soak.opponents.hosting import fight_hosted
 from tests.personas.bot.transcript import replaying, short_game
 
 
-@pytest.mark.parametrize(("skill", "setup"), [(Skill.STRONG, Setup()), (Skill.WEAK, Setup(1000, 500, 0.3, 100))])
+@pytest.mark.parametrize(("skill", "setup"), [(Skill.STRONG, Setup()), (0.3, Setup(1000, 500, 0.3, 100))])
 def test_an_exported_persona_fights_the_very_battle_that_it_does_in_the_arena(monkeypatch, skill, setup):
     host, guest = Fighter(Genome({"distance": 250})), Fighter(Genome({"power": 2.5}), skill, "Guest")
-    folder = export.export(Pilot(guest), Path("bots"))
+    folder = export.export(guest, Path("bots"))
     monkeypatch.setenv("PERSONAS_SEED", str(brain_seed(11, 1)))
     over_the_wire = fight_hosted(host, BotFolder.open(folder), rounds=2, seed=11, setup=setup)
     in_the_arena = fight(host, guest, rounds=2, seed=11, setup=setup)
@@ -43,10 +42,10 @@ def boot(folder, url, **environment):
 
 def test_a_name_full_of_quotes_and_slashes_harms_no_script_or_path():
     name = "../\"'$(touch x)`touch y`%&\\\n/CON"
-    pilot = Pilot(Fighter(Genome(), Skill.MEDIAN, name), Role.DAMAGE)
-    folder = export.export(pilot, Path("bots"))
+    persona = Fighter(Genome(), Skill.MEDIAN, name, Role.DAMAGE)
+    folder = export.export(persona, Path("bots"))
     assert folder.parent == Path("bots").resolve()
-    assert export.read(folder)[0] == pilot
+    assert export.read(folder)[0] == persona
     moved = Path(shutil.move(folder, "Renamed")).resolve()
     with replaying(short_game()) as server:
         assert boot(moved, server.url).returncode == 0
@@ -63,7 +62,7 @@ def test_any_name_gives_a_plain_folder_and_a_name_that_the_server_takes(name):
 
 
 def test_export_writes_what_the_booter_reads_and_needs_no_archive(cli):
-    folder = Path(cli("export", "default", "my bots", "--set", "power=2.5", "--json").json["path"])
+    folder = Path(cli("export", "default", "bots", "--set", "power=2.5", "--json").json["path"])
     assert sorted(file.name for file in folder.iterdir()) == [
         "default.cmd",
         "default.json",
@@ -81,8 +80,8 @@ def test_the_roster_is_twelve_folders(cli, monkeypatch):
     monkeypatch.setattr("soak.who.starters", lambda: roster)
     bots = cli("export", "--roster", "bots", "--json").json["bots"]
     exported = [export.read(Path(bot["path"]))[0] for bot in bots]
-    assert [(pilot.role, pilot.fighter.skill) for pilot in exported] == list(CELLS)
-    assert [pilot.fighter.genome for pilot in exported] == list(roster.values())
+    assert [(persona.role, persona.skill) for persona in exported] == list(CELLS)
+    assert [persona.genome for persona in exported] == list(roster.values())
 
 
 def test_export_replaces_an_export_and_nothing_else(cli):
@@ -96,7 +95,7 @@ def test_export_replaces_an_export_and_nothing_else(cli):
 
 
 def test_a_broken_export_says_what_is_wrong():
-    folder = export.export(Pilot(Fighter(Genome())), Path("bots"))
+    folder = export.export(Fighter(Genome()), Path("bots"))
     with replaying([]) as server:
         assert "PERSONAS_SEED must be a whole number" in boot(folder, server.url, PERSONAS_SEED="x").stderr
         (folder / "genome.json").write_text('{"schema": 1, "genes": {"powr": 1}}')
@@ -104,3 +103,44 @@ def test_a_broken_export_says_what_is_wrong():
     assert ran.returncode == 1
     assert "did you mean 'power'" in ran.stderr
     assert "Traceback" not in ran.stderr
+
+
+def test_other_personas_of_one_name_and_hand_edits_are_kept(cli):
+    def exported(file, **document):
+        Path(file).parent.mkdir(exist_ok=True)
+        Path(file).write_text(json.dumps({"genes": {}} | document))
+        return Path(cli("export", file, "bots", "--json").json["path"])
+
+    files = {"戦車.json": {}, "танк.json": {}, "a/genome.json": {}, "b/genome.json": {"skill": 0.7}}
+    folders = [exported(file, **document) for file, document in files.items()]
+    assert [exported(file, **document) for file, document in files.items()] == folders
+    found = [export.read(folder)[0] for folder in folders]
+    assert [(each.name, each.skill) for each in found] == [
+        ("戦車", "strong"),
+        ("танк", "strong"),
+        ("genome", "strong"),
+        ("genome", 0.7),
+    ]
+
+
+@pytest.mark.parametrize("file", ["default.sh", "default.json", "genome.json"])
+def test_an_edited_export_is_never_replaced(cli, file):
+    edited = Path(cli("export", "default", "bots", "--json").json["path"], file)
+    edited.write_text(mine := edited.read_text().replace("default", "mine").replace("python3", "python3.13"))
+    beside = Path(cli("export", "default", "bots", "--json").json["path"])
+    assert beside != edited.parent and edited.read_text() == mine
+    (beside / "genome.json").write_text('{"genes": {}}')
+    assert "has been edited" in cli("export", "default", "bots").error
+
+
+def test_a_path_that_the_booter_cannot_start_is_called_so(cli):
+    assert "booter cannot start a bot with a space in its path" in cli("export", "default", "my bots").err
+    assert "booter" not in cli("export", "default", "bots").err
+
+
+def test_the_skill_is_exported_and_a_released_export_keeps_its_own(cli):
+    folder = Path(cli("export", "default", "bots", "--skill", "0.25", "--json").json["path"])
+    assert export.read(folder)[0].skill == persona_file.load(folder / "genome.json").skill == 0.25
+    (folder / "genome.json").write_text(json.dumps(Genome().to_json()))
+    (folder / "default.json").write_text('{"persona": {"name": "Old", "skill": "weak", "role": "tank"}}')
+    assert export.read(folder)[0] == Fighter(Genome(), Skill.WEAK, "Old", Role.TANK)

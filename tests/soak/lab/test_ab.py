@@ -1,15 +1,18 @@
 from statistics import fmean
 
+import psutil
 import pytest
 
+from archive_server.client import ArchiveClient
 from personas.fighter import Fighter
 from personas.genome import Genome
+from soak.epochs import EpochChange, start_epoch
 from soak.lab.ab import Arm, Experiment
 from soak.lab.ab_report import compare
 from soak.lab.opponents import persona_opponent
 from soak.lab.sequential import Design
 from soak.opponents.stock import SIMPLE
-from soak.workers import open_pool
+from soak.workers import Bout, open_pool
 
 CHEAP = "--against", SIMPLE[0].name, "--rounds", 1, "--jobs", 1, "--seed", 5
 HOPELESS = Fighter(SIMPLE[1].genome.replace({"gun": "head-on", "power": 0.1}), name="hopeless")
@@ -72,6 +75,37 @@ def test_a_bot_folder_is_fought_through_spar(cli):
     assert row["first"]["damage_dealt"] > 0
 
 
+def test_a_sweep_does_not_fight_the_baseline_twice(cli):
+    ran = cli("ab", "spinner", "--sweep", "power=1,3", "--battles", 2, *CHEAP, "--json")
+    assert [arm["first"] for arm in ran.json["sweep"]] == ["spinner with power=1"]
+    assert "power=3 is the baseline" in ran.err
+
+
+def test_the_arena_is_the_epochs_unless_an_option_changes_it(cli):
+    def report(*options):
+        return cli("ab", "spinner", "--skill", "0.2", "--battles", 2, *CHEAP, "--json", *options).json
+
+    classic, wide = report(), report("--width", 1500)
+    with ArchiveClient.open("personas.db", create=True) as archive:
+        start_epoch(archive, EpochChange(panel=SIMPLE[:1], setup={"width": 1500}, from_scratch=True), jobs=1)
+    assert report() == wide
+    assert report("--width", 800) == classic
+    assert classic["opponents"] != wide["opponents"]
+
+
+def test_no_detectable_effect_is_larger_than_a_share_can_be(cli):
+    arguments = "ab", "spinner", "orbiter", "--against", "oscillator", "--battles", 2, *CHEAP[2:]
+    assert cli(*arguments, "--json").json["mde"] == 1
+    assert "Minimum detectable effect: none" in cli(*arguments).out
+
+
+def test_no_more_workers_start_than_there_are_battles():
+    before = len(psutil.Process().children())
+    with open_pool(16) as pool:
+        list(pool.fight_all([Bout(SIMPLE[0], SIMPLE[1], 1, seed) for seed in range(2)]))
+        assert 1 <= len(psutil.Process().children()) - before <= 2
+
+
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
@@ -83,6 +117,11 @@ def test_a_bot_folder_is_fought_through_spar(cli):
         (["default", "default", "--against", "nobody"], "nobody"),
         (["default", "default", "--against", "."], ". has no"),
         (["default", "default", "--battles", "0"], "--battles"),
+        (["default", "default", "--battles", "9" * 400], "--battles"),
+        (["default", "default", "--cap", "9" * 400], "--cap"),
+        (["default", "default", "--width", "10"], "width must be from 400"),
+        (["default", "--skill", "expert"], "from 0 to 1"),
+        (["spinner", "--sweep", "knn_width=1,2"], "nothing to compare"),
         (["default", "default", "--resolution", "nan"], "--resolution"),
     ],
 )

@@ -5,8 +5,7 @@ from xml.etree import ElementTree
 import pytest
 from robocode_tank_royale.bot_api import BotInfo
 
-from personas.bot.flight import Flight, Server
-from personas.bot.pilot import Pilot
+from personas.bot.session import Server, Session
 from personas.errors import PersonasError
 from personas.fighter import Fighter
 from personas.genome import Genome
@@ -20,11 +19,11 @@ class Log:
         self.outcomes, self.lines = [], []
 
     def fly(self, url, genes=(), **server):
-        pilot, info = Pilot(Fighter(Genome(dict(genes)))), BotInfo("Test", "1", ["A test"])
-        flight = Flight(
-            Server(url, **server), info, choose=lambda _: pilot, report=self.outcomes.append, say=self.lines.append
+        persona, info = Fighter(Genome(dict(genes))), BotInfo("Test", "1", ["A test"])
+        session = Session(
+            Server(url, **server), info, choose=lambda _: persona, report=self.outcomes.append, say=self.lines.append
         )
-        flight.fly()
+        session.fly()
         return self
 
 
@@ -137,3 +136,29 @@ def test_debug_graphics_are_drawn_only_when_asked_for(mover):
             assert {"line", "circle"} <= {shape.tag.partition("}")[2] for shape in ElementTree.fromstring(graphics)}
         else:
             assert graphics is None
+
+
+@pytest.mark.parametrize(("variable", "scheme"), [("https_proxy", "http"), ("ALL_PROXY", "socks5")])
+def test_a_proxy_for_the_web_is_not_used(monkeypatch, variable, scheme):
+    for name in "no_proxy", "NO_PROXY":
+        monkeypatch.delenv(name, raising=False)
+    with socket.socket() as deaf, replaying(short_game()) as server:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv(variable, f"{scheme}://127.0.0.1:{deaf.getsockname()[1]}")
+        (outcome,) = Log().fly(server.url, observe=True).outcomes
+    assert outcome.opponent == "Ram Fire 1.0"
+
+
+@pytest.mark.parametrize("rows", [{"Ram Fire": {"id": 1, "isTeam": True}}, {"Crazy": {"id": 7, "isTeam": True}}])
+def test_a_team_is_not_looked_up_by_a_bots_id(monkeypatch, rows):
+    def with_teams(name="bot"):
+        messages = recorded(name)
+        for message in messages if name == "observer" else []:
+            for row in message.get("results", []):
+                row |= rows.get(row["name"], {})
+        return messages
+
+    monkeypatch.setattr("tests.personas.bot.transcript.recorded", with_teams)
+    with replaying(short_game()) as server:
+        (outcome,) = Log().fly(server.url, observe=True).outcomes
+    assert (outcome.opponent, outcome.placing.share) == ("Ram Fire 1.0", pytest.approx(92 / (92 + 223)))

@@ -4,17 +4,17 @@ import asyncio
 import gc
 import os
 import signal
+import sys
 from collections.abc import Callable
-from contextlib import AsyncExitStack, aclosing, suppress
+from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass
 
 from robocode_tank_royale.bot_api import BotInfo
 
 from personas.bot import SERVER_BEHAVIOR_VERSION
 from personas.bot.connection import Connection
-from personas.bot.pilot import Pilot
 from personas.bot.scoreboard import Placing, Scoreboard
-from personas.bot.tank import Sortie, Tank
+from personas.bot.tank import LiveBattle, Tank
 from personas.brain.brain import Brain
 from personas.errors import PersonasError
 from personas.fighter import Fighter
@@ -33,10 +33,10 @@ class Server:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class LiveOutcome:
     """A battle's whole rounds. `placing` is None where the server hides the others' names and scores."""
 
-    pilot: Pilot
+    persona: Fighter
     finished: bool
     rounds: int
     rounds_won: int
@@ -52,7 +52,7 @@ class Outcome:
     def __str__(self) -> str:
         share = f"{self.placing.share:.1%} of the score" if self.placing else f"{self.score} points"
         return (
-            f"{self.pilot.fighter.name} took {share} against {self.opponent or 'an unnamed opponent'}, and won "
+            f"{self.persona.name} took {share} against {self.opponent or 'an unnamed opponent'}, and won "
             f"{self.rounds_won} of {self.rounds} rounds{'' if self.finished else ' before the battle was cut short'}; "
             f"skipped turns: {self.skipped_turns}."
         )
@@ -70,26 +70,26 @@ def _seed_from_environment() -> int | None:
     return int(text) if text else None
 
 
-class Flight:
-    """`choose` gives each battle's pilot within the seconds that it is told; `report` gets each battle's outcome."""
+class Session:
+    """`choose` gives each battle's persona within the seconds that it is told; `report` gets each battle's outcome."""
 
     def __init__(
         self,
         server: Server,
         info: BotInfo,
         *,
-        choose: Callable[[float], Pilot],
-        report: Callable[[Outcome], None],
+        choose: Callable[[float], Fighter],
+        report: Callable[[LiveOutcome], None],
         say: Callable[[str], None],
     ) -> None:
         self._server, self._report, self._say = server, report, say
         self._tank = Tank(info, server.url, server.secret, choose, _seed_from_environment())
         self._connection = Connection(self._tank)
         self._scoreboard = Scoreboard(server.url, server.observer_secret, say)
-        self._sortie: Sortie | None = None
+        self._battle: LiveBattle | None = None
 
     def fly(self, battles: int | None = None) -> None:
-        """Returns after that many battles, or when the server closes between battles. SIGTERM acts as Ctrl-C."""
+        """Returns after that many battles, or if the server closes between two. SIGTERM and SIGHUP act as Ctrl-C."""
         warm_brain()
         gc.collect()
         gc.freeze()  # a full collection of numba's objects would outlast a turn
@@ -103,30 +103,32 @@ class Flight:
     async def _fly(self, battles: int | None) -> None:
         task = asyncio.current_task()
         assert task is not None
-        with suppress(NotImplementedError):  # Windows has no such signal
-            task.get_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+        if sys.platform != "win32":
+            for number in signal.SIGTERM, signal.SIGHUP:
+                if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+                    task.get_loop().add_signal_handler(number, task.cancel)
         await self._connection.open()
         async with AsyncExitStack() as stack:
             stack.push_async_callback(self._connection.close)
             stack.push_async_callback(self._scoreboard.close)
-            stack.push_async_callback(self._land)  # however the flight ends, the rounds so far count
+            stack.push_async_callback(self._conclude)  # however the session ends, the rounds so far count
             greeted, fought = False, 0
             async for _ in await stack.enter_async_context(aclosing(self._connection.messages())):
                 if not greeted and self._connection.greeted:
                     greeted = True
                     self._greet()
-                if self._tank.sortie is not self._sortie:
-                    await self._land()  # bots are not told of an aborted battle: the next one just starts
-                    self._sortie = self._tank.sortie
+                if self._tank.battle is not self._battle:
+                    await self._conclude()  # bots are not told of an aborted battle: the next one just starts
+                    self._battle = self._tank.battle
                     if self._server.observe:
                         self._scoreboard.watch()
-                if self._sortie and self._sortie.over:
-                    self._tank.sortie = None
-                    await self._land()
+                if self._battle and self._battle.over:
+                    self._tank.battle = None
+                    await self._conclude()
                     fought += 1
                     if fought == battles:
                         return
-            if self._sortie:
+            if self._battle:
                 raise PersonasError(f"lost the server at {self._server.url}: it closed in mid-battle")
             self._say("The server has closed the connection.")
 
@@ -139,13 +141,13 @@ class Flight:
                 f"{SERVER_BEHAVIOR_VERSION}: under other rules they may aim and dodge worse."
             )
 
-    async def _land(self) -> None:
-        sortie, self._sortie = self._sortie, None
-        if sortie is None or sortie.last_round is None:
+    async def _conclude(self) -> None:
+        battle, self._battle = self._battle, None
+        if battle is None or battle.last_round is None:
             return
-        results, placing = sortie.last_round.results, None
+        results, placing = battle.last_round.results, None
         try:
-            placing = await self._scoreboard.placing(sortie)
+            placing = await self._scoreboard.placing(battle)
         finally:
-            rounds, won, score = sortie.last_round.round_number, results.first_places, int(results.total_score)
-            self._report(Outcome(sortie.pilot, sortie.over, rounds, won, score, sortie.skipped_turns, placing))
+            rounds, won, score = battle.last_round.round_number, results.first_places, int(results.total_score)
+            self._report(LiveOutcome(battle.persona, battle.over, rounds, won, score, battle.skipped_turns, placing))

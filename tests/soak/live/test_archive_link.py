@@ -1,7 +1,8 @@
 import shutil
 import signal
+import sqlite3
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from archive_server.models import NewPersona
 from personas.genome import Genome
 from personas.roles import Role
 from personas.skills import Skill
-from soak.hangar.locker import Locker
+from soak.live.outbox import Outbox
 from tests.archive_server import builders
 from tests.personas.bot.transcript import replaying, short_game, vanish
 from tests.processes import python
@@ -92,7 +93,7 @@ def test_while_the_archive_is_away_the_cached_pin_flies_and_its_results_are_post
     ran = fly(cli, [*short_game(), *short_game()[:-2], vanish])
     assert f"Flying {persona.name}: this is the cached copy" in ran.err
     assert "lost the server" in ran.error
-    outbox = Locker(ARCHIVE).outbox
+    outbox = Outbox(ARCHIVE).folder
     shutil.copytree(outbox, "as if the answers were lost")
 
     Path("away.db").rename(ARCHIVE)
@@ -123,14 +124,59 @@ def test_a_file_that_is_no_archive_is_a_mistake_and_not_an_outage(cli):
 
 
 def test_the_key_in_an_address_does_not_name_the_outbox():
-    assert Locker("http://127.0.0.1:1/#key=a").outbox == Locker("http://127.0.0.1:1").outbox != Locker(ARCHIVE).outbox
+    assert Outbox("http://127.0.0.1:1/#key=a").folder == Outbox("http://127.0.0.1:1").folder != Outbox(ARCHIVE).folder
 
 
-def test_being_stopped_in_mid_battle_keeps_the_whole_rounds():
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])
+def test_being_stopped_in_mid_battle_keeps_the_whole_rounds(stop):
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the child would inherit nohup's
     persona, reached = pin(2.5), threading.Event()
     steps = [*short_game()[:-2], lambda connection: (reached.set(), connection.recv(60))]
     with replaying(steps) as server, python("-m", "console", "live", "--url", server.url) as live:
         assert reached.wait(240)
-        live.send_signal(signal.SIGTERM)
+        live.send_signal(stop)
         assert live.wait(60) == 0
     assert live_record(persona) == [("Ram Fire 1.0", 1, 1)]
+
+
+def test_the_score_is_stored(cli):
+    pin(2.5)
+    fly(cli, short_game())
+    with closing(sqlite3.connect(ARCHIVE)) as db:
+        assert db.execute("SELECT score FROM live_results").fetchall() == [(92,)]
+
+
+def test_a_state_folder_that_cannot_be_written_loses_nothing(cli):
+    Path("state").write_text("a file, under which not even root can make a folder")
+    assert '"score":92' in fly(cli, short_game()).error
+    persona = pin(2.5)
+    assert fly(cli, short_game()).json["waiting"] == 0
+    assert live_record(persona) == [("Ram Fire 1.0", 1, 2)]
+
+
+def test_results_that_wait_in_the_released_folder_are_posted(cli, monkeypatch):
+    persona = pin(2.5)
+    fly(cli, [])
+    Path(ARCHIVE).rename("away.db")
+    fly(cli, short_game())
+    Path("away.db").rename(ARCHIVE)
+    Path("old").mkdir()
+    Path("state").rename("old/personas")
+    monkeypatch.delenv("PERSONAS_STATE")
+    monkeypatch.setenv("XDG_STATE_HOME", str(Path("old").resolve()))
+    monkeypatch.setattr("soak.live.outbox.user_state_path", lambda *_, **__: Path("as on macOS"))
+    fly(cli, [])
+    assert live_record(persona) == [("Ram Fire 1.0", 1, 2)]
+
+
+def test_a_result_is_never_stored_under_another_skill(cli):
+    persona = pin(2.5)
+    ran = fly(cli, short_game(), "--skill", "0.7")
+    assert "at skill 0.7" in ran.err and "not stored" in ran.err
+    assert (len(ran.json["battles"]), ran.json["waiting"]) == (1, 0)
+    fly(cli, short_game(), "--skill", "0")
+    assert live_record(persona) == []
+    weak = cli("show", persona.id + 1, "--json").json
+    assert (weak["skill"], len(weak["live"])) == ("weak", 1)
+    Path("between.json").write_text('{"skill": 0.7, "genes": {}}')
+    assert "holds only weak, median, strong" in cli("pin", "between.json").error

@@ -11,17 +11,17 @@ from pydantic import ValidationError
 from archive_server.client import ArchiveClient
 from archive_server.errors import ArchiveError, NotFound, Unavailable, WrongKey
 from archive_server.models import Entry, LiveResult, Overview, StoredPersona, this_platform
-from personas.bot.flight import Outcome
-from personas.bot.pilot import Pilot
+from personas.bot.session import LiveOutcome
 from personas.errors import PersonasError
 from personas.fighter import Fighter
 from personas.genome import Genome
-from soak.hangar.locker import Locker
+from personas.skills import Skill
+from soak.live.outbox import Outbox, PersonaCache
 from soak.who import Who, from_profile
 
 UNNAMED_OPPONENT = "(not named by the server)"
 
-_DEFAULT = Pilot(Fighter(Genome()))
+_DEFAULT = Fighter(Genome())
 _REQUEST_SECONDS = 5.0
 _SHARE_OF_READY_TIMEOUT = 0.4
 
@@ -39,15 +39,21 @@ def _first_choice(overview: Overview) -> tuple[StoredPersona, str] | None:
     return None
 
 
-class Hangar:
-    """With `fixed`, that pilot flies every battle; otherwise the archive is asked before each."""
+class ArchiveLink:
+    """`fixed` flies every battle; without it the archive is asked before each. `skill` overrides the persona's."""
 
-    def __init__(self, location: str, say: Callable[[str], None], fixed: Pilot | None = None) -> None:
-        self.locker = Locker(location)
-        self._location, self._say, self._fixed = location, say, fixed
+    def __init__(
+        self,
+        location: str,
+        say: Callable[[str], None],
+        fixed: Fighter | None = None,
+        skill: Skill | float | None = None,
+    ) -> None:
+        self.outbox, self._cache = Outbox(location), PersonaCache(location)
+        self._location, self._say, self._fixed, self._skill = location, say, fixed, skill
         self._announced = ""
         # One thread, so that a post is over before the next battle starts and cannot cost it a turn.
-        self._errands = ThreadPoolExecutor(1)
+        self._requests = ThreadPoolExecutor(1)
 
     def __enter__(self) -> Self:
         """A mistake, such as a wrong key, fails here. An archive that is merely away does not."""
@@ -55,31 +61,36 @@ class Hangar:
             self._announce(*self._ask())
         except (Unavailable, NotFound) as error:
             self._announce(*self._fall_back(str(error)))
-        self._errands.submit(self._post)
+        self._requests.submit(self._post)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._errands.submit(self._post)
-        self._errands.shutdown()
-        if waiting := len(self.locker.waiting()):
-            self._say(
-                f"Results waiting for the archive: {waiting}, in {self.locker.outbox}. The next `live` posts them."
+        self._requests.submit(self._post)
+        self._requests.shutdown()
+        if saved := len(self.outbox.files()):
+            self._say(f"Results waiting for the archive: {saved}, in {self.outbox.folder}. The next `live` posts them.")
+        if self.outbox.unsaved:
+            bodies = ", ".join(result.model_dump_json() for result in self.outbox.unsaved)
+            raise PersonasError(
+                f"the archive is away and {self.outbox.folder} cannot be written (PERSONAS_STATE moves it), so these "
+                f"results are stored nowhere: {bodies}"
             )
 
-    def choose(self, ready_timeout: float) -> Pilot:
+    def choose(self, ready_timeout: float) -> Fighter:
         try:
-            pilot, why = self._errands.submit(self._ask).result(
+            persona, why = self._requests.submit(self._ask).result(
                 min(_REQUEST_SECONDS, _SHARE_OF_READY_TIMEOUT * ready_timeout)
             )
         except (PersonasError, TimeoutError) as error:
-            pilot, why = self._fall_back(str(error) or "the archive is slow to answer")
-        self._announce(pilot, why)
-        return pilot
+            persona, why = self._fall_back(str(error) or "the archive is slow to answer")
+        return self._announce(persona, why)
 
-    def report(self, outcome: Outcome) -> None:
+    def report(self, outcome: LiveOutcome) -> None:
+        if not isinstance(outcome.persona.skill, Skill):
+            return
         # By genome and not by id, which could mean another persona by the time that this is posted.
-        persona = Who(outcome.pilot.fighter, role=outcome.pilot.role).reference()
-        self.locker.queue(
+        persona = Who(outcome.persona, role=outcome.persona.role).reference()
+        self.outbox.add(
             LiveResult(
                 id=secrets.token_hex(16),
                 persona=persona,
@@ -87,53 +98,61 @@ class Hangar:
                 opponent=(outcome.opponent or UNNAMED_OPPONENT).encode(errors="replace").decode()[:200],
                 rounds=outcome.rounds,
                 rounds_won=outcome.rounds_won,
+                score=outcome.score,
                 share=outcome.placing.share if outcome.placing else None,
                 skipped_turns=outcome.skipped_turns,
             )
         )
-        self._errands.submit(self._post)
+        self._requests.submit(self._post)
 
     def _open(self) -> AbstractContextManager[ArchiveClient]:
         return ArchiveClient.open(self._location, timeout=_REQUEST_SECONDS)
 
-    def _ask(self) -> tuple[Pilot, str]:
+    def _ask(self) -> tuple[Fighter, str]:
         if self._fixed:
             return self._fixed, "you named it"
         with self._open() as archive:
             choice = _first_choice(archive.overview())
             if choice is None:
-                pilot, why = _DEFAULT, "the archive has no pin and no elite yet"
+                persona, why = _DEFAULT, "the archive has no pin and no elite yet"
             else:
-                persona, why = choice
-                found = from_profile(archive.profile(persona.id))
-                pilot = Pilot(found.fighter, found.role)
+                stored, why = choice
+                persona = from_profile(archive.profile(stored.id)).fighter
         with suppress(OSError):  # a cache that cannot be written is no reason not to fly
-            self.locker.remember(pilot if choice else None)
-        return pilot, why
+            self._cache.remember(persona if choice else None)
+        return persona, why
 
-    def _fall_back(self, cause: str) -> tuple[Pilot, str]:
-        if pilot := self._fixed or self.locker.recall():
-            return pilot, "you named it" if self._fixed else f"this is the cached copy of the last choice ({cause})"
+    def _fall_back(self, cause: str) -> tuple[Fighter, str]:
+        if persona := self._fixed or self._cache.recall():
+            return persona, "you named it" if self._fixed else f"this is the cached copy of the last choice ({cause})"
         return _DEFAULT, f"there is no cached persona, so this is the default genome ({cause})"
 
-    def _announce(self, pilot: Pilot, why: str) -> None:
-        line = f"Flying {pilot.fighter.name}: {why}."
+    def _announce(self, chosen: Fighter, why: str) -> Fighter:
+        """Returns the persona as it will fly."""
+        persona = chosen.adjusted(skill=self._skill)
+        at_skill = "" if persona.skill == chosen.skill else f" at skill {persona.skill}"
+        line = f"Flying {persona.name}{at_skill}: {why}."
+        if not isinstance(persona.skill, Skill):
+            line += f" Its results are shown but not stored: an archive holds only the skills {', '.join(Skill)}."
         if line != self._announced:
             self._say(line)
         self._announced = line
+        return persona
 
     def _post(self) -> None:
-        waiting = self.locker.waiting()
-        if not waiting:
+        if not self.outbox:
             return
         with suppress(ArchiveError), self._open() as archive:
-            for file in waiting:
+            for result in list(self.outbox.unsaved):
+                archive.post_live([result])
+                self.outbox.unsaved.remove(result)
+            for file in self.outbox.files():
                 try:
                     archive.post_live([LiveResult.model_validate_json(file.read_bytes())])
                     file.unlink()
-                except FileNotFoundError:
-                    continue  # another `live` has posted it
                 except (Unavailable, WrongKey):
                     return
+                except OSError:
+                    continue  # another `live` has posted it, or it cannot be removed; posting it again changes nothing
                 except (ArchiveError, ValidationError) as error:  # one bad result must not hold up the rest
                     self._say(f"warning: {file} cannot be posted: {str(error).splitlines()[0]}")
