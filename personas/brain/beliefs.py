@@ -75,7 +75,7 @@ def view_of(brain: Record) -> BrainView:
     if uses["surf"] and brain["surf"]["has_goal"]:
         goal = _point(brain["surf"]["plan"][0]["body"])
     half_band = float(genes["heat_band"]) if uses["heat"] else 25.0
-    distance, limit = float(genes["distance"]), float(genes["heat_threshold"])
+    distance, limit = float(brain["policy"]["distance"]), float(genes["heat_threshold"])
     return BrainView(
         waves=[_wave_view(brain, serial) for serial in serials if not threats["waves"][serial % SLOTS]["spent"]],
         tiles=[

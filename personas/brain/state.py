@@ -11,6 +11,7 @@ from personas.brain.guns.rack import RACK, racked_guns
 from personas.brain.learning.neighbours import SEARCH
 from personas.brain.movers import MOVERS
 from personas.brain.movers.ramming import RAMMING
+from personas.brain.policy import POLICY
 from personas.brain.tracking.perception import POSE, TRACK
 from personas.brain.tracking.radar import RADAR
 from personas.brain.waves import FEATURE_HELP, FEATURES
@@ -28,7 +29,7 @@ CHOICE = Part(
         choice("mover", "surf", tuple(mover.name for mover in MOVERS), "The mover."),
     ),
 )
-_ALWAYS = (CHOICE, POWER, RAMMING, RADAR, GUNNERY)
+_ALWAYS = (CHOICE, POLICY, POWER, RAMMING, RADAR, GUNNERY)
 
 
 def _with_helpers(*parts: Part) -> list[Part]:

@@ -5,6 +5,7 @@ from personas.brain.firing.power import count_shots
 from personas.brain.movers import drive_with
 from personas.brain.movers.ramming import consider_ramming
 from personas.brain.movers.steering import avoid_walls
+from personas.brain.policy import adapt
 from personas.brain.tracking.perception import perceive
 from personas.brain.tracking.radar import is_lost, patrol, sweep_radar
 from personas.brain.tracking.threats import track_threats
@@ -21,6 +22,7 @@ def think(brains: Array) -> None:
     if brain.seen_turn:
         brain.may_plan = brain.planning_interval == 1 or brain.first_sight or brain.turn % brain.planning_interval == 0
         count_shots(brain)
+        adapt(brain)
         if brain.uses.threats:
             track_threats(brain)
         drive_with(brain.genes.mover, brain, intent)

@@ -1,6 +1,7 @@
 """How hard to fire."""
 
 from personas.brain.firing.thrift import SURVIVAL_POINTS, thrifty_power
+from personas.brain.policy import blind_chance, policy_genes
 from personas.genes import Part, number, toggle
 from personas.jit import Record, kernel, record
 from personas.maths import clamp
@@ -22,22 +23,17 @@ POWER = Part(
         number("power_confidence", 0.2, 0, 1.5, "", "Power added for each 30 of energy that we lead by, or taken off."),
         number("power_low_energy", 10, 1, 80, "energy", "Below this energy, unlikely shots shrink with it."),
         toggle("thrift", "on", "Fire lighter still when saving energy is likelier to win the round."),
+        *policy_genes("power", "Fire heavier", "closing", "crowding", "hitting", "dodging", "light"),
     ),
     state=record(hits="f8", blind_hits="f8", enemy_energy="f8", points="f8", their_points="f8"),
 )
 
 
 @kernel
-def _blind_chance(distance: float) -> float:
-    """About how often a shot anywhere in the escape range hits."""
-    return min(1.0, 45.0 / distance)
-
-
-@kernel
 def hit_rate(brain: Record) -> float:
     """Expected at the present distance, from how far we have beaten chance so far."""
     skill = (brain.power.hits + _PRIOR_HITS) / (brain.power.blind_hits + _PRIOR_HITS)
-    return min(1.0, skill * _blind_chance(brain.distance))
+    return min(1.0, skill * blind_chance(brain.distance))
 
 
 @kernel
@@ -46,7 +42,7 @@ def count_shots(brain: Record) -> None:
     if senses.scanned:
         power.enemy_energy = senses.scan.energy
     if senses.fired:
-        power.blind_hits += _blind_chance(brain.distance) * bullet_speed(senses.shot.power) / REFERENCE_SPEED
+        power.blind_hits += blind_chance(brain.distance) * bullet_speed(senses.shot.power) / REFERENCE_SPEED
     for index in range(senses.impact_count):
         impact = senses.impacts[index]
         damage = bullet_damage(impact.bullet.power)
@@ -78,5 +74,5 @@ def choose_power(brain: Record) -> float:
     power += genes.power_confidence * clamp((energy - brain.power.enemy_energy) * (1 / 30), -1.0, 1.0)
     power *= min(1.0, energy / genes.power_low_energy)
     power += likely * (max(genes.power, power) + genes.power_boost - power)
-    power = clamp(affordable(brain, power), MIN_POWER, MAX_POWER)
+    power = clamp(affordable(brain, power + brain.policy.extra_power), MIN_POWER, MAX_POWER)
     return thrifty_power(brain, power, hit_rate(brain)) if genes.thrift else power

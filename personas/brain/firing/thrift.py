@@ -7,6 +7,7 @@ energy with the luck of hits on top, and weigh the damage dealt against the chan
 
 from math import sqrt
 
+from personas.brain.policy import policy_genes
 from personas.brain.tracking.threats import THREATS
 from personas.genes import Part, number
 from personas.jit import Record, kernel
@@ -25,6 +26,7 @@ THRIFT = Part(
         number("thrift_floor", 0.1, 0.1, 2, "", "Thrift never goes below this power."),
         number("thrift_greed", 1, 0.2, 5, "", "What damage dealt is worth, beside its points."),
         number("thrift_doubt", 0.8, 0.3, 3, "", "How much luck to expect in the rest of the round."),
+        *policy_genes("greed", "Be less thrifty", "dodging", "light", "lead"),
     ),
     uses=(THREATS,),
 )
@@ -50,7 +52,7 @@ def _outlook(brain: Record, power: float, hit_rate: float, their_hit_rate: float
     # The enemy will save energy too when it runs low, which adds doubt of its own.
     spread = brain.genes.thrift_doubt * sqrt(turns * (variance + their_variance) + 0.01 * theirs * theirs + 0.1)
     win = 1.0 / (1.0 + rough_exp(-_LOGISTIC_FIT * lead / spread))
-    my_points = win * SURVIVAL_POINTS + brain.genes.thrift_greed * dealt * turns * (1.0 + _KILL_BONUS * win)
+    my_points = win * SURVIVAL_POINTS + brain.policy.greed * dealt * turns * (1.0 + _KILL_BONUS * win)
     their_points = (1.0 - win) * SURVIVAL_POINTS + taken * turns * (1.0 + _KILL_BONUS * (1.0 - win))
     return (my_points + brain.power.points) / (my_points + their_points + brain.power.points + brain.power.their_points)
 

@@ -27,9 +27,8 @@ def _orbit(brain: Record, intent: Record) -> None:
     if brain.may_plan:
         # Runs scale with a typical bullet's flight time, so that the spread of guess factors holds at any range.
         chance = brain.planning_interval * REFERENCE_SPEED / (genes.orbit_run * brain.distance)
-        diving = (
-            _dive(brain, orbit.way) > max(_dive(brain, -orbit.way), _STEEPEST_DIVE) and brain.distance < genes.distance
-        )
+        too_near = brain.distance < brain.policy.distance
+        diving = too_near and _dive(brain, orbit.way) > max(_dive(brain, -orbit.way), _STEEPEST_DIVE)
         if roll(brain.dice) < chance or diving:
             orbit.way, orbit.pace = -orbit.way, roll_between(brain.dice, genes.orbit_slowest, MAX_SPEED)
     circle_enemy(brain, orbit.way, orbit.pace)

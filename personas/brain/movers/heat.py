@@ -16,7 +16,7 @@ _ARRIVED = 10.0
 @kernel
 def _outside_band(brain: Record, x: float, y: float) -> float:
     """The band's top is flat: a peak would squeeze it to one radius, which is easy to aim at."""
-    off = abs(length(x - brain.enemy.x, y - brain.enemy.y) - brain.genes.distance) - brain.genes.heat_band
+    off = abs(length(x - brain.enemy.x, y - brain.enemy.y) - brain.policy.distance) - brain.genes.heat_band
     return max(0.0, off) / _BAND_FALLOFF
 
 

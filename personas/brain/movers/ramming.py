@@ -2,6 +2,7 @@
 
 from personas.brain.firing.power import hit_rate
 from personas.brain.movers.steering import drive_along
+from personas.brain.policy import policy_genes
 from personas.brain.tracking.threats import count_incoming
 from personas.genes import Part, number, toggle, whole
 from personas.jit import Record, kernel, record
@@ -31,6 +32,7 @@ RAMMING = Part(
         number("ram_abort_damage", 2.0, 0.1, 4, "energy/turn", "Give up when taking damage faster than this."),
         whole("ram_duration", 120, 10, 200, "turns", "Give up after this long."),
         whole("ram_cooldown", 30, 0, 120, "turns", "The wait after giving up."),
+        *policy_genes("ram", "Ram from farther off", "closing", "dodging", "lead"),
     ),
     state=record(turns="i8", rest_until="i8", damage_rate="f8", hold_fire="?"),
 )
@@ -48,14 +50,16 @@ def charge(brain: Record) -> None:
 
 @kernel
 def _is_triggered(brain: Record) -> bool:
-    genes, distance, mine, theirs = brain.genes, brain.distance, brain.me.energy, brain.power.enemy_energy
+    genes, mine, theirs = brain.genes, brain.me.energy, brain.power.enemy_energy
+    # The policy stretches or shrinks every trigger's range, and needs no other trigger within its own reach.
+    distance = brain.distance - brain.policy.ram_reach
     # A collision costs us as much as the enemy.
     if mine <= theirs or mine <= RAM_DAMAGE:
         return False
     if genes.ram_finisher and theirs < genes.ram_finisher_energy and distance < genes.ram_finisher_range:
         # An enemy that cannot fire again can wait until its last bullets have passed.
         return theirs > MIN_POWER or count_incoming(brain) == 0
-    if genes.ram_desperation and mine < _DESPERATE_ENERGY and distance < _DESPERATE_RANGE:
+    if distance < 0.0 or (genes.ram_desperation and mine < _DESPERATE_ENERGY and distance < _DESPERATE_RANGE):
         return True
     lead = mine - theirs
     if genes.ram_opportunity and lead > genes.ram_opportunity_lead and distance < genes.ram_opportunity_range:

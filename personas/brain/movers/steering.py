@@ -2,6 +2,7 @@
 
 from math import sqrt
 
+from personas.brain.policy import policy_genes
 from personas.genes import Part, number
 from personas.jit import Record, inlined, kernel, record
 from personas.maths import DEGREES, RADIANS, clamp, length, sign
@@ -15,7 +16,10 @@ BODY = record(x="f8", y="f8", cos="f8", sin="f8", speed="f8")  # a predicted bot
 RANGE = Part(
     name="range",
     help="The distance to keep from the enemy.",
-    genes=(number("distance", 620, 100, 750, "px", "The distance that the mover tries to keep."),),
+    genes=(
+        number("distance", 620, 100, 750, "px", "The distance that the mover tries to keep."),
+        *policy_genes("distance", "Keep farther off", "closing", "hitting", "dodging", "light", "lead"),
+    ),
 )
 ORBITING = Part(
     name="orbiting",
@@ -24,6 +28,7 @@ ORBITING = Part(
         number("orbit_lean", 0.5, 0.2, 4, "", "How hard a wrong distance bends the orbit."),
         number("orbit_max_lean", 0.8, 0.1, 2, "", "The most that the orbit bends, as outward over sideways speed."),
         number("wall_stick", 110, 40, 220, "px", "How far ahead to look for walls."),
+        *policy_genes("escape", "Bend the orbit harder", "closing", "crowding"),
     ),
     uses=(RANGE,),
 )
@@ -32,9 +37,9 @@ ORBITING = Part(
 @kernel
 def lean(brain: Record) -> float:
     """Outward over sideways speed."""
-    genes = brain.genes
-    error = (genes.distance - brain.distance) / min(genes.distance, max(brain.distance, 250.0))
-    return clamp(genes.orbit_lean * error, -genes.orbit_max_lean, genes.orbit_max_lean)
+    genes, policy = brain.genes, brain.policy
+    error = (policy.distance - brain.distance) / min(policy.distance, max(brain.distance, 250.0))
+    return clamp(genes.orbit_lean * error, -genes.orbit_max_lean, genes.orbit_max_lean) * policy.escape
 
 
 @kernel

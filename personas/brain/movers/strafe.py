@@ -27,7 +27,7 @@ def _pick(brain: Record) -> None:
     field, strafe, genes, me = brain.heat_field, brain.strafe, brain.genes, brain.me
     guess_bullets(brain)
     across_x, across_y = _across_threat(brain)
-    outward = clamp((genes.distance - brain.distance) / 200.0, -1.0, 1.0) * genes.strafe_lean
+    outward = clamp((brain.policy.distance - brain.distance) / 200.0, -1.0, 1.0) * genes.strafe_lean
     field.tile_count = 0
     steps = int(genes.strafe_reach / TILE)
     for step in range(-steps, steps + 1):

@@ -41,7 +41,7 @@ def _place_cost(brain: Record, x: float, y: float) -> float:
     """A multiplier: 1 in the open at the wanted distance. It is what keeps a dodge from diving at the enemy."""
     genes, setup = brain.genes, brain.setup
     dx, dy = x - brain.enemy.x, y - brain.enemy.y
-    nearness = genes.distance * genes.distance / (dx * dx + dy * dy + 400.0)
+    nearness = brain.policy.distance * brain.policy.distance / (dx * dx + dy * dy + 400.0)
     cost = 1.0 + genes.surf_dive_fear * (nearness - 1.0) if nearness > 1.0 else 1.0 / nearness
     side = max(0.0, 1.0 - (min(x, setup.width - x) - BOT_RADIUS) * (1 / _WALL_ZONE))
     end = max(0.0, 1.0 - (min(y, setup.height - y) - BOT_RADIUS) * (1 / _WALL_ZONE))
