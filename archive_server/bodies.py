@@ -83,6 +83,9 @@ class RunReceipt(Model):
 class Receipt(Model):
     accepted: int
     duplicates: int
+    repeats: int = Field(
+        default=0, exclude_if=lambda count: not count, description="Duplicates that another learner stored, if any."
+    )
     samples: int = Field(description="The epoch's count after this post.")
     verdicts: list[RunReceipt] = Field(description="One for each run, in order.")
     latest_event: int = Field(description="While it stays the same, so do the elites and the settings.")

@@ -1,6 +1,5 @@
 """One synchronous client for an archive, be it a file or a server. Threads may share it."""
 
-import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -23,6 +22,7 @@ from archive_server.bodies import (
 from archive_server.errors import Unavailable
 from archive_server.http_link import HttpLink, connect
 from archive_server.keys import key_from_environment
+from archive_server.locations import is_url, path_of
 from archive_server.models import (
     Bred,
     Entry,
@@ -41,14 +41,6 @@ from archive_server.routes import FileLink
 from archive_server.store import Store
 
 _LONGEST_PAUSE_SECONDS = 5.0
-
-
-def is_url(location: str | Path) -> bool:
-    return isinstance(location, str) and "://" in location
-
-
-def path_of(location: str | Path) -> Path:
-    return Path(os.path.expanduser(location))
 
 
 class ArchiveClient:

@@ -9,6 +9,7 @@ import sqlite3
 import tempfile
 import threading
 import time
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from importlib.resources import files
@@ -16,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from archive_server.errors import ArchiveError, Gone, Locked, NotFound, Unavailable
+from archive_server.locations import require_file
 
 APPLICATION_ID = 0x50525341  # "PRSA"
 BUSY_SECONDS = 20
@@ -62,8 +64,8 @@ class Database:
         """`create` is for those who come to write: it starts the file if need be, and checks it for damage."""
         if path.is_dir():
             raise ArchiveError(f"{path} is a folder, not a Personas archive")
-        if not create and not path.exists():
-            raise NotFound(f"there is no archive at {path}; `personas soak` starts one")
+        if not create:
+            require_file(path)
         if not path.parent.is_dir():
             raise ArchiveError(f"cannot create {path}: there is no folder {path.parent}")
         if path.exists() and not path.is_file():
@@ -73,7 +75,7 @@ class Database:
         self._copied_at: object = None  # the file's stamp, while a copy is read in its place
         self._newest_ids = (0, 0)
         with self._using():
-            self._connect(upgrade=create, create=create)
+            self._connect(upgrade=create and _may_write(self._file), create=create)
             self._identity = self._file.stat()
 
     def close(self) -> None:
@@ -129,34 +131,47 @@ class Database:
 
     def _follow_file(self, *, write: bool) -> None:
         if not (self._file.exists() and os.path.samestat(self._file.stat(), self._identity)):
-            raise Gone(
-                f"{self.path} was moved, deleted or replaced while in use; start again on the file that you want"
-            )
+            raise _gone(self.path)
         if self._copied_at and (write or self._copied_at != _stamp(self._file)):
             self._connect(upgrade=write, create=False)
 
     def _connect(self, *, upgrade: bool, create: bool) -> None:
+        """To upgrade is to use the file itself, whatever its age, once it has been found sound."""
         with ExitStack() as opened:
+            # What a crash left beside the file may not fit it: a backup may have been copied over it since.
+            check = "integrity_check" if any(each.exists() for each in side_files(self._file)) else "quick_check"
             has_log, copied_at = _has_write_ahead_log(self._file), None
-            if upgrade and has_log:  # a log that does not fit the file must not be written into it
-                with tempfile.TemporaryDirectory() as folder:
-                    _copy_files(self._file, trial := Path(folder, "copy"))
-                    with closing(_connection(trial, "rw")) as db:
-                        _schema_of(db, self.path)
-                        _check(db, self.path, "quick_check")
-            if upgrade or not has_log:
+            if not has_log:
                 db = opened.enter_context(closing(_connection(self._file, "rwc" if create else "rw")))
-            if not upgrade and (has_log or _schema_of(db, self.path) < len(migrations())):
+            if has_log or (not upgrade and _schema_of(db, self.path) < len(migrations())):
                 copy = Path(opened.enter_context(tempfile.TemporaryDirectory()), "copy")
                 copied_at = _copy_files(self._file, copy)
                 db = opened.enter_context(closing(_connection(copy, "rw")))
             if not _schema_of(db, self.path) and not create:
                 raise NotFound(f"{self.path} is empty, not an archive; `personas soak` starts one")
-            if upgrade:
-                _check(db, self.path, "quick_check")
+            if upgrade or copied_at:
+                _check(db, self.path, check)
+            if upgrade and copied_at:
+                opened.close()
+                db, copied_at = opened.enter_context(closing(_connection(self._file, "rw"))), None
             _migrate(db, self.path)
             self._opened.close()
             self._db, self._copied_at, self._opened = db, copied_at, opened.pop_all()
+
+
+@contextmanager
+def held_still(file: Path) -> Iterator[None]:
+    """No process is in the middle of writing the file during this block. The file may be missing or damaged."""
+    with _turn, ExitStack() as stack:
+        try:
+            with _translated(file):
+                if not _has_write_ahead_log(file):
+                    stack.enter_context(closing(_connection(file, "rw"))).execute("BEGIN IMMEDIATE")
+        except Locked:
+            raise
+        except (ArchiveError, sqlite3.DatabaseError):
+            pass  # nothing can be writing a file that does not open
+        yield
 
 
 def _connection(file: Path, mode: str) -> Connection:
@@ -168,6 +183,10 @@ def _connection(file: Path, mode: str) -> Connection:
         db.executescript(_SETTINGS)
         failed.pop_all()
     return db
+
+
+def _may_write(file: Path) -> bool:
+    return not file.exists() or (os.access(file, os.W_OK) and os.access(file.parent, os.W_OK))
 
 
 def _has_write_ahead_log(file: Path) -> bool:
@@ -207,6 +226,10 @@ def _copy_files(file: Path, copy: Path) -> object:
 def _check(db: Connection, path: Path, pragma: str) -> None:
     if (finding := one_value(db, f"PRAGMA {pragma}(1)")) != "ok":
         raise _damaged(path, finding.splitlines()[-1])
+
+
+def _gone(path: Path) -> Gone:
+    return Gone(f"{path} was moved, deleted or replaced while in use; a moved file keeps all that was stored in it")
 
 
 def _damaged(path: Path, finding: str) -> ArchiveError:
@@ -253,8 +276,13 @@ def _statements(script: str) -> Iterator[str]:
 def _translated(path: Path) -> Iterator[None]:
     try:
         yield
+    except (zlib.error, UnicodeDecodeError) as error:
+        raise _damaged(path, str(error)) from error
     except sqlite3.DatabaseError as error:
-        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+        code = getattr(error, "sqlite_errorcode", 0)
+        match code & 0xFF:
+            case sqlite3.SQLITE_READONLY if code == sqlite3.SQLITE_READONLY_DBMOVED:
+                raise _gone(path) from error
             case sqlite3.SQLITE_NOTADB:
                 raise ArchiveError(f"{path} is not a Personas archive") from error
             case sqlite3.SQLITE_CORRUPT:

@@ -27,6 +27,8 @@ def load_key(archive: Path) -> str:
         return key
     path = key_path(archive)
     if not path.exists():
+        if not os.access(path.parent, os.W_OK):
+            raise ArchiveError(f"cannot write {path} in a read-only folder; set {KEY_VARIABLE} to a key of your own")
         # Written whole, then linked into place: of two servers that start at once, both read the winner's key.
         with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=path.name) as draft:
             print(secrets.token_urlsafe(24), file=draft, flush=True)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from archive_server import registry
 from archive_server.database import Connection, all_rows, one_value
-from archive_server.models import EpochSpec, Standing, StoredPersona
+from archive_server.models import MAX_EXACT_INTEGER, EpochSpec, Standing, StoredPersona
 from archive_server.promotion import Tier, floor_of, reason_to_demote, tier_of
 from archive_server.scorecard import Scorecard, Sums
 from personas.roles import Cell, Role
@@ -113,13 +113,14 @@ class Ledger:
     def name(self, persona: int) -> str:
         return self._personas[persona].name
 
-    def take_samples_after(self, last: int) -> None:
-        """Counts every sample with a greater id, but for those of learners that are set aside."""
+    def take_samples_after(self, last: int, until: int = MAX_EXACT_INTEGER) -> None:
+        """Counts the samples with a greater id, but for those of learners that are set aside."""
         while rows := all_rows(
             self._db,
             f"""SELECT {", ".join(_Stored._fields)} FROM samples
-                WHERE id > ? AND (SELECT NOT set_aside FROM learners WHERE id = learner) ORDER BY id LIMIT ?""",
-            (last, _SAMPLES_AT_ONCE),
+                WHERE id > ? AND id <= ? AND (SELECT NOT set_aside FROM learners WHERE id = learner)
+                ORDER BY id LIMIT ?""",
+            (last, until, _SAMPLES_AT_ONCE),
         ):
             samples = [_Stored(*row) for row in rows]
             self.load(sample.persona for sample in samples)
@@ -133,15 +134,15 @@ class Ledger:
                 cache.clear()
 
     def recompute(self, reason: str) -> None:
-        """Starts over from the current epoch's samples. The log keeps its past, and gains the net changes."""
+        """Starts over from the epoch's samples. The log keeps its past, and gains the net changes."""
         before, self.elites = self.elites, {}
         for table in ("tallies", "standings", "stones"):
             self._db.execute(f"DELETE FROM {table} WHERE epoch = ?", [self._epoch])
         self._db.execute("UPDATE cells SET samples = 0, elite = NULL, shown = NULL WHERE epoch = ?", [self._epoch])
-        first = one_value(self._db, "SELECT min(id) FROM samples WHERE epoch = ?", [self._epoch])
+        ((first, last),) = all_rows(self._db, "SELECT min(id), max(id) FROM samples WHERE epoch = ?", [self._epoch])
         if first is not None:
             self._quiet = True
-            self.take_samples_after(first - 1)
+            self.take_samples_after(first - 1, last)
             self._quiet = False
         self.load([*before.values(), *self.elites.values()])
         for cell in sorted(before.keys() | self.elites.keys()):
@@ -189,16 +190,22 @@ class Ledger:
         new = self.elites[cell]
         self.load(filter(None, (old, new)))
         if old is None:
-            self._log("promotion", cell, new, f"took the empty cell with {self._evidence(new)}")
+            self._log("promotion", cell, new, f"took the empty cell, selected on {self._evidence(new)}")
         else:
-            evidence = f"{self._evidence(new)} against {self._evidence(old)}"
+            evidence = f"selected on {self._evidence(new)} against {self._evidence(old)}"
+            evidence += f"; the shown score goes from {self._shown(old)} to {self._shown(new)}"
             self._log("demotion", cell, old, f"beaten by {self.name(new)}: {evidence}")
             self._log("promotion", cell, new, f"beat {self.name(old)}: {evidence}")
         self._record_shown(cell)
 
     def _evidence(self, persona: int) -> str:
         standing = self.standing(persona)
-        return f"{standing.mean:.1%} over {standing.blocks} selecting blocks"
+        return f"{standing.mean:.1%} over {standing.blocks} blocks"
+
+    def _shown(self, persona: int) -> str:
+        shown = self.standing(persona).shown
+        assert shown, "every elite has one"
+        return f"{shown.mean:.1%} ({shown.samples} held-out battles)"
 
     def _log(self, kind: str, cell: Cell, persona: int | None, reason: str) -> None:
         if persona and not self._quiet:

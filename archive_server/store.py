@@ -28,6 +28,7 @@ from archive_server.models import (
     this_platform,
 )
 from archive_server.promotion import Tier
+from archive_server.set_aside import CARRIED, is_among, recount
 from personas.errors import suggestion
 from personas.roles import CELLS, Cell
 from personas.version import BEHAVIOUR_VERSION
@@ -171,6 +172,7 @@ class Store:
             return Receipt(
                 accepted=added.rowcount,
                 duplicates=len(rows) - added.rowcount,
+                repeats=_stored_by_others(db, rows, learner) if added.rowcount < len(rows) else 0,
                 samples=sample_count(db, post.epoch),
                 verdicts=verdicts,
                 latest_event=reports.latest_event(db),
@@ -224,14 +226,7 @@ class Store:
                     f"the archive is at behaviour version {outgoing.behaviour_version}, "
                     f"and this is {spec.behaviour_version}; upgrade Personas"
                 )
-            number = previous + 1
-            db.execute("INSERT INTO epochs VALUES (?, ?, 0, ?)", (number, time.time(), spec.model_dump_json()))
-            db.executemany(
-                "INSERT INTO cells (epoch, role, skill) VALUES (?, ?, ?)", [(number, *cell) for cell in CELLS]
-            )
-            _carry_over(db, number, new.candidates)
-            summary = f"{len(spec.panel)} opponents, {spec.rounds} rounds, objective {spec.objective}"
-            log_event(db, number, "epoch", f"epoch {number} began: {summary}")
+            number = _begin_epoch(db, spec, new.candidates)
         return self.epoch(number)
 
     def change_settings(self, changes: Mapping[str, Any]) -> Settings:
@@ -257,7 +252,7 @@ class Store:
             return new
 
     def set_aside(self, learner: str, set_aside: bool) -> int:
-        """Stops (or resumes) counting a learner's samples in the current epoch. Returns the cells changed."""
+        """Stops (or resumes) counting a learner's samples, in every epoch. Returns how many cells changed hands."""
         with self._database.writing() as db:
             row = one_row(db, "SELECT id, set_aside FROM learners WHERE token = ?", [learner])
             if row is None:
@@ -268,20 +263,22 @@ class Store:
             db.execute("UPDATE learners SET set_aside = ? WHERE id = ?", (set_aside, row["id"]))
             epoch, reason = current_epoch(db), f"learner {learner} was {'set aside' if set_aside else 'restored'}"
             log_event(db, epoch, "learner", reason)
-            before = elites_of(db, epoch)
-            after = self._recompute(db, reason)
-            return sum(before.get(cell) != after.get(cell) for cell in CELLS)
+            first = one_value(db, "SELECT epoch FROM samples WHERE learner = ? ORDER BY id LIMIT 1", [row["id"]])
+            whole = all_rows(db, "SELECT number FROM epochs WHERE number >= ? AND NOT pruned ORDER BY 1", [first])
+            changed, discredited = recount(db, {number: self.spec(db, number) for (number,) in whole}, reason)
+            spec = self.spec(db, epoch)
+            panel = [member for member in spec.panel if not is_among(member, discredited)]
+            if set_aside and 0 < len(panel) < len(spec.panel):  # an epoch's panel never changes
+                _begin_epoch(db, spec.model_copy(update={"panel": panel}), [])
+            return changed
 
     def recomputed_elites(self) -> dict[Cell, int]:
         """The elites that the current epoch's samples give when counted afresh. Changes nothing."""
         with self._database.writing(commit=False) as db:
-            return self._recompute(db, "")
-
-    def _recompute(self, db: Connection, reason: str) -> dict[Cell, int]:
-        epoch = current_epoch(db)
-        ledger = Ledger(db, epoch, self.spec(db, epoch), elites_of(db, epoch))
-        ledger.recompute(reason)
-        return ledger.elites
+            epoch = current_epoch(db)
+            ledger = Ledger(db, epoch, self.spec(db, epoch), elites_of(db, epoch))
+            ledger.recompute("")
+            return ledger.elites
 
     def prune(self) -> int:
         """Drops the samples older than the previous epoch, and returns their number."""
@@ -331,17 +328,19 @@ def _sign_in(db: Connection, post: Post) -> int:
     return row["id"]
 
 
-def _carry_over(db: Connection, epoch: int, candidates: list[NewPersona]) -> None:
-    """A cell that the outgoing epoch never filled passes on what it was given, so two epochs in a row lose nobody."""
-    db.execute(
-        """INSERT OR IGNORE INTO seeds
-           SELECT :epoch, elite, role FROM cells WHERE epoch = :epoch - 1 AND elite IS NOT NULL
-           UNION ALL
-           SELECT :epoch, persona, seeds.role FROM seeds JOIN personas ON id = persona
-           JOIN cells ON (cells.epoch, cells.role, cells.skill) = (seeds.epoch, seeds.role, personas.skill)
-           WHERE seeds.epoch = :epoch - 1 AND elite IS NULL""",
-        {"epoch": epoch},
-    )
+def _begin_epoch(db: Connection, spec: EpochSpec, candidates: list[NewPersona]) -> int:
+    epoch = current_epoch(db) + 1
+    db.execute("INSERT INTO epochs VALUES (?, ?, 0, ?)", (epoch, time.time(), spec.model_dump_json()))
+    db.executemany("INSERT INTO cells (epoch, role, skill) VALUES (?, ?, ?)", [(epoch, *cell) for cell in CELLS])
+    db.execute(f"INSERT OR IGNORE INTO seeds {CARRIED}", {"epoch": epoch})
     for candidate in candidates:
         persona = registry.register(db, candidate, "soak", epoch)
         db.execute("INSERT OR IGNORE INTO seeds VALUES (?, ?, ?)", (epoch, persona, candidate.target))
+    summary = f"{len(spec.panel)} opponents, {spec.rounds} rounds, objective {spec.objective}"
+    log_event(db, epoch, "epoch", f"epoch {epoch} began: {summary}")
+    return epoch
+
+
+def _stored_by_others(db: Connection, rows: list[tuple[Any, ...]], learner: int) -> int:
+    sql = "SELECT learner != ? FROM samples WHERE (epoch, persona, opponent, seed) = (?, ?, ?, ?)"
+    return sum(one_value(db, sql, (learner, *row[:4])) for row in rows)

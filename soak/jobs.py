@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from soak.battle import BattleResult
 
 _SAMPLES_BETWEEN_REFRESHES = 100
+_LEARNERS_COUNTED = 10_000
 _SAMPLES_PER_POST = 200  # with a genome for each, still well inside the server's limit
 
 
@@ -82,7 +83,7 @@ class JobSource:
     def __init__(self, archive: ArchiveClient, *, finder: Finder = "soak", seed: int | None = None) -> None:
         self.learner = secrets.token_hex(6)
         self.samples = self.turns = 0  # that the archive has acknowledged
-        self.dropped = 0  # battles fought for an epoch that had ended
+        self.dropped = 0  # battles fought for an epoch that had ended, or that another learner had fought
         self._archive, self._finder, self._seed = archive, finder, seed
         self._waiting: deque[tuple[_Progress, int]] = deque()
         self._unposted: list[tuple[_Progress, Sample]] = []
@@ -180,8 +181,11 @@ class JobSource:
         if stale or receipt.latest_event != self.overview.latest_event:
             self.refresh()  # if this fails the batch stays, and posting it again is harmless
         del self._unposted[: len(batch)]
-        self.samples += len(batch)
+        self.samples += len(batch) - receipt.repeats
         self.turns += sum(sample.turns for _, sample in batch)
+        if receipt.repeats:  # another learner has the same seed
+            self.dropped += receipt.repeats
+            self._rng.bit_generator.state = np.random.default_rng().bit_generator.state
         for (progress, samples), verdict in zip(by_heat.items(), receipt.verdicts, strict=True):
             progress.heat.trial.reference = verdict.persona
             progress.unposted -= len(samples)
@@ -193,8 +197,9 @@ class JobSource:
         epoch = self._archive.epoch()
         require_alike(epoch)
         overview = self._archive.overview(epoch.number)
-        # The count keeps a resumed soak from fighting its first run's battles again.
-        rng = np.random.default_rng(None if self._seed is None else [self._seed, epoch.number, overview.samples])
+        # The count keeps a resumed soak from fighting its first run's battles again, even if those are set aside.
+        stored = sum(learner.samples for learner in self._archive.learners(_LEARNERS_COUNTED))
+        rng = np.random.default_rng(None if self._seed is None else [self._seed, epoch.number, stored])
         planner = Planner(self._archive, epoch, rng=rng, generations=self._finder == "soak")
         planner.refresh(overview)
         self.epoch, self.overview, self._elites = epoch, overview, overview.elites

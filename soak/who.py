@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from archive_server.client import ArchiveClient, is_url, path_of
+from archive_server.client import ArchiveClient
 from archive_server.errors import NotFound
+from archive_server.locations import is_url, path_of
 from archive_server.models import NewPersona, Profile, StoredPersona
 from archive_server.registry import cell_named, is_persona_name
 from personas import persona_file
@@ -65,15 +66,10 @@ def starter(cell: Cell) -> Who:
 
 
 def _holder_of(cell: Cell, location: str | Path) -> Who:
-    """The cell's elite; before any soak, its starter."""
-    if not is_url(location) and not path_of(location).exists():
-        return starter(cell)
-    with ArchiveClient.open(location) as archive:
-        overview = archive.overview()
-        state = overview.cells[CELLS.index(cell)]
-        if state.elite:
-            return from_profile(archive.profile(state.elite.persona.id))
-    if overview.epoch <= 1 and not overview.samples:
-        return starter(cell)
-    other = f", or name its best candidate, {state.candidates[0].persona.name!r}" if state.candidates else ""
-    raise NotFound(f"{cell} has no elite in epoch {overview.epoch} yet; run `personas soak`{other}")
+    """The cell's elite; while it has none, its elite of the latest epoch that had one, or else its starter."""
+    if is_url(location) or path_of(location).exists():
+        with ArchiveClient.open(location) as archive:
+            for epoch in range(archive.overview().epoch, 0, -1):
+                if elite := archive.overview(epoch).elites.get(cell):
+                    return from_profile(archive.profile(elite.persona.id))
+    return starter(cell)

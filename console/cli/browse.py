@@ -178,12 +178,19 @@ def _changes(changes: list["GeneChange"]) -> str:
     return listed + (f" and {len(changes) - _CHANGES_LISTED} more" if len(changes) > _CHANGES_LISTED else "")
 
 
-def log(limit: LimitOption = 30, archive: ArchiveOption = DEFAULT_ARCHIVE, as_json: JsonOption = False) -> None:
+def log(
+    cell: Annotated[
+        str | None, typer.Option("--cell", metavar="CELL", help="Only this cell's, as tank-strong.")
+    ] = None,
+    limit: LimitOption = 30,
+    archive: ArchiveOption = DEFAULT_ARCHIVE,
+    as_json: JsonOption = False,
+) -> None:
     """Show the latest promotions, demotions and other events, with their reasons."""
     from archive_server.client import ArchiveClient
 
     with ArchiveClient.open(archive) as client:
-        events = client.events(limit)[::-1]
+        events = client.events(limit, cell)[::-1]
     if as_json:
         print_json({"events": [event.model_dump(mode="json") for event in events]})
         return
@@ -192,11 +199,14 @@ def log(limit: LimitOption = 30, archive: ArchiveOption = DEFAULT_ARCHIVE, as_js
             local_time(each.time),
             each.kind,
             f"{each.role}-{each.skill} #{each.persona} ({each.role.label})" if each.role else "",
+            "" if each.score is None else f"{each.score:.1%}",
             each.reason,
         )
         for each in events
     ]
-    print_table(["time", "event", "persona", "reason"], rows, left=4)
+    print_table(["time", "event", "persona", "shown", "reason"], rows, left=5)
+    if any(each.score is not None for each in events):
+        say("Selecting blocks decide a cell. The score shown is from held-out battles, so a promotion can lower it.")
 
 
 def local_time(moment: float) -> str:

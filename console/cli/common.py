@@ -4,6 +4,7 @@ import json
 import math
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -18,11 +19,24 @@ MAX_BATTLES = 10**9
 MAX_SEED = 2**63 - 1
 WHO_HELP = "A persona's id or name, a cell (tank-strong), default, a panel opponent's name or a persona file."
 
+
+def _existing_if_named(context: typer.Context, location: str) -> str:
+    """Without this, a misspelt archive would pass for none, and a cell would name its starter."""
+    source = context.get_parameter_source("archive")
+    if source and source.name != "DEFAULT":
+        from archive_server.locations import is_url, path_of, require_file
+
+        if not is_url(location):
+            require_file(path_of(location))
+    return location
+
+
+_archive_option = partial(
+    typer.Option, "--archive", envvar="PERSONAS_ARCHIVE", metavar="FILE_OR_URL", help="The archive's file or server."
+)
 WhoArgument = Annotated[str, typer.Argument(metavar="WHO", help=WHO_HELP, show_default=False)]
-ArchiveOption = Annotated[
-    str,
-    typer.Option("--archive", envvar="PERSONAS_ARCHIVE", metavar="FILE_OR_URL", help="The archive's file or server."),
-]
+ArchiveOption = Annotated[str, _archive_option(callback=_existing_if_named)]
+NewArchiveOption = Annotated[str, _archive_option()]  # for the commands whose job is to start one
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 SetOption = Annotated[
     list[str] | None,

@@ -1,7 +1,5 @@
 """The commands that steer an archive or look after it."""
 
-import os
-import tempfile
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
@@ -16,12 +14,14 @@ from console.cli.common import (
     ArchiveOption,
     JobsOption,
     JsonOption,
+    NewArchiveOption,
     note,
     print_json,
     print_table,
     say,
 )
 from personas.errors import PersonasError
+from personas.files import drafting, require_free
 
 
 class Switch(StrEnum):
@@ -35,7 +35,7 @@ class Objective(StrEnum):
 
 
 def register(app: typer.Typer) -> None:
-    for command in (pin, learning, settings, new_epoch, learners, prune, backup):
+    for command in (pin, learning, settings, new_epoch, learners, prune, backup, restore):
         app.command()(command)
 
 
@@ -128,7 +128,7 @@ def new_epoch(
     reset_panel: Annotated[bool, typer.Option("--reset-panel", help="Drop the elites added earlier.")] = False,
     from_scratch: Annotated[bool, typer.Option("--from-scratch", help="A first epoch takes no starters.")] = False,
     jobs: JobsOption = None,
-    archive: ArchiveOption = DEFAULT_ARCHIVE,
+    archive: NewArchiveOption = DEFAULT_ARCHIVE,
     as_json: JsonOption = False,
 ) -> None:
     """Start an epoch in which the elites must earn their cells again. What is not given stays as it is."""
@@ -171,8 +171,11 @@ def learners(
     with ArchiveClient.open(archive) as client:
         for learner, aside in ((set_aside, True), (restore, False)):
             if learner is not None:
+                epoch = client.overview().epoch
                 changed = client.set_aside(learner.strip().casefold(), aside)
                 note(f"Recomputed the elites from the samples: {changed} cells changed hands.")
+                if client.overview().epoch != epoch:
+                    note(f"Epoch {epoch + 1} has begun, without the opponents that owed their place to that learner.")
         known = client.learners(10_000)
     if as_json:
         print_json({"learners": [learner.model_dump() for learner in known]})
@@ -199,20 +202,37 @@ def backup(
     as_json: JsonOption = False,
 ) -> None:
     """Copy the archive, safely even while a soak is writing. The copy is an archive like any other."""
-    from archive_server.client import ArchiveClient, path_of
+    from archive_server.client import ArchiveClient
+    from archive_server.database import side_files
+    from archive_server.locations import path_of
 
     file = path_of(file)
-    # SQLite would replay a leftover log into the copy.
-    for taken in (file, Path(f"{file}-wal")):
-        if os.path.lexists(taken):
-            raise PersonasError(f"{taken} already exists; choose another name for the backup")
-    if not file.parent.is_dir():
-        raise PersonasError(f"cannot write {file}: there is no folder {file.parent}")
-    with ArchiveClient.open(archive) as client, tempfile.TemporaryDirectory(dir=file.parent) as folder:
-        draft = Path(folder) / "personas.db"
+    for leftover in side_files(file):  # SQLite would replay it into the copy
+        require_free(leftover)
+    with ArchiveClient.open(archive) as client, drafting(file) as draft:
         client.download(draft)
-        with draft.open("r+b") as written:
-            os.fsync(written.fileno())
-        draft.rename(file)
     size = file.stat().st_size
     _report(as_json, {"path": str(file), "bytes": size}, f"Wrote {file} ({size:,} bytes).")
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(metavar="BACKUP", help="It is checked first, and left as it is.")],
+    archive: NewArchiveOption = DEFAULT_ARCHIVE,
+    as_json: JsonOption = False,
+) -> None:
+    """Put a backup in the archive's place. The file that was there is kept under another name."""
+    from archive_server import restore as restoring
+    from archive_server.client import ArchiveClient
+    from archive_server.locations import is_url, path_of
+
+    if is_url(archive):
+        raise PersonasError("restore needs an archive's file, not a URL; run it on the server's machine")
+    kept = restoring.restore(path_of(file), path_of(archive))
+    with ArchiveClient.open(archive) as client:
+        now = client.overview()
+    _report(
+        as_json,
+        {"path": archive, "epoch": now.epoch, "samples": now.samples, "replaced": str(kept) if kept else None},
+        f"Restored {archive} from {file}: epoch {now.epoch}, with {now.samples:,} samples."
+        + (f" The file that was there is now {kept}." if kept else ""),
+    )

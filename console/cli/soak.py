@@ -2,7 +2,7 @@
 
 import math
 import os
-import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -14,14 +14,15 @@ import typer
 from console.cli.common import (
     DEFAULT_ARCHIVE,
     MAX_SEED,
-    ArchiveOption,
     JobsOption,
     JsonOption,
+    NewArchiveOption,
     SchedulerOption,
     note,
     print_json,
     say,
 )
+from console.cli.signals import interrupt, on_stop_signals
 from personas.errors import PersonasError
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def soak(
     from_scratch: Annotated[bool, typer.Option("--from-scratch", help="A new archive takes no starters.")] = False,
     port: Annotated[int | None, typer.Option(min=0, max=65535, metavar="P", help="The console's port.")] = None,
     scheduler: SchedulerOption = None,
-    archive: ArchiveOption = DEFAULT_ARCHIVE,
+    archive: NewArchiveOption = DEFAULT_ARCHIVE,
     as_json: JsonOption = False,
 ) -> None:
     """Breed personas on all cores. Ctrl-C stops it cleanly, and running it again resumes."""
@@ -60,7 +61,7 @@ def soak(
     cpu_before = _cpu_seconds()
     with ExitStack() as stack:
         stop = threading.Event()
-        stack.enter_context(_on_signals(_interrupt))
+        stack.enter_context(on_stop_signals(interrupt))
         pool = stack.enter_context(open_pool(jobs, scheduler, warn=note))
         client, owns_archive = stack.enter_context(_connected(archive, port))
 
@@ -70,7 +71,7 @@ def soak(
         from soak.runner import Budget, Runner
 
         if from_scratch and client.overview().epoch:
-            note(f"{archive} has been started already, so this soak resumes it; --from-scratch is for a new archive")
+            note(f"{client.location} has been started, so this soak resumes it; --from-scratch is for a new archive")
         client.patience = _SHORT_PATIENCE_SECONDS
         join_epoch(client, pool, from_scratch=from_scratch, owns_archive=owns_archive, say=note)
         source = JobSource(client, seed=seed)
@@ -79,7 +80,7 @@ def soak(
         runner = Runner(source, pool, budget, in_order=seed is not None and scheduler is None, warn=note)
         client.patience = _PATIENCE_SECONDS
         client.on_retry = _while_away(runner, stop, owns_archive)
-        with _on_signals(lambda: _interrupt() if stop.is_set() else stop.set()), watching(runner) as tick:
+        with on_stop_signals(lambda: interrupt() if stop.is_set() else stop.set()), watching(runner) as tick:
             runner.run(stop, tick)
             source.refresh()
         elapsed = runner.elapsed
@@ -106,7 +107,8 @@ def _cpu_seconds() -> float:
 @contextmanager
 def _connected(archive: str, port: int | None) -> Iterator[tuple["ArchiveClient", bool]]:
     """A client, and whether the archive is a file that this process serves."""
-    from archive_server.client import ArchiveClient, is_url, path_of
+    from archive_server.client import ArchiveClient
+    from archive_server.locations import is_url, path_of
 
     if is_url(archive):
         if port is not None:
@@ -119,22 +121,8 @@ def _connected(archive: str, port: int | None) -> Iterator[tuple["ArchiveClient"
     from console.web.server import serving
 
     with serving(path_of(archive), port=port) as console, ArchiveClient.open(archive) as client:
-        note(f"Console: {console.sign_in}")
+        note(console.announcement(sys.stderr))
         yield client, True
-
-
-def _interrupt() -> None:
-    raise KeyboardInterrupt
-
-
-@contextmanager
-def _on_signals(action: Callable[[], None]) -> Iterator[None]:
-    earlier = {number: signal.signal(number, lambda *_: action()) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield
-    finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)
 
 
 def _while_away(runner: "Runner", stop: threading.Event, owns_archive: bool) -> Callable[["Unavailable"], None]:

@@ -8,11 +8,13 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TextIO
 from urllib.parse import quote
 
 import uvicorn
 from starlette.types import ASGIApp
 
+from archive_server.keys import KEY_VARIABLE, key_from_environment, key_path
 from console.web.app import open_app
 from console.web.listening import LOOPBACK, listen, url_of
 from console.web.safety import Site
@@ -26,11 +28,18 @@ class RunningConsole:
     url: str
     key: str
     on_loopback: bool
+    key_source: str
 
     @property
     def sign_in(self) -> str:
         """The key travels in the fragment, which browsers send to no server, proxy or log."""
         return f"{self.url}/#key={quote(self.key, safe='')}"
+
+    def announcement(self, output: TextIO) -> str:
+        """Anyone may come to read a log, so only a terminal is shown the key."""
+        if output.isatty():
+            return f"Console: {self.sign_in}"
+        return f"Console: {self.url}/ (to sign in, add #key= and the text of {self.key_source})"
 
 
 @contextmanager
@@ -56,7 +65,8 @@ def serving(
         thread = threading.Thread(target=asyncio.run, args=[serve(listener, site)], name="console", daemon=True)
         thread.start()
         try:
-            yield RunningConsole(url, ready.result()[1], site.on_loopback)
+            key_source = KEY_VARIABLE if key_from_environment() else str(key_path(archive))
+            yield RunningConsole(url, ready.result()[1], site.on_loopback, key_source)
         finally:
             if not ready.exception():
                 ready.result()[0].should_exit = True

@@ -29,8 +29,7 @@ def built_wheel(folder):
     return next(folder.glob("dist/*.whl"))
 
 
-def check_console(sign_in):
-    url, key = sign_in.split("#key=")
+def check_console(url, key):
     files = run("git", "ls-tree", "-r", "--name-only", "HEAD", STATIC, cwd=CHECKOUT).split()
     with httpx.Client(base_url=url, trust_env=False, timeout=300, headers={"Authorization": f"Bearer {key}"}) as http:
         pages = ["/", "/personas", "/console/grid", "/console/replay?first=default&second=default&rounds=1"]
@@ -50,7 +49,8 @@ def check_install(python, requirement, folder):
     command = [personas, "soak", "--battles", "60", "--port", "0", "--json"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, text=True, **pipes) as soak:
-        files = check_console(next(line for line in soak.stderr if line.startswith("Console:")).split()[1])
+        url = next(line for line in soak.stderr if line.startswith("Console:")).split()[1]
+        files = check_console(url, (folder / "personas.db.key").read_text().strip())
         report, messages = soak.communicate()
     assert soak.returncode == 0, messages
     samples = json.loads(run(personas, "grid", "--json", cwd=folder))["samples"]

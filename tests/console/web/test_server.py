@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from archive_server.keys import load_key
 from archive_server.views import VIEWS
 from console.web import listening
 from console.web.app import STATIC
@@ -59,7 +60,7 @@ def test_serve_refuses_what_it_cannot_serve(cli, tmp_path):
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_serve_prints_its_address_and_leaves_no_worker_behind(archive_file, ending):
     with python("-m", "console", "serve", "--port", 0, stdout=PIPE, stderr=PIPE) as server:
-        url, key = re.fullmatch(r"Console: (\S+)/#key=(\S+)\n", server.stdout.readline()).groups()
+        url, key = re.match(r"Console: (\S+)/ ", server.stdout.readline())[1], load_key(archive_file)
         with live_socket(url) as live:
             live.send(json.dumps({"key": key, "against": "default"}))
             assert "card" in json.loads(live.recv())
