@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, model_validator
 
+from personas.game.setup import Setup
 from personas.roles import Behaviour, Cell, Role
-from personas.setup import Setup
 from personas.skills import Skill
 
 MAX_PANEL = 64

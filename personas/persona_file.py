@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from personas.errors import PersonasError, suggestion
-from personas.fighter import Fighter
 from personas.genome import GENES, GENOME_SCHEMA, Genome, find_gene, without_repeats
+from personas.persona import Persona
 from personas.roles import Role
 from personas.skills import Skill, parse_skill
 
@@ -15,12 +15,12 @@ MAX_FILE_BYTES = 1 << 20
 _KEYS = ("schema", "name", "skill", "role", "comment", "genes")
 
 
-def to_document(persona: Fighter) -> dict[str, Any]:
+def to_document(persona: Persona) -> dict[str, Any]:
     about = {"name": persona.name, "skill": persona.skill, "role": persona.role}
     return {"schema": GENOME_SCHEMA, **about, "genes": dict(persona.genome)}
 
 
-def from_document(document: object, defaults: Mapping[str, Any] = {}) -> Fighter:
+def from_document(document: object, defaults: Mapping[str, Any] = {}) -> Persona:
     """From a persona file's contents, or from a report that holds them under "genome", as `show --json` prints."""
     fields = _fields(document)
     if "genome" in fields and "genes" not in fields:
@@ -34,10 +34,10 @@ def from_document(document: object, defaults: Mapping[str, Any] = {}) -> Fighter
     for gene, value in fields["genes"].items():
         find_gene(gene).parse(str(value))
     about = {"name": "persona", "skill": Skill.STRONG, "role": None, **defaults, **fields}
-    return Fighter(genome, about["skill"], str(about["name"]), _role(about["role"]))
+    return Persona(genome, about["skill"], str(about["name"]), _role(about["role"]))
 
 
-def load(path: str | Path, defaults: Mapping[str, Any] = {}) -> Fighter:
+def load(path: str | Path, defaults: Mapping[str, Any] = {}) -> Persona:
     """`defaults` stand in for a name, skill or role that the file does not give; else it lends its own name."""
     try:
         with open(path, "rb") as file:
@@ -55,11 +55,11 @@ def load(path: str | Path, defaults: Mapping[str, Any] = {}) -> Fighter:
         raise PersonasError(f"{path}: {error}") from None
 
 
-def to_text(persona: Fighter) -> str:
+def to_text(persona: Persona) -> str:
     return json.dumps(to_document(persona), indent=2) + "\n"
 
 
-def save(persona: Fighter, path: str | Path, *, overwrite: bool = False) -> None:
+def save(persona: Persona, path: str | Path, *, overwrite: bool = False) -> None:
     try:
         with open(path, "w" if overwrite else "x", encoding="utf-8") as file:
             file.write(to_text(persona))

@@ -14,10 +14,10 @@ from archive_server.errors import Conflict
 from archive_server.models import MAX_PANEL, MAX_ROUNDS, Epoch, EpochSpec, NewPersona, Objective, PanelMember
 from archive_server.registry import is_persona_name
 from personas.errors import PersonasError
-from personas.fighter import Fighter
+from personas.game.setup import Setup
 from personas.genome import GENOME_SCHEMA, Genome
+from personas.persona import Persona
 from personas.roles import Behaviour
-from personas.setup import Setup
 from personas.skills import Skill
 from personas.version import BEHAVIOUR_VERSION, GOLDEN_DIGEST
 from soak.opponents.stock import NEUTRAL, PANEL
@@ -37,7 +37,7 @@ class EpochChange:
     rounds: int | None = None
     setup: Mapping[str, Any] = field(default_factory=dict)  # changes to the arena's settings
     add_elites: bool = False  # the outgoing strong elites join the panel
-    panel: Sequence[Fighter] | None = None  # replaces the outgoing panel
+    panel: Sequence[Persona] | None = None  # replaces the outgoing panel
     from_scratch: bool = False  # a first epoch takes no starters
 
     def __post_init__(self) -> None:
@@ -46,8 +46,8 @@ class EpochChange:
         Setup(**self.setup)
 
 
-def fighter_of(opponent: PanelMember) -> Fighter:
-    return Fighter(Genome.from_json(opponent.genome), opponent.skill, opponent.name)
+def persona_of(opponent: PanelMember) -> Persona:
+    return Persona(Genome.from_json(opponent.genome), opponent.skill, opponent.name)
 
 
 def fights_alike(spec: EpochSpec) -> bool:
@@ -106,7 +106,7 @@ def _start_after(
     panel = _next_panel(archive, old, change)
     offered = {}
     if old and fights_alike(old) and (rounds, setup) == (old.rounds, old.setup):
-        offered = {_identity(fighter_of(each)): each.offered for each in old.panel}
+        offered = {_identity(persona_of(each)): each.offered for each in old.panel}
     if unmeasured := [each for each in panel if _identity(each) not in offered]:
         with nullcontext(pool) if pool else open_pool(jobs) as workers:
             offered |= _measure_offers(workers, unmeasured, rounds, setup)
@@ -131,36 +131,36 @@ def _start_after(
     return archive.start_epoch(NewEpoch(previous=outgoing.number if outgoing else 0, spec=spec, candidates=candidates))
 
 
-def _next_panel(archive: ArchiveClient, old: EpochSpec | None, change: EpochChange) -> list[Fighter]:
+def _next_panel(archive: ArchiveClient, old: EpochSpec | None, change: EpochChange) -> list[Persona]:
     if change.panel is not None:
         panel = list(change.panel)
     elif old and fights_alike(old):
-        panel = [fighter_of(each) for each in old.panel]
+        panel = [persona_of(each) for each in old.panel]
     else:  # this release's own opponents, and the elites that earlier epochs added
-        panel = [*PANEL, *(fighter_of(each) for each in (old.panel if old else []) if is_persona_name(each.name))]
+        panel = [*PANEL, *(persona_of(each) for each in (old.panel if old else []) if is_persona_name(each.name))]
     if change.add_elites:
         # Weaker skills would lower the bar.
         elites = [elite for cell, elite in archive.overview().elites.items() if cell.skill == Skill.STRONG]
         if not elites:
             raise PersonasError("there is no strong elite to add to the panel yet; run `personas soak`")
-        panel += [from_profile(archive.profile(elite.persona.id)).fighter for elite in elites]
+        panel += [from_profile(archive.profile(elite.persona.id)).persona for elite in elites]
     panel = list({_identity(each): each for each in panel}.values())
     if len(panel) > MAX_PANEL:
         raise PersonasError(f"a panel holds at most {MAX_PANEL} opponents; start it afresh with --reset-panel")
     return panel
 
 
-def _identity(fighter: Fighter) -> tuple[str, Skill]:
-    return fighter.genome.hash, fighter.grid_skill
+def _identity(persona: Persona) -> tuple[str, Skill]:
+    return persona.genome.hash, persona.grid_skill
 
 
 def _measure_offers(
-    pool: Pool, opponents: list[Fighter], rounds: int, setup: Setup
+    pool: Pool, opponents: list[Persona], rounds: int, setup: Setup
 ) -> dict[tuple[str, Skill], dict[Skill, Behaviour]]:
     """On fixed seeds, so that every machine measures the same."""
     battles = min(math.ceil(_NEUTRAL_ROUNDS / rounds), 8)
     results = pool.fight_all(
-        Bout(Fighter(NEUTRAL, skill, "neutral"), opponent, rounds, seed, setup)
+        Bout(Persona(NEUTRAL, skill, "neutral"), opponent, rounds, seed, setup)
         for opponent in opponents
         for skill in Skill
         for seed in range(battles)

@@ -12,17 +12,17 @@ from archive_server.client import ArchiveClient
 from archive_server.errors import Conflict
 from archive_server.models import SEED_LIMIT, Epoch, Finder, GeneChange, Job, Overview, Sample
 from archive_server.registry import changes
-from personas.fighter import Fighter
+from personas.game.setup import Setup
 from personas.genome import GENOME_SCHEMA
+from personas.persona import Persona
 from personas.roles import Behaviour, Cell
-from personas.setup import Setup
 from personas.version import BEHAVIOUR_VERSION, GOLDEN_DIGEST
-from soak.epochs import fighter_of, require_alike
+from soak.epochs import persona_of, require_alike
 from soak.planner import Heat, Planner
 from soak.workers import Bout
 
 if TYPE_CHECKING:
-    from soak.battle import BattleResult
+    from personas.game.battle import BattleResult
 
 _SAMPLES_BETWEEN_REFRESHES = 100
 _LEARNERS_COUNTED = 10_000
@@ -41,8 +41,8 @@ class _Progress:
 class Assignment:
     """One battle to fight. Whether it is held out was settled before it was handed out."""
 
-    fighter: Fighter
-    opponent: Fighter
+    persona: Persona
+    opponent: Persona
     seed: int
     rounds: int
     setup: Setup
@@ -54,7 +54,7 @@ class Assignment:
 
     @property
     def bout(self) -> Bout:
-        return Bout(self.fighter, self.opponent, self.rounds, self.seed, self.setup)
+        return Bout(self.persona, self.opponent, self.rounds, self.seed, self.setup)
 
     @property
     def job(self) -> Job:
@@ -105,7 +105,7 @@ class JobSource:
         trial, spec = progress.heat.trial, self.epoch.spec
         elite = self._elites.get(trial.cell)
         return Assignment(
-            fighter=trial.fighter,
+            persona=trial.persona,
             opponent=self._panel[opponent],
             seed=int(self._rng.integers(SEED_LIMIT)),
             rounds=spec.rounds,
@@ -204,7 +204,7 @@ class JobSource:
         planner.refresh(overview)
         self.epoch, self.overview, self._elites = epoch, overview, overview.elites
         self._rng, self._planner = rng, planner
-        self._panel = [fighter_of(opponent) for opponent in epoch.spec.panel]
+        self._panel = [persona_of(opponent) for opponent in epoch.spec.panel]
         self.dropped += len(self._unposted)
         self._unposted.clear()
         self._waiting.clear()

@@ -8,7 +8,7 @@ import numpy as np
 from archive_server.bodies import RunReceipt
 from archive_server.client import ArchiveClient
 from archive_server.models import Entry, Epoch, Job, NewPersona, Overview, Standing
-from personas.fighter import Fighter
+from personas.persona import Persona
 from personas.roles import CELLS, Cell
 from personas.skills import Skill
 from soak import racing
@@ -34,7 +34,7 @@ class Trial:
     """A persona for as long as it keeps fighting."""
 
     reference: int | NewPersona
-    fighter: Fighter
+    persona: Persona
     cell: Cell
     prior: Prior = UNKNOWN
     child: Child | None = None
@@ -228,8 +228,8 @@ class Planner:
 
     def _trial_of(self, entry: Entry, prior: Prior = UNKNOWN) -> Trial:
         persona = entry.persona
-        fighter = Fighter(self._view.member(entry).genome, persona.skill, persona.name)
-        return Trial(persona.id, fighter, entry.cell, prior, origin=persona.emitter, order=self._block)
+        own = Persona(self._view.member(entry).genome, persona.skill, persona.name)
+        return Trial(persona.id, own, entry.cell, prior, origin=persona.emitter, order=self._block)
 
     def _queue_child(self, child: Child, job: Job, *, origin: str, steerings: int = 0) -> None:
         cell, parents = child.cell, child.parents
@@ -244,8 +244,8 @@ class Planner:
         if parents:
             telling = np.array(racing.leverage(parents[0].standing.by_opponent))
             order = self._rng.choice(len(order), len(order), False, telling / telling.sum()).tolist()
-        fighter = Fighter(child.genome, cell.skill, f"{cell.title} child")
-        trial = Trial(reference, fighter, cell, child.prior, child, origin, steerings, order)
+        persona = Persona(child.genome, cell.skill, f"{cell.title} child")
+        trial = Trial(reference, persona, cell, child.prior, child, origin, steerings, order)
         if child.probe:
             opponents = child.probe.opponents
         elif child.whole_block:

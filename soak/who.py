@@ -1,4 +1,4 @@
-"""Turns what a user types for WHO into a fighter."""
+"""Turns what a user types for WHO into a persona."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,8 +10,8 @@ from archive_server.models import NewPersona, Profile, StoredPersona
 from archive_server.registry import cell_named, is_persona_name
 from personas import persona_file
 from personas.errors import PersonasError, suggestion
-from personas.fighter import Fighter
 from personas.genome import Genome
+from personas.persona import Persona
 from personas.roles import CELLS, Cell, Role
 from soak.opponents.stock import PANEL, UNSEEN
 from soak.roster import starters
@@ -19,23 +19,23 @@ from soak.roster import starters
 
 @dataclass(frozen=True)
 class Who:
-    fighter: Fighter
-    persona: StoredPersona | None = None
+    persona: Persona
+    stored: StoredPersona | None = None
     role: Role | None = None  # known for personas and starters
 
     def reference(self) -> int | NewPersona:
         """How to name it to the archive, which takes in a genome that it does not know."""
-        if self.persona:
-            return self.persona.id
+        if self.stored:
+            return self.stored.id
         return NewPersona(
-            genome=self.fighter.genome.to_json(), skill=self.fighter.grid_skill, target=self.role or Role.TANK
+            genome=self.persona.genome.to_json(), skill=self.persona.grid_skill, target=self.role or Role.TANK
         )
 
 
 def resolve(who: str, archive_location: str | Path) -> Who:
     """Opens the archive only for a persona or a cell, and never creates it. A name wins over a file of that name."""
     word = who.strip()
-    built_in = {"default": Fighter(Genome())} | {each.name.casefold(): each for each in (*PANEL, *UNSEEN)}
+    built_in = {"default": Persona(Genome())} | {each.name.casefold(): each for each in (*PANEL, *UNSEEN)}
     if word.casefold() in built_in:
         return Who(built_in[word.casefold()])
     if cell := cell_named(word):
@@ -56,13 +56,13 @@ def resolve(who: str, archive_location: str | Path) -> Who:
 def from_profile(profile: Profile) -> Who:
     persona = profile.persona
     role = profile.standing.role if profile.standing else persona.target
-    return Who(Fighter(Genome.from_json(profile.genome), persona.skill, persona.name, role), persona, role)
+    return Who(Persona(Genome.from_json(profile.genome), persona.skill, persona.name, role), persona, role)
 
 
 def starter(cell: Cell) -> Who:
     if cell not in starters():
         raise NotFound(f"{cell} has no elite yet; run `personas soak`")
-    return Who(Fighter(starters()[cell], cell.skill, f"{cell.title} starter", cell.role), role=cell.role)
+    return Who(Persona(starters()[cell], cell.skill, f"{cell.title} starter", cell.role), role=cell.role)
 
 
 def _holder_of(cell: Cell, location: str | Path) -> Who:

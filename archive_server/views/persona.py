@@ -7,8 +7,8 @@ from archive_server.routes import Query
 from archive_server.store import Store, current_epoch
 from archive_server.views.activity import samples
 from archive_server.views.rows import Json
-from personas.fighter import Fighter
 from personas.genome import GENES, Genome
+from personas.persona import Persona
 from personas.persona_file import to_document
 
 _LATEST_SAMPLES = 10
@@ -23,7 +23,7 @@ def dossier(store: Store, query: Query) -> Json:
     with store.reading() as db:
         return {
             "profile": profile,
-            "file": to_document(Fighter(genome, persona.skill, persona.name, role)),
+            "file": to_document(Persona(genome, persona.skill, persona.name, role)),
             "current_epoch": current_epoch(db),
             "objective": store.spec(db, profile.epoch).objective if profile.epoch else None,
             "parents": list(registry.personas_by_id(db, persona.parents).values()),

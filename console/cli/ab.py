@@ -29,10 +29,10 @@ from console.cli.common import (
     say,
 )
 from personas.errors import PersonasError
-from personas.setup import Setup
+from personas.game.setup import Setup
 
 if TYPE_CHECKING:
-    from personas.fighter import Fighter
+    from personas.persona import Persona
     from soak.lab.ab import Experiment, Opponent
     from soak.lab.ab_report import Comparison
 
@@ -103,9 +103,9 @@ def ab(
         raise PersonasError(f"--resolution must be from 0.01 to 100 points, not {resolution:g}")
     if second is None and not (settings or sweep or skill):
         raise PersonasError("nothing to compare: give a second WHO, --set, --skill or --sweep")
-    subject = resolve(first, archive).fighter
-    baseline = subject if second in (None, first) else resolve(str(second), archive).fighter
-    arms = [Arm(fighter) for fighter in _variants(subject, baseline, settings or [], skill, sweep)]
+    subject = resolve(first, archive).persona
+    baseline = subject if second in (None, first) else resolve(str(second), archive).persona
+    arms = [Arm(persona) for persona in _variants(subject, baseline, settings or [], skill, sweep)]
     setup = changed_arena(_epoch_arena(archive), width, height, gun_cooling, inactivity)
     experiment = Experiment(
         arms,
@@ -147,9 +147,9 @@ def _epoch_arena(location: str) -> Setup:
 
 
 def _variants(
-    subject: "Fighter", baseline: "Fighter", settings: list[str], skill: str | None, sweep: str | None
-) -> list["Fighter"]:
-    def changed(changes: list[str]) -> "Fighter":
+    subject: "Persona", baseline: "Persona", settings: list[str], skill: str | None, sweep: str | None
+) -> list["Persona"]:
+    def changed(changes: list[str]) -> "Persona":
         variant = subject.adjusted(changes, skill)
         name = subject.name if skill is None else f"{subject.name} at skill {variant.skill}"
         return replace(variant, name=f"{name} with {', '.join(changes)}" if changes else name)
@@ -176,7 +176,7 @@ def _opponents(names: list[str], archive: str, rounds: int, *, on_cluster: bool)
 
     def opponent(name: str) -> "Opponent":
         if not Path(name).is_dir():
-            return persona_opponent(resolve(name, archive).fighter, rounds)
+            return persona_opponent(resolve(name, archive).persona, rounds)
         if on_cluster:
             raise PersonasError(f"the bot folder {name} can only be fought on this machine, not with --scheduler")
         return bot_opponent(Path(name), rounds)
@@ -230,7 +230,7 @@ def _print_verdict(comparison: "Comparison", resolution: float, conditions: str)
 
 
 def _print_opponents(comparison: "Comparison") -> None:
-    from personas.rules import BAND_NAMES
+    from personas.game.rules import BAND_NAMES
 
     rows = []
     for row in comparison.opponents:

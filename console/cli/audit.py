@@ -21,7 +21,7 @@ from console.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from soak.audit import Audit, AuditedElite
+    from soak.lab.audit import Audit, AuditedElite
     from soak.stats import Interval
 
 _COMPARISON_FACTOR = 10  # a lead over the tuned default is under a point, which a hundred battles cannot show
@@ -50,7 +50,7 @@ def audit(
 ) -> None:
     """Re-fight every elite on fresh seeds. Changes nothing."""
     from archive_server.client import ArchiveClient
-    from soak.audit import audit as run_audit
+    from soak.lab.audit import audit as run_audit
     from soak.workers import open_pool
 
     seed = secrets.randbelow(10**9) if seed is None else seed

@@ -25,12 +25,12 @@ from console.cli.common import (
     say,
 )
 from personas.errors import PersonasError, suggestion
-from personas.setup import Setup
+from personas.game.setup import Setup
 
 if TYPE_CHECKING:
-    from personas.fighter import Fighter
+    from personas.game.battle import Side
     from personas.genes import Gene
-    from soak.battle import Side
+    from personas.persona import Persona
 
 
 def register(app: typer.Typer) -> None:
@@ -56,11 +56,11 @@ def battle(
     """Fight one seeded battle and report how each side did."""
     setup = changed_arena(Setup(), width, height, gun_cooling, inactivity)
 
-    from soak.battle import Battle, fight
-    from soak.recorder import Recorder
+    from personas.game.battle import Battle, fight
+    from personas.game.recorder import Recorder
     from soak.who import resolve
 
-    first, second = resolve(who, archive).fighter, resolve(opponent, archive).fighter
+    first, second = resolve(who, archive).persona, resolve(opponent, archive).persona
     first = first.adjusted(settings, skill)
     names = (first.name, second.name)
     if record:
@@ -89,8 +89,8 @@ def battle(
     say("One battle is noisy: `personas ab` gives a difference with an interval.")
 
 
-def _side_report(persona: "Fighter", side: "Side") -> dict[str, Any]:
-    from personas.rules import BAND_NAMES
+def _side_report(persona: "Persona", side: "Side") -> dict[str, Any]:
+    from personas.game.rules import BAND_NAMES
 
     bands = zip(BAND_NAMES, side.hits_by_band, side.shots_by_band, strict=True)
     return {
@@ -104,7 +104,7 @@ def _side_report(persona: "Fighter", side: "Side") -> dict[str, Any]:
 
 
 def _side_column(side: "Side") -> dict[str, str]:
-    from personas.rules import BAND_NAMES
+    from personas.game.rules import BAND_NAMES
 
     def rate(hits: int, shots: int) -> str:
         return f"{hits / shots:.1%} of {shots:,}" if shots else "-"
@@ -168,7 +168,7 @@ def verify(
     as_json: JsonOption = False,
 ) -> None:
     """Replay recordings of the official server through the arena, and name the first difference."""
-    from soak import verify as replaying
+    from personas.game import verify as replaying
 
     verdicts = [replaying.verify(path) for path in replaying.recordings_in(recordings)]
     failures = [verdict for verdict in verdicts if not verdict.ok]

@@ -73,15 +73,15 @@ def show(who: WhoArgument, archive: ArchiveOption = DEFAULT_ARCHIVE, as_json: Js
 
     found = resolve(who, archive)
     profile = None
-    if found.persona:
+    if found.stored:
         with ArchiveClient.open(archive) as client:
-            profile = client.profile(found.persona.id)
-    genome = found.fighter.genome
+            profile = client.profile(found.stored.id)
+    genome = found.persona.genome
     if as_json:
         details = profile.model_dump(mode="json", exclude={"persona"}) if profile else {}
-        print_json({**_identity(found), **details, "genome": to_document(found.fighter)})
+        print_json({**_identity(found), **details, "genome": to_document(found.persona)})
         return
-    say(f"{found.fighter.name}: {genome['gun']} gun, {genome['mover']} mover, {found.fighter.skill} skill")
+    say(f"{found.persona.name}: {genome['gun']} gun, {genome['mover']} mover, {found.persona.skill} skill")
     if found.role:
         say(f"Plays {found.role}: {found.role.label}")
     if profile:
@@ -96,8 +96,8 @@ def show(who: WhoArgument, archive: ArchiveOption = DEFAULT_ARCHIVE, as_json: Js
 
 
 def _identity(found: "Who") -> dict[str, Any]:
-    known = found.persona.model_dump(mode="json") if found.persona else {"id": None}
-    return {**known, "name": found.fighter.name, "role": found.role, "skill": found.fighter.skill}
+    known = found.stored.model_dump(mode="json") if found.stored else {"id": None}
+    return {**known, "name": found.persona.name, "role": found.role, "skill": found.persona.skill}
 
 
 def _print_profile(profile: "Profile") -> None:
@@ -150,13 +150,13 @@ def lineage(
 
     found = resolve(who, archive)
     line = Lineage(ancestors=[], complete=True)
-    if found.persona:
+    if found.stored:
         with ArchiveClient.open(archive) as client:
-            line = client.lineage(found.persona.id, limit)
+            line = client.lineage(found.stored.id, limit)
     if as_json:
         print_json({**_identity(found), **line.model_dump(mode="json")})
-    elif not found.persona:
-        say(f"{found.fighter.name} was not bred in this archive, so it has no lineage here.")
+    elif not found.stored:
+        say(f"{found.persona.name} was not bred in this archive, so it has no lineage here.")
     else:
         rows = [
             (

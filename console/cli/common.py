@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from personas.setup import Setup
+from personas.game.setup import Setup
 
 if TYPE_CHECKING:
     from rich.table import Table

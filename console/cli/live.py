@@ -71,7 +71,7 @@ def live(
             {"persona": outcome.persona.name, "share": share} | {key: getattr(outcome, key) for key in figures}
         )
 
-    named = resolve(who, archive).fighter if who else None
+    named = resolve(who, archive).persona if who else None
     with ArchiveLink(archive, tell, named, None if skill is None else parse_skill(skill)) as link:
         try:
             Session(server, info, choose=link.choose, report=report, say=tell).fly(battles)
@@ -103,7 +103,7 @@ def export(
 
     parent = (folder or Path(who)).expanduser().resolve()
     names = map(str, CELLS) if roster else [who]
-    personas = [resolve(name, archive).fighter.adjusted(settings, skill) for name in names]
+    personas = [resolve(name, archive).persona.adjusted(settings, skill) for name in names]
     for persona in personas:
         folders.target_folder(persona, parent)  # refuse before anything is written
     written = [(persona, folders.export(persona, parent)) for persona in personas]

@@ -48,7 +48,7 @@ def ruler(
     from soak.lab.ruler import Ruler, contenders
     from soak.who import resolve
 
-    genome = resolve(who, archive).fighter.genome.with_settings(settings or [])
+    genome = resolve(who, archive).persona.genome.with_settings(settings or [])
     measured = Ruler(contenders(genome, guns or [], [_gains(text) for text in gains or []]))
     measured.read(recordings, target)
     if not as_json:
@@ -76,7 +76,7 @@ def ruler(
 
 
 def _gains(text: str) -> "Gains":
-    from personas.rules import BANDS
+    from personas.game.rules import BANDS
 
     try:
         gains = tuple(float(gain) for gain in text.strip(" []").split(","))

@@ -22,7 +22,7 @@ from console.cli.common import (
 from personas.errors import PersonasError
 
 if TYPE_CHECKING:
-    from soak.battle import Side
+    from personas.game.battle import Side
     from soak.opponents.conduct import Conduct
     from soak.opponents.hosted_bot import Timeouts
     from soak.opponents.hosting import HostedResult
@@ -64,24 +64,24 @@ def spar(
 
     from dataclasses import replace
 
-    from soak.battle import warm_up
+    from personas.game.battle import warm_up
+    from personas.game.recorder import numbered
     from soak.opponents.folder import BotFolder
     from soak.opponents.hosted_bot import BotFault, HostedBot, Timeouts, awaited, booted
     from soak.opponents.hosting import fight_hosted
-    from soak.recorder import numbered
     from soak.who import resolve
     from soak.workers import usable_cores
 
     folder = BotFolder.open(bot) if bot else None
-    fighter = resolve(who, archive).fighter
-    fighter = replace(fighter, genome=fighter.genome.with_settings(settings or []))
+    persona = resolve(who, archive).persona
+    persona = replace(persona, genome=persona.genome.with_settings(settings or []))
     timeouts = Timeouts(boot=boot_timeout, turn=turn_timeout)
     seeds = [(seed + index) % (MAX_SEED + 1) for index in range(battles)]
     warm_up()
 
     def fight(hosted: HostedBot, index: int) -> "HostedResult":
         path = numbered(record, index + 1) if record and battles > 1 else record
-        fought = fight_hosted(fighter, hosted, rounds=rounds, seed=seeds[index], record=path)
+        fought = fight_hosted(persona, hosted, rounds=rounds, seed=seeds[index], record=path)
         if battles > 1:
             note(f"battle {index + 1} of {battles} (seed {seeds[index]}): {fought.share:.1%}")
         return fought
@@ -108,7 +108,7 @@ def spar(
     if idle := sum(each.idle for each in conduct):
         where = f" in {idle} of {battles} battles" if battles > 1 else ""
         note(f"{conduct[0].name} never moved or fired{where}. Unless it means to sit still, its code is not running.")
-    report = _report(fighter.name, results, conduct, seeds)
+    report = _report(persona.name, results, conduct, seeds)
     if as_json:
         print_json(report)
     else:
@@ -140,7 +140,7 @@ def _show_output(heading: str, lines: Sequence[str]) -> None:
 
 
 def _totals(name: str, sides: Sequence["Side"]) -> dict[str, Any]:
-    from personas.rules import BAND_NAMES
+    from personas.game.rules import BAND_NAMES
 
     totals = {key: sum(getattr(side, key) for side in sides) for key in ("score", "rounds_won", "shots", "hits")}
     by_band = {}

@@ -10,11 +10,11 @@ from archive_server.models import Epoch
 from archive_server.registry import cell_named, is_persona_name
 from console.web.requests import EpochRequest, LiveStart, PairReplay, StoredReplay
 from personas.errors import PersonasError, suggestion
-from personas.fighter import Fighter
+from personas.game.setup import Setup
 from personas.genome import Genome
+from personas.persona import Persona
 from personas.roles import CELLS
-from personas.setup import Setup
-from soak.epochs import EpochChange, fighter_of, start_epoch
+from soak.epochs import EpochChange, persona_of, start_epoch
 from soak.live.pacing import Pacer
 from soak.live.replay import film
 from soak.live.run import LiveRun
@@ -24,24 +24,24 @@ from soak.workers import Bout
 from soak.workers.supervisor import Parent
 
 
-def _fighter(archive: ArchiveClient, who: str) -> Fighter:
+def _persona(archive: ArchiveClient, who: str) -> Persona:
     """As WHO on the command line, but never a file: a browser has no business with the server's disk."""
     if cell_named(who) or is_persona_name(who):
-        return resolve(who, archive.location).fighter
-    panel = [fighter_of(opponent) for opponent in archive.epoch().spec.panel] if archive.overview().epoch else []
-    named = {fighter.name.casefold(): fighter for fighter in (*PANEL, *UNSEEN, *panel, Fighter(Genome()))}
-    if fighter := named.get(who.strip().casefold()):
-        return fighter
+        return resolve(who, archive.location).persona
+    panel = [persona_of(opponent) for opponent in archive.epoch().spec.panel] if archive.overview().epoch else []
+    named = {persona.name.casefold(): persona for persona in (*PANEL, *UNSEEN, *panel, Persona(Genome()))}
+    if persona := named.get(who.strip().casefold()):
+        return persona
     raise NotFound(f"there is no persona, cell or opponent {who!r}{suggestion(who, [*named, *map(str, CELLS)])}")
 
 
 def _bout(archive: ArchiveClient, request: PairReplay | StoredReplay) -> Bout:
     if isinstance(request, PairReplay):
-        first, second = _fighter(archive, request.first), _fighter(archive, request.second)
+        first, second = _persona(archive, request.first), _persona(archive, request.second)
         return Bout(first, second, request.rounds, request.seed, Setup())
     spec = archive.epoch(request.epoch).spec
-    persona = from_profile(archive.profile(request.persona)).fighter
-    return Bout(persona, fighter_of(spec.panel[request.opponent]), spec.rounds, request.seed, spec.setup)
+    persona = from_profile(archive.profile(request.persona)).persona
+    return Bout(persona, persona_of(spec.panel[request.opponent]), spec.rounds, request.seed, spec.setup)
 
 
 def _new_epoch(archive: ArchiveClient, request: EpochRequest) -> Epoch:
@@ -67,7 +67,7 @@ def answer(
                 case EpochRequest():
                     return _json(_new_epoch(archive, request))
                 case LiveStart(against=against):
-                    rival = _fighter(archive, against) if against else None
+                    rival = _persona(archive, against) if against else None
                     Pacer(parent.listen, show).run(LiveRun(archive, rival, say=lambda status: show({"status": status})))
     except PersonasError as error:
         return error if isinstance(error, ArchiveError) else ArchiveError(str(error))

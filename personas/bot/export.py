@@ -11,7 +11,7 @@ from typing import Any
 
 from personas import persona_file
 from personas.errors import PersonasError
-from personas.fighter import Fighter
+from personas.persona import Persona
 from personas.version import BEHAVIOUR_VERSION
 
 GENOME_FILE = "genome.json"
@@ -38,7 +38,7 @@ def booter_obstacle(folder: Path) -> str | None:
     return found[0] if found else None
 
 
-def target_folder(persona: Fighter, parent: Path) -> Path:
+def target_folder(persona: Persona, parent: Path) -> Path:
     """Where `export` writes. It replaces only an unedited export of this persona, and goes beside any other."""
     plain = parent.resolve() / folder_name(persona.name)
     marked = plain.with_name(f"{plain.name}-{_digest([persona.name, *persona.identity])}")
@@ -56,7 +56,7 @@ def target_folder(persona: Fighter, parent: Path) -> Path:
     raise PersonasError(f"{marked} has been edited since it was exported; move it, or choose another folder")
 
 
-def export(persona: Fighter, parent: Path) -> Path:
+def export(persona: Persona, parent: Path) -> Path:
     folder, genome = target_folder(persona, parent), persona.genome
     role = f", as {persona.role} ({persona.role.label})" if persona.role else ""
     entry = {
@@ -79,7 +79,7 @@ def export(persona: Fighter, parent: Path) -> Path:
     return folder
 
 
-def read(folder: Path) -> tuple[Fighter, dict[str, Any]]:
+def read(folder: Path) -> tuple[Persona, dict[str, Any]]:
     """An exported folder's persona, and its booter entry, in which 0.1.0 kept the name, skill and role."""
     entry = _entry_in(folder)
     return persona_file.load(folder / GENOME_FILE, defaults=entry["persona"]), entry

@@ -17,9 +17,9 @@ from personas.bot.scoreboard import Placing, Scoreboard
 from personas.bot.tank import LiveBattle, Tank
 from personas.brain.brain import Brain
 from personas.errors import PersonasError
-from personas.fighter import Fighter
+from personas.game.setup import Setup
 from personas.genome import Genome
-from personas.setup import Setup
+from personas.persona import Persona
 
 SEED_VARIABLE = "PERSONAS_SEED"
 
@@ -36,7 +36,7 @@ class Server:
 class LiveOutcome:
     """A battle's whole rounds. `placing` is None where the server hides the others' names and scores."""
 
-    persona: Fighter
+    persona: Persona
     finished: bool
     rounds: int
     rounds_won: int
@@ -60,7 +60,7 @@ class LiveOutcome:
 
 def warm_brain() -> None:
     """Compiles or loads all that a turn needs, so that the first one is as quick as any."""
-    Brain(Fighter(Genome()), Setup(), 0).think()
+    Brain(Persona(Genome()), Setup(), 0).think()
 
 
 def _seed_from_environment() -> int | None:
@@ -78,7 +78,7 @@ class Session:
         server: Server,
         info: BotInfo,
         *,
-        choose: Callable[[float], Fighter],
+        choose: Callable[[float], Persona],
         report: Callable[[LiveOutcome], None],
         say: Callable[[str], None],
     ) -> None:

@@ -11,10 +11,10 @@ from robocode_tank_royale.bot_api import BaseBot, BotInfo, Color, GameSetup, eve
 from personas.bot.drawing import draw
 from personas.bot.sensing import Focus, sense
 from personas.brain.brain import Brain
-from personas.fighter import Fighter
+from personas.game.rules import MAX_RADAR_TURN
+from personas.game.setup import LIMITS, Setup
+from personas.persona import Persona
 from personas.roles import Role
-from personas.rules import MAX_RADAR_TURN
-from personas.setup import LIMITS, Setup
 
 # Body, turret and bullets.
 ROLE_COLOURS = {
@@ -30,7 +30,7 @@ ROLE_COLOURS = {
 class LiveBattle:
     """One battle, as far as the bot itself can tell."""
 
-    persona: Fighter
+    persona: Persona
     bot_id: int
     in_team: bool
     last_round: events.RoundEndedEvent | None = None  # its results are cumulative
@@ -54,7 +54,7 @@ class Tank(BaseBot):
     """`choose` is asked for a persona before each battle, and is told how many seconds the server will wait."""
 
     def __init__(
-        self, info: BotInfo, url: str, secret: str | None, choose: Callable[[float], Fighter], seed: int | None
+        self, info: BotInfo, url: str, secret: str | None, choose: Callable[[float], Persona], seed: int | None
     ) -> None:
         streams = sys.stdout, sys.stderr
         super().__init__(info, url, secret)

@@ -7,8 +7,8 @@ import numpy as np
 
 from personas.brain.learning.profile import BINS, EDGE
 from personas.brain.tracking.threats import SLOTS
+from personas.game.rules import MAX_SPEED
 from personas.jit import Record
-from personas.rules import MAX_SPEED
 
 Point = tuple[float, float]
 _SLICES = 48

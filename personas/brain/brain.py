@@ -9,11 +9,11 @@ from personas.brain.guns.rack import racked_guns
 from personas.brain.state import BRAIN, PARTS, WEIGHT_SETS, active_parts
 from personas.brain.think import think
 from personas.brain.waves import FEATURE_HELP
-from personas.fighter import Fighter
+from personas.game.setup import Setup
 from personas.genome import GENES, Genome
 from personas.jit import Record, allocate, by_attribute
 from personas.maths import RADIANS
-from personas.setup import Setup
+from personas.persona import Persona
 from personas.skills import handicap_at
 
 
@@ -35,11 +35,11 @@ def _express(genome: Genome) -> dict[str, Any]:
 class Brain:
     """One bot's mind for one battle. Fill in `senses` and call `think` on every tick, a round's last one too."""
 
-    def __init__(self, fighter: Fighter, setup: Setup, seed: int) -> None:
-        self.fighter = fighter
+    def __init__(self, persona: Persona, setup: Setup, seed: int) -> None:
+        self.persona = persona
         self.array = allocate(BRAIN)
-        handicap = handicap_at(fighter.skill)
-        fields = _express(fighter.genome) | {
+        handicap = handicap_at(persona.skill)
+        fields = _express(persona.genome) | {
             "setup": setup.fields,
             "dice": (seed,),
             "warning": handicap.warning,
@@ -49,7 +49,7 @@ class Brain:
         for name, value in fields.items():
             self.array[name][0] = value
         brain = self.array[0]
-        members = [GUNS.index(gun) for gun in racked_guns(fighter.genome)]
+        members = [GUNS.index(gun) for gun in racked_guns(persona.genome)]
         brain["rack"]["count"] = len(members)
         brain["rack"]["members"][: len(members)] = members
         for flag in "adjust_gun_for_body_turn", "adjust_radar_for_body_turn", "adjust_radar_for_gun_turn":

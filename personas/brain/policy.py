@@ -4,10 +4,10 @@ Each is a weighted sum of signs. A sign is about 0 in an even duel at range, and
 it detects, so a weight can cure one match and leave the others alone. With every weight at 0 the policy does nothing.
 """
 
+from personas.game.rules import MAX_POWER, MAX_SPEED, MIN_POWER, REFERENCE_SPEED, bullet_speed
 from personas.genes import Gene, Part, number
 from personas.jit import Record, kernel, record
 from personas.maths import clamp
-from personas.rules import MAX_POWER, MAX_SPEED, MIN_POWER, REFERENCE_SPEED, bullet_speed
 from personas.senses import BULLET_HIT_ME
 
 _SIGNS = {

@@ -16,9 +16,9 @@ from personas.brain.tracking.perception import POSE, TRACK
 from personas.brain.tracking.radar import RADAR
 from personas.brain.waves import FEATURE_HELP, FEATURES
 from personas.dice import DICE
+from personas.game.rules import SETUP
 from personas.genes import Part, Value, choice
 from personas.jit import record
-from personas.rules import SETUP
 from personas.senses import INTENT, SENSES
 
 CHOICE = Part(

@@ -7,10 +7,10 @@ A guess factor here is the sine of the angle off the line of sight, over the lar
 from math import sqrt
 
 from personas.brain.tracking.perception import pose_at
+from personas.game.rules import BOT_RADIUS, MAX_SPEED, bullet_speed
 from personas.genes import Gene, number
 from personas.jit import Record, kernel, record
 from personas.maths import clamp, length, rough_asin
-from personas.rules import BOT_RADIUS, MAX_SPEED, bullet_speed
 
 # Each lies from 0 to 1.
 FEATURE_HELP = {

@@ -6,24 +6,24 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from personas.setup import Setup
+from personas.game.setup import Setup
 from soak.lab.sequential import Design, Estimate, Stop
 from soak.workers import Bout, Pool
 
 if TYPE_CHECKING:
-    from personas.fighter import Fighter
-    from soak.battle import BattleResult
+    from personas.game.battle import BattleResult
+    from personas.persona import Persona
 
 
 @dataclass(frozen=True)
 class Opponent:
     name: str
-    bout: Callable[["Fighter", int], Bout]  # from an arm and a seed
+    bout: Callable[["Persona", int], Bout]  # from an arm and a seed
 
 
 @dataclass
 class Arm:
-    fighter: "Fighter"
+    persona: "Persona"
     blocks: list[list["BattleResult"]] = field(default_factory=list)  # each with one battle for each opponent
     stop: Stop | None = None
 
@@ -58,7 +58,7 @@ class Experiment:
                 if arm.stop is None:
                     planned.append(arm)
                     for opponent, seed in zip(self.opponents, seeds, strict=True):
-                        yield replace(opponent.bout(arm.fighter, seed), setup=self.setup)
+                        yield replace(opponent.bout(arm.persona, seed), setup=self.setup)
 
     def pairs(self, arm: Arm) -> list[list[tuple["BattleResult", "BattleResult"]]]:
         """The arm's battles beside the baseline's, by block and opponent."""

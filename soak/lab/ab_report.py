@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from personas.rules import BAND_NAMES
-from soak.battle import BattleResult
+from personas.game.battle import BattleResult
+from personas.game.rules import BAND_NAMES
 from soak.lab.ab import Arm, Experiment
 from soak.lab.sequential import Stop, Verdict
 from soak.stats import mean_interval
@@ -56,8 +56,8 @@ def compare(experiment: Experiment, arm: Arm) -> Comparison:
     blocks = experiment.pairs(arm)
     same = [mine.digest == theirs.digest for block in blocks for mine, theirs in block]
     return Comparison(
-        first=arm.fighter.name,
-        second=experiment.baseline.fighter.name,
+        first=arm.persona.name,
+        second=experiment.baseline.persona.name,
         difference=estimate.difference,
         low=estimate.low,
         high=estimate.high,

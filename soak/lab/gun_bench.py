@@ -6,13 +6,13 @@ from personas.brain.brain import Brain
 from personas.brain.firing.gunnery import choose_lead, frame, send_wave, study
 from personas.brain.tracking.perception import perceive
 from personas.brain.waves import WAVE
-from personas.fighter import Fighter
+from personas.game.recording import Round
+from personas.game.setup import Setup
 from personas.genome import Genome
 from personas.jit import Array, Record, allocate, entry, kernel
 from personas.maths import DEGREES
-from personas.setup import Setup
+from personas.persona import Persona
 from soak.lab.intercept import SPEEDS
-from soak.lab.recording import Round
 
 _POWERS = (20.0 - SPEEDS) / 3.0
 
@@ -56,7 +56,7 @@ class GunBench:
     """One genome's gun for one battle: it learns across the rounds that it is given."""
 
     def __init__(self, genome: Genome, setup: Setup) -> None:
-        self._brain = Brain(Fighter(genome), setup, seed=0)
+        self._brain = Brain(Persona(genome), setup, seed=0)
         self._trial_waves = allocate(WAVE)
 
     def leads(self, played: Round) -> np.ndarray:

@@ -4,9 +4,9 @@ from math import inf, nan, sqrt
 
 import numpy as np
 
+from personas.game.rules import BOT_RADIUS, band_of, bullet_speed
 from personas.jit import Array, entry, kernel, record
 from personas.maths import DEGREES, RADIANS, atan2, length, wrap
-from personas.rules import BOT_RADIUS, band_of, bullet_speed
 
 SPEEDS = np.array([17.0, 15.5, 14.0, 11.0])
 

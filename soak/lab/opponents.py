@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from personas.fighter import Fighter
-from soak.battle import BattleResult
+from personas.game.battle import BattleResult
+from personas.persona import Persona
 from soak.lab.ab import Opponent
 from soak.opponents.folder import BotFolder
 from soak.opponents.hosting import fight_hosted
@@ -30,8 +30,8 @@ class BotBout(Bout):
         return f"seed {self.seed}, {self.rounds} rounds, {self.first.name} against the bot in {self.folder.path}"
 
 
-def persona_opponent(fighter: Fighter, rounds: int) -> Opponent:
-    return Opponent(fighter.name, lambda arm, seed: Bout(arm, fighter, rounds, seed))
+def persona_opponent(persona: Persona, rounds: int) -> Opponent:
+    return Opponent(persona.name, lambda arm, seed: Bout(arm, persona, rounds, seed))
 
 
 def bot_opponent(folder: Path, rounds: int) -> Opponent:

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from personas.errors import PersonasError, suggestion
+from personas.game.recording import Recording, Round, find_recordings
+from personas.game.rules import BAND_NAMES, BANDS
 from personas.genome import GENES, Genome
-from personas.rules import BAND_NAMES, BANDS
 from soak.lab.gun_bench import GunBench
 from soak.lab.intercept import SPEEDS, SUMS, TRUTH, add_leads, find_shot_errors, find_truth
-from soak.lab.recording import Recording, Round, find_recordings
 from soak.stats import Interval, mean_interval
 
 ORACLE = "oracle"

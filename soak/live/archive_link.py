@@ -13,15 +13,15 @@ from archive_server.errors import ArchiveError, NotFound, Unavailable, WrongKey
 from archive_server.models import Entry, LiveResult, Overview, StoredPersona, this_platform
 from personas.bot.session import LiveOutcome
 from personas.errors import PersonasError
-from personas.fighter import Fighter
 from personas.genome import Genome
+from personas.persona import Persona
 from personas.skills import Skill
 from soak.live.outbox import Outbox, PersonaCache
 from soak.who import Who, from_profile
 
 UNNAMED_OPPONENT = "(not named by the server)"
 
-_DEFAULT = Fighter(Genome())
+_DEFAULT = Persona(Genome())
 _REQUEST_SECONDS = 5.0
 _SHARE_OF_READY_TIMEOUT = 0.4
 
@@ -46,7 +46,7 @@ class ArchiveLink:
         self,
         location: str,
         say: Callable[[str], None],
-        fixed: Fighter | None = None,
+        fixed: Persona | None = None,
         skill: Skill | float | None = None,
     ) -> None:
         self.outbox, self._cache = Outbox(location), PersonaCache(location)
@@ -76,7 +76,7 @@ class ArchiveLink:
                 f"results are stored nowhere: {bodies}"
             )
 
-    def choose(self, ready_timeout: float) -> Fighter:
+    def choose(self, ready_timeout: float) -> Persona:
         try:
             persona, why = self._requests.submit(self._ask).result(
                 min(_REQUEST_SECONDS, _SHARE_OF_READY_TIMEOUT * ready_timeout)
@@ -108,7 +108,7 @@ class ArchiveLink:
     def _open(self) -> AbstractContextManager[ArchiveClient]:
         return ArchiveClient.open(self._location, timeout=_REQUEST_SECONDS)
 
-    def _ask(self) -> tuple[Fighter, str]:
+    def _ask(self) -> tuple[Persona, str]:
         if self._fixed:
             return self._fixed, "you named it"
         with self._open() as archive:
@@ -117,17 +117,17 @@ class ArchiveLink:
                 persona, why = _DEFAULT, "the archive has no pin and no elite yet"
             else:
                 stored, why = choice
-                persona = from_profile(archive.profile(stored.id)).fighter
+                persona = from_profile(archive.profile(stored.id)).persona
         with suppress(OSError):  # a cache that cannot be written is no reason not to fly
             self._cache.remember(persona if choice else None)
         return persona, why
 
-    def _fall_back(self, cause: str) -> tuple[Fighter, str]:
+    def _fall_back(self, cause: str) -> tuple[Persona, str]:
         if persona := self._fixed or self._cache.recall():
             return persona, "you named it" if self._fixed else f"this is the cached copy of the last choice ({cause})"
         return _DEFAULT, f"there is no cached persona, so this is the default genome ({cause})"
 
-    def _announce(self, chosen: Fighter, why: str) -> Fighter:
+    def _announce(self, chosen: Persona, why: str) -> Persona:
         """Returns the persona as it will fly."""
         persona = chosen.adjusted(skill=self._skill)
         at_skill = "" if persona.skill == chosen.skill else f" at skill {persona.skill}"

@@ -8,7 +8,7 @@ from pydantic import Field
 from archive_server.models import Model
 
 if TYPE_CHECKING:
-    from soak.arena import Arena
+    from personas.game.arena import Arena
 
 Direction = Literal[-1, 0, 1]
 

@@ -5,8 +5,8 @@ from math import cos, radians, sin
 from typing import Any
 
 from personas.brain.beliefs import TileView
-from soak.arena.messages import Message, bot_state, bullet_states, events
-from soak.battle import Battle
+from personas.game.arena.messages import Message, bot_state, bullet_states, events
+from personas.game.battle import Battle
 
 Json = dict[str, Any]
 

@@ -13,7 +13,7 @@ from archive_server.client import is_url, path_of
 from archive_server.models import LiveResult
 from personas import persona_file
 from personas.errors import PersonasError
-from personas.fighter import Fighter
+from personas.persona import Persona
 
 
 def _folders(location: str) -> list[Path]:
@@ -54,13 +54,13 @@ class PersonaCache:
     def __init__(self, location: str) -> None:
         self._file = _folders(location)[0] / "pilot.json"
 
-    def remember(self, persona: Fighter | None) -> None:
+    def remember(self, persona: Persona | None) -> None:
         if persona is None:
             self._file.unlink(missing_ok=True)
         elif persona != self.recall():
             _write_durably(self._file, persona_file.to_text(persona))
 
-    def recall(self) -> Fighter | None:
+    def recall(self) -> Persona | None:
         try:
             return persona_file.load(self._file)
         except PersonasError:

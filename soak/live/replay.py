@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from personas.errors import PersonasError
-from soak.battle import Battle
+from personas.game.battle import Battle
 from soak.live.frames import MAX_BATTLE_TURNS, MAX_ROUND_TURNS, Camera, Json
 from soak.workers import Bout
 

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from archive_server.bodies import RunReceipt
 from archive_server.client import ArchiveClient
 from archive_server.models import Epoch, GeneChange, this_platform
-from personas.fighter import Fighter
+from personas.game.battle import Battle
+from personas.game.setup import Setup
 from personas.genome import Genome
+from personas.persona import Persona
 from personas.roles import Behaviour, Cell, Role, role_of
-from personas.setup import Setup
-from soak.battle import Battle
-from soak.epochs import DEFAULT_ROUNDS, EpochChange, fighter_of, start_epoch
+from soak.epochs import DEFAULT_ROUNDS, EpochChange, persona_of, start_epoch
 from soak.live.driver import DriverInput
 from soak.live.frames import MAX_BATTLE_TURNS, MAX_ROUND_TURNS, Camera, Json
 from soak.opponents.stock import PANEL
@@ -110,13 +110,13 @@ class LiveBattle:
 class LiveRun:
     """The pinned persona; else a job, if learning is on; else the default. Or a person, against `rival`."""
 
-    def __init__(self, archive: ArchiveClient, rival: Fighter | None, say: Callable[[str], None]) -> None:
+    def __init__(self, archive: ArchiveClient, rival: Persona | None, say: Callable[[str], None]) -> None:
         self._archive, self._rival, self._say = archive, rival, say
         self._jobs: JobSource | None = None
 
     def next_battle(self) -> LiveBattle:
         if self._rival:
-            person = Fighter(Genome(), name="You")
+            person = Persona(Genome(), name="You")
             bout = Bout(person, self._rival, DUEL_ROUNDS, secrets.randbits(32), Setup())
             return LiveBattle(Matchup(bout, f"against {self._rival.name}"), DriverInput())
         overview = self._archive.overview()
@@ -124,12 +124,12 @@ class LiveRun:
             return LiveBattle(self._job(overview.epoch))
         epoch = self._archive.epoch(overview.epoch) if overview.epoch else None
         if not overview.pin:
-            return LiveBattle(_exhibition(Fighter(Genome()), "learning is off", epoch, None, []))
+            return LiveBattle(_exhibition(Persona(Genome()), "learning is off", epoch, None, []))
         profile = self._archive.profile(overview.pin.id)
         who = from_profile(profile)
         cell = Cell(who.role or overview.pin.target, overview.pin.skill)
         elite = overview.elites.get(cell)
-        return LiveBattle(_exhibition(who.fighter, "pinned", epoch, cell, elite.standing.by_opponent if elite else []))
+        return LiveBattle(_exhibition(who.persona, "pinned", epoch, cell, elite.standing.by_opponent if elite else []))
 
     def _job(self, epoch: int) -> Matchup:
         from soak.jobs import JobSource  # brings ribs, whose two seconds nothing else here needs
@@ -177,15 +177,15 @@ class LiveRun:
 
 
 def _exhibition(
-    fighter: Fighter, why: str, epoch: Epoch | None, cell: Cell | None, elite_scores: list[float | None]
+    persona: Persona, why: str, epoch: Epoch | None, cell: Cell | None, elite_scores: list[float | None]
 ) -> Matchup:
     """Against one of the panel, under the epoch's conditions if there is one."""
     seed = secrets.randbits(32)
     if epoch is None:
-        return Matchup(Bout(fighter, secrets.choice(PANEL), DEFAULT_ROUNDS, seed, Setup()), why, cell)
+        return Matchup(Bout(persona, secrets.choice(PANEL), DEFAULT_ROUNDS, seed, Setup()), why, cell)
     spec, index = epoch.spec, secrets.randbelow(len(epoch.spec.panel))
-    bout = Bout(fighter, fighter_of(spec.panel[index]), spec.rounds, seed, spec.setup)
-    offered = spec.panel[index].offered[fighter.grid_skill]
+    bout = Bout(persona, persona_of(spec.panel[index]), spec.rounds, seed, spec.setup)
+    offered = spec.panel[index].offered[persona.grid_skill]
     return Matchup(bout, why, cell, offered, elite_scores[index] if elite_scores else None, spec.objective)
 
 

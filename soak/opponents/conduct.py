@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from soak.arena.messages import Message
+from personas.game.arena.messages import Message
 from soak.opponents.connection import Misbehaved
 
 _RUN_RAISED = "raised an exception from its run method"

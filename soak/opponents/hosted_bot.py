@@ -10,7 +10,7 @@ from secrets import token_urlsafe
 
 from personas.bot import SERVER_BEHAVIOR_VERSION
 from personas.errors import PersonasError
-from soak.arena.messages import Message
+from personas.game.arena.messages import Message
 from soak.opponents import inbound
 from soak.opponents.conduct import Conduct, CrashDetector
 from soak.opponents.connection import POLL_SECONDS, BotConnection, Disconnected, Misbehaved

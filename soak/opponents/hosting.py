@@ -4,15 +4,15 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from personas.fighter import Fighter
-from personas.setup import Setup
-from soak import wire
-from soak.arena import messages
-from soak.battle import Battle, BattleResult
+from personas.game import protocol
+from personas.game.arena import messages
+from personas.game.battle import Battle, BattleResult
+from personas.game.recorder import Recorder
+from personas.game.setup import Setup
+from personas.persona import Persona
 from soak.opponents.conduct import Conduct
 from soak.opponents.folder import BotFolder
 from soak.opponents.hosted_bot import HostedBot, Timeouts, booted
-from soak.recorder import Recorder
 
 _CLASSIC = Setup()
 
@@ -23,8 +23,8 @@ class HostedResult(BattleResult):
 
 
 def fight_hosted(
-    first: Fighter | BotFolder | HostedBot,
-    second: Fighter | BotFolder | HostedBot,
+    first: Persona | BotFolder | HostedBot,
+    second: Persona | BotFolder | HostedBot,
     *,
     rounds: int = 10,
     seed: int = 0,
@@ -54,7 +54,7 @@ def _start_game(battle: Battle, bots: dict[int, HostedBot]) -> None:
         name = f"{bot.name} {bot.version}".rstrip()
         names.append(f"{name} (2)" if name in names else name)
         with bot.blamed():
-            bot.start_game(wire.game_started(battle.arena, side, names[-1], battle.rounds))
+            bot.start_game(protocol.game_started(battle.arena, side, names[-1], battle.rounds))
 
 
 def _play(battle: Battle, bots: dict[int, HostedBot], recorder: Recorder | None) -> None:
@@ -69,7 +69,7 @@ def _play(battle: Battle, bots: dict[int, HostedBot], recorder: Recorder | None)
         # Both are told before either is waited for, so that they think at the same time.
         for side, bot in bots.items():
             with bot.blamed():
-                bot.send_tick(wire.bot_tick(arena, side, colours))
+                bot.send_tick(protocol.bot_tick(arena, side, colours))
         for side, bot in bots.items():
             with bot.blamed():
                 if round_over:

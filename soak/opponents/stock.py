@@ -4,15 +4,15 @@ import json
 from importlib.resources import files
 
 from personas.errors import PersonasError, suggestion
-from personas.fighter import Fighter
 from personas.genome import Genome
+from personas.persona import Persona
 
 _STOCK = json.loads((files("soak.opponents") / "stock.json").read_bytes())
 
 
-def _group(name: str) -> tuple[Fighter, ...]:
+def _group(name: str) -> tuple[Persona, ...]:
     return tuple(
-        Fighter(Genome.from_json(each["genome"]), name=each["name"]) for each in _STOCK if each["group"] == name
+        Persona(Genome.from_json(each["genome"]), name=each["name"]) for each in _STOCK if each["group"] == name
     )
 
 
@@ -23,10 +23,10 @@ SIMPLE = _group("simple")
 PANEL = SIMPLE + _group("panel")
 # Evolution never meets these, so the audit can tell a better persona from one that has learned the panel.
 UNSEEN = _group("unseen")
-OPPONENTS = {fighter.name: fighter for fighter in PANEL + UNSEEN}
+OPPONENTS = {persona.name: persona for persona in PANEL + UNSEEN}
 
 
-def opponent(name: str) -> Fighter:
+def opponent(name: str) -> Persona:
     word = name.strip().casefold()
     if word not in OPPONENTS:
         raise PersonasError(f"unknown opponent {name!r}{suggestion(word, OPPONENTS)}")

@@ -2,8 +2,8 @@
 
 import time
 
+from personas.game.protocol import TURN_TIMEOUT_MICROSECONDS
 from soak.opponents.connection import Misbehaved
-from soak.wire import TURN_TIMEOUT_MICROSECONDS
 
 OFFICIAL_SECONDS = TURN_TIMEOUT_MICROSECONDS / 1e6
 

@@ -11,12 +11,12 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
 from personas.errors import PersonasError
-from personas.setup import Setup
+from personas.game.setup import Setup
 from soak.workers.supervisor import Parent, Reply, Request
 
 if TYPE_CHECKING:
-    from personas.fighter import Fighter
-    from soak.battle import BattleResult
+    from personas.game.battle import BattleResult
+    from personas.persona import Persona
 
 # A battle has run away once it has taken hundreds of times longer than any should.
 RUNAWAY_SECONDS = 30.0
@@ -27,14 +27,14 @@ RUNAWAY_SECONDS_PER_ROUND = 2.0
 class Bout:
     """Everything that fixes one battle."""
 
-    first: "Fighter"
-    second: "Fighter"
+    first: "Persona"
+    second: "Persona"
     rounds: int = 10
     seed: int = 0
     setup: Setup = field(default_factory=Setup)
 
     def fight(self) -> "BattleResult":
-        from soak.battle import fight
+        from personas.game.battle import fight
 
         return fight(self.first, self.second, rounds=self.rounds, seed=self.seed, setup=self.setup)
 
@@ -50,12 +50,12 @@ def _fight(bout: Bout, parent: Parent) -> "BattleResult":
     return bout.fight()
 
 
-def _describe(fighter: "Fighter") -> str:
+def _describe(persona: "Persona") -> str:
     from personas.genome import Genome
 
-    genome = fighter.genome.to_json()
-    genome["genes"] = {name: fighter.genome[name] for name in fighter.genome.diff(Genome())}
-    return f"{fighter.name} ({fighter.skill}) with genome {json.dumps(genome)}"
+    genome = persona.genome.to_json()
+    genome["genes"] = {name: persona.genome[name] for name in persona.genome.diff(Genome())}
+    return f"{persona.name} ({persona.skill}) with genome {json.dumps(genome)}"
 
 
 @dataclass(frozen=True)

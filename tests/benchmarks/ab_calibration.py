@@ -13,8 +13,8 @@ import time
 
 import numpy as np
 
-from personas.fighter import Fighter
 from personas.genome import Genome
+from personas.persona import Persona
 from soak.lab.sequential import Design, Verdict
 from soak.opponents.stock import PANEL
 from soak.workers import Bout, open_pool
@@ -23,7 +23,7 @@ REAL_TEST = ["ab", "default", "default", "--set", "power=1.8", "--seed", "1"]
 
 
 def real_shares(blocks):
-    bouts = (Bout(Fighter(Genome()), opponent, seed=seed) for seed, opponent in enumerate(PANEL * blocks))
+    bouts = (Bout(Persona(Genome()), opponent, seed=seed) for seed, opponent in enumerate(PANEL * blocks))
     with open_pool() as pool:
         return np.array([result.share for result in pool.fight_all(bouts)]).reshape(blocks, len(PANEL))
 

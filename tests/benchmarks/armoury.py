@@ -5,11 +5,11 @@ python -m tests.benchmarks.armoury [--seed 1]
 
 import argparse
 
-from soak.battle import fight
+from personas.game.battle import fight
 from soak.opponents.stock import OPPONENTS
 from soak.stats import share_interval
 from tests.personas.brain.test_skill import guess_factor_hit_rate_at_range, gunner, hit_rate
-from tests.personas.genomes import GUNS, MOVERS, fighter
+from tests.personas.genomes import GUNS, MOVERS, persona
 
 BATTLES_PER_PAIR = 10
 BATTLES_PER_OPPONENT = 30
@@ -36,7 +36,7 @@ def default_by_opponent(first_seed):
     row("---", "---", "---", "--:")
     for name, opponent in OPPONENTS.items():
         seeds = range(first_seed, first_seed + BATTLES_PER_OPPONENT)
-        share = share_interval(fight(fighter(), opponent, seed=seed).share for seed in seeds)
+        share = share_interval(fight(persona(), opponent, seed=seed).share for seed in seeds)
         row(name, opponent.genome["gun"], opponent.genome["mover"], share.percent())
 
 
@@ -48,7 +48,7 @@ def main():
     print()
     default_by_opponent(first_seed)
     print()
-    for name, target in ("the default", fighter()), ("the orbiter", OPPONENTS["orbiter"]):
+    for name, target in ("the default", persona()), ("the orbiter", OPPONENTS["orbiter"]):
         rate = guess_factor_hit_rate_at_range(target, range(first_seed, first_seed + 20))
         print(f"A GuessFactor gun at power 2 hits {name} {rate:.1%} of the time from 450 to 550 px.")
 

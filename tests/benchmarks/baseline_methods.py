@@ -13,13 +13,13 @@ from ribs.schedulers import Scheduler
 from archive_server.bodies import NewEpoch
 from archive_server.client import ArchiveClient
 from archive_server.models import SEED_LIMIT
-from personas.fighter import Fighter
 from personas.genome import GENES, Genome
+from personas.persona import Persona
 from personas.roles import CELLS, Behaviour, Cell, Role, role_of
 from personas.skills import Skill
 from soak.breeding.space import ALL_GENES, INDEX, ROLE_GENES, coordinate, decode, encode
 from soak.breeding.steering import ROLE_STEP
-from soak.epochs import fighter_of
+from soak.epochs import persona_of
 from soak.jobs import JobSource
 from soak.runner import Budget, Runner
 from soak.who import from_profile
@@ -40,7 +40,7 @@ def ours(spec, pool, seed, checkpoints):
             while len(snapshots) < len(checkpoints) and source.samples >= checkpoints[len(snapshots)]:
                 elites = source.overview.elites.items()
                 snapshots.append(
-                    {cell: from_profile(archive.profile(each.persona.id)).fighter for cell, each in elites}
+                    {cell: from_profile(archive.profile(each.persona.id)).persona for cell, each in elites}
                 )
 
         runner.run(Event(), look)
@@ -50,7 +50,7 @@ def ours(spec, pool, seed, checkpoints):
 
 @dataclass(eq=False)
 class Scored:
-    fighter: Fighter
+    persona: Persona
     target: Role
     battles: list = field(default_factory=list)  # share, and distance and power less the neutral genome's
 
@@ -60,7 +60,7 @@ class Scored:
 
     @property
     def cell(self):
-        return Cell(role_of(Behaviour(*np.mean(self.battles, axis=0)[1:]), self.target), self.fighter.skill)
+        return Cell(role_of(Behaviour(*np.mean(self.battles, axis=0)[1:]), self.target), self.persona.skill)
 
 
 class Baseline:
@@ -68,7 +68,7 @@ class Baseline:
 
     def __init__(self, spec, pool, seed):
         self.spec, self.pool, self.rng = spec, pool, np.random.default_rng(seed)
-        self.panel = [fighter_of(opponent) for opponent in spec.panel]
+        self.panel = [persona_of(opponent) for opponent in spec.panel]
         self.elites, self.fought = {}, 0
 
     @classmethod
@@ -77,7 +77,7 @@ class Baseline:
         for battles in checkpoints:
             while method.fought < battles:
                 method.step()
-            snapshots.append({cell: elite.fighter for cell, elite in method.elites.items()})
+            snapshots.append({cell: elite.persona for cell, elite in method.elites.items()})
         return snapshots
 
     def any_of(self, items):
@@ -86,16 +86,16 @@ class Baseline:
     def fight(self, scored, blocks):
         seeds = iter(self.rng.integers(SEED_LIMIT, size=blocks * len(self.panel)).tolist())
         bouts = [
-            Bout(scored.fighter, each, self.spec.rounds, next(seeds), self.spec.setup) for each in self.panel * blocks
+            Bout(scored.persona, each, self.spec.rounds, next(seeds), self.spec.setup) for each in self.panel * blocks
         ]
         for result, opponent in zip(list(self.pool.fight_all(bouts)), self.spec.panel * blocks, strict=True):
             taken = Behaviour(result.sides[0].mean_distance, result.sides[0].mean_power)
-            scored.battles.append((result.share, *taken.minus(opponent.offered[scored.fighter.skill])))
+            scored.battles.append((result.share, *taken.minus(opponent.offered[scored.persona.skill])))
         self.fought += len(bouts)
         return scored
 
     def try_out(self, vector, target, blocks):
-        child = self.fight(Scored(Fighter(decode(vector, DEFAULT, DEFAULT_VECTOR), target.skill), target.role), blocks)
+        child = self.fight(Scored(Persona(decode(vector, DEFAULT, DEFAULT_VECTOR), target.skill), target.role), blocks)
         if child.cell not in self.elites or child.mean > self.elites[child.cell].mean:
             self.elites[child.cell] = child
         return child
@@ -132,7 +132,7 @@ class ThreeSamples(Baseline):
             return
         target = self.any_of([cell for cell in CELLS if cell not in self.elites] or CELLS)
         parent = self.elites.get(target) or (self.any_of(list(self.elites.values())) if self.elites else None)
-        genome = parent.fighter.genome if parent else DEFAULT
+        genome = parent.persona.genome if parent else DEFAULT
         vector, active = encode(genome), genome.active_genes()
         for gene in (self.any_of(active) for _ in range(self.rng.integers(2, 4))):
             moved = coordinate(gene, self.any_of(gene.choices)) if gene.choices else None

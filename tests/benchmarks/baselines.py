@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from archive_server.client import ArchiveClient
-from soak.audit import Examiner, corrected_qd_score
 from soak.epochs import DEFAULT_ROUNDS, EpochChange, start_epoch
+from soak.lab.audit import Examiner, corrected_qd_score
 from soak.opponents.stock import PANEL, opponent
 from soak.workers import open_pool
 from tests.benchmarks.baseline_methods import METHODS
@@ -34,9 +34,9 @@ def measure(method, seed, spec, pool, checkpoints, audit_battles):
     examiner, measured, points = Examiner(spec, pool, seed), {}, []
     for snapshot in METHODS[method](spec, pool, seed, checkpoints):
         fresh = []
-        for cell, fighter in snapshot.items():
-            if (key := (cell, fighter.genome.hash)) not in measured:
-                measured[key] = examiner.measure(fighter, cell.role, audit_battles)
+        for cell, persona in snapshot.items():
+            if (key := (cell, persona.genome.hash)) not in measured:
+                measured[key] = examiner.measure(persona, cell.role, audit_battles)
             fresh.append((cell, measured[key]))
         points.append(
             {

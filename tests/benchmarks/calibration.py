@@ -10,8 +10,8 @@ from statistics import fmean
 import numpy as np
 
 from archive_server.models import Rules
-from personas.fighter import Fighter
 from personas.genome import Genome
+from personas.persona import Persona
 from personas.roles import Role
 from personas.skills import Skill
 from soak.breeding.steering import steer
@@ -23,12 +23,12 @@ SHARE, DISTANCE, POWER, CPU = range(4)
 
 
 def founder(role, skill=Skill.STRONG, **genes):
-    return Fighter(steer(Genome(), None, role, Rules()).replace(genes), skill)
+    return Persona(steer(Genome(), None, role, Rules()).replace(genes), skill)
 
 
-def fight_blocks(pool, fighter, blocks, rounds=10):
-    """By block, opponent and figure. Every fighter gets the same seeds."""
-    bouts = [Bout(fighter, each, rounds, seed) for seed, each in enumerate(PANEL * blocks)]
+def fight_blocks(pool, persona, blocks, rounds=10):
+    """By block, opponent and figure. Every persona gets the same seeds."""
+    bouts = [Bout(persona, each, rounds, seed) for seed, each in enumerate(PANEL * blocks)]
     figures = [(r.share, r.sides[0].mean_distance, r.sides[0].mean_power, r.cpu_seconds) for r in pool.fight_all(bouts)]
     return np.array(figures).reshape(blocks, len(PANEL), -1)
 

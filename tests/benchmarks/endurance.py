@@ -21,9 +21,9 @@ from pathlib import Path
 import psutil
 
 from archive_server.client import ArchiveClient
+from personas.game.battle import fight
 from personas.roles import CELLS
-from soak.battle import fight
-from soak.epochs import fighter_of
+from soak.epochs import persona_of
 from soak.who import from_profile
 
 ROWS = 12
@@ -72,7 +72,7 @@ def bare_rate(path, after, last):
     with ArchiveClient.open(path) as archive:
         for epoch, persona, opponent, seed in random.Random(last).sample(samples, min(REFOUGHT, len(samples))):
             spec = archive.epoch(epoch).spec
-            pair = from_profile(archive.profile(persona)).fighter, fighter_of(spec.panel[opponent])
+            pair = from_profile(archive.profile(persona)).persona, persona_of(spec.panel[opponent])
             results.append(fight(*pair, rounds=spec.rounds, seed=seed, setup=spec.setup))
     return sum(result.turns for result in results) / sum(result.cpu_seconds for result in results)
 

@@ -14,9 +14,9 @@ from pathlib import Path
 
 import psutil
 
-from personas.fighter import Fighter
+from personas.game.battle import warm_up
 from personas.genome import Genome
-from soak.battle import warm_up
+from personas.persona import Persona
 from soak.opponents.folder import BotFolder
 from soak.opponents.hosted_bot import Timeouts, booted
 from soak.opponents.hosting import fight_hosted
@@ -56,7 +56,7 @@ def hosting_cost(folder=None, rounds=35):
         others = set(psutil.Process().children())
         started, children = time.process_time(), _children_seconds()
         with booted(BotFolder.open(folder), Timeouts()) as bot:
-            result = fight_hosted(Fighter(Genome()), bot, rounds=rounds)
+            result = fight_hosted(Persona(Genome()), bot, rounds=rounds)
             (watchdog,) = set(psutil.Process().children()) - others
             watchdog_seconds = sum(watchdog.cpu_times()[:2])
         host = time.process_time() - started - result.cpu_seconds + watchdog_seconds

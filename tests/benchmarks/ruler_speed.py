@@ -9,9 +9,9 @@ import argparse
 import time
 from pathlib import Path
 
+from personas.game.recording import Recording
 from personas.genome import Genome
 from soak.lab.gun_bench import GunBench
-from soak.lab.recording import Recording
 from soak.lab.ruler import Ruler, contenders
 
 

@@ -21,27 +21,29 @@ from robocode_tank_royale.bot_api.mapper.game_setup_mapper import GameSetupMappe
 from console.cli.common import DEFAULT_ARCHIVE, print_table
 from personas.bot.session import warm_brain
 from personas.bot.tank import Tank
-from personas.fighter import Fighter
+from personas.game import protocol
+from personas.game.battle import Battle
+from personas.game.setup import Setup
 from personas.genome import Genome
-from personas.setup import Setup
-from soak import wire
-from soak.battle import Battle
+from personas.persona import Persona
 from soak.who import resolve
 
 ROUNDS = 35
 
 
-def turn_times(fighter):
+def turn_times(persona):
     """Milliseconds of CPU and of the clock for each turn, against the default persona."""
-    tank = Tank(BotInfo("Benchmark", "1", ["Personas"]), "ws://unused", None, lambda _: fighter, seed=1)
+    tank = Tank(BotInfo("Benchmark", "1", ["Personas"]), "ws://unused", None, lambda _: persona, seed=1)
     api = tank._internals
-    started = from_json({"type": "GameStartedEventForBot", "myId": 2, "gameSetup": wire.game_setup(Setup(), ROUNDS)})
+    started = from_json(
+        {"type": "GameStartedEventForBot", "myId": 2, "gameSetup": protocol.game_setup(Setup(), ROUNDS)}
+    )
     api.my_id = 2
     tank.on_game_started(GameStartedEvent(2, None, GameSetupMapper.map(started.game_setup)))
-    battle, times = Battle(Fighter(Genome()), None, rounds=ROUNDS, seed=1), []
+    battle, times = Battle(Persona(Genome()), None, rounds=ROUNDS, seed=1), []
     while not battle.over:
         battle.advance()
-        api.tick_event = EventMapper.map_tick_event(from_json(wire.bot_tick(battle.arena, 1, [{}, {}])), tank)
+        api.tick_event = EventMapper.map_tick_event(from_json(protocol.bot_tick(battle.arena, 1, [{}, {}])), tank)
         cpu, clock = time.thread_time(), time.perf_counter()
         tank.take(api.tick_event)
         times.append((time.thread_time() - cpu, time.perf_counter() - clock))
@@ -50,15 +52,15 @@ def turn_times(fighter):
 
 
 def main():
-    fighters = [resolve(who, DEFAULT_ARCHIVE).fighter for who in sys.argv[1:] or ["default"]]
+    personas = [resolve(who, DEFAULT_ARCHIVE).persona for who in sys.argv[1:] or ["default"]]
     warm_brain()
     gc.collect()
     gc.freeze()
     rows = []
-    for fighter in fighters:
-        cpu, clock = turn_times(fighter).T
+    for persona in personas:
+        cpu, clock = turn_times(persona).T
         figures = cpu[0], np.median(cpu), np.percentile(cpu, 99.9), cpu.max(), clock.max()
-        rows.append([fighter.name, len(cpu), *(f"{figure:.2f}" for figure in figures), f"{cpu.max() / 30:.1%}"])
+        rows.append([persona.name, len(cpu), *(f"{figure:.2f}" for figure in figures), f"{cpu.max() / 30:.1%}"])
     print_table(["persona", "turns", "first ms", "median", "99.9%", "slowest", "slowest by clock", "of limit"], rows)
 
 

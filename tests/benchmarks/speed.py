@@ -16,9 +16,9 @@ import sys
 import tempfile
 import time
 
-from personas.fighter import Fighter
+from personas.game.battle import fight, warm_up
 from personas.genome import Genome
-from soak.battle import fight, warm_up
+from personas.persona import Persona
 from soak.opponents.stock import OPPONENTS, PANEL
 from tests.benchmarks.classic import classic_turns_per_cpu_second
 
@@ -47,7 +47,7 @@ def main():
     warm_up()
     classic = classic_turns_per_cpu_second()
     print(f"{'classic Robocode, Walls v SpinBot':36}{classic:12,.0f}")
-    default = Fighter(Genome())
+    default = Persona(Genome())
     for label, pairs, rounds in (
         ("wall-follower v spinner", [(OPPONENTS["wall-follower"], OPPONENTS["spinner"])], 200),
         ("default v the panel", [(default, opponent) for opponent in PANEL], 10),

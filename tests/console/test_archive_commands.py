@@ -176,7 +176,7 @@ def test_a_soak_refuses_a_busy_port_and_a_file_that_is_no_archive(cli):
 def test_before_any_soak_a_cell_is_its_starter(monkeypatch):
     monkeypatch.setattr(who, "starters", lambda: {CELLS[0]: Genome({"distance": 222})})
     found = who.resolve("Tank Weak", "personas.db")
-    assert (found.fighter.genome["distance"], found.fighter.skill, found.persona, os.listdir()) == (
+    assert (found.persona.genome["distance"], found.persona.skill, found.stored, os.listdir()) == (
         222,
         "weak",
         None,

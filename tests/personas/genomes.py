@@ -1,7 +1,7 @@
 """Genomes for tests."""
 
-from personas.fighter import Fighter
 from personas.genome import GENES, Genome
+from personas.persona import Persona
 from personas.skills import Skill
 
 GUNS = GENES["gun"].choices
@@ -9,8 +9,8 @@ MOVERS = GENES["mover"].choices
 FIXED_POWER = {"power_boost": 0, "power_taper": 0, "power_confidence": 0, "power_low_energy": 1, "thrift": "off"}
 
 
-def fighter(skill=Skill.STRONG, **genes):
-    return Fighter(Genome(genes), skill)
+def persona(skill=Skill.STRONG, **genes):
+    return Persona(Genome(genes), skill)
 
 
 def random_value(gene, rng):

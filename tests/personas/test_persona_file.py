@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from personas.errors import PersonasError
-from personas.fighter import Fighter
 from personas.genome import Genome
+from personas.persona import Persona
 from personas.persona_file import from_document, load, save, to_text
 from personas.roles import Role
 from tests.personas.genomes import random_genome
@@ -15,16 +15,16 @@ from tests.personas.genomes import random_genome
 
 @given(st.randoms(use_true_random=True), st.floats(0, 1), st.text(min_size=1), st.sampled_from([None, *Role]))
 def test_a_persona_survives_its_file(rng, skill, name, role):
-    persona = Fighter(random_genome(rng), skill, name, role)
+    persona = Persona(random_genome(rng), skill, name, role)
     assert from_document(json.loads(to_text(persona))) == persona
 
 
 def test_saving_replaces_a_file_only_when_told_to():
-    save(Fighter(Genome(), "weak"), "mine.json")
+    save(Persona(Genome(), "weak"), "mine.json")
     with pytest.raises(PersonasError, match="exists"):
-        save(Fighter(Genome()), "mine.json")
+        save(Persona(Genome()), "mine.json")
     assert load("mine.json").skill == "weak"
-    save(Fighter(Genome()), "mine.json", overwrite=True)
+    save(Persona(Genome()), "mine.json", overwrite=True)
     assert load("mine.json").skill == "strong"
 
 

@@ -7,10 +7,10 @@ from personas.brain.guns.rack import aim_rack, score_rack
 from personas.brain.shots import SLOTS, turns_to_cool
 from personas.brain.waves import PHASE, describe, launch, mark_crossing, radius
 from personas.dice import roll_bell
+from personas.game.rules import MAX_GUN_TURN, MAX_SPEED, MIN_POWER
 from personas.genes import Part
 from personas.jit import Record, kernel, record
 from personas.maths import DEGREES, RADIANS, clamp, length, rough_atan2, wrap
-from personas.rules import MAX_GUN_TURN, MAX_SPEED, MIN_POWER
 
 _NEVER = 1 << 62
 _AIMING_TURNS = 2  # the gun gets a rough aim one turn before the real one, as it turns only 20 degrees a turn

@@ -2,10 +2,10 @@
 
 from personas.brain.firing.thrift import SURVIVAL_POINTS, thrifty_power
 from personas.brain.policy import blind_chance, policy_genes
+from personas.game.rules import MAX_POWER, MIN_POWER, REFERENCE_SPEED, bullet_damage, bullet_speed
 from personas.genes import Part, number, toggle
 from personas.jit import Record, kernel, record
 from personas.maths import clamp
-from personas.rules import MAX_POWER, MIN_POWER, REFERENCE_SPEED, bullet_damage, bullet_speed
 from personas.senses import BULLET_HIT_ENEMY, BULLET_HIT_ME
 
 RESERVE = 0.1  # never fired, so that a shot cannot disable us

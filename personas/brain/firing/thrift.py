@@ -9,10 +9,17 @@ from math import sqrt
 
 from personas.brain.policy import policy_genes
 from personas.brain.tracking.threats import THREATS
+from personas.game.rules import (
+    ENERGY_PER_POWER_HIT,
+    MIN_POWER,
+    REFERENCE_SPEED,
+    bullet_damage,
+    bullet_speed,
+    gun_heat_after,
+)
 from personas.genes import Part, number
 from personas.jit import Record, kernel
 from personas.maths import clamp, rough_exp
-from personas.rules import ENERGY_PER_POWER_HIT, MIN_POWER, REFERENCE_SPEED, bullet_damage, bullet_speed, gun_heat_after
 
 SURVIVAL_POINTS = 60.0
 _KILL_BONUS = 0.2

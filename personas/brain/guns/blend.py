@@ -24,10 +24,10 @@ from personas.brain.movers.cover import shelter_from, survey_cover
 from personas.brain.shots import SHOTS, turns_to_cool
 from personas.brain.waves import ROOM_AHEAD, ROOM_BEHIND, direction_of, factor_scale, half_width_at, lead_for
 from personas.dice import roll
+from personas.game.rules import MAX_GUN_TURN, MAX_SPEED, bullet_damage
 from personas.genes import Part, number, toggle, whole
 from personas.jit import Array, Record, kernel, record
 from personas.maths import RADIANS, rough_atan2, rough_cos_sin, wrap
-from personas.rules import MAX_GUN_TURN, MAX_SPEED, bullet_damage
 
 _BLENDABLE = [gun for gun in GUNS if gun is not SCATTER]  # whose aim is no clue
 _BLENDED_BY_DEFAULT = ("anti-surfer", "head-on")

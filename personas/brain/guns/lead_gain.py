@@ -2,9 +2,9 @@
 
 from personas.brain.shots import SHOTS
 from personas.brain.waves import lead_for
+from personas.game.rules import BAND_NAMES, BANDS, MAX_SPEED, band_of
 from personas.genes import Part, choice, number
 from personas.jit import Record, kernel, record
-from personas.rules import BAND_NAMES, BANDS, MAX_SPEED, band_of
 
 _NONE, _TABLE, _LEARNED = range(3)
 _CANDIDATES = 5  # 0, 0.25, 0.5, 0.75 and 1

@@ -4,10 +4,10 @@ from math import sqrt
 
 from personas.brain.shots import SHOTS
 from personas.brain.waves import lead_for
+from personas.game.rules import REFERENCE_SPEED
 from personas.genes import Gun, number
 from personas.jit import Record, kernel, record
 from personas.maths import bin_of, rough_atan2, rough_cos_sin
-from personas.rules import REFERENCE_SPEED
 
 _SPEEDS = 17  # -8 to 8
 _RANGES = 8

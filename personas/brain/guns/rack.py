@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from personas.brain.guns import GUNS, aim_with
 from personas.brain.shots import SHOTS
 from personas.brain.waves import MAX_GUNS, lead_for
+from personas.game.rules import MAX_SPEED
 from personas.genes import Gene, Gun, Part, Value, number, toggle
 from personas.jit import Record, kernel, record
-from personas.rules import MAX_SPEED
 
 _RACKED_BY_DEFAULT = ("knn", "anti-surfer", "scatter")
 _SETTLED_LEAD = 8.0  # hits

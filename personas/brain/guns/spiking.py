@@ -10,10 +10,10 @@ from math import floor
 from personas.brain.shots import SHOTS
 from personas.brain.waves import lead_for
 from personas.dice import roll_between
+from personas.game.rules import REFERENCE_SPEED
 from personas.genes import Gun, number
 from personas.jit import Record, kernel, record
 from personas.maths import TAU, clamp, length, rough_atan2, rough_cos_sin
-from personas.rules import REFERENCE_SPEED
 
 _RING = 36
 _THERMOMETER = 8

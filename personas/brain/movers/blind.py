@@ -3,10 +3,10 @@
 from personas.brain.movers.ramming import charge
 from personas.brain.movers.steering import ORBITING, circle_enemy, drive_along, drive_to, orbit_direction
 from personas.dice import roll, roll_between
+from personas.game.rules import MAX_SPEED, REFERENCE_SPEED, nearest_wall
 from personas.genes import Mover, number, whole
 from personas.jit import Record, kernel, record
 from personas.maths import length
-from personas.rules import MAX_SPEED, REFERENCE_SPEED, nearest_wall
 
 _SPIN_ROOM = 110.0
 _STEEPEST_DIVE = 0.75

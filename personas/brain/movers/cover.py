@@ -4,8 +4,8 @@ from personas.brain.movers.danger import assessment, danger_between
 from personas.brain.movers.shadows import send_bullet, shadow_of
 from personas.brain.movers.surf import cheapest, list_stops, start_from_now
 from personas.brain.tracking.threats import threat
+from personas.game.rules import bullet_damage
 from personas.jit import Record, kernel
-from personas.rules import bullet_damage
 
 _OTHER_PLAN = 0.8  # what shelter elsewhere counts for: going there may spoil the dodge after it
 

@@ -28,10 +28,10 @@ from personas.brain.movers.viewpoints import VIEWPOINT_COUNT, VIEWPOINTS, add_vi
 from personas.brain.tracking.perception import MEMORY, pose_at
 from personas.brain.tracking.threats import SLOTS, THREATS, is_noticed, threat
 from personas.brain.waves import WAVE, describe, factor_at, factor_scale, launch, radius, weight_genes
+from personas.game.rules import BOT_RADIUS, MAX_SPEED, bullet_speed
 from personas.genes import Part, number, toggle, whole
 from personas.jit import Array, Record, inlined, kernel, record
 from personas.maths import clamp, length
-from personas.rules import BOT_RADIUS, MAX_SPEED, bullet_speed
 
 _ANYWHERE, _HEAD_ON, _SIDEWAYS, _LINEAR, _CIRCULAR, _COARSE, _FINE, _RECENT, _FLAT, _TICK_FLAT = range(10)
 _SELF_MATCH, _VIEWPOINTS = 10, 11

@@ -4,10 +4,10 @@ from personas.brain.movers.steering import would_hit_wall
 from personas.brain.tracking.threats import THREATS, is_noticed, threat
 from personas.brain.waves import direction_of, radius
 from personas.dice import roll
+from personas.game.rules import BOT_RADIUS, MAX_SPEED, nearest_wall
 from personas.genes import Part, number
 from personas.jit import Record, kernel, record
 from personas.maths import length, rough_exp
-from personas.rules import BOT_RADIUS, MAX_SPEED, nearest_wall
 
 TILE = 36.0
 MOST_TILES = 176

@@ -3,10 +3,10 @@
 from personas.brain.movers.steering import BODY, ORBITING, circle_enemy, copy_body, lean, predict_orbit
 from personas.brain.tracking.threats import THREATS, is_incoming, threat
 from personas.brain.waves import factor_at, half_width_at, radius
+from personas.game.rules import MAX_SPEED
 from personas.genes import Mover, number
 from personas.jit import Record, kernel, record
 from personas.maths import length
-from personas.rules import MAX_SPEED
 
 _REMEMBERED = 4
 _HORIZON = 40

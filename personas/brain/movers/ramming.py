@@ -4,10 +4,10 @@ from personas.brain.firing.power import hit_rate
 from personas.brain.movers.steering import drive_along
 from personas.brain.policy import policy_genes
 from personas.brain.tracking.threats import count_incoming
+from personas.game.rules import MAX_SPEED, MIN_POWER, RAM_DAMAGE, bullet_damage
 from personas.genes import Part, number, toggle, whole
 from personas.jit import Record, kernel, record
 from personas.maths import length
-from personas.rules import MAX_SPEED, MIN_POWER, RAM_DAMAGE, bullet_damage
 from personas.senses import BULLET_HIT_ME
 
 _DAMAGE_WINDOW = 15.0  # turns

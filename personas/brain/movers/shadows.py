@@ -2,10 +2,10 @@
 
 from personas.brain.learning.profile import BINS, BINS_PER_FACTOR, EDGE, factor_bin
 from personas.brain.waves import factor_at, radius
+from personas.game.rules import BOT_RADIUS, bullet_speed
 from personas.genes import Part, toggle
 from personas.jit import Array, Record, kernel, record
 from personas.maths import RADIANS, clamp, length, rough_cos_sin
-from personas.rules import BOT_RADIUS, bullet_speed
 from personas.senses import BULLET_HIT_ME
 
 _KEPT = 8  # a power of two

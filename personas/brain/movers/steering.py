@@ -3,10 +3,10 @@
 from math import sqrt
 
 from personas.brain.policy import policy_genes
+from personas.game.rules import BOT_RADIUS, MAX_SPEED, max_body_turn, next_speed
 from personas.genes import Part, number
 from personas.jit import Record, inlined, kernel, record
 from personas.maths import DEGREES, RADIANS, clamp, length, sign
-from personas.rules import BOT_RADIUS, MAX_SPEED, max_body_turn, next_speed
 
 _WALL_CLEARANCE = BOT_RADIUS + 0.01
 _SMOOTHING_CLEARANCE = BOT_RADIUS + 2.0

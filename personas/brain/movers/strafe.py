@@ -4,10 +4,10 @@ from personas.brain.movers.heat_field import HEAT_FIELD, TILE, consider_tile, dr
 from personas.brain.movers.steering import RANGE, would_hit_wall
 from personas.brain.tracking.threats import is_incoming, threat
 from personas.dice import roll_between
+from personas.game.rules import MAX_SPEED
 from personas.genes import Mover, number, whole
 from personas.jit import Record, kernel, record
 from personas.maths import DEGREES, RADIANS, clamp, length, rough_atan2, sign
-from personas.rules import MAX_SPEED
 
 _WALL_LOOKAHEAD = 50.0
 

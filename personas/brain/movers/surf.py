@@ -19,10 +19,10 @@ from personas.brain.movers.steering import (
 )
 from personas.brain.tracking.threats import is_incoming, threat
 from personas.brain.waves import radius
+from personas.game.rules import BOT_RADIUS, MAX_SPEED, bullet_damage
 from personas.genes import Mover, number, toggle, whole
 from personas.jit import Record, inlined, kernel, record
 from personas.maths import length
-from personas.rules import BOT_RADIUS, MAX_SPEED, bullet_damage
 
 _MOST_WAVES = 3
 _LONGEST_RUN = 80

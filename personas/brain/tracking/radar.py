@@ -2,10 +2,10 @@
 
 from personas.brain.movers.steering import drive_to
 from personas.dice import roll_between
+from personas.game.rules import MAX_RADAR_TURN
 from personas.genes import Part
 from personas.jit import Record, kernel, record
 from personas.maths import DEGREES, RADIANS, clamp, length, rough_cos_sin, sign, wrap
-from personas.rules import MAX_RADAR_TURN
 
 _OVERSHOOT = 6.0  # px past the enemy's centre, so that the radar turns, and so scans, every turn
 _FULL_SWEEP_TURNS = 10

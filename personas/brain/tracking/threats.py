@@ -4,10 +4,7 @@ from math import inf
 
 from personas.brain.tracking.perception import pose_at
 from personas.brain.waves import WAVE, describe, factor_at, launch, mark_crossing, radius
-from personas.genes import Part, toggle
-from personas.jit import Record, kernel, record
-from personas.maths import RADIANS, clamp, length, rough_cos_sin
-from personas.rules import (
+from personas.game.rules import (
     BOT_RADIUS,
     ENERGY_PER_POWER_HIT,
     INACTIVITY_DAMAGE,
@@ -21,6 +18,9 @@ from personas.rules import (
     nearest_wall,
     wall_damage,
 )
+from personas.genes import Part, toggle
+from personas.jit import Record, kernel, record
+from personas.maths import RADIANS, clamp, length, rough_cos_sin
 from personas.senses import BULLET_HIT_BULLET, BULLET_HIT_ENEMY, BULLET_HIT_ME
 
 SLOTS = 32  # a power of two

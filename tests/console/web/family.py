@@ -9,12 +9,12 @@ from itertools import count
 
 from archive_server.bodies import NewEpoch, Post, Run
 from archive_server.models import EpochSpec, NewPersona, PanelMember, Sample
-from personas.fighter import Fighter
+from personas.game.battle import fight
 from personas.genome import GENOME_SCHEMA, Genome
+from personas.persona import Persona
 from personas.roles import Behaviour, Role
 from personas.skills import Skill
 from personas.version import BEHAVIOUR_VERSION, GOLDEN_DIGEST
-from soak.battle import fight
 from soak.opponents.stock import SIMPLE
 
 MARKUP = '=1+1<img src="x" onerror="alert(1)">'
@@ -73,6 +73,6 @@ def found_family(archive):
     breed(archive, Role.TANK, 0.7, parents=[3, 2], distance=270, power=1.25)
     breed(archive, Role.DAMAGE, 0.3, skill=Skill.WEAK, blocks=1, distance=200, power=3)
 
-    result = fight(Fighter(genome(distance=270, power=1.0)), PANEL[0], rounds=ROUNDS, seed=2**47 - 1)
+    result = fight(Persona(genome(distance=270, power=1.0)), PANEL[0], rounds=ROUNDS, seed=2**47 - 1)
     figures = {"distance": result.sides[0].mean_distance, "power": result.sides[0].mean_power, "turns": result.turns}
     post(archive, 3, [Sample(opponent=0, seed=2**47 - 1, share=result.share, survival=result.survival, **figures)])

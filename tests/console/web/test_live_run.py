@@ -3,8 +3,8 @@
 import pytest
 
 from archive_server.client import ArchiveClient
-from personas.fighter import Fighter
 from personas.genome import Genome
+from personas.persona import Persona
 from soak.live import run as live_run
 from soak.live.driver import DriverInput
 from soak.live.run import LiveRun
@@ -67,7 +67,7 @@ def test_a_battle_that_is_overtaken_by_events_posts_nothing(run, archive, monkey
 
 
 def test_the_driver_drives_aims_and_fires(archive):
-    live = LiveRun(archive, Fighter(Genome({"mover": "surf"})), say=print).next_battle()
+    live = LiveRun(archive, Persona(Genome({"mover": "surf"})), say=print).next_battle()
     live.advance()
     me = live.battle.arena.bots[0]
     heading = me.direction
@@ -86,7 +86,7 @@ def test_the_driver_drives_aims_and_fires(archive):
 
 
 def test_a_tap_between_two_turns_counts_for_one(archive):
-    live = LiveRun(archive, Fighter(Genome()), say=print).next_battle()
+    live = LiveRun(archive, Persona(Genome()), say=print).next_battle()
     live.advance()
     me = live.battle.arena.bots[0]
     heading = me.direction

@@ -7,10 +7,10 @@ import pytest
 from archive_server.client import ArchiveClient
 from archive_server.views import export
 from console.web.server import serving
-from personas.fighter import Fighter
+from personas.game.battle import fight
+from personas.persona import Persona
 from personas.roles import Role
 from personas.version import BEHAVIOUR_VERSION
-from soak.battle import fight
 from tests.console.web.family import begin_epoch, breed, genome
 
 
@@ -44,7 +44,7 @@ def test_thinned_history_ends_where_the_grid_stands(http):
 def test_a_replay_of_two_personas_is_their_battle(http):
     query = {"first": "tank-strong", "second": "#2", "seed": 2**63 - 1, "rounds": 2}
     first, second = (http.get("/console/replay", params=query | {"round": n}).json()["film"] for n in (1, 2))
-    tank, support = Fighter(genome(distance=270, power=1.25)), Fighter(genome(distance=520, power=2.5))
+    tank, support = Persona(genome(distance=270, power=1.25)), Persona(genome(distance=520, power=2.5))
     result = fight(tank, support, rounds=2, seed=2**63 - 1)
 
     assert first["battle"]["share"] == result.share

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 
 from personas import persona_file
 from personas.bot import export
-from personas.fighter import Fighter
+from personas.game.battle import brain_seed, fight
+from personas.game.setup import Setup
 from personas.genome import Genome
+from personas.persona import Persona
 from personas.roles import CELLS, Role
-from personas.setup import Setup
 from personas.skills import Skill
-from soak.battle import brain_seed, fight
 from soak.opponents.folder import BotFolder
 from soak.opponents.hosting import fight_hosted
 from tests.personas.bot.transcript import replaying, short_game
@@ -24,7 +24,7 @@ from tests.personas.bot.transcript import replaying, short_game
 
 @pytest.mark.parametrize(("skill", "setup"), [(Skill.STRONG, Setup()), (0.3, Setup(1000, 500, 0.3, 100))])
 def test_an_exported_persona_fights_the_very_battle_that_it_does_in_the_arena(monkeypatch, skill, setup):
-    host, guest = Fighter(Genome({"distance": 250})), Fighter(Genome({"power": 2.5}), skill, "Guest")
+    host, guest = Persona(Genome({"distance": 250})), Persona(Genome({"power": 2.5}), skill, "Guest")
     folder = export.export(guest, Path("bots"))
     monkeypatch.setenv("PERSONAS_SEED", str(brain_seed(11, 1)))
     over_the_wire = fight_hosted(host, BotFolder.open(folder), rounds=2, seed=11, setup=setup)
@@ -42,7 +42,7 @@ def boot(folder, url, **environment):
 
 def test_a_name_full_of_quotes_and_slashes_harms_no_script_or_path():
     name = "../\"'$(touch x)`touch y`%&\\\n/CON"
-    persona = Fighter(Genome(), Skill.MEDIAN, name, Role.DAMAGE)
+    persona = Persona(Genome(), Skill.MEDIAN, name, Role.DAMAGE)
     folder = export.export(persona, Path("bots"))
     assert folder.parent == Path("bots").resolve()
     assert export.read(folder)[0] == persona
@@ -95,7 +95,7 @@ def test_export_replaces_an_export_and_nothing_else(cli):
 
 
 def test_a_broken_export_says_what_is_wrong():
-    folder = export.export(Fighter(Genome()), Path("bots"))
+    folder = export.export(Persona(Genome()), Path("bots"))
     with replaying([]) as server:
         assert "PERSONAS_SEED must be a whole number" in boot(folder, server.url, PERSONAS_SEED="x").stderr
         (folder / "genome.json").write_text('{"schema": 1, "genes": {"powr": 1}}')
@@ -143,4 +143,4 @@ def test_the_skill_is_exported_and_a_released_export_keeps_its_own(cli):
     assert export.read(folder)[0].skill == persona_file.load(folder / "genome.json").skill == 0.25
     (folder / "genome.json").write_text(json.dumps(Genome().to_json()))
     (folder / "default.json").write_text('{"persona": {"name": "Old", "skill": "weak", "role": "tank"}}')
-    assert export.read(folder)[0] == Fighter(Genome(), Skill.WEAK, "Old", Role.TANK)
+    assert export.read(folder)[0] == Persona(Genome(), Skill.WEAK, "Old", Role.TANK)

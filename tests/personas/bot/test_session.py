@@ -7,8 +7,8 @@ from robocode_tank_royale.bot_api import BotInfo
 
 from personas.bot.session import Server, Session
 from personas.errors import PersonasError
-from personas.fighter import Fighter
 from personas.genome import Genome
+from personas.persona import Persona
 from tests.personas.bot.transcript import recorded, replaying, short_game, vanish
 
 COMMANDS = ("targetSpeed", "turnRate", "gunTurnRate", "radarTurnRate")
@@ -19,7 +19,7 @@ class Log:
         self.outcomes, self.lines = [], []
 
     def fly(self, url, genes=(), **server):
-        persona, info = Fighter(Genome(dict(genes))), BotInfo("Test", "1", ["A test"])
+        persona, info = Persona(Genome(dict(genes))), BotInfo("Test", "1", ["A test"])
         session = Session(
             Server(url, **server), info, choose=lambda _: persona, report=self.outcomes.append, say=self.lines.append
         )

@@ -8,11 +8,11 @@ import sys
 import numpy as np
 import psutil
 
-from personas.fighter import Fighter
+from personas.game.battle import Battle
+from personas.game.setup import Setup
 from personas.jit import entry
-from personas.setup import Setup
+from personas.persona import Persona
 from personas.skills import Skill
-from soak.battle import Battle
 from tests.personas.genomes import GUNS, MOVERS, random_genome
 
 SETUPS = Setup(), Setup(400, 400, 3.0, 20), Setup(2500, 1500, 0.3, 200), Setup(837, 5000, 1.0, 450)
@@ -52,9 +52,9 @@ def every_part_at_every_skill(rng):
     for skill in Skill:
         rng.shuffle(pairs)
         for seed, (first, second) in enumerate(zip(pairs[::2], pairs[::-2], strict=True)):
-            fighters = [Fighter(random_genome(rng, gun=gun, mover=mover), skill) for gun, mover in (first, second)]
+            personas = [Persona(random_genome(rng, gun=gun, mover=mover), skill) for gun, mover in (first, second)]
             print(skill, first, second, flush=True)
-            check_each_turn(Battle(*fighters, rounds=2, seed=seed, setup=rng.choice(SETUPS)))
+            check_each_turn(Battle(*personas, rounds=2, seed=seed, setup=rng.choice(SETUPS)))
 
 
 def a_thousand_rounds_in_bounded_memory(rng):
@@ -63,8 +63,8 @@ def a_thousand_rounds_in_bounded_memory(rng):
     for pair in zip(parts[::2], parts[::-2], strict=True):
         print("1,000 rounds", pair, flush=True)
         heavy = {"power": 3, "thrift": "off", "knn_stride": 1, "power_low_energy": 1}
-        fighters = [Fighter(random_genome(rng, gun=gun, mover=mover, **heavy)) for gun, mover in pair]
-        battle = Battle(*fighters, rounds=1000, setup=Setup(400, 400))
+        personas = [Persona(random_genome(rng, gun=gun, mover=mover, **heavy)) for gun, mover in pair]
+        battle = Battle(*personas, rounds=1000, setup=Setup(400, 400))
         before = process.memory_info().rss
         battle.advance(10**8)
         assert battle.over and all(side.shots > 1000 for side in battle.result().sides)

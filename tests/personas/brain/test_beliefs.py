@@ -11,12 +11,12 @@ from personas.brain.learning.profile import factor_bin
 from personas.brain.simd import LANES, keep_nearest
 from personas.brain.tracking.threats import SLOTS
 from personas.brain.waves import FEATURES
+from personas.game.arena.world import BULLET_HIT_BOT, FIRED, HIT_WALL
+from personas.game.battle import Battle, fight
+from personas.game.setup import Setup
 from personas.jit import allocate, entry, record
-from personas.setup import Setup
-from soak.arena.world import BULLET_HIT_BOT, FIRED, HIT_WALL
-from soak.battle import Battle, fight
 from soak.opponents.stock import OPPONENTS
-from tests.personas.genomes import fighter
+from tests.personas.genomes import persona
 
 
 def ticks(battle):
@@ -45,13 +45,13 @@ def shots_and_inferences(battle, each_tick=lambda world: None):
 
 @pytest.mark.parametrize(("opponent", "setup"), [("rammer", Setup()), ("sentry", Setup(inactivity_turns=20))])
 def test_every_shot_is_inferred_through_hits_rams_and_inactivity(opponent, setup):
-    battle = Battle(fighter(mover="phantom", distance=100), OPPONENTS[opponent], rounds=5, seed=1, setup=setup)
+    battle = Battle(persona(mover="phantom", distance=100), OPPONENTS[opponent], rounds=5, seed=1, setup=setup)
     fired, inferred, _ = shots_and_inferences(battle)
     assert len(fired) > 30 and inferred == fired
 
 
 def test_a_wall_hit_is_not_taken_for_a_shot():
-    battle = Battle(fighter(power=0.1, power_boost=0), None, rounds=5, seed=1)
+    battle = Battle(persona(power=0.1, power_boost=0), None, rounds=5, seed=1)
 
     def blunder(world):
         speed = 8 if world["turn"] // 70 % 2 else -8
@@ -62,7 +62,7 @@ def test_a_wall_hit_is_not_taken_for_a_shot():
 
 
 def test_no_bullet_comes_out_of_a_shadow():
-    battle = Battle(fighter(gun="scatter", power=0.5), fighter(gun="scatter", mover="orbit", thrift="off"), rounds=15)
+    battle = Battle(persona(gun="scatter", power=0.5), persona(gun="scatter", mover="orbit", thrift="off"), rounds=15)
     hits = shadowed_bins = 0
     for world, brain, events in ticks(battle):
         fire_times = [world["turn"] - each["bullet"]["age"] - 0.5 for each in events if each["kind"] == BULLET_HIT_BOT]
@@ -78,7 +78,7 @@ def test_no_bullet_comes_out_of_a_shadow():
 
 def test_the_surfer_stops_exactly_where_it_planned():
     arrivals = 0
-    for world, brain, _ in ticks(Battle(fighter(), OPPONENTS["sentry"], rounds=2, seed=1)):
+    for world, brain, _ in ticks(Battle(persona(), OPPONENTS["sentry"], rounds=2, seed=1)):
         surf = brain["surf"]
         if surf["has_goal"] and surf["stop_turn"] == world["turn"] > surf["planned_turn"]:
             arrivals += 1
@@ -89,12 +89,12 @@ def test_the_surfer_stops_exactly_where_it_planned():
 
 @pytest.mark.parametrize("opponent", ["rammer", "wall-follower", "brawler"])
 def test_the_radar_never_loses_its_lock(opponent):
-    for world, brain, _ in ticks(Battle(fighter(), OPPONENTS[opponent], rounds=3, seed=1)):
+    for world, brain, _ in ticks(Battle(persona(), OPPONENTS[opponent], rounds=3, seed=1)):
         assert brain["senses"]["scanned"] or world["turn"] < 10
 
 
 def test_an_enemy_beyond_the_radar_is_found():
-    result = fight(fighter(), OPPONENTS["spinner"], rounds=10, seed=1, setup=Setup(3000, 3000))
+    result = fight(persona(), OPPONENTS["spinner"], rounds=10, seed=1, setup=Setup(3000, 3000))
     assert result.survival >= 0.9
 
 

@@ -10,9 +10,9 @@ import personas
 ROOT = Path(personas.__file__).parents[1]
 THINK = """
 from personas.brain.brain import Brain
-from personas.fighter import Fighter
+from personas.persona import Persona
 from personas.genome import GENES, Genome
-from personas.setup import Setup
+from personas.game.setup import Setup
 
 assert {"rack_echo", "blend_echo"} <= set(GENES)
 assert "echo_gain" in [gene.name for gene in Genome({"gun": "echo"}).active_genes()]

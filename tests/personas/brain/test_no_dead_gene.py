@@ -3,9 +3,9 @@ import random
 import pytest
 
 from personas.brain.state import active_parts
-from personas.fighter import Fighter
+from personas.game.battle import fight
 from personas.genome import GENES, Genome
-from soak.battle import fight
+from personas.persona import Persona
 from soak.opponents.stock import OPPONENTS
 from tests.personas.genomes import GUNS, MOVERS, random_genome
 
@@ -24,7 +24,7 @@ def host_for(gene, rng):
 
 def digest(genome, attempt):
     rounds = 30 if attempt % 8 == 7 else 3
-    return fight(Fighter(genome), SPARRING[attempt % len(SPARRING)], rounds=rounds, seed=attempt).digest
+    return fight(Persona(genome), SPARRING[attempt % len(SPARRING)], rounds=rounds, seed=attempt).digest
 
 
 @pytest.mark.parametrize("name", GENES)

@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 
-from soak.battle import Battle, fight
+from personas.game.battle import Battle, fight
 from soak.opponents.stock import OPPONENTS
-from tests.personas.genomes import FIXED_POWER, fighter
+from tests.personas.genomes import FIXED_POWER, persona
 
-RAMMER = fighter(gun="knn", mover="charge", power=2.2, **FIXED_POWER)
+RAMMER = persona(gun="knn", mover="charge", power=2.2, **FIXED_POWER)
 LIGHT = {"power": 1.2, "power_boost": 0}
 
 
 def mean_signs(enemy):
-    battle, seen = Battle(fighter(), enemy, rounds=4, seed=1), []
+    battle, seen = Battle(persona(), enemy, rounds=4, seed=1), []
     while not battle.over:
         battle.advance(50)
         seen.append(battle.brains[0].array[0]["policy"]["signs"].copy())
@@ -23,20 +23,20 @@ def mean_signs(enemy):
         ("closing", RAMMER),
         ("crowding", RAMMER),
         ("hitting", OPPONENTS["orbiter"]),
-        ("dodging", fighter(gun="head-on", power=2, **FIXED_POWER)),
-        ("light", fighter(power=0.2, **FIXED_POWER)),
+        ("dodging", persona(gun="head-on", power=2, **FIXED_POWER)),
+        ("light", persona(power=0.2, **FIXED_POWER)),
         ("lead", OPPONENTS["oscillator"]),
     ],
 )
 def test_a_sign_tells_its_kind_of_enemy_from_an_even_duel(sign, enemy):
     assert mean_signs(enemy)[sign] > 0.4
-    assert abs(mean_signs(fighter(thrift="off"))[sign]) < 0.2
+    assert abs(mean_signs(persona(thrift="off"))[sign]) < 0.2
 
 
 @pytest.mark.parametrize("distance", [280, 640])
 def test_a_cure_for_rammers_leaves_other_matches_alone(distance):
-    plain = fighter(distance=distance, **LIGHT)
-    cured = fighter(distance=distance, power_by_closing=0.7, escape_by_closing=0.5, **LIGHT)
+    plain = persona(distance=distance, **LIGHT)
+    cured = persona(distance=distance, power_by_closing=0.7, escape_by_closing=0.5, **LIGHT)
     assert fight(plain, RAMMER, rounds=40).share < 0.5 < 0.7 < fight(cured, RAMMER, rounds=40).share
     before, after = (fight(one, OPPONENTS["matcher"], rounds=20).sides[0] for one in (plain, cured))
     assert after.mean_power == pytest.approx(before.mean_power, abs=0.15)
@@ -44,6 +44,6 @@ def test_a_cure_for_rammers_leaves_other_matches_alone(distance):
 
 
 def test_the_policy_can_ram_a_harmless_enemy():
-    harmless = fighter(gun="head-on", mover="orbit", distance=300, power=0.1, **FIXED_POWER)
-    shy, bold = (fight(fighter(distance=300, ram_by_lead=weight), harmless).sides[0] for weight in (0, 1))
+    harmless = persona(gun="head-on", mover="orbit", distance=300, power=0.1, **FIXED_POWER)
+    shy, bold = (fight(persona(distance=300, ram_by_lead=weight), harmless).sides[0] for weight in (0, 1))
     assert shy.shots_by_band[0] == 0 and bold.shots_by_band[0] >= 10

@@ -5,12 +5,12 @@ from statistics import mean
 
 import pytest
 
-from personas.setup import Setup
+from personas.game.arena.world import BULLET_HIT_BOT, FIRED
+from personas.game.battle import Battle, fight
+from personas.game.setup import Setup
 from personas.skills import Skill
-from soak.arena.world import BULLET_HIT_BOT, FIRED
-from soak.battle import Battle, fight
 from soak.opponents.stock import OPPONENTS, PANEL, SIMPLE
-from tests.personas.genomes import FIXED_POWER, fighter
+from tests.personas.genomes import FIXED_POWER, persona
 
 LEARNERS = ["knn", "anti-surfer", "guess-factor", "neural", "pattern", "lead-grid", "spiking", "rack", "blend"]
 DODGERS = ["surf", "heat", "strafe", "phantom"]
@@ -18,7 +18,7 @@ RING = 400
 
 
 def gunner(gun, power=2, **genes):
-    return fighter(**FIXED_POWER | {"gun": gun, "mover": "orbit", "distance": 500, "power": power} | genes)
+    return persona(**FIXED_POWER | {"gun": gun, "mover": "orbit", "distance": 500, "power": power} | genes)
 
 
 def hit_rate(sides):
@@ -91,7 +91,7 @@ def test_a_dodger_is_hit_less_by_a_head_on_gun_than_a_blind_orbiter(mover):
 
 @pytest.mark.parametrize("opponent", SIMPLE, ids=lambda each: each.name)
 def test_the_default_takes_95_percent_from_a_simple_bot(opponent):
-    assert mean(fight(fighter(), opponent, seed=seed).share for seed in range(10)) >= 0.95
+    assert mean(fight(persona(), opponent, seed=seed).share for seed in range(10)) >= 0.95
 
 
 def guess_factor_hit_rate_at_range(target, seeds=range(4)):
@@ -112,7 +112,7 @@ def guess_factor_hit_rate_at_range(target, seeds=range(4)):
 
 
 def test_the_default_dodges_a_gun_that_hits_the_orbiter():
-    assert guess_factor_hit_rate_at_range(fighter()) < 0.07
+    assert guess_factor_hit_rate_at_range(persona()) < 0.07
     assert guess_factor_hit_rate_at_range(OPPONENTS["orbiter"]) >= 0.10
 
 
@@ -136,21 +136,21 @@ def test_the_blend_learns_to_disbelieve_a_gun_that_a_surfer_has_read():
 )
 def test_a_defence_spares_hits_from_the_gun_that_it_is_for(enemy, without, having):
     def taken(genes):
-        return hit_rate(fight(enemy, fighter(**genes), seed=seed).sides[0] for seed in range(100))
+        return hit_rate(fight(enemy, persona(**genes), seed=seed).sides[0] for seed in range(100))
 
     assert taken(having) < 0.95 * taken(without)
 
 
 def test_each_skill_is_well_above_the_one_below():
     weak, median, strong = (
-        mean(fight(fighter(skill), opponent, seed=seed).share for seed, opponent in enumerate(PANEL)) for skill in Skill
+        mean(fight(persona(skill), opponent, seed=seed).share for seed, opponent in enumerate(PANEL)) for skill in Skill
     )
     assert weak + 0.08 < median < strong - 0.08
 
 
 def test_a_finisher_rams_an_enemy_that_is_out_of_energy():
     def ram_bonus(setting):
-        battle = Battle(fighter(ram_finisher=setting), None, rounds=1, seed=2)
+        battle = Battle(persona(ram_finisher=setting), None, rounds=1, seed=2)
         battle.advance()
         battle.arena.bots[1].energy = 0.0
         battle.advance(10**6)
@@ -160,7 +160,7 @@ def test_a_finisher_rams_an_enemy_that_is_out_of_energy():
 
 
 def test_a_shot_is_no_heavier_than_the_kill_needs():
-    battle = Battle(fighter(power=3, thrift="off"), None, rounds=1, seed=2)
+    battle = Battle(persona(power=3, thrift="off"), None, rounds=1, seed=2)
     battle.advance()
     battle.arena.bots[1].energy = 2.0
     battle.advance(10**6)

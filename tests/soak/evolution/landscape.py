@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from personas.fighter import Fighter
 from personas.genome import Genome
+from personas.persona import Persona
 from personas.skills import Skill
 from soak.breeding.space import ALL_GENES, INDEX, PART_GENES, encode
 from soak.epochs import EpochChange, start_epoch
@@ -16,7 +16,7 @@ from soak.runner import Budget, Runner
 from soak.workers import Outcome, Pool
 
 EASE = np.array([4, 4, 3, 2.5, 1.5, 1, 0.5, 0.2, 0, -0.2])  # of each opponent, in log-odds
-PANEL = [Fighter(Genome({"distance": 300 + index}), name=str(index)) for index in range(len(EASE))]
+PANEL = [Persona(Genome({"distance": 300 + index}), name=str(index)) for index in range(len(EASE))]
 HANDICAP = {Skill.STRONG: 0, Skill.MEDIAN: 0.7, Skill.WEAK: 1.4}
 NOISE = 0.36  # in log-odds: 9 points in an even match
 
@@ -46,12 +46,12 @@ class Landscape(Pool):
         loss = np.sum((self._steepness * (encode(genome) - self._peak) ** 2)[numeric])
         return loss + sum(self._choice_cost.get((gene.name, genome[gene.name]), 0) for gene in active)
 
-    def _log_odds(self, fighter):
-        return EASE - HANDICAP[fighter.skill] + self._default_loss - self._loss(fighter.genome)
+    def _log_odds(self, persona):
+        return EASE - HANDICAP[persona.skill] + self._default_loss - self._loss(persona.genome)
 
-    def truth(self, fighter):
+    def truth(self, persona):
         luck = NOISE * np.array([[-1], [1]])
-        return float(np.mean(1 / (1 + np.exp(-self._log_odds(fighter) - luck))))
+        return float(np.mean(1 / (1 + np.exp(-self._log_odds(persona) - luck))))
 
     def fight(self, bout):
         genome, opponent = bout.first.genome, int(bout.second.name)

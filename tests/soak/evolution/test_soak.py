@@ -11,16 +11,16 @@ from archive_server.bodies import NewEpoch
 from archive_server.client import ArchiveClient
 from archive_server.errors import Conflict
 from personas.errors import PersonasError
-from personas.fighter import Fighter
 from personas.genome import Genome
+from personas.persona import Persona
 from personas.roles import CELLS, Behaviour
 from personas.version import BEHAVIOUR_VERSION
 from soak import epochs
-from soak.audit import audit, corrected_qd_score
 from soak.breeding.cma import recall_probes
 from soak.breeding.space import decode, encode, numeric_genes
 from soak.breeding.surface import Surface
 from soak.jobs import JobSource
+from soak.lab.audit import audit, corrected_qd_score
 from soak.who import from_profile
 from soak.workers import Outcome
 from tests.soak.evolution.landscape import PANEL, Landscape, begin, soak
@@ -43,8 +43,8 @@ def soaked(tmp_path_factory):
 def test_a_soak_fills_the_grid_early_and_beats_the_default(soaked):
     archive, landscape = soaked
     assert query("SELECT min(samples) FROM history WHERE coverage = 12", archive.location)[0][0] < 1500
-    best = max(landscape.truth(from_profile(archive.profile(str(cell))).fighter) for cell in CELLS)
-    assert best > landscape.truth(Fighter(Genome())) + 0.02
+    best = max(landscape.truth(from_profile(archive.profile(str(cell))).persona) for cell in CELLS)
+    assert best > landscape.truth(Persona(Genome())) + 0.02
     assert archive.overview().samples == 5000
 
 
@@ -61,7 +61,7 @@ def test_every_emitter_breeds_and_other_parts_are_kept_as_stones(soaked):
 
 def test_shown_scores_survive_an_audit_that_changes_nothing(soaked, monkeypatch):
     archive, landscape = soaked
-    monkeypatch.setattr("soak.audit.UNSEEN", PANEL[5:])
+    monkeypatch.setattr("soak.lab.audit.UNSEEN", PANEL[5:])
     before = archive.overview()
     result = audit(archive, landscape, battles=195, compare_battles=200, seed=0)
     assert (archive.overview(), result.battles, result.empty) == (before, 200, [])
@@ -80,7 +80,7 @@ def test_a_resumed_soak_recalls_what_the_probes_taught(soaked):
     recall_probes(archive.children("cma", 1, 5000), surface)
     vector = surface.improve(CELLS[2], encode(default), numeric_genes(default), Behaviour(100, 1)).vector
     improved = decode(vector, default, encode(default))
-    assert landscape.truth(Fighter(improved)) > landscape.truth(Fighter(default)) + 0.01
+    assert landscape.truth(Persona(improved)) > landscape.truth(Persona(default)) + 0.01
 
 
 def test_a_wide_cluster_is_still_fed_with_probes(soaked):
@@ -149,7 +149,7 @@ def test_a_new_archive_takes_the_starters_unless_it_is_from_scratch(tmp_path, la
         with ArchiveClient.open(tmp_path / f"{from_scratch}.db", create=True) as archive:
             begin(archive, landscape, from_scratch=from_scratch)
             assert [seed.cell for seed in archive.overview().carried] == ([] if from_scratch else [CELLS[0]])
-            assert (JobSource(archive).take().fighter.genome["distance"] == 222) != from_scratch
+            assert (JobSource(archive).take().persona.genome["distance"] == 222) != from_scratch
 
 
 class Crashing(Landscape):

@@ -4,8 +4,8 @@ import psutil
 import pytest
 
 from archive_server.client import ArchiveClient
-from personas.fighter import Fighter
 from personas.genome import Genome
+from personas.persona import Persona
 from soak.epochs import EpochChange, start_epoch
 from soak.lab.ab import Arm, Experiment
 from soak.lab.ab_report import compare
@@ -15,7 +15,7 @@ from soak.opponents.stock import SIMPLE
 from soak.workers import Bout, open_pool
 
 CHEAP = "--against", SIMPLE[0].name, "--rounds", 1, "--jobs", 1, "--seed", 5
-HOPELESS = Fighter(SIMPLE[1].genome.replace({"gun": "head-on", "power": 0.1}), name="hopeless")
+HOPELESS = Persona(SIMPLE[1].genome.replace({"gun": "head-on", "power": 0.1}), name="hopeless")
 
 
 @pytest.fixture(scope="module")
@@ -24,17 +24,17 @@ def pool():
         yield pool
 
 
-def run(pool, fighters, baseline, **design):
+def run(pool, personas, baseline, **design):
     opponents = [persona_opponent(opponent, rounds=2) for opponent in SIMPLE[:2]]
-    design = Design(comparisons=len(fighters), **design)
-    experiment = Experiment([Arm(fighter) for fighter in fighters], Arm(baseline), opponents, design, seed=1)
+    design = Design(comparisons=len(personas), **design)
+    experiment = Experiment([Arm(persona) for persona in personas], Arm(baseline), opponents, design, seed=1)
     list(experiment.run(pool))
     return [compare(experiment, arm) for arm in experiment.arms]
 
 
 def test_a_large_difference_is_decided_early_and_swapping_the_arms_mirrors_it(pool):
-    (forward,) = run(pool, [Fighter(Genome())], HOPELESS)
-    (backward,) = run(pool, [HOPELESS], Fighter(Genome()))
+    (forward,) = run(pool, [Persona(Genome())], HOPELESS)
+    (backward,) = run(pool, [HOPELESS], Persona(Genome()))
     assert (forward.verdict, backward.verdict, forward.stopped) == ("better", "worse", "decided")
     assert forward.battles < 100
     assert (forward.low, forward.high, forward.mde) == (-backward.high, -backward.low, backward.mde)
@@ -43,7 +43,7 @@ def test_a_large_difference_is_decided_early_and_swapping_the_arms_mirrors_it(po
 
 
 def test_each_arm_of_a_sweep_stops_by_itself_with_the_battles_it_would_have_had_alone(pool):
-    twin = Fighter(HOPELESS.genome.replace({"power": 0.5}))
+    twin = Persona(HOPELESS.genome.replace({"power": 0.5}))
     same, close = run(pool, [HOPELESS, twin], HOPELESS, resolution=0.001, cap=60)
     (alone,) = run(pool, [twin], HOPELESS, battles=close.battles)
     assert (same.battles, same.took_effect, close.took_effect) == (30, False, True)

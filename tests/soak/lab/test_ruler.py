@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import brentq
 
+from personas.game.recording import SHOT, TICK, Recording, Round
+from personas.game.rules import BAND_NAMES
+from personas.game.setup import Setup
 from personas.genome import GENES, Genome
-from personas.rules import BAND_NAMES
-from personas.setup import Setup
 from soak.lab.gun_bench import GunBench
 from soak.lab.intercept import SPEEDS, TRUTH, find_truth
-from soak.lab.recording import SHOT, TICK, Recording, Round
 from tests.soak.lab.tracks import as_bytes, messages, weaving, write
 
 GUNS = GENES["gun"].choices

@@ -5,7 +5,7 @@ import signal
 import sys
 from pathlib import Path
 
-from soak.battle import MAX_ROUNDS
+from personas.game.battle import MAX_ROUNDS
 from soak.opponents.stock import SIMPLE
 from soak.workers import Bout
 

@@ -7,8 +7,8 @@ import pytest
 
 from personas import version
 from personas.errors import PersonasError
-from personas.fighter import Fighter
 from personas.genome import Genome
+from personas.persona import Persona
 from soak.opponents.stock import SIMPLE
 from soak.workers import open_pool
 from tests.processes import assert_all_end, battle_workers, is_alive, python, wait_until
@@ -46,7 +46,7 @@ def test_workers_never_import_ribs(pool):
 
 @pytest.mark.parametrize(("kind", "cause"), [(Raises, "a bug"), (Dies, "crashed"), (RunsAway, "ran away")])
 def test_a_bad_battle_is_reported_and_the_rest_go_on(pool, kind, cause):
-    culprit = Fighter(Genome({"distance": 321.5}), name="culprit")
+    culprit = Persona(Genome({"distance": 321.5}), name="culprit")
     pool.submit(kind(culprit, SIMPLE[0], 1, seed=987654), "bad")
     for number, bout in enumerate(cheap_bouts(4)):
         pool.submit(bout, number)

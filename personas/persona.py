@@ -11,7 +11,7 @@ from personas.skills import Skill, parse_skill
 
 
 @dataclass(frozen=True)
-class Fighter:
+class Persona:
     genome: Genome
     skill: Skill | float = Skill.STRONG
     name: str = "default"

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 from personas.brain.state import PARTS, active_parts
+from personas.game.battle import Battle, fight
 from personas.genome import Genome
 from personas.version import GOLDEN_DIGEST
-from soak.battle import Battle, fight, golden_digest
+from soak.golden import golden_digest
 from soak.opponents.stock import OPPONENTS, PANEL, UNSEEN
 from soak.workers import Bout, open_pool
-from tests.personas.genomes import fighter
+from tests.personas.genomes import persona
 
 
 def timeless(result):
@@ -27,7 +28,7 @@ def test_the_golden_battle_uses_every_part():
 
 
 def test_a_battle_played_turn_by_turn_is_the_same_battle():
-    pair = fighter(), OPPONENTS["matcher"]
+    pair = persona(), OPPONENTS["matcher"]
     battle = Battle(*pair, rounds=2, seed=5)
     while not battle.over:
         battle.advance()
@@ -36,7 +37,7 @@ def test_a_battle_played_turn_by_turn_is_the_same_battle():
 
 
 def test_one_worker_and_two_give_the_same_results():
-    bouts = [Bout(fighter(), each, 2, seed) for seed, each in enumerate(PANEL)]
+    bouts = [Bout(persona(), each, 2, seed) for seed, each in enumerate(PANEL)]
     here = [timeless(fight(bout.first, bout.second, rounds=2, seed=bout.seed)) for bout in bouts]
     for jobs in 1, 2:
         with open_pool(jobs) as pool:
@@ -45,7 +46,7 @@ def test_one_worker_and_two_give_the_same_results():
 
 def told_next_turn(turn, tamper):
     """Side 0's senses and intent a turn after the world was tampered with, and whether anything hit anything."""
-    battle = Battle(fighter(), OPPONENTS["sentry"], rounds=1, seed=3)
+    battle = Battle(persona(), OPPONENTS["sentry"], rounds=1, seed=3)
     battle.advance(turn)
     battle.release(1)
     battle.arena.intent(1).firepower = 0
@@ -85,7 +86,7 @@ def test_a_brain_cannot_see_what_the_server_hides():
 
 def test_a_brain_is_told_nothing_of_an_enemy_that_its_radar_missed():
     def first_tick_pair(shift):
-        battle = Battle(fighter(), None, rounds=1, seed=3)
+        battle = Battle(persona(), None, rounds=1, seed=3)
         battle.advance()
         first, second = battle.arena.bots
         first.x, first.y, first.radar_direction, second.x, second.y = 400, 300, 0, 100 + shift, 300
@@ -97,7 +98,7 @@ def test_a_brain_is_told_nothing_of_an_enemy_that_its_radar_missed():
 
 
 def test_the_figures_of_a_battle_add_up():
-    result = fight(fighter(mover="heat"), OPPONENTS["oscillator"], rounds=5, seed=1)
+    result = fight(persona(mover="heat"), OPPONENTS["oscillator"], rounds=5, seed=1)
     heat, oscillator = result.sides
     assert result.share == heat.score / (heat.score + oscillator.score)
     assert np.all(np.array(heat.hits_by_band) <= heat.shots_by_band) and heat.hits > 0

@@ -3,10 +3,10 @@
 from math import floor
 from typing import Any, NamedTuple
 
+from personas.game.arena import Arena
+from personas.game.arena import world as kinds
+from personas.game.rules import bullet_damage
 from personas.jit import Record
-from personas.rules import bullet_damage
-from soak.arena import Arena
-from soak.arena import world as kinds
 
 Message = dict[str, Any]
 

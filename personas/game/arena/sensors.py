@@ -1,8 +1,8 @@
 """What the server tells a bot: the only way from the world into a brain."""
 
 from personas import senses as told
+from personas.game.arena.world import BULLET_HIT_BOT, BULLET_HIT_BULLET, FIRED, HIT_BOT
 from personas.jit import Record, kernel
-from soak.arena.world import BULLET_HIT_BOT, BULLET_HIT_BULLET, FIRED, HIT_BOT
 
 
 @kernel

@@ -1,9 +1,11 @@
 """One turn of Tank Royale, as the official server plays it. Each phase ends for both bots before the next begins."""
 
 from personas.dice import roll
-from personas.jit import Record, kernel
-from personas.maths import DEGREES, atan2, clamp
-from personas.rules import (
+from personas.game.arena.bullets import cool_or_fire, fly_bullets, resolve_hits
+from personas.game.arena.geometry import clip_to_walls, heading_vector, normalize, segment_touches_bot
+from personas.game.arena.scoring import score_round
+from personas.game.arena.world import DIED, HIT_BOT, HIT_WALL, SCANNED, add_event, is_alive, is_disabled, is_enabled
+from personas.game.rules import (
     BOT_RADIUS,
     INACTIVITY_DAMAGE,
     MAX_GUN_TURN,
@@ -16,10 +18,8 @@ from personas.rules import (
     next_speed,
     wall_damage,
 )
-from soak.arena.bullets import cool_or_fire, fly_bullets, resolve_hits
-from soak.arena.geometry import clip_to_walls, heading_vector, normalize, segment_touches_bot
-from soak.arena.scoring import score_round
-from soak.arena.world import DIED, HIT_BOT, HIT_WALL, SCANNED, add_event, is_alive, is_disabled, is_enabled
+from personas.jit import Record, kernel
+from personas.maths import DEGREES, atan2, clamp
 
 _START_CELL = 50
 

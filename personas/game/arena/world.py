@@ -1,8 +1,8 @@
 """The state of a duel. Degrees, 0 east, counter-clockwise; sides 0 and 1 are in the server's processing order."""
 
 from personas.dice import DICE
+from personas.game.rules import DISABLED_BELOW, SETUP
 from personas.jit import Record, kernel, record
-from personas.rules import DISABLED_BELOW, SETUP
 from personas.senses import INTENT
 
 # Two guns that fire every other turn along the diagonal of the largest arena keep 644 bullets in flight.

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from personas.errors import PersonasError
-from personas.setup import Setup
-from soak.arena import Arena, messages
-from soak.arena.messages import Message
+from personas.game.arena import Arena, messages
+from personas.game.arena.messages import Message
+from personas.game.setup import Setup
 
 TOLERANCE = 1e-9
 MAX_LINE_BYTES = 1 << 20

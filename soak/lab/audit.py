@@ -12,23 +12,23 @@ from archive_server.client import ArchiveClient
 from archive_server.models import SEED_LIMIT, Entry, EpochSpec
 from archive_server.scorecard import objective_first
 from personas.errors import PersonasError
-from personas.fighter import Fighter
 from personas.genome import Genome
+from personas.persona import Persona
 from personas.roles import CELLS, Behaviour, Cell, Role, role_of
 from personas.skills import Skill
-from soak.epochs import fighter_of, require_alike
+from soak.epochs import persona_of, require_alike
 from soak.opponents.stock import UNSEEN
 from soak.stats import Interval, mean_interval, share_interval
 from soak.who import from_profile
 from soak.workers import Bout, Pool
 
 if TYPE_CHECKING:
-    from soak.battle import BattleResult
+    from personas.game.battle import BattleResult
 
 
 @dataclass(frozen=True)
 class Measured:
-    """A fighter on the panel. Intervals are over blocks, so that the opponents' differences do not widen them."""
+    """A persona on the panel. Intervals are over blocks, so that the opponents' differences do not widen them."""
 
     score: Interval
     role: Role
@@ -85,12 +85,12 @@ class Examiner:
     def __init__(self, spec: EpochSpec, pool: Pool, seed: int) -> None:
         self._spec, self._pool = spec, pool
         self._rng = np.random.default_rng(seed)
-        self.panel = [fighter_of(opponent) for opponent in spec.panel]
+        self.panel = [persona_of(opponent) for opponent in spec.panel]
 
-    def measure(self, fighter: Fighter, role: Role, battles: int) -> Measured:
-        blocks = self._blocks(fighter, self.panel, battles)
+    def measure(self, persona: Persona, role: Role, battles: int) -> Measured:
+        blocks = self._blocks(persona, self.panel, battles)
         taken = [Behaviour(each.sides[0].mean_distance, each.sides[0].mean_power) for block in blocks for each in block]
-        offered = [opponent.offered[fighter.grid_skill] for opponent in self._spec.panel] * len(blocks)
+        offered = [opponent.offered[persona.grid_skill] for opponent in self._spec.panel] * len(blocks)
         preferences = [own.minus(neutral) for own, neutral in zip(taken, offered, strict=True)]
         preference = _mean_behaviour(preferences)
         return Measured(
@@ -101,17 +101,17 @@ class Examiner:
             preference=preference,
         )
 
-    def block_scores(self, fighter: Fighter, opponents: Sequence[Fighter], battles: int) -> list[float]:
-        return [self._score(block) for block in self._blocks(fighter, opponents, battles)]
+    def block_scores(self, persona: Persona, opponents: Sequence[Persona], battles: int) -> list[float]:
+        return [self._score(block) for block in self._blocks(persona, opponents, battles)]
 
-    def lead(self, fighter: Fighter, other: Fighter, opponents: Sequence[Fighter], battles: int) -> Interval:
-        own, theirs = (self.block_scores(each, opponents, battles) for each in (fighter, other))
+    def lead(self, persona: Persona, other: Persona, opponents: Sequence[Persona], battles: int) -> Interval:
+        own, theirs = (self.block_scores(each, opponents, battles) for each in (persona, other))
         return mean_interval(np.subtract(own, theirs))
 
-    def _blocks(self, fighter: Fighter, opponents: Sequence[Fighter], battles: int) -> list[list["BattleResult"]]:
+    def _blocks(self, persona: Persona, opponents: Sequence[Persona], battles: int) -> list[list["BattleResult"]]:
         spec, size = self._spec, len(opponents)
         bouts = (
-            Bout(fighter, opponent, spec.rounds, int(self._rng.integers(SEED_LIMIT, 2 * SEED_LIMIT)), spec.setup)
+            Bout(persona, opponent, spec.rounds, int(self._rng.integers(SEED_LIMIT, 2 * SEED_LIMIT)), spec.setup)
             for _ in range(math.ceil(battles / size))
             for opponent in opponents
         )
@@ -137,19 +137,19 @@ def audit(
     elites = archive.overview(epoch.number).elites
     if not elites:
         raise PersonasError(f"epoch {epoch.number} has no elite to audit yet; run `personas soak`")
-    fighters = {cell: from_profile(archive.profile(elite.persona.id)).fighter for cell, elite in elites.items()}
+    personas = {cell: from_profile(archive.profile(elite.persona.id)).persona for cell, elite in elites.items()}
     examiner, audited = Examiner(epoch.spec, pool, seed), []
-    for number, (cell, fighter) in enumerate(fighters.items(), 1):
-        progress(f"Re-fighting {fighter.name} ({number} of {len(fighters)})")
-        fresh = examiner.measure(fighter, cell.role, battles)
-        unseen = share_interval(examiner.block_scores(fighter, UNSEEN, battles))
+    for number, (cell, persona) in enumerate(personas.items(), 1):
+        progress(f"Re-fighting {persona.name} ({number} of {len(personas)})")
+        fresh = examiner.measure(persona, cell.role, battles)
+        unseen = share_interval(examiner.block_scores(persona, UNSEEN, battles))
         audited.append(AuditedElite(cell, elites[cell], fresh, unseen))
     comparison = None
     strong = [each for each in audited if each.cell.skill == Skill.STRONG]
     if strong and compare_battles:
-        champion = fighters[max(strong, key=lambda each: each.fresh.score.mean).cell]
+        champion = personas[max(strong, key=lambda each: each.fresh.score.mean).cell]
         progress(f"Comparing {champion.name} with the default genome")
-        leads = (examiner.lead(champion, Fighter(Genome()), each, compare_battles) for each in (examiner.panel, UNSEEN))
+        leads = (examiner.lead(champion, Persona(Genome()), each, compare_battles) for each in (examiner.panel, UNSEEN))
         comparison = Comparison(champion.name, *leads)
     return Audit(epoch.number, audited[0].fresh.score.n * len(examiner.panel), audited, comparison)
 

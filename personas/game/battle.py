@@ -1,4 +1,4 @@
-"""Battles between two fighters. A seed and the two of them fix one, bit for bit, on any machine."""
+"""Battles between two personas. A seed and the two of them fix one, bit for bit, on any machine."""
 
 import hashlib
 import time
@@ -10,16 +10,13 @@ import numpy as np
 from personas.brain.brain import Brain
 from personas.brain.state import BRAIN
 from personas.errors import PersonasError
-from personas.fighter import Fighter
-from personas.genome import Genome
+from personas.game.arena import Arena
+from personas.game.arena.messages import total_score
+from personas.game.counts import TALLY
+from personas.game.duel import play
+from personas.game.setup import Setup
 from personas.jit import allocate
-from personas.setup import Setup
-from personas.skills import Skill
-from soak.arena import Arena
-from soak.arena.messages import total_score
-from soak.duel import play
-from soak.opponents.stock import PANEL, UNSEEN
-from soak.tally import TALLY
+from personas.persona import Persona
 
 MAX_ROUNDS = 100_000
 _CLASSIC = Setup()
@@ -74,18 +71,18 @@ def _entropy(counts: list[int]) -> float:
 
 
 class Battle:
-    """A battle that can be played turn by turn. A side with no fighter is driven through `arena.intent(side)`."""
+    """A battle that can be played turn by turn. A side with no persona is driven through `arena.intent(side)`."""
 
     def __init__(
-        self, first: Fighter | None, second: Fighter | None, *, rounds: int = 10, seed: int = 0, setup: Setup = _CLASSIC
+        self, first: Persona | None, second: Persona | None, *, rounds: int = 10, seed: int = 0, setup: Setup = _CLASSIC
     ) -> None:
         if not 1 <= rounds <= MAX_ROUNDS:
             raise PersonasError(f"a battle has from 1 to {MAX_ROUNDS:,} rounds, not {rounds}")
         self.rounds = rounds
         self.arena = Arena(setup, _derive_seed(seed, "arena"))
         self.brains = [
-            None if fighter is None else Brain(fighter, setup, brain_seed(seed, side))
-            for side, fighter in enumerate((first, second))
+            None if persona is None else Brain(persona, setup, brain_seed(seed, side))
+            for side, persona in enumerate((first, second))
         ]
         self._tally = allocate(TALLY)
         self._cpu_seconds = 0.0
@@ -149,7 +146,7 @@ class Battle:
         )
 
 
-def fight(first: Fighter, second: Fighter, *, rounds: int = 10, seed: int = 0, setup: Setup = _CLASSIC) -> BattleResult:
+def fight(first: Persona, second: Persona, *, rounds: int = 10, seed: int = 0, setup: Setup = _CLASSIC) -> BattleResult:
     battle = Battle(first, second, rounds=rounds, seed=seed, setup=setup)
     while not battle.over:
         battle.advance(_TICKS_PER_CALL)
@@ -159,13 +156,3 @@ def fight(first: Fighter, second: Fighter, *, rounds: int = 10, seed: int = 0, s
 def warm_up() -> None:
     """Loads the kernels, compiling them if this is the first time."""
     Battle(None, None).advance()
-
-
-def golden_digest() -> str:
-    """The hash of a short battle against every opponent, which between them use every part, at each skill in turn."""
-    skills = list(Skill)
-    digests = [
-        fight(Fighter(Genome(), skills[-1 - number % len(skills)]), opponent, rounds=1, seed=number).digest
-        for number, opponent in enumerate(PANEL + UNSEEN)
-    ]
-    return hashlib.sha256(" ".join(digests).encode()).hexdigest()[:16]

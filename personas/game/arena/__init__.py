@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
+from personas.game.arena.turn import advance
+from personas.game.arena.world import WORLD
+from personas.game.setup import Setup
 from personas.jit import Array, Record, allocate, by_attribute, entry
-from personas.setup import Setup
-from soak.arena.turn import advance
-from soak.arena.world import WORLD
 
 # In the order of INTENT's fields, with what an omitted or null field means.
 WIRE_INTENT = {

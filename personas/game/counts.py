@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from personas.game.arena.world import BULLET_HIT_BOT, FIRED, HIT_WALL, is_alive
+from personas.game.rules import BANDS, band_of
 from personas.jit import Record, kernel, record
 from personas.maths import length, sign
-from personas.rules import BANDS, band_of
-from soak.arena.world import BULLET_HIT_BOT, FIRED, HIT_WALL, is_alive
 
 _LONGEST_RUN = 128  # turns between reversals; longer runs share the last count
 _DIGEST_PRIME = np.uint64(0x100000001B3)

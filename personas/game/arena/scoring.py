@@ -1,8 +1,8 @@
 """The score of a round, added to the battle's when the round ends."""
 
+from personas.game.arena.world import is_alive
+from personas.game.rules import RAM_DAMAGE
 from personas.jit import Record, kernel
-from personas.rules import RAM_DAMAGE
-from soak.arena.world import is_alive
 
 
 @kernel

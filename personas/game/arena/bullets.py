@@ -1,10 +1,18 @@
 """Bullets: firing, flight and hits."""
 
+from personas.game.arena.geometry import bullets_cross, heading_vector, normalize, segment_touches_bot
+from personas.game.arena.world import (
+    BULLET_HIT_BOT,
+    BULLET_HIT_BULLET,
+    BULLET_HIT_WALL,
+    FIRED,
+    add_event,
+    is_alive,
+    is_enabled,
+)
+from personas.game.rules import ENERGY_PER_POWER_HIT, MAX_POWER, MIN_POWER, bullet_damage, bullet_speed, gun_heat_after
 from personas.jit import Record, kernel
 from personas.maths import DEGREES, atan2, length
-from personas.rules import ENERGY_PER_POWER_HIT, MAX_POWER, MIN_POWER, bullet_damage, bullet_speed, gun_heat_after
-from soak.arena.geometry import bullets_cross, heading_vector, normalize, segment_touches_bot
-from soak.arena.world import BULLET_HIT_BOT, BULLET_HIT_BULLET, BULLET_HIT_WALL, FIRED, add_event, is_alive, is_enabled
 
 # A segment is under 20 long and a bot's radius is 18.
 _OUT_OF_REACH = 40.0

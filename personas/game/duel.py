@@ -1,10 +1,10 @@
 """The compiled loop of a battle: the arena steps, and each brain is told what it may know and answers."""
 
 from personas.brain.think import think
+from personas.game.arena.sensors import tell
+from personas.game.arena.turn import advance
+from personas.game.counts import count_turn
 from personas.jit import Array, entry
-from soak.arena.telling import tell
-from soak.arena.turn import advance
-from soak.tally import count_turn
 
 
 @entry

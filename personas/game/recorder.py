@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Self
 
 from personas.files import require_free
-from personas.setup import Setup
-from soak import wire
-from soak.arena import Arena, messages
-from soak.arena.messages import Message
-from soak.battle import Battle
+from personas.game import protocol
+from personas.game.arena import Arena, messages
+from personas.game.arena.messages import Message
+from personas.game.battle import Battle
+from personas.game.setup import Setup
 
 SUFFIX = ".battle.gz"
 
@@ -61,7 +61,7 @@ class Recorder:
         about = {"authors": ["Personas"], "countryCodes": [], "gameTypes": [], "isDroid": False}
         self._put(
             "GameStartedEventForObserver",
-            gameSetup=wire.game_setup(self._setup, self._rounds),
+            gameSetup=protocol.game_setup(self._setup, self._rounds),
             participants=[identity | about for identity in self._identities],
         )
         return self
@@ -73,9 +73,9 @@ class Recorder:
 
     def write(self, battle: Battle) -> None:
         arena = battle.arena
-        self._put(**wire.observer_tick(arena, self._identities, self.colours))
+        self._put(**protocol.observer_tick(arena, self._identities, self.colours))
         if battle.round_over:
-            self._put("RoundEndedEventForObserver", **wire.clock(arena), results=self._results(arena))
+            self._put("RoundEndedEventForObserver", **protocol.clock(arena), results=self._results(arena))
         if battle.over:
             self._put("GameEndedEventForObserver", numberOfRounds=self._rounds, results=self._results(arena))
             self._finished = True

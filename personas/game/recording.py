@@ -15,8 +15,8 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic.alias_generators import to_camel
 
 from personas.errors import PersonasError
-from personas.rules import BOT_RADIUS
-from personas.setup import LIMITS, Setup
+from personas.game.rules import BOT_RADIUS
+from personas.game.setup import LIMITS, Setup
 
 MAX_LINE_BYTES = 4 * 2**20
 MAX_LINE_VALUES = 200_000

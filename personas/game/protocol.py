@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from personas.setup import Setup
-from soak.arena import Arena, messages
-from soak.arena.messages import Message
+from personas.game.arena import Arena, messages
+from personas.game.arena.messages import Message
+from personas.game.setup import Setup
 
 # Each side's colours, under the protocol's names: {"bodyColor": "#00C800", ...}.
 Colours = Sequence[Mapping[str, str]]

@@ -1,8 +1,8 @@
 """The server's geometry. Ties are decided by the last bit, so the order of the arithmetic is the server's."""
 
+from personas.game.rules import BOT_RADIUS
 from personas.jit import Record, kernel
 from personas.maths import RADIANS, cos_sin
-from personas.rules import BOT_RADIUS
 
 
 @kernel

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from personas.errors import PersonasError
-from soak.lab.recording import MAX_LINE_BYTES, Recording, find_recordings
+from personas.game.recording import MAX_LINE_BYTES, Recording, find_recordings
 from tests.soak.lab.tracks import as_bytes, messages, straight, write
 
 SOUND = as_bytes(messages(turns=20, rounds=3))
