@@ -1,109 +1,118 @@
 """A disk cache for compiled kernels that is never stale.
 
-numba checks only the file that defines a function, so it keeps serving a caller whose callee was edited. Here the key
-is a hash of that file and of every project file that it imports, however indirectly.
+numba checks only the file that defines a function, so it keeps serving a caller whose callee was edited. Here a kernel
+is filed under a hash of its code and of every value and kernel that it names, however indirectly. How those were
+imported makes no difference, and an edit to anything else costs no compile.
 """
 
-import ast
 import contextlib
+import dis
 import hashlib
-import inspect
 import os
 import pickle
+import shutil
 import sys
-from collections.abc import Callable, Iterator
+import tempfile
+import time
 from functools import cache
 from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-import numba
 import numpy as np
-from numba.core import caching, config
-from numba.misc.appdirs import user_cache_dir
+from platformdirs import user_cache_path
+
+_KEPT_SECONDS = 14 * 24 * 3600  # since the last use, so that checkouts which share a cache do not evict each other
+_LIBRARIES = {"builtins", "llvmlite", "math", "numba", "numpy"}  # known by their versions
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("PERSONAS_CACHE") or user_cache_dir("personas", appauthor=False))
+    return Path(os.environ.get("PERSONAS_CACHE") or user_cache_path("personas", appauthor=False))
 
 
-def _imported_names(source: bytes) -> Iterator[str]:
-    for node in ast.parse(source).body:
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield str(node.module)
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+def digest(*values: object) -> str:
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:32]
 
 
-@cache
-def _read_module(file: Path, root: Path, packages: frozenset[str]) -> tuple[bytes, list[Path]]:
-    source = file.read_bytes()
-    stems = [root.joinpath(*name.split(".")) for name in _imported_names(source) if name.split(".")[0] in packages]
-    paths = [path for stem in stems for path in (stem.with_suffix(".py"), stem / "__init__.py")]
-    # Matching the listing keeps the class `Brain` from naming brain.py where file names ignore case.
-    return source, [path for path in paths if path.is_file() and path.name in os.listdir(path.parent)]
+def fingerprint(value: Any, names: tuple[str, ...] = (), within: tuple[object, ...] = ()) -> object:
+    """All that compiled code can take from a value. `names` are the attributes that it may ask for."""
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.shape, value.strides, digest(value.tobytes())
+    if isinstance(value, tuple):
+        return type(value).__name__, getattr(value, "_fields", ()), [fingerprint(item, names, within) for item in value]
+    value = getattr(value, "py_func", value)
+    if not isinstance(value, FunctionType | ModuleType | type):
+        return repr(value)
+    home = value.__name__ if isinstance(value, ModuleType) else value.__module__
+    if home.partition(".")[0] in _LIBRARIES or value in within:
+        return home, value.__name__
+    if isinstance(value, FunctionType):
+        return _function_fingerprint(value)
+    return [fingerprint(getattr(value, name, None), names, (*within, value)) for name in names]
 
 
-def source_hash(function: Callable[..., Any]) -> str:
-    file = Path(inspect.getfile(function))
-    module = function.__module__.split(".")
-    root = file.parents[len(module) - (file.name != "__init__.py")]
-    packages = frozenset({module[0], "personas", "soak"})
-    sources: dict[Path, bytes] = {}
-    pending = [file]
-    while pending:
-        path = pending.pop()
-        if path not in sources:
-            sources[path], imported = _read_module(path, root, packages)
-            pending += imported
-    digest = hashlib.sha256(repr((numba.__version__, np.__version__, config.BOUNDSCHECK)).encode())
-    for path in sorted(sources):
-        digest.update(hashlib.sha256(sources[path]).digest())
-    return digest.hexdigest()[:20]
-
-
-class _Locator(caching._CacheLocator):
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._hash = source_hash(function)
-
-    @classmethod
-    def from_function(cls, py_func: Callable[..., Any], py_file: str) -> "_Locator":
-        return cls(py_func)
-
-    def get_cache_path(self) -> str:
-        return str(cache_folder() / "kernels" / self._hash)
-
-    def get_source_stamp(self) -> str:
-        return self._hash
-
-    def get_disambiguator(self) -> str:
-        return "kernel"
-
-
-class _Storage(caching.CompileResultCacheImpl):
-    _locator_classes = [_Locator]  # noqa: RUF012
-
-
-class KernelCache(caching.FunctionCache):
-    _impl_class = _Storage
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            compiled = super().load_overload(sig, target_context)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            compiled = None
-            with contextlib.suppress(OSError):
-                self.flush()  # or a damaged index would stop the new code from being saved
-        if compiled is None:
-            _announce_compile()
-        return compiled
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        # A full or read-only disk costs the next start a compile; it must not cost this one its run.
-        with contextlib.suppress(OSError):
-            super().save_overload(sig, data)
+def _nested(code: CodeType) -> list[CodeType]:
+    return [code, *(each for inner in code.co_consts if isinstance(inner, CodeType) for each in _nested(inner))]
 
 
 @cache
-def _announce_compile() -> None:
-    print("Compiling the battle kernels, which takes about a minute. Later starts reuse them.", file=sys.stderr)
+def _function_fingerprint(function: FunctionType) -> str:
+    codes = _nested(function.__code__)
+    names = tuple(name for code in codes for name in code.co_names)
+    steps = [step for code in codes for step in dis.get_instructions(code)]
+    values = [function.__globals__.get(step.argval) for step in steps if step.opname == "LOAD_GLOBAL"]
+    values += [cell.cell_contents for cell in function.__closure__ or ()]
+    values += [function.__defaults__, *vars(function).values()]
+    return digest(
+        function.__module__,
+        function.__qualname__,
+        [(code.co_code, code.co_argcount, code.co_varnames) for code in codes],
+        [constant for code in codes for constant in code.co_consts if not isinstance(constant, CodeType)],
+        names,
+        [fingerprint(value, names) for value in values],
+    )
+
+
+def load(key: str) -> Any:
+    """None if it is missing or damaged."""
+    path = cache_folder() / "kernels" / key
+    try:
+        content = path.read_bytes()
+    except OSError:
+        return None
+    with contextlib.suppress(OSError):
+        path.touch()
+    return pickle.loads(content[32:]) if content[:32] == hashlib.sha256(content[32:]).digest() else None
+
+
+def save(key: str, value: object) -> None:
+    """A full or read-only disk costs the next start a compile; it must not cost this one its run."""
+    folder, content = cache_folder() / "kernels", pickle.dumps(value)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
+            file.write(hashlib.sha256(content).digest() + content)
+        os.replace(file.name, folder / key)
+        _prune(folder)
+    except OSError as error:
+        _say_once(
+            f"The compiled kernels cannot be kept in {folder} ({error.strerror}), so every start compiles them. "
+            "Set PERSONAS_CACHE to a folder that can be written."
+        )
+
+
+@cache
+def _prune(folder: Path) -> None:
+    for path in folder.iterdir():
+        with contextlib.suppress(OSError):  # another process may be pruning too
+            if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def announce_compile() -> None:
+    _say_once("Compiling the battle kernels, which takes up to half a minute.")
+
+
+@cache
+def _say_once(message: str) -> None:
+    print(message, file=sys.stderr)

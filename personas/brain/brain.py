@@ -11,10 +11,15 @@ from personas.brain.think import think
 from personas.brain.waves import FEATURE_HELP
 from personas.game.setup import Setup
 from personas.genome import GENES, Genome
-from personas.jit import Record, allocate, by_attribute
+from personas.jit import Array, Record, allocate, by_attribute, entry
 from personas.maths import RADIANS
 from personas.persona import Persona
 from personas.skills import handicap_at
+
+
+@entry
+def _think(brains: Array) -> None:
+    think(brains[0])
 
 
 @lru_cache(maxsize=256)
@@ -65,7 +70,7 @@ class Brain:
 
     def think(self) -> Record:
         """This turn's intent. The same record is overwritten next turn."""
-        think(self.array)
+        _think(self.array)
         return self._intent
 
     def view(self) -> BrainView:

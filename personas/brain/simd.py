@@ -2,25 +2,13 @@
 
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
-from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
 
-from personas.jit import Array
+from personas.jit import Array, compiled_as
 
 LANES = 128
 _WIDTH = 32  # lanes at a time; LLVM splits or joins them to suit the processor
-
-
-def keep_nearest(keys: Array, query: Array, features: Array, tag: int, filled: int) -> None:
-    """Lowers each of the first `filled` keys to (Manhattan distance << 16 | tag). Kernels run `_emit` instead.
-
-    `features` is a field of a record, so that its number of rows is known when compiling.
-    """
-    distances = np.abs(features.astype(np.int32) - query[: len(features), None]).sum(axis=0)
-    keys[:filled] = np.minimum(keys, distances << 16 | tag)[:filled]
 
 
 def _emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
@@ -56,11 +44,14 @@ def _emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(builder.select(better, new, old), at(keys, lane, words), align=1)
 
 
-@intrinsic
-def _vectorised(typing: Any, keys: Any, query: Any, features: Any, tag: Any, filled: Any) -> Any:
-    return types.void(keys, query, features, types.int64, types.int64), _emit
+@compiled_as(_emit)
+def keep_nearest(keys: Array, query: Array, features: Array, tag: int, filled: int) -> None:
+    """Lowers each of the first `filled` keys to (Manhattan distance << 16 | tag).
 
-
-@overload(keep_nearest, inline="always", strict=False)
-def _compiled(keys: Any, query: Any, features: Any, tag: Any, filled: Any) -> Any:
-    return lambda keys, query, features, tag, filled: _vectorised(keys, query, features, tag, filled)
+    `features` is a field of a record, so that its number of rows is known when compiling.
+    """
+    for lane in range(filled):
+        distance = 0
+        for row in range(len(features)):
+            distance += abs(int(features[row, lane]) - int(query[row]))
+        keys[lane] = min(keys[lane], distance << 16 | tag)

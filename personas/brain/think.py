@@ -9,13 +9,12 @@ from personas.brain.policy import adapt
 from personas.brain.tracking.perception import perceive
 from personas.brain.tracking.radar import is_lost, patrol, sweep_radar
 from personas.brain.tracking.threats import track_threats
-from personas.jit import Array, entry
+from personas.jit import Record, kernel
 from personas.maths import clamp
 
 
-@entry
-def think(brains: Array) -> None:
-    brain = brains[0]
+@kernel
+def think(brain: Record) -> None:
     intent = brain.intent
     intent.target_speed = intent.turn_rate = intent.gun_turn_rate = intent.firepower = 0.0
     perceive(brain)

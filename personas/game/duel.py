@@ -20,5 +20,5 @@ def play(worlds: Array, tallies: Array, first: Array, second: Array, rounds: int
             brains = second if side else first
             if len(brains):
                 tell(world, side, brains[0].senses)
-                think(brains)
+                think(brains[0])
                 world.bots[side].intent = brains[0].intent

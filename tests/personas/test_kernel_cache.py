@@ -1,13 +1,14 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 SOURCES = {
     "__init__.py": "",
     "constants.py": "OFFSET = 100\n",
     "callee.py": (
-        "from personas.jit import kernel\nfrom toy.constants import OFFSET\n\n"
+        "from personas.jit import kernel\nfrom .constants import OFFSET\n\n"
         "@kernel\ndef scale(x):\n    return 2 * x + OFFSET\n"
     ),
     "caller.py": (
@@ -16,12 +17,15 @@ SOURCES = {
 }
 
 
-def run_toy(cache="cache"):
-    """Its answer, and whether it had to compile."""
+def start_toy(cache="cache"):
     command = [sys.executable, "-B", "-c", "from toy.caller import run; print(run(1))"]
-    ran = subprocess.run(
-        command, env=os.environ | {"PERSONAS_CACHE": cache}, capture_output=True, text=True, check=True
-    )
+    return subprocess.run(command, env=os.environ | {"PERSONAS_CACHE": cache}, capture_output=True, text=True)
+
+
+def run_toy():
+    """Its answer, and whether it had to compile."""
+    ran = start_toy()
+    assert ran.returncode == 0, ran.stderr
     return int(ran.stdout), "Compiling" in ran.stderr
 
 
@@ -47,18 +51,44 @@ def test_an_edited_callee_is_never_served_stale():
     assert run_toy() == (103, True)
     edit("constants.py", "100", "200")
     assert run_toy() == (203, True)
+    edit("callee.py", "@kernel", "UNUSED = 1  # which no kernel names\n\n@kernel")
+    assert run_toy() == (203, False)
+
+
+def test_an_edit_translates_only_the_kernels_that_it_reaches():
+    write_toy()
+    run_toy()
+    edit("caller.py", "scale(x)", "scale(x) + 1")
+    assert run_toy() == (103, True)
+    assert [len(list(Path("cache/kernels").glob(name))) for name in ("scale-*", "run-*")] == [1, 2]
+
+
+def test_only_what_has_long_been_unused_is_pruned():
+    write_toy()
+    run_toy()
+    stale, recent, old_release = (Path("cache/kernels", name) for name in ("stale", "recent", "old/play.nbi"))
+    old_release.parent.mkdir()
+    for path in stale, recent, old_release:
+        path.touch()
+    month_ago = time.time() - 30 * 24 * 3600
+    for path in set(Path("cache/kernels").rglob("*")) - {recent}:
+        os.utime(path, (month_ago, month_ago))
+    edit("caller.py", "scale(x)", "scale(x) + 1")
+    run_toy()
+    assert sorted(path.name.split("-")[0] for path in Path("cache/kernels").rglob("*")) == ["recent", "run", "scale"]
 
 
 def test_a_cache_that_cannot_be_written_costs_only_a_compile():
     write_toy()
     Path("blocked").write_text("a file, where the folder should be")
-    assert run_toy("blocked") == (102, True)
+    ran = start_toy("blocked")
+    assert ran.stdout == "102\n" and "every start compiles" in ran.stderr and "reuse" not in ran.stderr
 
 
 def test_a_damaged_cache_is_compiled_again():
     write_toy()
     run_toy()
-    for path in Path("cache").rglob("*.nb?"):
+    for path in Path("cache/kernels").iterdir():
         path.write_bytes(path.read_bytes()[:40])
     assert run_toy() == (102, True)
     assert run_toy() == (102, False)

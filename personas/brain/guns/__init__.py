@@ -13,7 +13,7 @@ from personas.jit import switch
 
 GUNS = (KNN, ANTI_SURFER, GUESS_FACTOR, NEURAL, PATTERN, LEAD_GRID, SPIKING, SCATTER, CIRCULAR, LINEAR, HEAD_ON)
 
-aim_with = switch([gun.aim for gun in GUNS])
+aim_with = switch([gun.aim for gun in GUNS], float)
 opine_with = switch([gun.opine for gun in GUNS])
 learn_with = switch([gun.learn for gun in GUNS])
 watch_with = switch([gun.watch for gun in GUNS])
