@@ -99,7 +99,7 @@ class Battle:
     def advance(self, ticks: int = 1) -> None:
         """Plays that many ticks, or to the end. A round's turn 1 is a tick like any other."""
         first, second = (_NO_BRAIN if brain is None else brain.array for brain in self.brains)
-        if not play.signatures:  # type: ignore[attr-defined]
+        if not self._cpu_seconds:
             # Loading the kernels is no part of the battle's time.
             play(self.arena.array, self._tally, first, second, self.rounds, 0)
         started = time.thread_time()
