@@ -1,0 +1,27 @@
+import ast
+import re
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+CHECKOUT = Path(__file__).parents[1]
+OURS = {"archive_server", "console", "personas", "soak"}
+
+
+def imported_packages(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield node.module.partition(".")[0]
+
+
+def test_every_imported_library_is_declared():
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
+    requirements = project["dependencies"] + project["optional-dependencies"]["dask"]
+    declared = {re.match(r"[\w-]+", line)[0].replace("-", "_") for line in requirements}
+    imported = {name for ours in OURS for path in (CHECKOUT / ours).rglob("*.py") for name in imported_packages(path)}
+    providers = packages_distributions()
+    libraries = {providers[name][0].replace("-", "_") for name in imported - OURS - sys.stdlib_module_names}
+    assert libraries <= declared
