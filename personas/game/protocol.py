@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from personas.game.arena import Arena, messages
-from personas.game.arena.messages import Message
+from personas.game.arena.messages import Message, clock
 from personas.game.setup import Setup
 
 # Each side's colours, under the protocol's names: {"bodyColor": "#00C800", ...}.
@@ -37,11 +37,6 @@ def game_started(arena: Arena, side: int, name: str, rounds: int) -> Message:
         "gameSetup": game_setup(arena.setup, rounds),
         "type": "GameStartedEventForBot",
     }
-
-
-def clock(arena: Arena) -> Message:
-    world = arena.array[0]
-    return {"roundNumber": int(world["round"]), "turnNumber": int(world["turn"])}
 
 
 def bot_tick(arena: Arena, side: int, colours: Colours) -> Message:

@@ -17,6 +17,7 @@ from websockets.server import ServerProtocol
 
 MAX_MESSAGE_BYTES = 4 * 2**20
 POLL_SECONDS = 0.1
+_SEND_SECONDS = 10.0
 
 # Some client libraries name the server itself as their origin. A page from anywhere else may not join.
 _ORIGINS = [None, re.compile(r"(https?|wss?)://(localhost|127\.0\.0\.1)(:\d+)?")]
@@ -36,7 +37,7 @@ class BotConnection:
 
     def __init__(self, connection: socket.socket, watch: Callable[[], None]) -> None:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        connection.settimeout(10)  # bounds a send to a bot that has stopped reading
+        connection.setblocking(False)  # a timeout would cost one more system call for each send and receive
         self._socket = connection
         self._watch = watch
         self._protocol = ServerProtocol(origins=_ORIGINS, max_size=MAX_MESSAGE_BYTES)
@@ -60,6 +61,11 @@ class BotConnection:
     def receive(self, timeout: float) -> bytes | None:
         """The next message, or None if none came in time."""
         return self._inbox.popleft() if self._wait(lambda: bool(self._inbox), timeout) else None
+
+    @property
+    def has_message(self) -> bool:
+        """Whether one has been read from the socket already."""
+        return bool(self._inbox)
 
     def close(self) -> None:
         with self._socket, suppress(Misbehaved):
@@ -101,11 +107,13 @@ class BotConnection:
         self._flush()
 
     def _flush(self) -> None:
-        if data := b"".join(self._protocol.data_to_send()):
+        data = b"".join(self._protocol.data_to_send())
+        while data:
             try:
-                self._socket.sendall(data)
-            except TimeoutError:
-                raise Misbehaved("stopped reading its messages") from None
+                data = data[self._socket.send(data) :]
+            except BlockingIOError:
+                if not select.select([], [self._socket], [], _SEND_SECONDS)[1]:
+                    raise Misbehaved("stopped reading its messages") from None
             except OSError:
                 raise Disconnected from None
 

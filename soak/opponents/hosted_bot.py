@@ -192,6 +192,8 @@ class HostedBot:
             if "stdErr" in message:
                 self._crashes.read_errors(message["stdErr"])
             intent = message if intent is None else intent | message
+            if timeout and not self._connection.has_message:
+                return intent  # any more are read before the next tick
         # Between rounds, some bots answer in a loop until the next tick comes. Only a flood that goes on is a fault.
         self._floods += 1
         if self._floods >= _MOST_FLOODS_IN_A_ROW:

@@ -36,6 +36,7 @@ class Arena:
         self.setup = setup
         self.ids = ids
         self.array = allocate(WORLD)
+        self.memory = self.array.view("u1").data
         world = self.array[0]
         world["setup"], world["dice"], world["round_over"] = setup.fields, (seed,), True
         self._intents = world["bots"]["intent"]
@@ -59,6 +60,5 @@ class Arena:
 
     def set_intent(self, side: int, message: Mapping[str, Any]) -> None:
         """Replaces the side's whole intent with a BotIntent's."""
-        self._intents[side] = tuple(
-            default if message.get(name) is None else message[name] for name, default in WIRE_INTENT.items()
-        )
+        given = [default if (value := message.get(name)) is None else value for name, default in WIRE_INTENT.items()]
+        self._intents[side] = tuple(given)

@@ -1,7 +1,11 @@
 """The current tick in the official server's JSON shapes."""
 
+from collections.abc import Mapping
 from math import floor
+from struct import Struct
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from personas.game.arena import Arena
 from personas.game.arena import world as kinds
@@ -10,21 +14,6 @@ from personas.jit import Record
 
 Message = dict[str, Any]
 
-_BOT_FIELDS = {
-    "energy": "energy",
-    "x": "x",
-    "y": "y",
-    "direction": "direction",
-    "gunDirection": "gun_direction",
-    "radarDirection": "radar_direction",
-    "radarSweep": "radar_sweep",
-    "speed": "speed",
-    "turnRate": "turn_rate",
-    "gunTurnRate": "gun_turn_rate",
-    "radarTurnRate": "radar_turn_rate",
-    "gunHeat": "gun_heat",
-}
-
 
 class Event(NamedTuple):
     message: Message  # without its turnNumber
@@ -32,55 +21,112 @@ class Event(NamedTuple):
     observed: bool = True
 
 
+class _Fields:
+    """Reads some of a record's fields, under new names, in one call. That costs what numpy takes for one of them."""
+
+    def __init__(self, record: np.dtype, names: Mapping[str, str]) -> None:
+        layout, end = "=", 0
+        self._names = sorted(names, key=lambda name: _offset(record, names[name]))
+        for name in self._names:
+            start, kind = _offset(record, names[name]), record[names[name]]
+            layout += f"{start - end}x" + {"f": "d", "i": "q", "b": "?"}[kind.kind]
+            end = start + kind.itemsize
+        self._unpack = Struct(layout).unpack_from
+
+    def read(self, memory: memoryview, start: int = 0) -> Message:
+        return dict(zip(self._names, self._unpack(memory, start), strict=True))
+
+
+def _offset(record: np.dtype, name: str) -> int:
+    assert record.fields is not None
+    return record.fields[name][1]
+
+
+def _starts(name: str) -> range:
+    """Where each record of one of the world's arrays begins."""
+    start, array = _offset(kinds.WORLD, name), kinds.WORLD[name]
+    return range(start, start + array.itemsize, array.base.itemsize)
+
+
+def _same(*names: str) -> dict[str, str]:
+    return {name: name for name in names}
+
+
+_BOTS, _BULLETS, _EVENTS = _starts("bots"), _starts("bullets"), _starts("events")
+_OWN_BULLET, _OTHER_BULLET = _offset(kinds.EVENT, "bullet"), _offset(kinds.EVENT, "other")
+_CLOCK = _Fields(kinds.WORLD, {"roundNumber": "round", "turnNumber": "turn"})
+_COUNTS = _Fields(kinds.WORLD, _same("bullet_count", "event_count", "round_over"))
+_STATUS = _Fields(kinds.BOT, _same("energy", "scanned_energy", "won_round"))
+_POSE = _Fields(kinds.BOT, _same("x", "y", "direction", "speed"))
+_EVENT = _Fields(kinds.EVENT, _same("kind", "side", "energy", "rammed"))
+_BULLET = _Fields(kinds.BULLET, {"bulletId": "id", "ownerId": "side"} | _same("power", "x", "y", "direction"))
+_STATE = _Fields(
+    kinds.BOT,
+    {
+        **_same("energy", "x", "y", "direction", "speed"),
+        "gunDirection": "gun_direction",
+        "radarDirection": "radar_direction",
+        "radarSweep": "radar_sweep",
+        "turnRate": "turn_rate",
+        "gunTurnRate": "gun_turn_rate",
+        "radarTurnRate": "radar_turn_rate",
+        "gunHeat": "gun_heat",
+    },
+)
+
+
 def _bot(arena: Arena, side: int) -> Record:
-    # Indexing a plain array by name is many times faster than a record's attributes.
     return arena.array[0]["bots"][side]
 
 
+def clock(arena: Arena) -> Message:
+    return _CLOCK.read(arena.memory)
+
+
 def bot_state(arena: Arena, side: int) -> Message:
-    bot = _bot(arena, side)
-    state: Message = {wire: float(bot[field]) for wire, field in _BOT_FIELDS.items()}
-    return state | {"enemyCount": int(_bot(arena, 1 - side)["energy"] >= 0)}
+    state = _STATE.read(arena.memory, _BOTS[side])
+    state["enemyCount"] = int(_STATUS.read(arena.memory, _BOTS[1 - side])["energy"] >= 0)
+    return state
 
 
-def _bullet(arena: Arena, bullet: Record) -> Message:
-    identity = {"bulletId": int(bullet["id"]), "ownerId": arena.ids[bullet["side"]]}
-    return identity | {field: float(bullet[field]) for field in ("power", "x", "y", "direction")}
+def _bullet(arena: Arena, start: int) -> Message:
+    bullet = _BULLET.read(arena.memory, start)
+    bullet["ownerId"] = arena.ids[bullet["ownerId"]]
+    return bullet
 
 
 def bullet_states(arena: Arena) -> list[Message]:
     """Every bullet in flight. A bot is told only of those that it owns."""
-    world = arena.array[0]
-    return [_bullet(arena, bullet) for bullet in world["bullets"][: world["bullet_count"]]]
+    return [_bullet(arena, start) for start in _BULLETS[: _COUNTS.read(arena.memory)["bullet_count"]]]
 
 
-def _translate(arena: Arena, event: Record) -> list[Event]:
-    side = int(event["side"])
+def _translate(arena: Arena, start: int) -> list[Event]:
+    event = _EVENT.read(arena.memory, start)
+    side = event["side"]
     me, other = arena.ids[side], arena.ids[1 - side]
-    enemy = _bot(arena, 1 - side)
-    place = {"x": float(enemy["x"]), "y": float(enemy["y"])}
     message: Message
-    match int(event["kind"]):
+    match event["kind"]:
         case kinds.SCANNED:
-            seen = {"energy": float(_bot(arena, side)["scanned_energy"])} | place
-            seen |= {"direction": float(enemy["direction"]), "speed": float(enemy["speed"])}
-            message = {"type": "ScannedBotEvent", "scannedByBotId": me, "scannedBotId": other, **seen}
+            message = {"type": "ScannedBotEvent", "scannedByBotId": me, "scannedBotId": other}
+            message["energy"] = _STATUS.read(arena.memory, _BOTS[side])["scanned_energy"]
+            message |= _POSE.read(arena.memory, _BOTS[1 - side])
         case kinds.FIRED:
-            message = {"type": "BulletFiredEvent", "bullet": _bullet(arena, event["bullet"])}
+            message = {"type": "BulletFiredEvent", "bullet": _bullet(arena, start + _OWN_BULLET)}
         case kinds.BULLET_HIT_WALL:
-            message = {"type": "BulletHitWallEvent", "bullet": _bullet(arena, event["bullet"])}
+            message = {"type": "BulletHitWallEvent", "bullet": _bullet(arena, start + _OWN_BULLET)}
         case kinds.HIT_WALL:
             message = {"type": "BotHitWallEvent", "victimId": me}
         case kinds.HIT_BOT:
-            message = {"type": "BotHitBotEvent", "victimId": other, "botId": me, "energy": float(event["energy"])}
-            message |= {**place, "rammed": bool(event["rammed"])}
+            enemy = _POSE.read(arena.memory, _BOTS[1 - side])
+            message = {"type": "BotHitBotEvent", "victimId": other, "botId": me, "energy": event["energy"]}
+            message |= {"x": enemy["x"], "y": enemy["y"], "rammed": event["rammed"]}
         case kinds.BULLET_HIT_BOT:
-            bullet = _bullet(arena, event["bullet"])
+            bullet = _bullet(arena, start + _OWN_BULLET)
             message = {"type": "BulletHitBotEvent", "victimId": other, "bullet": bullet}
-            message |= {"damage": bullet_damage(bullet["power"]), "energy": float(event["energy"])}
+            message |= {"damage": bullet_damage(bullet["power"]), "energy": event["energy"]}
             return [Event(message, arena.ids)]
         case kinds.BULLET_HIT_BULLET:
-            pair = _bullet(arena, event["bullet"]), _bullet(arena, event["other"])
+            pair = _bullet(arena, start + _OWN_BULLET), _bullet(arena, start + _OTHER_BULLET)
             return [
                 Event({"type": "BulletHitBulletEvent", "bullet": own, "hitBullet": met}, (own["ownerId"],), observed)
                 for (own, met), observed in ((pair, True), (pair[::-1], False))
@@ -92,10 +138,12 @@ def _translate(arena: Arena, event: Record) -> list[Event]:
 
 def events(arena: Arena) -> list[Event]:
     """This tick's events, in the server's order."""
-    world = arena.array[0]
-    happened = [event for raw in world["events"][: world["event_count"]] for event in _translate(arena, raw)]
-    winners = [arena.ids[side] for side in range(2) if _bot(arena, side)["won_round"]]
-    return happened + [Event({"type": "WonRoundEvent"}, (winner,), observed=False) for winner in winners]
+    counts = _COUNTS.read(arena.memory)
+    happened = [event for start in _EVENTS[: counts["event_count"]] for event in _translate(arena, start)]
+    if counts["round_over"]:
+        winners = [arena.ids[side] for side in range(2) if _STATUS.read(arena.memory, _BOTS[side])["won_round"]]
+        happened += [Event({"type": "WonRoundEvent"}, (winner,), observed=False) for winner in winners]
+    return happened
 
 
 def _exact_total(arena: Arena, side: int) -> float:
