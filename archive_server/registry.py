@@ -104,7 +104,9 @@ def personas_by_id(db: Connection, ids: Iterable[int]) -> dict[int, StoredPerson
 
 
 def genome_of(db: Connection, persona: int) -> GenomeJson:
-    return unpacked(one_value(db, "SELECT genome FROM personas WHERE id = ?", [persona]), _dictionary(db))
+    """With the added genes that its row leaves out."""
+    genome = unpacked(one_value(db, "SELECT genome FROM personas WHERE id = ?", [persona]), _dictionary(db))
+    return genome | {"genes": genome["genes"] | VALUES_BEFORE | genome["genes"]}
 
 
 def latest_genomes(db: Connection, epoch: int, emitter: str, among: int) -> dict[int, GenomeJson]:

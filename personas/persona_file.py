@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from personas.errors import PersonasError, suggestion
+from personas.files import drafting
 from personas.genome import GENES, GENOME_SCHEMA, Genome, find_gene, without_repeats
 from personas.persona import Persona
 from personas.roles import Role
@@ -55,16 +56,26 @@ def load(path: str | Path, defaults: Mapping[str, Any] = {}) -> Persona:
         raise PersonasError(f"{path}: {error}") from None
 
 
+def as_persona(side: object) -> Persona:
+    match side:
+        case Persona():
+            return side
+        case Genome():
+            return Persona(side)
+        case dict():
+            return from_document(side)
+        case str() | Path():
+            return load(side)
+    raise PersonasError(f"a side is a Persona, a Genome, a persona file's path or its contents, not {side!r:.40}")
+
+
 def to_text(persona: Persona) -> str:
     return json.dumps(to_document(persona), indent=2) + "\n"
 
 
-def save(persona: Persona, path: str | Path, *, overwrite: bool = False) -> None:
-    try:
-        with open(path, "w" if overwrite else "x", encoding="utf-8") as file:
-            file.write(to_text(persona))
-    except OSError as error:
-        raise PersonasError(f"{path}: {error.strerror}") from None
+def save(persona: object, path: str | Path, *, overwrite: bool = False) -> None:
+    with drafting(Path(path), lambda _: overwrite) as draft:
+        draft.write_text(to_text(as_persona(persona)), encoding="utf-8")
 
 
 def _fields(document: object) -> dict[str, Any]:
