@@ -18,6 +18,7 @@ from typing import Any
 
 from archive_server.errors import ArchiveError, Gone, Locked, NotFound, Unavailable
 from archive_server.locations import require_file
+from archive_server.upgrades import add_functions
 
 APPLICATION_ID = 0x50525341  # "PRSA"
 BUSY_SECONDS = 20
@@ -241,6 +242,7 @@ def _migrate(db: Connection, path: Path) -> None:
     all_rows(db, "PRAGMA journal_mode = DELETE")
     if _schema_of(db, path) == len(scripts):
         return
+    add_functions(db)
     db.execute("BEGIN IMMEDIATE")
     for script in scripts[_schema_of(db, path) :]:  # again: another process may have been first
         for statement in _statements(script):

@@ -71,7 +71,7 @@ class Genome(Mapping[str, Value]):
 
     @classmethod
     def from_json(cls, document: object) -> "Genome":
-        """A complete genome stays as it was written, whatever genes came later. Any other is the default, changed."""
+        """A genome that was written out stays as it was, whatever genes came later. A short one changes the default."""
         if not isinstance(document, dict) or not isinstance(document.get("genes"), dict):
             raise PersonasError(f'a genome must look like {{"schema": {GENOME_SCHEMA}, "genes": {{"power": 2.0}}}}')
         schema = document.get("schema", GENOME_SCHEMA)
@@ -82,7 +82,8 @@ class Genome(Mapping[str, Value]):
                 f"the genome has schema {schema}, and this release reads {GENOME_SCHEMA}: upgrade Personas"
             )
         genome, given = cls(), _legal(document["genes"])
-        genome._values |= _BEFORE | given if given.keys() >= ORIGINAL_GENES else given
+        written_out = 2 * len(given) > len(ORIGINAL_GENES)
+        genome._values |= _BEFORE | given if written_out else given
         return genome
 
     def to_json(self) -> dict[str, Any]:

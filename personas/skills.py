@@ -37,11 +37,13 @@ class Handicap:
     planning_interval: int  # turns between the mover's chances to change its plan
 
 
-# Straight lines join these points.
+# Straight lines join these points. Most of a warning's worth is in its first turns, so it rises slowly, then fast.
 _DIAL = {
     0.0: Handicap(warning=2.0, aim_noise=24.0, planning_interval=12),
     0.5: Handicap(warning=10.0, aim_noise=12.0, planning_interval=6),
-    0.9: Handicap(warning=30.0, aim_noise=2.0, planning_interval=2),
+    0.8: Handicap(warning=13.0, aim_noise=6.0, planning_interval=4),
+    0.9: Handicap(warning=16.0, aim_noise=3.5, planning_interval=3),
+    0.98: Handicap(warning=30.0, aim_noise=0.7, planning_interval=1),
     1.0: Handicap(warning=inf, aim_noise=0.0, planning_interval=1),
 }
 

@@ -150,9 +150,9 @@ class Supervisor:
         self._first_start = threading.Lock()
         self._compiled = False
 
-    def prove(self, expected: Proof, *, another: bool = False) -> None:
-        """Have a worker ready and proven: with `another`, one more than there was."""
-        self._idle.append(self._proven_worker(expected, another=another))
+    def prove(self, expected: Proof) -> None:
+        """Have a worker ready and proven."""
+        self._idle.append(self._proven_worker(expected))
 
     def run(self, request: Request, expected: Proof | None) -> Reply:
         """The task's reply. It is tried again if its worker is lost. Without `expected`, any brain will do."""
@@ -179,13 +179,13 @@ class Supervisor:
         finally:
             self._dismiss(worker)
 
-    def _proven_worker(self, expected: Proof | None, *, another: bool = False) -> Worker:
+    def _proven_worker(self, expected: Proof | None) -> Worker:
         with self._first_start:  # the first starts alone, so that a cold compile is paid once and not on every core
             if not self._compiled:
-                worker = self._take_worker(expected, another)
+                worker = self._take_worker(expected)
                 self._compiled = True
                 return worker
-        return self._take_worker(expected, another)
+        return self._take_worker(expected)
 
     def _idle_or_new(self, another: bool) -> Worker:
         with self._lock:
@@ -195,9 +195,9 @@ class Supervisor:
             self._everyone.add(worker)
             return worker
 
-    def _take_worker(self, expected: Proof | None, another: bool) -> Worker:
+    def _take_worker(self, expected: Proof | None) -> Worker:
         for _ in range(ATTEMPTS):
-            worker = self._idle_or_new(another)
+            worker = self._idle_or_new(another=False)
             try:
                 shown = worker.proof()
                 (expected or shown).check(shown)

@@ -5,12 +5,15 @@ Beside each lies what its release made of it. Each has two epochs, a pin, change
 
 import gzip
 import json
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from archive_server.client import ArchiveClient
-from archive_server.database import migrations
+from archive_server.models import NewPersona
+from archive_server.packing import packed, unpacked
 from personas.genome import Genome
 from soak.epochs import EpochChange, start_epoch
 from soak.opponents.stock import SIMPLE
@@ -19,10 +22,10 @@ from tests.faults.farm import check_archive
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures" / "archives"
 
 
-@pytest.fixture(params=range(1, len(migrations()) + 1))
+@pytest.fixture(params=sorted(file.stem for file in FIXTURES.glob("schema-*.json")))
 def stored(request):
-    Path("personas.db").write_bytes(gzip.decompress((FIXTURES / f"schema-{request.param}.db.gz").read_bytes()))
-    return json.loads((FIXTURES / f"schema-{request.param}.json").read_text())
+    Path("personas.db").write_bytes(gzip.decompress((FIXTURES / f"{request.param}.db.gz").read_bytes()))
+    return json.loads((FIXTURES / f"{request.param}.json").read_text())
 
 
 def test_it_shows_what_it_showed(stored, cli):
@@ -44,3 +47,29 @@ def test_its_elites_carry_on_into_a_new_epoch(stored):
     with ArchiveClient.open("personas.db") as archive:
         start_epoch(archive, EpochChange(panel=SIMPLE[:1]), jobs=1)
         assert {seed.persona.name for seed in archive.overview().carried} >= stored["elites"].keys()
+
+
+def test_rows_that_share_an_identity_or_met_an_added_gun_all_survive(cli):
+    Path("personas.db").write_bytes(gzip.decompress((FIXTURES / "schema-1.db.gz").read_bytes()))
+    echo = {"echo_gain": 0.5, "rack_echo": "off", "blend_echo": "off"}
+    with closing(sqlite3.connect("personas.db")) as db, db:
+        (dictionary,) = db.execute("SELECT value FROM meta WHERE name = 'genome_dictionary'").fetchone()
+        base = unpacked(db.execute("SELECT genome FROM personas WHERE id = 1").fetchone()[0], dictionary)["genes"]
+        base |= {"gun": "blend", "mover": "spin"}
+        variants = [base | echo, base | {"surf_dive_fear": 0.123}, base | echo | {"blend_echo": "on"}]
+        for number, genes in enumerate(variants, 1):
+            blob = packed({"schema": 1, "genes": genes}, dictionary)
+            db.execute(
+                "UPDATE personas SET genome = ?, hash = printf('%016x', id), skill = 'weak' WHERE id = ?",
+                (blob, number),
+            )
+        db.execute("UPDATE epochs SET spec = json_set(spec, '$.panel[0].genome.genes.echo_gain', 1.0)")
+        (count,) = db.execute("SELECT count(*) FROM personas").fetchone()
+    with ArchiveClient.open("personas.db") as archive:
+        assert archive.pin(NewPersona(genome={"genes": base | {"surf_dive_fear": 0.2}}, skill="weak")).id == 1
+        newest = archive.profile(count)
+        assert archive.pin(NewPersona(genome=newest.genome, skill=newest.persona.skill)).id <= count
+        assert all(Genome.from_json(member.genome) for member in archive.epoch().spec.panel)
+    assert cli("show", 1).status == 0
+    assert cli("show", 2, "--json").json["genome"]["genes"]["surf_dive_fear"] == 0.123
+    assert "echo" in cli("show", 3).error

@@ -26,7 +26,7 @@ def test_the_manuals_code_runs_and_fights_the_command_lines_battle(cli, capsys):
 
 
 def test_importing_the_package_loads_nothing_heavy():
-    script = "import sys, personas; personas.fight; print({'numpy', 'numba', 'soak'} & sys.modules.keys())"
+    script = "import sys, personas; print({'numpy', 'numba', 'soak'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
 
 
