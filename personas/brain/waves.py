@@ -7,7 +7,7 @@ A guess factor here is the sine of the angle off the line of sight, over the lar
 from math import sqrt
 
 from personas.brain.tracking.perception import pose_at
-from personas.game.rules import BOT_RADIUS, MAX_SPEED, bullet_speed
+from personas.game.rules import BODY_HALF_WIDTH, BOT_RADIUS, MAX_SPEED, bullet_speed
 from personas.genes import Gene, number
 from personas.jit import Record, kernel, record
 from personas.maths import clamp, length, rough_asin
@@ -127,7 +127,7 @@ def direction_of(wave: Record, factor: float) -> tuple[float, float]:
 
 @kernel
 def half_width_at(wave: Record, distance: float) -> float:
-    return BOT_RADIUS * wave.speed / (MAX_SPEED * distance)
+    return BODY_HALF_WIDTH * wave.speed / (MAX_SPEED * distance)
 
 
 @kernel

@@ -18,6 +18,11 @@ ENERGY_PER_POWER_HIT = 3.0
 DISABLED_BELOW = 1e-6
 REFERENCE_SPEED = 14.0  # of a bullet of power 2, to which the brain scales leads and hit rates
 
+# A classic export replaces these. As constants, they cost a Tank Royale battle nothing.
+CLASSIC = False
+BODY_REACH = BOT_RADIUS  # from a bot's centre to its furthest point
+BODY_HALF_WIDTH = BOT_RADIUS  # on average over all bearings
+
 SETUP = record(width="f8", height="f8", gun_cooling="f8", inactivity_turns="i8")
 
 BAND_NAMES = ("0-100", "100-200", "200-300", "300-450", "450+")

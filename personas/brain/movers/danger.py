@@ -7,6 +7,7 @@ that it expected us to meet. Dividing by that matters: we only find bullets wher
 
 from math import sqrt
 
+from personas.brain.classic import square_covered
 from personas.brain.learning.neighbours import add_nearest, find, memory_of, remember
 from personas.brain.learning.prediction import extrapolate
 from personas.brain.learning.profile import (
@@ -28,7 +29,7 @@ from personas.brain.movers.viewpoints import VIEWPOINT_COUNT, VIEWPOINTS, add_vi
 from personas.brain.tracking.perception import MEMORY, pose_at
 from personas.brain.tracking.threats import SLOTS, THREATS, is_noticed, threat
 from personas.brain.waves import WAVE, describe, factor_at, factor_scale, launch, radius, weight_genes
-from personas.game.rules import BOT_RADIUS, MAX_SPEED, bullet_speed
+from personas.game.rules import BOT_RADIUS, CLASSIC, MAX_SPEED, bullet_speed
 from personas.genes import Part, number, toggle, whole
 from personas.jit import Array, Record, inlined, kernel, record
 from personas.maths import clamp, length
@@ -112,6 +113,8 @@ def assessment(brain: Record, wave: Record) -> Record:
 def covered(wave: Record, x: float, y: float, near: float, far: float) -> tuple[float, float]:
     """The guess factors on which a bullet between two radii touches a bot at (x, y). Low is above high if none does."""
     dx, dy = x - wave.x, y - wave.y
+    if CLASSIC:
+        return square_covered(wave, dx, dy, near, far, NO_SPAN, -NO_SPAN)
     # The same square root as the caller's, so that the compiler takes it once.
     distance = max(length(dx, dy), sqrt(BOT_RADIUS * BOT_RADIUS + 1.0))
     tangent = sqrt(max(dx * dx + dy * dy - BOT_RADIUS * BOT_RADIUS, 1.0))

@@ -2,7 +2,7 @@
 
 from personas.brain.learning.profile import BINS, BINS_PER_FACTOR, EDGE, factor_bin
 from personas.brain.waves import factor_at, radius
-from personas.game.rules import BOT_RADIUS, bullet_speed
+from personas.game.rules import BOT_RADIUS, CLASSIC, bullet_speed
 from personas.genes import Part, toggle
 from personas.jit import Array, Record, kernel, record
 from personas.maths import RADIANS, clamp, length, rough_cos_sin
@@ -57,7 +57,7 @@ def track_own_bullets(brain: Record) -> bool:
                 and bullet.direction == impact.bullet.direction
                 and bullet.last_turn > brain.turn
             ):
-                bullet.last_turn = brain.turn
+                bullet.last_turn = brain.turn - 1 if CLASSIC else brain.turn  # which tells of it a turn later
                 bullet.version += 1
                 changed = True
     return changed

@@ -2,8 +2,9 @@
 
 from math import sqrt
 
+from personas.brain.classic import braking_run, classic_heading, classic_speed
 from personas.brain.policy import policy_genes
-from personas.game.rules import BOT_RADIUS, MAX_SPEED, max_body_turn, next_speed
+from personas.game.rules import BOT_RADIUS, CLASSIC, MAX_SPEED, max_body_turn, next_speed
 from personas.genes import Part, number
 from personas.jit import Record, inlined, kernel, record
 from personas.maths import DEGREES, RADIANS, clamp, length, sign
@@ -112,10 +113,25 @@ def circle_enemy(brain: Record, way: float, pace: float) -> None:
     drive_along(brain, dx, dy, pace)
 
 
+@kernel
+def _classic_move(setup: Record, body: Record, target_speed: float, turn: float) -> tuple[float, float, float, float]:
+    """The heading and speed of a classic bot's next move, and its target speed: 0 once it must brake for a wall."""
+    cos, sin = classic_heading(body, turn)
+    run = braking_run(classic_speed(body.speed, target_speed))
+    x, y = body.x + cos * run, body.y + sin * run
+    if would_hit_wall(setup, x, y) and _centre_offset(setup, x, y) >= _centre_offset(setup, body.x, body.y):
+        target_speed = 0.0
+    return cos, sin, classic_speed(body.speed, target_speed), target_speed
+
+
 @inlined
 def predict_along(brain: Record, body: Record, dx: float, dy: float) -> None:
     """Moves `body` by one turn at full speed, just as `drive_along` and `avoid_walls` would move the bot."""
     target_speed, turn = steer(body, dx, dy, MAX_SPEED)
+    if CLASSIC:
+        body.cos, body.sin, body.speed, _ = _classic_move(brain.setup, body, target_speed, turn)
+        body.x, body.y = body.x + body.cos * body.speed, body.y + body.sin * body.speed
+        return
     speed = next_speed(body.speed, target_speed)
     x, y = body.x + body.cos * speed, body.y + body.sin * speed
     if would_hit_wall(brain.setup, x, y):
@@ -145,6 +161,10 @@ def _centre_offset(setup: Record, x: float, y: float) -> float:
 def avoid_walls(brain: Record) -> None:
     """Stops dead rather than touch a wall, and notes where this turn's intent will take us."""
     me, intent, setup = brain.me, brain.intent, brain.setup
+    if CLASSIC:
+        cos, sin, speed, intent.target_speed = _classic_move(setup, me, intent.target_speed, intent.turn_rate * RADIANS)
+        brain.next_x, brain.next_y = me.x + cos * speed, me.y + sin * speed
+        return
     speed = next_speed(me.speed, intent.target_speed)
     x, y = me.x + me.cos * speed, me.y + me.sin * speed
     # A bot that starts within the clearance may still leave it.

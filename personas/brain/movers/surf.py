@@ -5,6 +5,7 @@ yields every plan of the form "run this many turns, then stop", down to stopping
 few for the first wave are each followed through the next waves in the same way.
 """
 
+from personas.brain.classic import classic_speed
 from personas.brain.movers.danger import DANGER, assess_waves, assessment, covered, danger_between
 from personas.brain.movers.shadows import OWN_BULLET
 from personas.brain.movers.steering import (
@@ -19,7 +20,7 @@ from personas.brain.movers.steering import (
 )
 from personas.brain.tracking.threats import is_incoming, threat
 from personas.brain.waves import radius
-from personas.game.rules import BOT_RADIUS, MAX_SPEED, bullet_damage
+from personas.game.rules import BODY_REACH, BOT_RADIUS, CLASSIC, MAX_SPEED, bullet_damage
 from personas.genes import Mover, number, toggle, whole
 from personas.jit import Record, inlined, kernel, record
 from personas.maths import length
@@ -54,6 +55,26 @@ def _centre(brain: Record, wave: Record) -> tuple[float, float]:
 
 
 @kernel
+def _brake(brain: Record, wave: Record, stop: Record) -> None:
+    """A classic bot cannot stop dead, so a plan that ends at speed goes on until it is at rest."""
+    body, gap, front = stop.body, 1.0, 0.0
+    while body.speed != 0.0 and gap > 0.0:
+        body.speed = classic_speed(body.speed, 0.0)
+        body.x, body.y = body.x + body.cos * body.speed, body.y + body.sin * body.speed
+        stop.free_turn += 1
+        front = radius(wave, stop.free_turn + 0.5)
+        gap = length(body.x - wave.x, body.y - wave.y) - front
+        if gap < BODY_REACH:
+            low, high = covered(wave, body.x, body.y, front - wave.speed, front)
+            stop.low, stop.high = min(stop.low, low), max(stop.high, high)
+    low, high = covered(wave, body.x, body.y, front, 1e9)
+    stop.low, stop.high = min(stop.low, low), max(stop.high, high)
+    stop.free_turn += 1 + int(gap / wave.speed) if gap > 0.0 else 0
+    chance = danger_between(assessment(brain, wave), stop.low, stop.high) + brain.genes.surf_place_weight
+    stop.cost = chance * bullet_damage(wave.power) * _place_cost(brain, body.x, body.y)
+
+
+@kernel
 def list_stops(brain: Record, stops: Record, wave: Record, start: Record, skip: int) -> int:
     """Fills `stops` with the plans for this wave from `start`, and returns how many there are.
 
@@ -75,7 +96,7 @@ def list_stops(brain: Record, stops: Record, wave: Record, start: Record, skip: 
                     )
                 predict_along(brain, body, dx, dy)
             gap = length(body.x - wave.x, body.y - wave.y) - front
-            if run and gap < BOT_RADIUS:
+            if run and gap < BODY_REACH:
                 passing_low, passing_high = covered(wave, body.x, body.y, front - wave.speed, front)
                 low, high = min(low, passing_low), max(high, passing_high)
             if (run or way > 0.0) and (
@@ -91,6 +112,9 @@ def list_stops(brain: Record, stops: Record, wave: Record, start: Record, skip: 
                 if gap > 0.0:
                     stop.free_turn += 1 + int(gap / wave.speed)
                     stop.body.speed = 0.0
+                    if CLASSIC and body.speed != 0.0:
+                        stop.body.speed, stop.free_turn, stop.low, stop.high = body.speed, turn, low, high
+                        _brake(brain, wave, stop)
             if gap <= 0.0:
                 break
     return count
@@ -211,6 +235,8 @@ def _drive(brain: Record, intent: Record) -> None:
     else:
         dx, dy = orbit_direction(brain, me.x, me.y, -brain.toward_x, -brain.toward_y, surf.next_way, surf.outward)
         drive_along(brain, dx, dy, 0.0)
+        if CLASSIC and abs(me.speed) > 2.0:  # the plan is to brake in a straight line
+            intent.turn_rate = 0.0
 
 
 SURF = Mover(

@@ -5,7 +5,9 @@ from math import inf
 from personas.brain.tracking.perception import pose_at
 from personas.brain.waves import WAVE, describe, factor_at, launch, mark_crossing, radius
 from personas.game.rules import (
+    BODY_REACH,
     BOT_RADIUS,
+    CLASSIC,
     ENERGY_PER_POWER_HIT,
     INACTIVITY_DAMAGE,
     MAX_POWER,
@@ -115,10 +117,14 @@ def _detect_shot(brain: Record) -> None:
     unseen_turns = brain.turn - threats.last_scan - 1
     threats.expected_energy, threats.last_scan = senses.scan.energy, brain.turn
     power = drop - _wall_loss(brain, drop, gun_was_cool)
+    if CLASSIC and senses.hit_bot and abs(power - RAM_DAMAGE) < _SLACK:  # each bot rammed the other
+        return
     if unseen_turns <= 2 and MIN_POWER - _SLACK < power < MAX_POWER + _SLACK:
         origin = pose_at(brain.enemy_track, brain.turn - 1)
         threats.last_power = clamp(power, MIN_POWER, MAX_POWER)
         threats.gun_heat = gun_heat_after(threats.last_power)
+        if CLASSIC:  # a gun cools on the turn that it fires
+            threats.gun_heat -= brain.setup.gun_cooling
         _add_wave(brain, origin.x, origin.y, brain.turn - 1, threats.last_power).real = True
 
 
@@ -178,7 +184,7 @@ def _advance_waves(brain: Record) -> None:
         elif not wave.crossed and flown + 0.5 * wave.speed >= distance:
             mark_crossing(wave, me, distance)
             threats.shots += 1.0
-        wave.spent |= flown - 0.5 * wave.speed > distance + BOT_RADIUS
+        wave.spent |= flown - 0.5 * wave.speed > distance + BODY_REACH
 
 
 @kernel
