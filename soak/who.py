@@ -13,6 +13,7 @@ from personas.errors import PersonasError, suggestion
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import CELLS, Cell, Role
+from soak.opponents.folder import BotFolder
 from soak.opponents.stock import PANEL, UNSEEN
 from soak.roster import starters
 
@@ -32,10 +33,23 @@ class Who:
         )
 
 
+def resolve_opponent(who: str, archive_location: str | Path) -> Persona | BotFolder:
+    """For wherever a battle is fought. A name wins over a folder of that name, which ./name reaches."""
+    word = who.strip()
+    is_name = word.casefold() in _built_in() or cell_named(word) or is_persona_name(word)
+    if word and not is_name and path_of(who).is_dir():
+        return BotFolder.open(path_of(who))
+    return resolve(who, archive_location).persona
+
+
+def _built_in() -> dict[str, Persona]:
+    return {"default": Persona(Genome())} | {each.name.casefold(): each for each in (*PANEL, *UNSEEN)}
+
+
 def resolve(who: str, archive_location: str | Path) -> Who:
     """Opens the archive only for a persona or a cell, and never creates it. A name wins over a file of that name."""
     word = who.strip()
-    built_in = {"default": Persona(Genome())} | {each.name.casefold(): each for each in (*PANEL, *UNSEEN)}
+    built_in = _built_in()
     if word.casefold() in built_in:
         return Who(built_in[word.casefold()])
     if cell := cell_named(word):
@@ -44,6 +58,8 @@ def resolve(who: str, archive_location: str | Path) -> Who:
         with ArchiveClient.open(archive_location) as archive:
             return from_profile(archive.profile(word))
     path = path_of(who)
+    if word and path.is_dir():
+        raise PersonasError(f"{who} is a folder, and this takes a persona; `battle`, `ab` and `spar` take bot folders")
     if word and path.exists():
         loaded = persona_file.load(path)
         return Who(loaded, role=loaded.role)

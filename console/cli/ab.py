@@ -3,7 +3,6 @@
 import secrets
 import time
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -28,13 +27,15 @@ from console.cli.common import (
     print_table,
     say,
 )
+from console.cli.sides import adjusted, note_conduct
 from personas.errors import PersonasError
 from personas.game.setup import Setup
 
 if TYPE_CHECKING:
     from personas.persona import Persona
-    from soak.lab.ab import Experiment, Opponent
+    from soak.lab.ab import Experiment
     from soak.lab.ab_report import Comparison
+    from soak.opponents.bout import Opponent
 
 PROGRESS_SECONDS = 10
 STOP_REASONS = {
@@ -42,6 +43,7 @@ STOP_REASONS = {
     "precise": "a difference of {resolution:g} points would very likely have shown by now",
     "cap": "the cap was reached (--cap raises it)",
     "fixed": "the number was fixed",
+    "None": "it was cut short",
 }
 
 
@@ -50,7 +52,7 @@ def register(app: typer.Typer) -> None:
 
 
 def ab(
-    first: Annotated[str, typer.Argument(metavar="WHO", help="The arm under test.")],
+    first: Annotated[str, typer.Argument(metavar="WHO", help="The arm under test: a persona or a bot folder.")],
     second: Annotated[str | None, typer.Argument(metavar="[WHO]", help="The baseline (default: the same WHO).")] = None,
     settings: SetOption = None,
     skill: SkillOption = None,
@@ -89,39 +91,70 @@ def ab(
     archive: ArchiveOption = DEFAULT_ARCHIVE,
     as_json: JsonOption = False,
 ) -> None:
-    """Compare two personas in battles on paired seeds.
+    """Compare two personas or bots in battles on paired seeds.
 
     The difference is the first's score share minus the second's. The arena is the epoch's, but for the options given.
     """
     from soak.lab.ab import Arm, Experiment
-    from soak.lab.ab_report import compare
     from soak.lab.sequential import Design
-    from soak.who import resolve
+    from soak.opponents.folder import BotFolder
+    from soak.opponents.stock import PANEL
+    from soak.who import resolve_opponent
     from soak.workers import open_pool
 
     if not 0.01 <= resolution <= 100:
         raise PersonasError(f"--resolution must be from 0.01 to 100 points, not {resolution:g}")
     if second is None and not (settings or sweep or skill):
         raise PersonasError("nothing to compare: give a second WHO, --set, --skill or --sweep")
-    subject = resolve(first, archive).persona
-    baseline = subject if second in (None, first) else resolve(str(second), archive).persona
-    arms = [Arm(persona) for persona in _variants(subject, baseline, settings or [], skill, sweep)]
+    subject = resolve_opponent(first, archive)
+    baseline = subject if second in (None, first) else resolve_opponent(str(second), archive)
+    opponents = [resolve_opponent(name, archive) for name in dict.fromkeys(against or [])] or list(PANEL)
+    folders = [each for each in (subject, baseline, *opponents) if isinstance(each, BotFolder)]
+    if folders and scheduler is not None:
+        raise PersonasError(
+            f"the bot folder {folders[0].path} can only be fought on this machine, not with --scheduler"
+        )
+    if isinstance(baseline, BotFolder):  # two versions of a bot have one name
+        baseline = replace(baseline, name=f"{baseline.name} in {second}")
+    if isinstance(subject, BotFolder):
+        arms = [
+            Arm(adjusted(replace(subject, name=f"{subject.name} in {first}"), [sweep] if sweep else settings, skill))
+        ]
+    else:
+        arms = [Arm(persona) for persona in _variants(subject, baseline, settings or [], skill, sweep)]
     setup = changed_arena(_epoch_arena(archive), width, height, gun_cooling, inactivity)
     experiment = Experiment(
         arms,
         Arm(baseline),
-        _opponents(against or [], archive, rounds, on_cluster=scheduler is not None),
+        opponents,
         Design(battles=battles, resolution=resolution / 100, cap=cap, comparisons=len(arms)),
         secrets.randbelow(10**9) if seed is None else seed,
         setup,
+        rounds,
     )
-    with open_pool(jobs, scheduler, warn=note) as pool:
-        noted = time.monotonic()
-        for _ in experiment.run(pool):
-            if time.monotonic() - noted > PROGRESS_SECONDS:
-                noted = time.monotonic()
-                note(_progress(experiment))
+    try:
+        with open_pool(jobs, scheduler, warn=note) as pool:
+            noted = time.monotonic()
+            for _ in experiment.run(pool):
+                if time.monotonic() - noted > PROGRESS_SECONDS:
+                    noted = time.monotonic()
+                    note(_progress(experiment))
+    except PersonasError:
+        if all(len(arm.blocks) > 1 for arm in arms):  # a bot that fails late does not waste the battles before it
+            _report(experiment, resolution, sweep=bool(sweep), as_json=as_json)
+        raise
+    _report(experiment, resolution, sweep=bool(sweep), as_json=as_json)
 
+
+def _report(experiment: "Experiment", resolution: float, *, sweep: bool, as_json: bool) -> None:
+    from soak.lab.ab_report import compare
+
+    arms, setup, rounds = experiment.arms, experiment.setup, experiment.rounds
+    everyone = [*arms, experiment.baseline]
+    for arm in everyone:
+        note_conduct(arm.subject.name, (result for block in arm.blocks for result in block), 0)
+    for index, opponent in enumerate(experiment.opponents):
+        note_conduct(opponent.name, (block[index] for arm in everyone for block in arm.blocks), 1)
     comparisons = [compare(experiment, arm) for arm in arms]
     leader = max(comparisons, key=lambda comparison: (comparison.verdict == "better", comparison.difference))
     if as_json:
@@ -147,8 +180,10 @@ def _epoch_arena(location: str) -> Setup:
 
 
 def _variants(
-    subject: "Persona", baseline: "Persona", settings: list[str], skill: str | None, sweep: str | None
+    subject: "Persona", baseline: "Opponent", settings: list[str], skill: str | None, sweep: str | None
 ) -> list["Persona"]:
+    from personas.persona import Persona
+
     def changed(changes: list[str]) -> "Persona":
         variant = subject.adjusted(changes, skill)
         name = subject.name if skill is None else f"{subject.name} at skill {variant.skill}"
@@ -162,26 +197,11 @@ def _variants(
         raise PersonasError(f"--sweep takes a gene and its values, as in power=1,2,3, not {sweep!r}")
     variants = [changed([*settings, f"{gene.strip()}={value}"]) for value in values]
     distinct = {variant.identity: variant for variant in variants}
-    if same := distinct.pop(baseline.identity, None):
+    if isinstance(baseline, Persona) and (same := distinct.pop(baseline.identity, None)):
         if not distinct:
             raise PersonasError(f"nothing to compare: every value of {gene.strip()} fights as {baseline.name} does")
         note(f"{same.name} is the baseline itself, and is not fought again.")
     return list(distinct.values())
-
-
-def _opponents(names: list[str], archive: str, rounds: int, *, on_cluster: bool) -> list["Opponent"]:
-    from soak.lab.opponents import bot_opponent, persona_opponent
-    from soak.opponents.stock import PANEL
-    from soak.who import resolve
-
-    def opponent(name: str) -> "Opponent":
-        if not Path(name).is_dir():
-            return persona_opponent(resolve(name, archive).persona, rounds)
-        if on_cluster:
-            raise PersonasError(f"the bot folder {name} can only be fought on this machine, not with --scheduler")
-        return bot_opponent(Path(name), rounds)
-
-    return [opponent(name) for name in dict.fromkeys(names)] or [persona_opponent(each, rounds) for each in PANEL]
 
 
 def _points(value: float) -> str:

@@ -24,13 +24,13 @@ from console.cli.common import (
     print_table,
     say,
 )
+from console.cli.sides import adjusted, identity, note_conduct, print_sides, totals
+from console.cli.signals import interrupt, on_stop_signals
 from personas.errors import PersonasError, suggestion
 from personas.game.setup import Setup
 
 if TYPE_CHECKING:
-    from personas.game.battle import Side
     from personas.genes import Gene
-    from personas.persona import Persona
 
 
 def register(app: typer.Typer) -> None:
@@ -56,14 +56,22 @@ def battle(
     """Fight one seeded battle and report how each side did."""
     setup = changed_arena(Setup(), width, height, gun_cooling, inactivity)
 
-    from personas.game.battle import Battle, fight
+    from personas.game.battle import Battle, BattleResult, fight
     from personas.game.recorder import Recorder
-    from soak.who import resolve
+    from personas.persona import Persona
+    from soak.opponents.hosting import fight_hosted
+    from soak.who import resolve_opponent
 
-    first, second = resolve(who, archive).persona, resolve(opponent, archive).persona
-    first = first.adjusted(settings, skill)
+    first = adjusted(resolve_opponent(who, archive), settings, skill)
+    second = resolve_opponent(opponent, archive)
     names = (first.name, second.name)
-    if record:
+    result: BattleResult
+    if not (isinstance(first, Persona) and isinstance(second, Persona)):
+        with on_stop_signals(interrupt):
+            result = fight_hosted(first, second, rounds=rounds, seed=seed, setup=setup, record=record)
+        for index, name in enumerate(names):
+            note_conduct(name, [result], index)
+    elif record:
         recorded = Battle(first, second, rounds=rounds, seed=seed, setup=setup)
         with Recorder(record, names, setup, rounds) as recorder:
             while not recorded.over:
@@ -73,55 +81,21 @@ def battle(
     else:
         result = fight(first, second, rounds=rounds, seed=seed, setup=setup)
 
+    sides = [
+        identity(each) | totals([result], index) | asdict(result.sides[index])
+        for index, each in enumerate((first, second))
+    ]
     if as_json:
-        sides = [_side_report(each, side) for each, side in zip((first, second), result.sides, strict=True)]
         print_json(asdict(result) | {"seed": seed, "sides": sides})
         return
-    at_skill = "" if skill is None else f" at skill {first.skill}"
+    at_skill = "" if skill is None else f" at skill {sides[0]['skill']}"
     say(f"{first.name}{at_skill} took {result.share:.1%} of the score against {second.name}.")
     effort = f"{result.turns:,} turns in {result.cpu_seconds:.2f} CPU s"
     say(f"{rounds:,} rounds, seed {seed}, {effort}, digest {result.digest}.")
     say()
-    columns = [_side_column(side) for side in result.sides]
-    rows = [[label, *(column[label] for column in columns)] for label in columns[0]]
-    print_table(["", *names], [row for row in rows if row[1:] != ["-", "-"]])
+    print_sides(sides)
     say()
     say("One battle is noisy: `personas ab` gives a difference with an interval.")
-
-
-def _side_report(persona: "Persona", side: "Side") -> dict[str, Any]:
-    from personas.game.rules import BAND_NAMES
-
-    bands = zip(BAND_NAMES, side.hits_by_band, side.shots_by_band, strict=True)
-    return {
-        "name": persona.name,
-        "skill": persona.skill,
-        **asdict(side),
-        "shots": side.shots,
-        "hit_rate": side.hits / side.shots if side.shots else None,
-        "hit_rate_by_band": {band: hits / shots if shots else None for band, hits, shots in bands},
-    }
-
-
-def _side_column(side: "Side") -> dict[str, str]:
-    from personas.game.rules import BAND_NAMES
-
-    def rate(hits: int, shots: int) -> str:
-        return f"{hits / shots:.1%} of {shots:,}" if shots else "-"
-
-    bands = zip(BAND_NAMES, side.hits_by_band, side.shots_by_band, strict=True)
-    return {
-        "score": f"{side.score:,}",
-        "rounds won": f"{side.rounds_won:,}",
-        "bullet damage": f"{side.damage:,.0f}",
-        "hit rate": rate(side.hits, side.shots),
-        **{f"  at {band} px": rate(hits, shots) for band, hits, shots in bands},
-        "mean power": f"{side.mean_power:.2f}",
-        "mean distance": f"{side.mean_distance:.0f} px",
-        "wall hits": f"{side.wall_hits:,}",
-        "reversal entropy": f"{side.reversal_entropy:.2f} bits",
-        "a safe tile existed": "-" if side.safe_tile_rate is None else f"{side.safe_tile_rate:.1%}",
-    }
 
 
 def genes(

@@ -1,6 +1,7 @@
 """`personas spar`: a persona against anyone's bot."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,20 +11,27 @@ from console.cli.common import (
     DEFAULT_ARCHIVE,
     MAX_SEED,
     ArchiveOption,
+    GunCoolingOption,
+    HeightOption,
+    InactivityOption,
     JobsOption,
     JsonOption,
     SetOption,
+    SkillOption,
     WhoArgument,
+    WidthOption,
+    changed_arena,
     note,
     print_json,
-    print_table,
     say,
 )
+from console.cli.sides import adjusted, identity, note_conduct, print_sides, show_output, totals
+from console.cli.signals import interrupt, on_stop_signals
 from personas.errors import PersonasError
+from personas.game.setup import Setup
 
 if TYPE_CHECKING:
-    from personas.game.battle import Side
-    from soak.opponents.conduct import Conduct
+    from soak.opponents.bout import Opponent
     from soak.opponents.hosted_bot import Timeouts
     from soak.opponents.hosting import HostedResult
 
@@ -47,11 +55,16 @@ def spar(
         int, typer.Option(min=0, max=MAX_SEED, metavar="S", help="Fixes the starts; battle k has seed S + k - 1.")
     ] = 0,
     settings: SetOption = None,
+    skill: SkillOption = None,
     record: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a .battle.gz; several battles are numbered.")
     ] = None,
     boot_timeout: Annotated[float, typer.Option(min=0.1, max=_DAY, metavar="S", help="Seconds to connect.")] = 60,
     turn_timeout: Annotated[float, typer.Option(min=0.1, max=_DAY, metavar="S", help="Seconds of silence.")] = 10,
+    width: WidthOption = Setup.width,
+    height: HeightOption = Setup.height,
+    gun_cooling: GunCoolingOption = Setup.gun_cooling,
+    inactivity: InactivityOption = Setup.inactivity_turns,
     jobs: JobsOption = None,
     archive: ArchiveOption = DEFAULT_ARCHIVE,
     as_json: JsonOption = False,
@@ -61,27 +74,27 @@ def spar(
         raise PersonasError("give either --bot FOLDER, or --wait and start the bot yourself")
     if record and (record.is_dir() or not record.parent.is_dir()):
         raise PersonasError(f"cannot record to {record}: name a file in a folder that exists")
-
-    from dataclasses import replace
+    setup = changed_arena(Setup(), width, height, gun_cooling, inactivity)
 
     from personas.game.battle import warm_up
     from personas.game.recorder import numbered
     from soak.opponents.folder import BotFolder
     from soak.opponents.hosted_bot import BotFault, HostedBot, Timeouts, awaited, booted
     from soak.opponents.hosting import fight_hosted
-    from soak.who import resolve
+    from soak.who import resolve_opponent
     from soak.workers import usable_cores
 
     folder = BotFolder.open(bot) if bot else None
-    persona = resolve(who, archive).persona
-    persona = replace(persona, genome=persona.genome.with_settings(settings or []))
+    first = adjusted(resolve_opponent(who, archive), settings, skill)
     timeouts = Timeouts(boot=boot_timeout, turn=turn_timeout)
     seeds = [(seed + index) % (MAX_SEED + 1) for index in range(battles)]
     warm_up()
 
     def fight(hosted: HostedBot, index: int) -> "HostedResult":
         path = numbered(record, index + 1) if record and battles > 1 else record
-        fought = fight_hosted(persona, hosted, rounds=rounds, seed=seeds[index], record=path)
+        fought = fight_hosted(
+            first, hosted, rounds=rounds, seed=seeds[index], setup=setup, record=path, timeouts=timeouts
+        )
         if battles > 1:
             note(f"battle {index + 1} of {battles} (seed {seeds[index]}): {fought.share:.1%}")
         return fought
@@ -93,22 +106,17 @@ def spar(
             return fight(hosted, index)
 
     try:
-        if folder:
-            results = _in_parallel(boot_and_fight, battles, jobs or usable_cores(), timeouts)
-        else:
-            with awaited(port, timeouts, lambda url: note(f"Waiting for a bot at {url} (Ctrl-C stops).")) as hosted:
-                results = [fight(hosted, index) for index in range(battles)]
+        with on_stop_signals(interrupt):
+            if folder:
+                results = _in_parallel(boot_and_fight, battles, jobs or usable_cores(), timeouts)
+            else:
+                with awaited(port, timeouts, lambda url: note(f"Waiting for a bot at {url} (Ctrl-C stops).")) as hosted:
+                    results = [fight(hosted, index) for index in range(battles)]
     except BotFault as fault:
-        _show_output("The bot's output ended:", fault.output)
+        show_output("The bot's output ended:", fault.output)
         raise PersonasError(fault.summary) from None
 
-    conduct = [each for result in results for each in result.conduct if each]
-    errors = next((each.errors for each in conduct if each.errors.strip()), "")
-    _show_output("The bot played on after printing errors:", errors.rstrip().splitlines()[-10:])
-    if idle := sum(each.idle for each in conduct):
-        where = f" in {idle} of {battles} battles" if battles > 1 else ""
-        note(f"{conduct[0].name} never moved or fired{where}. Unless it means to sit still, its code is not running.")
-    report = _report(persona.name, results, conduct, seeds)
+    report = _report(first, folder, results, seeds)
     if as_json:
         print_json(report)
     else:
@@ -132,30 +140,14 @@ def _in_parallel(
     return [future.result() for future in futures]
 
 
-def _show_output(heading: str, lines: Sequence[str]) -> None:
-    if lines:
-        note(heading)
-    for line in lines:
-        note(f"  | {line.expandtabs()}")
-
-
-def _totals(name: str, sides: Sequence["Side"]) -> dict[str, Any]:
-    from personas.game.rules import BAND_NAMES
-
-    totals = {key: sum(getattr(side, key) for side in sides) for key in ("score", "rounds_won", "shots", "hits")}
-    by_band = {}
-    for index, band in enumerate(BAND_NAMES):
-        shots = sum(side.shots_by_band[index] for side in sides)
-        by_band[band] = sum(side.hits_by_band[index] for side in sides) / shots if shots else None
-    hit_rate = totals["hits"] / totals["shots"] if totals["shots"] else None
-    return {"name": name, **totals, "hit_rate": hit_rate, "hit_rate_by_band": by_band}
-
-
 def _report(
-    name: str, results: Sequence["HostedResult"], conduct: Sequence["Conduct"], seeds: Sequence[int]
+    first: "Opponent", bot: "Opponent | None", results: Sequence["HostedResult"], seeds: Sequence[int]
 ) -> dict[str, Any]:
     from soak.stats import share_interval
 
+    name = next(each.name for each in reversed(results[0].conduct) if each)  # as it introduced itself
+    note_conduct(first.name, results, 0)
+    conduct = note_conduct(name, results, 1)
     share = share_interval(result.share for result in results)
     return {
         "share": share.mean,
@@ -166,10 +158,11 @@ def _report(
         "slow_turns": sum(each.slow_turns for each in conduct),
         "skipped_turns": sum(each.skipped_turns for each in conduct),
         "idle_battles": sum(each.idle for each in conduct),
-        "persona": _totals(name, [result.sides[0] for result in results]),
-        "bot": _totals(conduct[0].name, [result.sides[1] for result in results]),
+        "persona": identity(first) | totals(results, 0),
+        "bot": (identity(bot) if bot else {}) | {"name": name} | totals(results, 1),
         "battles": [
-            {"seed": seed, "share": result.share, "turns": result.turns, "digest": result.digest}
+            {"seed": seed, "sides": [asdict(side) for side in result.sides]}
+            | {key: getattr(result, key) for key in ("share", "survival", "turns", "digest")}
             for seed, result in zip(seeds, results, strict=True)
         ],
     }
@@ -178,27 +171,13 @@ def _report(
 def _print(report: dict[str, Any]) -> None:
     from soak.stats import Interval
 
-    def percent(rate: float | None) -> str:
-        return "-" if rate is None else f"{rate:.1%}"
-
     persona, bot, battles = report["persona"], report["bot"], len(report["battles"])
     share = Interval(report["share"], report["low"], report["high"], battles).percent()
     say(f"{persona['name']} took {share} of the score against {bot['name']}.")
     fought = f"{battles} battles, 95% interval" if battles > 1 else "One battle (--battles 5 gives an interval)"
     say(f"{fought}; {report['rounds']:,} rounds, {report['turns']:,} turns.")
     say()
-    rows = [
-        [
-            side["name"],
-            *(f"{side[key]:,}" for key in ("score", "rounds_won", "shots")),
-            *map(percent, (side["hit_rate"], *side["hit_rate_by_band"].values())),
-        ]
-        for side in (persona, bot)
-    ]
-    print_table(["", "score", "rounds won", "shots", "hit rate", *persona["hit_rate_by_band"]], rows)
-    if report["skipped_turns"] or report["slow_turns"]:
-        say()
-    if report["skipped_turns"]:
-        say(f"The bot skipped {report['skipped_turns']:,} of {report['turns']:,} turns; its last intent stood.")
+    print_sides([persona, bot])
     if report["slow_turns"]:
+        say()
         say(f"{report['slow_turns']:,} of the bot's answers took over 30 ms, the official server's limit.")

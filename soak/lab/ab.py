@@ -2,28 +2,22 @@
 
 import random
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from personas.game.setup import Setup
 from soak.lab.sequential import Design, Estimate, Stop
+from soak.opponents.bout import Opponent, bout_between
 from soak.workers import Bout, Pool
 
 if TYPE_CHECKING:
     from personas.game.battle import BattleResult
-    from personas.persona import Persona
-
-
-@dataclass(frozen=True)
-class Opponent:
-    name: str
-    bout: Callable[["Persona", int], Bout]  # from an arm and a seed
 
 
 @dataclass
 class Arm:
-    persona: "Persona"
+    subject: Opponent
     blocks: list[list["BattleResult"]] = field(default_factory=list)  # each with one battle for each opponent
     stop: Stop | None = None
 
@@ -36,6 +30,7 @@ class Experiment:
     design: Design
     seed: int
     setup: Setup = field(default_factory=Setup)
+    rounds: int = 10
 
     def run(self, pool: Pool) -> Iterator[None]:
         """Fight until every arm has stopped, yielding after each block. The outcome does not depend on the pool."""
@@ -58,7 +53,7 @@ class Experiment:
                 if arm.stop is None:
                     planned.append(arm)
                     for opponent, seed in zip(self.opponents, seeds, strict=True):
-                        yield replace(opponent.bout(arm.persona, seed), setup=self.setup)
+                        yield bout_between(arm.subject, opponent, self.rounds, seed, self.setup)
 
     def pairs(self, arm: Arm) -> list[list[tuple["BattleResult", "BattleResult"]]]:
         """The arm's battles beside the baseline's, by block and opponent."""

@@ -56,8 +56,8 @@ def compare(experiment: Experiment, arm: Arm) -> Comparison:
     blocks = experiment.pairs(arm)
     same = [mine.digest == theirs.digest for block in blocks for mine, theirs in block]
     return Comparison(
-        first=arm.persona.name,
-        second=experiment.baseline.persona.name,
+        first=arm.subject.name,
+        second=experiment.baseline.subject.name,
         difference=estimate.difference,
         low=estimate.low,
         high=estimate.high,

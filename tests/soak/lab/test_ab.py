@@ -9,7 +9,6 @@ from personas.persona import Persona
 from soak.epochs import EpochChange, start_epoch
 from soak.lab.ab import Arm, Experiment
 from soak.lab.ab_report import compare
-from soak.lab.opponents import persona_opponent
 from soak.lab.sequential import Design
 from soak.opponents.stock import SIMPLE
 from soak.workers import Bout, open_pool
@@ -25,9 +24,8 @@ def pool():
 
 
 def run(pool, personas, baseline, **design):
-    opponents = [persona_opponent(opponent, rounds=2) for opponent in SIMPLE[:2]]
     design = Design(comparisons=len(personas), **design)
-    experiment = Experiment([Arm(persona) for persona in personas], Arm(baseline), opponents, design, seed=1)
+    experiment = Experiment([Arm(persona) for persona in personas], Arm(baseline), SIMPLE[:2], design, seed=1, rounds=2)
     list(experiment.run(pool))
     return [compare(experiment, arm) for arm in experiment.arms]
 

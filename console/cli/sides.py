@@ -1,0 +1,112 @@
+"""What the commands that fight say of the two sides, each a persona or a bot folder."""
+
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+from console.cli.common import note, print_table
+from personas.errors import PersonasError
+
+if TYPE_CHECKING:
+    from personas.game.battle import BattleResult
+    from soak.opponents.bout import Opponent
+    from soak.opponents.conduct import Conduct
+
+Report = dict[str, Any]
+
+_ERROR_LINES = 10
+
+
+def adjusted(opponent: "Opponent", settings: list[str] | None, skill: str | None) -> "Opponent":
+    from personas.persona import Persona
+
+    if isinstance(opponent, Persona):
+        return opponent.adjusted(settings, skill)
+    if settings or skill is not None:
+        raise PersonasError(f"{opponent.path} is a bot folder, which has no genes or skill to change")
+    return opponent
+
+
+def identity(opponent: "Opponent") -> Report:
+    from personas.persona import Persona
+
+    if isinstance(opponent, Persona):
+        return {"name": opponent.name, "skill": opponent.skill}
+    return {"name": opponent.name, "folder": str(opponent.path), "content_hash": opponent.content_hash}
+
+
+def totals(results: Sequence["BattleResult"], index: int) -> Report:
+    """One side's figures over all the battles."""
+    from personas.game.rules import BAND_NAMES
+
+    sides = [result.sides[index] for result in results]
+    counts = ("score", "rounds_won", "damage", "shots", "hits", "wall_hits")
+    report: Report = {key: sum(getattr(side, key) for side in sides) for key in counts}
+    shots, hits = (
+        [sum(band) for band in zip(*(getattr(side, key) for side in sides), strict=True)]
+        for key in ("shots_by_band", "hits_by_band")
+    )
+    return report | {
+        "shots_by_band": shots,
+        "hits_by_band": hits,
+        "hit_rate": sum(hits) / sum(shots) if sum(shots) else None,
+        "hit_rate_by_band": {
+            name: hit / n if n else None for name, hit, n in zip(BAND_NAMES, hits, shots, strict=True)
+        },
+        "mean_power": sum(side.mean_power * side.shots for side in sides) / max(1, sum(shots)),
+        "mean_distance": fmean([side.mean_distance for side in sides], [result.turns for result in results]),
+        "reversal_entropy": fmean(side.reversal_entropy for side in sides),
+        "safe_tile_rate": _mean_of_known(side.safe_tile_rate for side in sides),
+    }
+
+
+def _mean_of_known(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None
+
+
+def print_sides(reports: Sequence[Report]) -> None:
+    columns = [_column(report) for report in reports]
+    rows = [[label, *(column[label] for column in columns)] for label in columns[0]]
+    print_table(["", *(report["name"] for report in reports)], [row for row in rows if row[1:] != ["-", "-"]])
+
+
+def _column(side: Report) -> dict[str, str]:
+    def rate(hits: int, shots: int) -> str:
+        return f"{hits / shots:.1%} of {shots:,}" if shots else "-"
+
+    bands = zip(side["hit_rate_by_band"], side["hits_by_band"], side["shots_by_band"], strict=True)
+    return {
+        "score": f"{side['score']:,}",
+        "rounds won": f"{side['rounds_won']:,}",
+        "bullet damage": f"{side['damage']:,.0f}",
+        "hit rate": rate(side["hits"], side["shots"]),
+        **{f"  at {band} px": rate(hits, shots) for band, hits, shots in bands},
+        "mean power": f"{side['mean_power']:.2f}",
+        "mean distance": f"{side['mean_distance']:.0f} px",
+        "wall hits": f"{side['wall_hits']:,}",
+        "reversal entropy": f"{side['reversal_entropy']:.2f} bits",
+        "a safe tile existed": "-" if side["safe_tile_rate"] is None else f"{side['safe_tile_rate']:.1%}",
+    }
+
+
+def show_output(heading: str, lines: Sequence[str]) -> None:
+    if lines:
+        note(heading)
+    for line in lines:
+        note(f"  | {line.expandtabs()}")
+
+
+def note_conduct(name: str, results: Iterable["BattleResult"], index: int) -> list["Conduct"]:
+    """Says what makes the score of that side doubtful, if it is an outside bot. Returns its conduct in each battle."""
+    from soak.opponents.hosting import HostedResult
+
+    conduct = [each for result in results if isinstance(result, HostedResult) and (each := result.conduct[index])]
+    errors = next((each.errors for each in conduct if each.errors.strip()), "")
+    show_output(f"{name} played on after printing errors:", errors.rstrip().splitlines()[-_ERROR_LINES:])
+    if idle := sum(each.idle for each in conduct):
+        where = f" in {idle} of {len(conduct)} battles" if len(conduct) > 1 else ""
+        note(f"{name} never moved or fired{where}. Unless it means to sit still, its code is not running.")
+    if skipped := sum(each.skipped_turns for each in conduct):
+        note(f"{name} skipped {skipped:,} turn{'' if skipped == 1 else 's'}, on which its last intent stood.")
+    return conduct
