@@ -3,18 +3,14 @@
 from dataclasses import dataclass, field
 from math import atan2, degrees
 
-import numpy as np
-
-from personas.brain.learning.profile import BINS, EDGE
 from personas.brain.tracking.threats import SLOTS
-from personas.game.rules import MAX_SPEED
+from personas.genes import Part
 from personas.jit import Record
 
 Point = tuple[float, float]
-_SLICES = 48
 
 
-@dataclass(frozen=True)
+@dataclass
 class WaveView:
     x: float
     y: float
@@ -35,7 +31,7 @@ class TileView:
     safe: bool
 
 
-@dataclass(frozen=True)
+@dataclass
 class BrainView:
     waves: list[WaveView] = field(default_factory=list)
     tiles: list[TileView] = field(default_factory=list)  # those weighed at the last choice
@@ -46,45 +42,37 @@ class BrainView:
     aim: float | None = None
 
 
-def _wave_view(brain: Record, serial: int) -> WaveView:
-    wave = brain["threats"]["waves"][serial % SLOTS]
-    bearing = degrees(atan2(wave["sight_y"], wave["sight_x"]))
-    edges, danger = [], []
-    assessed = brain["danger"]["waves"][serial % SLOTS]
-    if brain["uses"]["surf"] and assessed["known_serial"] == serial + 1:
-        way = int(wave["way"])
-        slices = np.diff(assessed["danger_below"][:: BINS // _SLICES])[::way]
-        danger = (slices / max(slices.max(), 1e-12)).round(3).tolist()
-        sines = np.linspace(-EDGE, EDGE, _SLICES + 1) * MAX_SPEED / wave["speed"]
-        edges = (bearing + np.degrees(np.arcsin(sines))).round(2).tolist()
-    radius = max(0.0, float((brain["turn"] - wave["fire_time"] - 0.5) * wave["speed"]))
-    place = float(wave["x"]), float(wave["y"])
-    return WaveView(*place, radius, bearing, float(wave["power"]), bool(wave["imagined"]), edges, danger)
-
-
-def _point(record: Record, prefix: str = "") -> Point:
+def point(record: Record, prefix: str = "") -> Point:
     return float(record[prefix + "x"]), float(record[prefix + "y"])
 
 
-def view_of(brain: Record) -> BrainView:
+def band_around(brain: Record, half_width: float) -> tuple[float, float]:
+    distance = float(brain["policy"]["distance"])
+    return max(0.0, distance - half_width), distance + half_width
+
+
+def waves_in_air(brain: Record) -> list[Record]:
+    threats = brain["threats"]
+    waves = [threats["waves"][serial % SLOTS] for serial in range(threats["oldest"], threats["next"])]
+    return [wave for wave in waves if not wave["spent"]]
+
+
+def _wave_view(brain: Record, wave: Record) -> WaveView:
+    bearing = degrees(atan2(wave["sight_y"], wave["sight_x"]))
+    radius = max(0.0, float((brain["turn"] - wave["fire_time"] - 0.5) * wave["speed"]))
+    return WaveView(*point(wave), radius, bearing, float(wave["power"]), bool(wave["imagined"]))
+
+
+def view_of(brain: Record, parts: list[Part]) -> BrainView:
     if not brain["seen_turn"]:
         return BrainView()
-    uses, genes, threats, heat = brain["uses"], brain["genes"], brain["threats"], brain["heat_field"]
-    serials = range(threats["oldest"], threats["next"])
-    goal = _point(heat, "goal_") if uses["heat_field"] else None
-    if uses["surf"] and brain["surf"]["has_goal"]:
-        goal = _point(brain["surf"]["plan"][0]["body"])
-    half_band = float(genes["heat_band"]) if uses["heat"] else 25.0
-    distance, limit = float(brain["policy"]["distance"]), float(genes["heat_threshold"])
-    return BrainView(
-        waves=[_wave_view(brain, serial) for serial in serials if not threats["waves"][serial % SLOTS]["spent"]],
-        tiles=[
-            TileView(*_point(tile), 36.0, float(tile["heat"]) / limit, bool(tile["heat"] <= limit))
-            for tile in heat["tiles"][: heat["tile_count"]]
-        ],
-        goal=goal,
-        strafe_line=(_point(brain["strafe"], "from_"), _point(brain["strafe"], "to_")) if uses["strafe"] else None,
-        enemy=_point(brain["enemy"]),
-        range_band=(max(0.0, distance - half_band), distance + half_band) if uses["range"] else None,
+    view = BrainView(
+        waves=[_wave_view(brain, wave) for wave in waves_in_air(brain)],
+        enemy=point(brain["enemy"]),
+        range_band=band_around(brain, 25.0) if brain["uses"]["range"] else None,
         aim=degrees(brain["gunnery"]["aim"]) % 360,
     )
+    for part in parts:
+        if part.draw:
+            part.draw(brain, view)
+    return view

@@ -4,12 +4,11 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from personas.brain.beliefs import BrainView, view_of
-from personas.brain.guns import GUNS
-from personas.brain.guns.rack import racked_guns
 from personas.brain.state import BRAIN, PARTS, WEIGHT_SETS, active_parts
 from personas.brain.think import think
 from personas.brain.waves import FEATURE_HELP
 from personas.game.setup import Setup
+from personas.genes import Part
 from personas.genome import GENES, Genome
 from personas.jit import Array, Record, allocate, by_attribute, entry
 from personas.maths import RADIANS
@@ -23,10 +22,10 @@ def _think(brains: Array) -> None:
 
 
 @lru_cache(maxsize=256)
-def _express(genome: Genome) -> dict[str, Any]:
-    """The fields of BRAIN that a genome fixes."""
+def _express(genome: Genome) -> tuple[list[Part], dict[str, Any]]:
+    """The parts that a genome runs, and the fields of BRAIN that it fixes."""
     active = active_parts(genome)
-    return {
+    return active, {
         "genes": tuple(
             gene.choices.index(str(genome[name])) if gene.choices else genome[name] for name, gene in GENES.items()
         ),
@@ -44,7 +43,8 @@ class Brain:
         self.persona = persona
         self.array = allocate(BRAIN)
         handicap = handicap_at(persona.skill)
-        fields = _express(persona.genome) | {
+        self._parts, expressed = _express(persona.genome)
+        fields = expressed | {
             "setup": setup.fields,
             "dice": (seed,),
             "warning": handicap.warning,
@@ -54,9 +54,9 @@ class Brain:
         for name, value in fields.items():
             self.array[name][0] = value
         brain = self.array[0]
-        members = [GUNS.index(gun) for gun in racked_guns(persona.genome)]
-        brain["rack"]["count"] = len(members)
-        brain["rack"]["members"][: len(members)] = members
+        for part in self._parts:
+            if part.start:
+                part.start(brain[part.key], persona.genome)
         for flag in "adjust_gun_for_body_turn", "adjust_radar_for_body_turn", "adjust_radar_for_gun_turn":
             brain["intent"][flag] = True
 
@@ -74,4 +74,9 @@ class Brain:
         return self._intent
 
     def view(self) -> BrainView:
-        return view_of(self.array[0])
+        return view_of(self.array[0], self._parts)
+
+    def report(self) -> dict[str, float]:
+        """The figures that its parts keep of their own work."""
+        reports = [part.report(self.array[0][part.key]) for part in self._parts if part.report]
+        return {name: value for report in reports for name, value in report.items()}

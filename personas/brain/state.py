@@ -1,13 +1,10 @@
 """All the parts of a brain, which of them a genome uses, and the record that holds their state."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from personas.brain.firing.gunnery import GUNNERY
 from personas.brain.firing.power import POWER
-from personas.brain.firing.thrift import THRIFT
-from personas.brain.guns import GUNS
-from personas.brain.guns.blend import BLEND
-from personas.brain.guns.rack import RACK, racked_guns
+from personas.brain.guns.choices import ALL_GUNS
 from personas.brain.learning.neighbours import SEARCH
 from personas.brain.movers import MOVERS
 from personas.brain.movers.ramming import RAMMING
@@ -16,8 +13,9 @@ from personas.brain.tracking.perception import POSE, TRACK
 from personas.brain.tracking.radar import RADAR
 from personas.brain.waves import FEATURE_HELP, FEATURES
 from personas.dice import DICE
+from personas.errors import PersonasError
 from personas.game.rules import SETUP
-from personas.genes import Part, Value, choice
+from personas.genes import Gene, Part, Value, choice
 from personas.jit import record
 from personas.senses import INTENT, SENSES
 
@@ -25,25 +23,40 @@ CHOICE = Part(
     name="choice",
     help="Which gun and which mover.",
     genes=(
-        choice("gun", "blend", (*(gun.name for gun in GUNS), RACK.name, BLEND.name), "The gun."),
+        choice("gun", "blend", tuple(gun.name for gun in ALL_GUNS), "The gun."),
         choice("mover", "surf", tuple(mover.name for mover in MOVERS), "The mover."),
     ),
 )
 _ALWAYS = (CHOICE, POLICY, POWER, RAMMING, RADAR, GUNNERY)
 
 
-def _with_helpers(*parts: Part) -> list[Part]:
-    return list(dict.fromkeys(helper for part in parts for helper in part.with_helpers()))
+def _with_helpers(parts: Iterable[Part], is_on: Callable[[str], bool] = lambda gene: True) -> list[Part]:
+    found = list(dict.fromkeys(helper for part in parts for helper in part.with_helpers()))
+    more = [other for part in found for gene, other in part.may_use.items() if is_on(gene) and other not in found]
+    return _with_helpers(found + more, is_on) if more else found
 
 
 def active_parts(genome: Mapping[str, Value]) -> list[Part]:
-    chosen = [part for part in (RACK, BLEND, *MOVERS) if part.name in (genome["gun"], genome["mover"])]
-    chosen += [THRIFT] if genome["thrift"] == "on" else []
-    return _with_helpers(*_ALWAYS, *racked_guns(genome), *chosen)
+    gun = [gun for gun in ALL_GUNS if gun.name == genome["gun"]]
+    mover = [mover for mover in MOVERS if mover.name == genome["mover"]]
+    return _with_helpers([*_ALWAYS, *gun, *mover], lambda gene: genome[gene] == "on")
 
 
-PARTS = _with_helpers(*_ALWAYS, THRIFT, *GUNS, RACK, BLEND, *MOVERS)
-_GENES = [gene for part in PARTS for gene in part.genes]
+def genes_of(parts: list[Part]) -> list[Gene]:
+    """Refuses a name that is declared twice, since one of the two would silently stand for both."""
+    genes = [gene for part in parts for gene in part.genes]
+    owners: dict[str, str] = {}
+    for name, owner in [(f"part {part.key}", part.name) for part in parts] + [
+        (f"gene {g.name}", g.part) for g in genes
+    ]:
+        if name in owners:
+            raise PersonasError(f"the {name} is declared twice: by {owners[name]} and by {owner}")
+        owners[name] = owner
+    return genes
+
+
+PARTS = _with_helpers([*_with_helpers(_ALWAYS), *ALL_GUNS, *MOVERS])
+_GENES = genes_of(PARTS)
 _FIRST_WEIGHT = f"_weight_{next(iter(FEATURE_HELP))}"
 WEIGHT_SETS = [gene.name.removesuffix(_FIRST_WEIGHT) for gene in _GENES if gene.name.endswith(_FIRST_WEIGHT)]
 

@@ -43,7 +43,6 @@ FEATURES = len(FEATURE_HELP)
     PHASE,
 ) = range(FEATURES)
 MAX_FEATURE_WEIGHT = 10
-MAX_GUNS = 16
 
 WAVE = record(
     x="f8",
@@ -65,10 +64,6 @@ WAVE = record(
     half_width="f8",  # of the target then, in guess factors
     # Our own waves only.
     aimed="?",  # it gets the real aim, not a rough one
-    compared="?",  # every gun in the rack aimed at it, and `leads` has their answers
-    leads=("f8", MAX_GUNS),
-    pattern_aimed="?",
-    pattern_lead="f8",  # before its gain
     # The enemy's only.
     noticed_turn="i8",
     imagined="?",
@@ -92,8 +87,7 @@ def launch(wave: Record, x: float, y: float, fire_time: float, power: float, tar
     wave.distance = max(1.0, length(target.x - x, target.y - y))
     wave.sight_x, wave.sight_y = (target.x - x) / wave.distance, (target.y - y) / wave.distance
     wave.way, wave.lateral, wave.retreat = target.way, target.lateral, target.retreat
-    wave.aimed = wave.compared = wave.pattern_aimed = False
-    wave.real = wave.crossed = wave.imagined = wave.spent = wave.bullet_found = False
+    wave.aimed = wave.real = wave.crossed = wave.imagined = wave.spent = wave.bullet_found = False
 
 
 @kernel

@@ -114,7 +114,6 @@ class Battle:
         tally, brain = self._tally[0], self.brains[side]
         counted, score = tally["sides"][side], self.arena.array[0]["bots"][side]["score"]
         shots = counted["shots"].tolist()
-        field = None if brain is None else brain.array[0]["heat_field"]
         return Side(
             score=total_score(self.arena, side),
             rounds_won=int(score["first_places"]),
@@ -125,9 +124,7 @@ class Battle:
             mean_distance=float(tally["distance"] / max(1, tally["turns"])),
             wall_hits=int(counted["wall_hits"]),
             reversal_entropy=_entropy(counted["runs"].tolist()),
-            safe_tile_rate=float(field["safe_picks"] / field["picks"])
-            if field is not None and field["picks"]
-            else None,
+            safe_tile_rate=brain.report().get("safe_tile_rate") if brain else None,
         )
 
     def result(self) -> BattleResult:

@@ -1,11 +1,12 @@
 """A part of a brain: its genes, its state and its kernels."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
-from personas.genes.gene import Gene
+from personas.genes.gene import Gene, Value
 from personas.jit import Array, Record, kernel
 
 
@@ -18,6 +19,10 @@ class Part:
     genes: tuple[Gene, ...] = ()
     state: np.dtype | None = None
     uses: tuple["Part", ...] = ()
+    may_use: Mapping[str, "Part"] = field(default_factory=dict)  # by the toggle that turns each on
+    start: Callable[[Record, Mapping[str, Value]], None] | None = None  # (its state, the genome), before a battle
+    draw: Callable[[Record, Any], None] | None = None  # (brain, a BrainView): adds what it believes
+    report: Callable[[Record], Mapping[str, float]] | None = None  # (its state): figures for a battle's result
     costly: tuple[str, ...] = ()  # genes that buy strength with time as they rise, which the default cannot afford
 
     def __post_init__(self) -> None:

@@ -1,9 +1,7 @@
 """Following our waves, turning the gun and pulling the trigger."""
 
 from personas.brain.firing.power import RESERVE, affordable, choose_power
-from personas.brain.guns import learn_with, watch_with
-from personas.brain.guns.blend import aim_blend, teach_blend
-from personas.brain.guns.rack import aim_rack, score_rack
+from personas.brain.guns.choices import aim_gun, show_gun, teach_gun
 from personas.brain.shots import SLOTS, turns_to_cool
 from personas.brain.waves import PHASE, describe, launch, mark_crossing, radius
 from personas.dice import roll_bell
@@ -25,7 +23,7 @@ GUNNERY = Part(
 
 @kernel
 def _follow_waves(brain: Record) -> None:
-    shots, enemy, rack = brain.shots, brain.enemy, brain.rack
+    shots, enemy = brain.shots, brain.enemy
     for serial in range(shots.oldest, shots.next):
         slot = serial & (SLOTS - 1)
         if shots.due[slot] > brain.turn:
@@ -39,12 +37,7 @@ def _follow_waves(brain: Record) -> None:
         shots.due[slot] = _NEVER
         if brain.senses.scanned and gap > -3.0 * wave.speed:
             mark_crossing(wave, enemy, distance)
-            if brain.uses.blend:
-                teach_blend(brain, wave)
-            else:
-                score_rack(brain, wave)
-            for member in range(rack.count):
-                learn_with(rack.members[member], brain, wave)
+            teach_gun(brain.genes.gun, brain, wave)
     while shots.oldest < shots.next and shots.due[shots.oldest & (SLOTS - 1)] == _NEVER:
         shots.oldest += 1
 
@@ -62,8 +55,7 @@ def study(brain: Record) -> None:
         if shots.next - 2 >= shots.oldest:
             shots.waves[(shots.next - 2) & (SLOTS - 1)].real = True
     _follow_waves(brain)
-    for member in range(brain.rack.count):
-        watch_with(brain.rack.members[member], brain, brain.enemy)
+    show_gun(brain.genes.gun, brain, brain.enemy)
 
 
 @kernel
@@ -92,7 +84,7 @@ def send_wave(brain: Record, x: float, y: float, fire_time: float, power: float)
 
 @kernel
 def choose_lead(brain: Record, wave: Record) -> float:
-    return aim_blend(brain, wave) if brain.uses.blend else aim_rack(brain, wave)
+    return aim_gun(brain.genes.gun, brain, wave)
 
 
 @kernel

@@ -1,6 +1,6 @@
 """How hard to fire."""
 
-from personas.brain.firing.thrift import SURVIVAL_POINTS, thrifty_power
+from personas.brain.firing.thrift import SURVIVAL_POINTS, THRIFT, thrifty_power
 from personas.brain.policy import blind_chance, policy_genes
 from personas.game.rules import MAX_POWER, MIN_POWER, REFERENCE_SPEED, bullet_damage, bullet_speed
 from personas.genes import Part, number, toggle
@@ -26,6 +26,7 @@ POWER = Part(
         *policy_genes("power", "Fire heavier", "closing", "crowding", "hitting", "dodging", "light"),
     ),
     state=record(hits="f8", blind_hits="f8", enemy_energy="f8", points="f8", their_points="f8"),
+    may_use={"thrift": THRIFT},
 )
 
 

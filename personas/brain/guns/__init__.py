@@ -9,11 +9,5 @@ from personas.brain.guns.neural import NEURAL
 from personas.brain.guns.pattern import PATTERN
 from personas.brain.guns.scatter import SCATTER
 from personas.brain.guns.spiking import SPIKING
-from personas.jit import switch
 
 GUNS = (KNN, ANTI_SURFER, GUESS_FACTOR, NEURAL, PATTERN, LEAD_GRID, SPIKING, SCATTER, CIRCULAR, LINEAR, HEAD_ON)
-
-aim_with = switch([gun.aim for gun in GUNS], float)
-opine_with = switch([gun.opine for gun in GUNS])
-learn_with = switch([gun.learn for gun in GUNS])
-watch_with = switch([gun.watch for gun in GUNS])

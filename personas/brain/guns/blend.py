@@ -5,8 +5,8 @@ A clue's weight may turn negative, which is how it learns that a surfer goes any
 
 import numpy as np
 
-from personas.brain.guns import GUNS, aim_with, opine_with
-from personas.brain.guns.rack import gun_switches
+from personas.brain.guns import GUNS
+from personas.brain.guns.members import MEMBERS, aim_with, gun_of_guns, opine_with, show_members, teach_members
 from personas.brain.guns.scatter import SCATTER
 from personas.brain.learning.forecast import chance_within, correct, forecast_of, forecaster_of, predict
 from personas.brain.learning.profile import (
@@ -25,12 +25,11 @@ from personas.brain.shots import SHOTS, turns_to_cool
 from personas.brain.waves import ROOM_AHEAD, ROOM_BEHIND, direction_of, factor_scale, half_width_at, lead_for
 from personas.dice import roll
 from personas.game.rules import MAX_GUN_TURN, MAX_SPEED, bullet_damage
-from personas.genes import Part, number, toggle, whole
+from personas.genes import number, toggle, whole
 from personas.jit import Array, Record, kernel, record
 from personas.maths import RADIANS, rough_atan2, rough_cos_sin, wrap
 
 _BLENDABLE = [gun for gun in GUNS if gun is not SCATTER]  # whose aim is no clue
-_BLENDED_BY_DEFAULT = ("anti-surfer", "head-on")
 _KEPT = 16  # a power of two
 _FACTORS = np.array([bin_factor(index) for index in range(BINS)], np.float32)
 
@@ -40,38 +39,10 @@ _OUT_OF_REACH, _FAR_AHEAD, _FAR_BEHIND, _HITS, _VISITS, _FIRST_GUN = range(len(_
 _MOST_CLUES = _FIRST_GUN + 2 * len(_BLENDABLE)
 _SHELTERING = {"mover": "surf", "bullet_shadows": "on"}
 
-BLEND = Part(
-    name="blend",
-    help="Runs several guns, learns how far to believe or disbelieve each, and weighs a hit against a shot's shelter.",
-    genes=(
-        *gun_switches("blend", _BLENDABLE, _BLENDED_BY_DEFAULT),
-        number("blend_faith", 1.2, 0, 5, "", "How far it believes its guns at first."),
-        number("blend_doubt", 0.5, 0.05, 5, "", "How readily it changes its mind about a clue."),
-        number("blend_drift", 0.0007, 0.0001, 0.05, "", "How much of that readiness comes back with each shot."),
-        number("blend_width", 2, 0.5, 5, "half-widths", "How far a clue at one place spreads."),
-        number("blend_memory", 5, 1, 30, "shots", "How long our latest hits and the enemy's latest visits are clues."),
-        number("blend_late_shot", 0.8, 0, 1, "", "What a shot is worth if the gun needs another turn to swing to it."),
-        number("blend_shelter", 3.5, 0, 10, "", "What damage spared is worth, beside damage dealt.", **_SHELTERING),
-        whole("blend_tries", 12, 1, 48, "", "How many angles it compares for shelter. Each costs time.", **_SHELTERING),
-        toggle("blend_replan", "off", "Also count shelter that takes another dodge. It costs time.", **_SHELTERING),
-    ),
-    state=record(
-        kept="i8",
-        bump=BUMP,
-        hits=PROFILE,
-        visits=PROFILE,
-        forecaster=forecaster_of(_MOST_CLUES),
-        # `awaited` is the wave's serial plus one, so that zeroed memory awaits none.
-        shots=(record(awaited="i8", factor="f8", forecast=forecast_of(_MOST_CLUES)), _KEPT),
-    ),
-    uses=(SHOTS,),
-    costly=("blend_knn", "blend_pattern", "blend_tries", "blend_replan"),
-)
-
 
 @kernel
 def _begin(brain: Record) -> None:
-    forecaster, count = brain.blend.forecaster, brain.rack.count
+    forecaster, count = brain.blend.forecaster, brain.blend.members.count
     forecaster.clues = _FIRST_GUN + 2 * count
     for clue in range(forecaster.clues):
         forecaster.doubt[clue, clue] = brain.genes.blend_doubt
@@ -101,7 +72,7 @@ def _factor_for(wave: Record, lead: float) -> float:
 @kernel
 def _gather_clues(brain: Record, wave: Record, clues: Array) -> None:
     """Each is about 1 at its highest."""
-    blend, rack = brain.blend, brain.rack
+    blend, members = brain.blend, brain.blend.members
     for clue in range(_FAR_AHEAD, blend.forecaster.clues):
         clear(clues[clue])
     shape_bump(blend.bump, brain.genes.blend_width * half_width_at(wave, wave.distance))
@@ -113,8 +84,8 @@ def _gather_clues(brain: Record, wave: Record, clues: Array) -> None:
     add_bump(clues[_FAR_BEHIND], blend.bump, behind + 0.2, unit)
     add_scaled(clues[_HITS], blend.hits, 1.0)
     add_scaled(clues[_VISITS], blend.visits, 1.0)
-    for member in range(rack.count):
-        gun, clue = rack.members[member], _FIRST_GUN + 2 * member
+    for member in range(members.count):
+        gun, clue = members.guns[member], _FIRST_GUN + 2 * member
         add_bump(clues[clue], blend.bump, _factor_for(wave, aim_with(gun, brain, wave)), unit)
         opine_with(gun, brain, clues[clue + 1])
         _scale_to_one(clues[clue + 1])
@@ -162,7 +133,7 @@ def _is_a_lesson(brain: Record, wave: Record) -> bool:
 
 
 @kernel
-def aim_blend(brain: Record, wave: Record) -> float:
+def _aim(brain: Record, wave: Record) -> float:
     blend = brain.blend
     if not wave.aimed:  # from half the linear lead, one turn's swing reaches most of the likely factors
         return 0.5 * lead_for(wave, abs(wave.lateral) / MAX_SPEED)
@@ -187,7 +158,7 @@ def _note(brain: Record, latest: Array, factor: float) -> None:
 
 
 @kernel
-def teach_blend(brain: Record, wave: Record) -> None:
+def _learn(brain: Record, wave: Record) -> None:
     blend = brain.blend
     for slot in range(_KEPT if wave.aimed else 0):
         shot = blend.shots[slot]
@@ -196,3 +167,43 @@ def teach_blend(brain: Record, wave: Record) -> None:
             _note(brain, blend.visits, wave.factor)
             if abs(shot.factor - wave.factor) < wave.half_width:
                 _note(brain, blend.hits, shot.factor)
+    teach_members(brain, blend.members, wave)
+
+
+@kernel
+def _watch(brain: Record, enemy: Record) -> None:
+    show_members(brain, brain.blend.members, enemy)
+
+
+BLEND = gun_of_guns(
+    name="blend",
+    help="Runs several guns, learns how far to believe or disbelieve each, and weighs a hit against a shot's shelter.",
+    guns=_BLENDABLE,
+    on=("anti-surfer", "head-on"),
+    genes=(
+        number("blend_faith", 1.2, 0, 5, "", "How far it believes its guns at first."),
+        number("blend_doubt", 0.5, 0.05, 5, "", "How readily it changes its mind about a clue."),
+        number("blend_drift", 0.0007, 0.0001, 0.05, "", "How much of that readiness comes back with each shot."),
+        number("blend_width", 2, 0.5, 5, "half-widths", "How far a clue at one place spreads."),
+        number("blend_memory", 5, 1, 30, "shots", "How long our latest hits and the enemy's latest visits are clues."),
+        number("blend_late_shot", 0.8, 0, 1, "", "What a shot is worth if the gun needs another turn to swing to it."),
+        number("blend_shelter", 3.5, 0, 10, "", "What damage spared is worth, beside damage dealt.", **_SHELTERING),
+        whole("blend_tries", 12, 1, 48, "", "How many angles it compares for shelter. Each costs time.", **_SHELTERING),
+        toggle("blend_replan", "off", "Also count shelter that takes another dodge. It costs time.", **_SHELTERING),
+    ),
+    state=record(
+        members=MEMBERS,
+        kept="i8",
+        bump=BUMP,
+        hits=PROFILE,
+        visits=PROFILE,
+        forecaster=forecaster_of(_MOST_CLUES),
+        # `awaited` is the wave's serial plus one, so that zeroed memory awaits none.
+        shots=(record(awaited="i8", factor="f8", forecast=forecast_of(_MOST_CLUES)), _KEPT),
+    ),
+    uses=(SHOTS,),
+    costly=("blend_knn", "blend_pattern", "blend_tries", "blend_replan"),
+    aim=_aim,
+    learn=_learn,
+    watch=_watch,
+)

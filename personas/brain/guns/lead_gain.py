@@ -1,6 +1,6 @@
 """A gain on the pattern matcher's lead for each range band: from a table, or learned by counting hits (BitBrain)."""
 
-from personas.brain.shots import SHOTS
+from personas.brain.shots import SHOTS, keep_note, note_on, notes_of
 from personas.brain.waves import lead_for
 from personas.game.rules import BAND_NAMES, BANDS, MAX_SPEED, band_of
 from personas.genes import Part, choice, number
@@ -20,13 +20,13 @@ LEAD_GAIN = Part(
         ),
         number("lead_gain_from", 300, 0, 600, "px", "Nearer than this, keep the full lead.", lead_gain="learned"),
     ),
-    state=record(hits=("i8", (BANDS, _CANDIDATES))),
+    state=record(hits=("i8", (BANDS, _CANDIDATES)), notes=notes_of(lead="f8")),
     uses=(SHOTS,),
 )
 
 
 @kernel
-def gain_for(brain: Record, distance: float) -> float:
+def _gain_for(brain: Record, distance: float) -> float:
     genes, band = brain.genes, band_of(distance)
     if genes.lead_gain == _TABLE:
         return (genes.lead_gain_0, genes.lead_gain_1, genes.lead_gain_2, genes.lead_gain_3, genes.lead_gain_4)[band]
@@ -40,11 +40,21 @@ def gain_for(brain: Record, distance: float) -> float:
 
 
 @kernel
+def scale_lead(brain: Record, wave: Record, lead: float) -> float:
+    if wave.aimed and brain.genes.lead_gain == _LEARNED:
+        note = note_on(brain.lead_gain.notes, wave)
+        note.lead = lead
+        keep_note(brain, note, wave)
+    return lead * _gain_for(brain, wave.distance)
+
+
+@kernel
 def count_gain_hits(brain: Record, wave: Record) -> None:
     """A lead is either right or far off, so least squares would pick a gain in between that never hits."""
-    if brain.genes.lead_gain != _LEARNED or not wave.pattern_aimed:
+    note = note_on(brain.lead_gain.notes, wave)
+    if note.awaited != wave.serial + 1:
         return
     needed, half_width = lead_for(wave, wave.factor), wave.half_width * MAX_SPEED / wave.speed
     for candidate in range(_CANDIDATES):
-        hit = abs(wave.pattern_lead * candidate / (_CANDIDATES - 1) - needed) <= half_width
+        hit = abs(note.lead * candidate / (_CANDIDATES - 1) - needed) <= half_width
         brain.lead_gain.hits[band_of(wave.distance), candidate] += hit

@@ -1,6 +1,6 @@
 """The pattern matcher: finds when the enemy last moved as it has just moved, and replays what it did next."""
 
-from personas.brain.guns.lead_gain import LEAD_GAIN, count_gain_hits, gain_for
+from personas.brain.guns.lead_gain import LEAD_GAIN, count_gain_hits, scale_lead
 from personas.brain.learning.matching import MOVES, find_match, log_move, replay
 from personas.brain.learning.prediction import extrapolate
 from personas.brain.waves import lead_for
@@ -24,9 +24,8 @@ def _aim(brain: Record, wave: Record) -> float:
     else:
         lead = lead_for(wave, extrapolate(wave, enemy, brain.turn, enemy.spin, brain.setup))
     quality = moves.match_length / longest
-    wave.pattern_lead = lead * (clamp(quality / genes.pattern_gate, 0.0, 1.0) if genes.pattern_gate > 0.0 else 1.0)
-    wave.pattern_aimed = wave.aimed
-    return wave.pattern_lead * gain_for(brain, wave.distance)
+    lead *= clamp(quality / genes.pattern_gate, 0.0, 1.0) if genes.pattern_gate > 0.0 else 1.0
+    return scale_lead(brain, wave, lead)
 
 
 PATTERN = Gun(

@@ -7,6 +7,9 @@ that it expected us to meet. Dividing by that matters: we only find bullets wher
 
 from math import sqrt
 
+import numpy as np
+
+from personas.brain.beliefs import BrainView, waves_in_air
 from personas.brain.classic import square_covered
 from personas.brain.learning.neighbours import add_nearest, find, memory_of, remember
 from personas.brain.learning.prediction import extrapolate
@@ -14,6 +17,7 @@ from personas.brain.learning.profile import (
     BINS,
     BINS_PER_FACTOR,
     BUMP,
+    EDGE,
     PROFILE,
     add_bump,
     add_scaled,
@@ -41,6 +45,7 @@ _BULLETS_KEPT = 1024
 _VISITS_KEPT = 2048
 _TICKS_KEPT = 4096
 _TICK_STRIDE = 2  # waves a turn apart say nearly the same
+_DRAWN_SLICES = 48
 _COARSE_WEIGHTS = (2, 2.4, 0.9)
 _FINE_WEIGHTS = (7.5, 4.5, 2.6, 2.1, 1.5, 1.5, 3.4, 1.5, 0.9, 1.6)
 
@@ -57,6 +62,17 @@ _ASSESSMENT = record(
     shadows=SHADOW_SPANS,
     opinions=("f4", (_EXPERTS, BINS)),
 )
+
+
+def _draw(brain: Record, view: BrainView) -> None:
+    for wave, drawn in zip(waves_in_air(brain), view.waves, strict=True):
+        assessed = brain["danger"]["waves"][wave["serial"] % SLOTS]
+        if assessed["known_serial"] == wave["serial"] + 1:
+            slices = np.diff(assessed["danger_below"][:: BINS // _DRAWN_SLICES])[:: int(wave["way"])]
+            drawn.danger = (slices / max(slices.max(), 1e-12)).round(3).tolist()
+            sines = np.linspace(-EDGE, EDGE, _DRAWN_SLICES + 1) * MAX_SPEED / wave["speed"]
+            drawn.edges = (drawn.bearing + np.degrees(np.arcsin(sines))).round(2).tolist()
+
 
 DANGER = Part(
     name="danger",
@@ -96,6 +112,7 @@ DANGER = Part(
         ticks=memory_of(_TICKS_KEPT, len(_FINE_WEIGHTS)),
     ),
     uses=(THREATS, SHADOWS, SELF_MATCH, VIEWPOINTS),
+    draw=_draw,
 )
 
 

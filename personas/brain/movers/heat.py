@@ -2,6 +2,7 @@
 
 from math import floor
 
+from personas.brain.beliefs import BrainView, band_around
 from personas.brain.movers.heat_field import HEAT_FIELD, TILE, consider_tile, draw_tile, goal_caught_fire, guess_bullets
 from personas.brain.movers.steering import RANGE, drive_to
 from personas.genes import Mover, choice, number, whole
@@ -58,6 +59,10 @@ def _drive(brain: Record, intent: Record) -> None:
     drive_to(brain, field.goal_x, field.goal_y)
 
 
+def _draw(brain: Record, view: BrainView) -> None:
+    view.range_band = band_around(brain, float(brain["genes"]["heat_band"]))
+
+
 HEAT = Mover(
     name="heat",
     help="Drives to a random safe tile of the heat field, preferring those in a band around the enemy.",
@@ -72,4 +77,5 @@ HEAT = Mover(
     state=record(watched_tile="i8"),
     uses=(HEAT_FIELD, RANGE),
     drive=_drive,
+    draw=_draw,
 )

@@ -1,5 +1,6 @@
 """The floor is lava: heat from walls, the middle and guessed bullets, for the movers that pick a cool tile."""
 
+from personas.brain.beliefs import BrainView, TileView, point
 from personas.brain.movers.steering import would_hit_wall
 from personas.brain.tracking.threats import THREATS, is_noticed, threat
 from personas.brain.waves import direction_of, radius
@@ -18,6 +19,20 @@ _CORRIDOR = 30.0
 
 _GUESS = record(x="f8", y="f8", cos="f8", sin="f8", speed="f8", magnitude="f8")
 _TILE = record(x="f8", y="f8", heat="f8", weight="f8")
+
+
+def _draw(brain: Record, view: BrainView) -> None:
+    field, limit = brain["heat_field"], float(brain["genes"]["heat_threshold"])
+    view.goal = point(field, "goal_")
+    view.tiles = [
+        TileView(*point(tile), TILE, float(tile["heat"]) / limit, bool(tile["heat"] <= limit))
+        for tile in field["tiles"][: field["tile_count"]]
+    ]
+
+
+def _report(field: Record) -> dict[str, float]:
+    return {"safe_tile_rate": float(field["safe_picks"] / field["picks"])} if field["picks"] else {}
+
 
 HEAT_FIELD = Part(
     name="heat-field",
@@ -47,6 +62,8 @@ HEAT_FIELD = Part(
         tiles=(_TILE, MOST_TILES),
     ),
     uses=(THREATS,),
+    draw=_draw,
+    report=_report,
 )
 
 

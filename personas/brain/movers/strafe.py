@@ -1,5 +1,6 @@
 """The strafing mover: it stays side-on to the threat, and dodges by the sign of its speed alone."""
 
+from personas.brain.beliefs import BrainView, point
 from personas.brain.movers.heat_field import HEAT_FIELD, TILE, consider_tile, draw_tile, goal_caught_fire, guess_bullets
 from personas.brain.movers.steering import RANGE, would_hit_wall
 from personas.brain.tracking.threats import is_incoming, threat
@@ -59,6 +60,10 @@ def _drive(brain: Record, intent: Record) -> None:
     intent.target_speed = 0.0 if me.speed * gear < -2.0 else gear * MAX_SPEED
 
 
+def _draw(brain: Record, view: BrainView) -> None:
+    view.strafe_line = point(brain["strafe"], "from_"), point(brain["strafe"], "to_")
+
+
 STRAFE = Mover(
     name="strafe",
     help="Keeps side-on to the threat, and runs forwards or backwards to a safe tile on that line.",
@@ -75,4 +80,5 @@ STRAFE = Mover(
     state=record(line_x="f8", line_y="f8", from_x="f8", from_y="f8", to_x="f8", to_y="f8"),
     uses=(HEAT_FIELD, RANGE),
     drive=_drive,
+    draw=_draw,
 )

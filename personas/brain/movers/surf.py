@@ -5,6 +5,7 @@ yields every plan of the form "run this many turns, then stop", down to stopping
 few for the first wave are each followed through the next waves in the same way.
 """
 
+from personas.brain.beliefs import BrainView, point
 from personas.brain.classic import classic_speed
 from personas.brain.movers.danger import DANGER, assess_waves, assessment, covered, danger_between
 from personas.brain.movers.shadows import OWN_BULLET
@@ -239,6 +240,11 @@ def _drive(brain: Record, intent: Record) -> None:
             intent.turn_rate = 0.0
 
 
+def _draw(brain: Record, view: BrainView) -> None:
+    if brain["surf"]["has_goal"]:
+        view.goal = point(brain["surf"]["plan"][0]["body"])
+
+
 SURF = Mover(
     name="surf",
     help="Predicts its own motion exactly, and runs to the place on the coming waves that is least likely to be hit.",
@@ -279,4 +285,5 @@ SURF = Mover(
     uses=(DANGER, ORBITING),
     costly=("surf_waves", "surf_options"),
     drive=_drive,
+    draw=_draw,
 )

@@ -1,0 +1,12 @@
+"""All that the gene `gun` can choose: the single guns, and those that run several."""
+
+from personas.brain.guns import GUNS
+from personas.brain.guns.blend import BLEND
+from personas.brain.guns.rack import RACK
+from personas.jit import switch
+
+ALL_GUNS = (*GUNS, RACK, BLEND)
+
+aim_gun = switch([gun.aim for gun in ALL_GUNS], float)
+teach_gun = switch([gun.learn for gun in ALL_GUNS])
+show_gun = switch([gun.watch for gun in ALL_GUNS])
