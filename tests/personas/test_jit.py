@@ -8,15 +8,15 @@ from personas.errors import PersonasError
 from personas.jit import allocate, entry, kernel, record
 
 PLAYS = """
-from personas.fighter import Fighter
+from personas.persona import Persona
 from personas.genome import Genome
-from soak.battle import Battle
+from personas.game.battle import Battle
 from tests.personas.genomes import GUNS, MOVERS
 
 costly = {"blend_replan": "on", "blend_knn": "on", "viewpoints": "on", "surf_waves": 3, "gun_heat_waves": "on"}
 genomes = [costly, *({"gun": gun, "mover": MOVERS[at % len(MOVERS)]} for at, gun in enumerate(GUNS)), {}]
 for pair in zip(genomes[::2], genomes[::-2]):
-    battle = Battle(*(Fighter(Genome(genes)) for genes in pair))
+    battle = Battle(*(Persona(Genome(genes)) for genes in pair))
     battle.advance(110)
     print(battle.result().digest)
 """

@@ -5,11 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from archive_server.store import Store
+from archive_server.views.persona import dossier
 from personas.errors import PersonasError
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.persona_file import from_document, load, save, to_text
 from personas.roles import Role
+from soak.who import resolve
 from tests.personas.genomes import random_genome
 
 
@@ -82,3 +85,11 @@ def test_what_show_prints_fights_as_the_persona_does_and_skill_overrides_it(cli)
     Path("part.json").write_text(json.dumps(shown["genome"]))
     assert digest("whole.json") == digest("part.json") == digest("support-weak") == digest("part.json", "--skill", 0)
     assert digest("part.json", "--skill", "Strong") == digest("support-weak", "--skill", 1) != digest("part.json")
+
+
+def test_the_consoles_download_is_the_persona_at_its_skill(cli):
+    assert cli("pin", "support-weak").status == 0
+    with Store.open(Path("personas.db"), create=False) as store:
+        downloaded = from_document(dossier(store, {"who": "1"})["file"])
+    assert downloaded.identity == resolve("support-weak", "personas.db").persona.identity
+    assert downloaded.skill == "weak"
