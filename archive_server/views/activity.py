@@ -3,23 +3,28 @@
 import time
 
 from archive_server.database import Connection, Parameters, one_value
-from archive_server.routes import Query
+from archive_server.routes import Query, whole_number
 from archive_server.store import Store, current_epoch
 from archive_server.views.rows import Json, records
 from personas.version import BEHAVIOUR_VERSION
 
 _FEED_LENGTH = 40
+_MOST_EVENTS = 10**6
 _RATE_SECONDS = 60
 _RATE_SAMPLES = 10_000  # the window shrinks rather than read more than these
 _ACTIVE_SECONDS = 600  # a live run posts once a battle, and a battle in real time takes minutes
+_QUIET_SECONDS = 10  # a learner has stopped once it is silent for this long, and for three of its usual gaps
 
 
 def activity(store: Store, query: Query) -> Json:
+    wanted = whole_number(query, "events", _FEED_LENGTH, _MOST_EVENTS)
     with store.reading() as db:
+        log = events(db, "TRUE", [], wanted + 1)
         return {
             "epoch": current_epoch(db),
             "samples": samples(store, db, "SELECT id FROM samples ORDER BY id DESC LIMIT ?", [_FEED_LENGTH]),
-            "events": events(db, "TRUE", [], _FEED_LENGTH),
+            "events": log[:wanted],
+            "has_older_events": len(log) > wanted,
             "learners": active_learners(db),
         }
 
@@ -58,7 +63,8 @@ def active_learners(db: Connection) -> list[Json]:
         """WITH latest AS (SELECT learner, turns AS length, time FROM samples ORDER BY id DESC LIMIT :limit),
            work AS (
                SELECT learner, count(*) AS fought, sum(length) AS played FROM latest JOIN learners ON id = learner
-               WHERE time > max(:since, first_seen) GROUP BY learner)
+               WHERE time > max(:since, first_seen) GROUP BY learner
+               HAVING :now - last_seen < max(:quiet, 3 * (last_seen - max(:since, first_seen)) / count(*)))
            SELECT token AS id, finder, last_seen, samples, set_aside,
                   coalesce(fought / max(:now - max(:since, first_seen), 1), 0) AS samples_per_second,
                   coalesce(played / max(:now - max(:since, first_seen), 1), 0) AS turns_per_second
@@ -67,6 +73,7 @@ def active_learners(db: Connection) -> list[Json]:
         {
             "limit": _RATE_SAMPLES,
             "now": now,
+            "quiet": _QUIET_SECONDS,
             "since": max(now - _RATE_SECONDS, oldest or 0),
             "active": now - _ACTIVE_SECONDS,
         },

@@ -28,7 +28,8 @@ def choices(store: Store, query: Query) -> Json:
             "conditions": _conditions(store.spec(db, epoch)) if epoch else None,
             "elites": records(
                 db,
-                "SELECT id, name FROM cells JOIN personas ON id = elite WHERE cells.epoch = ? ORDER BY name",
+                """SELECT id, name, cells.skill FROM cells JOIN personas ON id = elite
+                   WHERE cells.epoch = ? ORDER BY name""",
                 [epoch],
             ),
             "pin": reports.pinned(db),

@@ -2,19 +2,23 @@
 
 import csv
 import io
+import time
 from collections.abc import Iterable, Iterator, Sequence
 
 from starlette.responses import StreamingResponse
 
-from archive_server.database import all_rows
+from archive_server import reports
+from archive_server.database import all_rows, one_value
 from archive_server.errors import NotFound
 from archive_server.routes import Query, whole_number
 from archive_server.store import Store, current_epoch
+from archive_server.views.history import closing_rows
 from personas.errors import suggestion
 
 _PAGE = 2000
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
-_TIME = "strftime('%Y-%m-%dT%H:%M:%SZ', time, 'unixepoch') AS time"
+_TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
+_TIME = f"strftime('{_TIME_FORMAT}', time, 'unixepoch') AS time"
 
 # For each export: the table, the column to page by, and what to select from it joined with `personas`.
 _TABLES = {
@@ -22,13 +26,16 @@ _TABLES = {
         "samples",
         "id",
         f"""own.id AS sample, {_TIME}, persona, name, opponent, seed, held_out, job, share, survival, distance, power,
-            turns, (SELECT token FROM learners WHERE id = learner) AS learner""",
+            turns, (SELECT token FROM learners WHERE id = learner) AS learner,
+            (SELECT set_aside FROM learners WHERE id = learner) AS learner_set_aside""",
     ),
     "personas": (
         "standings",
         "persona",
         """persona, name, role, own.skill, gun, mover, generation, parent, other_parent, emitter, finder, samples,
-           blocks, mean AS selecting_mean, distance AS distance_offset, power AS power_offset""",
+           blocks + (SELECT iif(count(*) = :panel, min(samples), 0) FROM tallies
+                     WHERE epoch = own.epoch AND persona = own.persona AND held_out) AS blocks,
+           mean AS selecting_mean, distance AS distance_offset, power AS power_offset, blocks AS selecting_blocks""",
     ),
     "scores": (
         "history",
@@ -44,29 +51,37 @@ def export(store: Store, query: Query) -> StreamingResponse:
     if name not in _TABLES:
         raise NotFound(f"there is no table {name[:80]!r}{suggestion(name[:80], _TABLES)}")
     table, key, columns = _TABLES[name]
-    in_epoch = "+own.epoch = ?" if key == "id" else "own.epoch = ?"  # the plus walks the ids, not the epoch's index
+    in_epoch = "+own.epoch" if key == "id" else "own.epoch"  # the plus walks the ids, not the epoch's index
     page = f"""SELECT {columns} FROM {table} AS own LEFT JOIN personas ON personas.id = persona
-                WHERE own.{key} > ? AND own.{key} <= ? AND {in_epoch} ORDER BY own.{key} LIMIT {_PAGE}"""
+                WHERE own.{key} > :after AND own.{key} <= :last AND {in_epoch} = :epoch
+                ORDER BY own.{key} LIMIT {_PAGE}"""
     with store.reading() as db:
         epoch = whole_number(query, "epoch", current_epoch(db))
-        panel = store.spec(db, epoch).panel
+        spec = store.spec(db, epoch)
+        if name == "samples" and one_value(db, "SELECT pruned FROM epochs WHERE number = ?", [epoch]):
+            raise NotFound(f"the samples of epoch {epoch} were pruned; its other tables remain")
         ((first, last),) = all_rows(db, f"SELECT min({key}), max({key}) FROM {table} WHERE epoch = ?", [epoch])
-        header = [column[0] for column in db.execute(page, (0, 0, epoch)).description]
+        bounds = {"epoch": epoch, "last": last, "panel": len(spec.panel)}
+        header = [column[0] for column in db.execute(page, bounds | {"after": last}).description]
+        closing = closing_rows(db, reports.overview(db, epoch, spec)) if name == "scores" else []
+        for row in closing:
+            row["time"] = time.strftime(_TIME_FORMAT, time.gmtime(row["time"]))
 
     def pages() -> Iterator[str]:
         yield "\N{BYTE ORDER MARK}" + _as_csv([header])  # without the mark, Excel misreads names
         after = (first or 0) - 1
         while True:
             with store.reading() as db:
-                rows = [list(row) for row in all_rows(db, page, (after, last, epoch))]
+                rows = [list(row) for row in all_rows(db, page, bounds | {"after": after})]
             if not rows:
-                return
+                break
             after = rows[-1][0]
             if "opponent" in header:
                 column = header.index("opponent")
                 for row in rows:
-                    row[column] = panel[row[column]].name
+                    row[column] = spec.panel[row[column]].name
             yield _as_csv(rows)
+        yield _as_csv([list(map(each.get, header)) for each in closing])
 
     disposition = f'attachment; filename="epoch-{epoch}-{name}.csv"'
     return StreamingResponse(pages(), media_type="text/csv", headers={"Content-Disposition": disposition})

@@ -3,7 +3,8 @@
 from dataclasses import asdict
 
 from archive_server import registry, reports
-from archive_server.routes import Query
+from archive_server.database import all_rows, one_value
+from archive_server.routes import Query, whole_number
 from archive_server.store import Store, current_epoch
 from archive_server.views.activity import samples
 from archive_server.views.rows import Json
@@ -12,27 +13,42 @@ from personas.persona import Persona
 from personas.persona_file import to_document
 
 _LATEST_SAMPLES = 10
+_FOUGHT_IN = "SELECT epoch FROM standings WHERE epoch IN (SELECT number FROM epochs) AND persona = ? ORDER BY epoch"
 
 
 def dossier(store: Store, query: Query) -> Json:
-    profile = store.profile(query.get("who", ""))
-    genome = Genome.from_json(profile.genome)
-    persona = profile.persona
-    role = profile.standing.role if profile.standing else persona.target
-    active = {gene.name for gene in genome.active_genes()}
+    """In the epoch asked for, or else in the last one that it fought in."""
+    asked = whole_number(query, "epoch", 0)
     with store.reading() as db:
+        current = current_epoch(db)
+        persona = registry.find(db, query.get("who", ""), asked or current)
+        fought_in = [number for (number,) in all_rows(db, _FOUGHT_IN, [persona.id])]
+        epoch = asked or max(fought_in, default=None)
+        spec = store.spec(db, epoch) if epoch else None
+        profile = reports.profile(db, persona, *((epoch, spec) if epoch in fought_in else (None, None)))
+        genome = Genome.from_json(profile.genome)
+        role = profile.standing.role if profile.standing else persona.target
+        held = one_value(db, "SELECT count(*) FROM cells WHERE epoch = ? AND elite = ?", (asked or current, persona.id))
         return {
-            "profile": profile,
+            "profile": profile.model_copy(update={"elite": bool(held)}),
             "file": to_document(Persona(genome, persona.skill, persona.name, role)),
-            "current_epoch": current_epoch(db),
-            "objective": store.spec(db, profile.epoch).objective if profile.epoch else None,
+            "epoch": epoch,
+            "current_epoch": current,
+            "fought_in": fought_in,
+            "pruned": bool(one_value(db, "SELECT pruned FROM epochs WHERE number = ?", [epoch or persona.epoch])),
+            "objective": spec.objective if spec else None,
             "parents": list(registry.personas_by_id(db, persona.parents).values()),
             "pin": reports.pinned(db),
-            "genes": [asdict(gene) | {"value": genome[name], "active": name in active} for name, gene in GENES.items()],
+            "genes": gene_rows(genome),
             "samples": samples(
                 store,
                 db,
                 "SELECT id FROM samples WHERE epoch = ? AND persona = ? ORDER BY +id DESC LIMIT ?",
-                (profile.epoch, persona.id, _LATEST_SAMPLES),
+                (epoch, persona.id, _LATEST_SAMPLES),
             ),
         }
+
+
+def gene_rows(genome: Genome) -> list[Json]:
+    active = {gene.name for gene in genome.active_genes()}
+    return [asdict(gene) | {"value": genome[name], "active": name in active} for name, gene in GENES.items()]

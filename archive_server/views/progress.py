@@ -6,6 +6,7 @@ from archive_server.models import Overview
 from archive_server.promotion import Tier
 from archive_server.routes import Query, whole_number
 from archive_server.store import Store, current_epoch
+from archive_server.views import history
 from archive_server.views.activity import active_learners, events
 from archive_server.views.rows import Json, records
 
@@ -21,7 +22,8 @@ def grid(store: Store, query: Query) -> Json:
         return {
             "overview": overview,
             "current_epoch": current_epoch(db),
-            "history": _history(db, overview, _SPARKLINE_STEPS),
+            "posted": history.posted(db, overview),
+            "history": history.thinned(db, overview, _SPARKLINE_STEPS),
             "events": events(db, "events.epoch = ? AND kind = 'promotion'", [overview.epoch], _LATEST_PROMOTIONS),
             "learners": active_learners(db),
         }
@@ -34,8 +36,9 @@ def charts(store: Store, query: Query) -> Json:
             "overview": overview,
             "current_epoch": current_epoch(db),
             "rules": store.spec(db, overview.epoch).rules if overview.epoch else None,
-            "history": _history(db, overview, _CHART_STEPS),
-            "changes": _changes_of_hands(db, overview),
+            "posted": history.posted(db, overview),
+            "history": history.thinned(db, overview, _CHART_STEPS),
+            "changes": history.changes_of_hands(db, overview, _CHART_STEPS),
             "personas": records(
                 db,
                 """SELECT id, name, role, standings.skill, distance, power, mean, samples
@@ -49,33 +52,3 @@ def charts(store: Store, query: Query) -> Json:
 def _overview(store: Store, db: Connection, query: Query) -> Overview:
     epoch = whole_number(query, "epoch", current_epoch(db))
     return reports.overview(db, epoch, store.spec(db, epoch) if epoch else None)
-
-
-def _step(overview: Overview, steps: int) -> int:
-    """A power of two, so that the points kept stay the same from one look to the next."""
-    return 1 << (overview.samples // steps).bit_length()
-
-
-def _history(db: Connection, overview: Overview, steps: int) -> list[Json]:
-    """Each cell's last row in each step of the epoch, oldest first."""
-    return records(
-        db,
-        """SELECT time, samples, role, skill, score, low, high, qd_score, coverage FROM history WHERE id IN (
-               SELECT max(id) FROM history WHERE epoch = ? GROUP BY samples / ?, role, skill)
-           ORDER BY id""",
-        (overview.epoch, _step(overview, steps)),
-    )
-
-
-def _changes_of_hands(db: Connection, overview: Overview) -> list[Json]:
-    """Promotions and demotions; of those in one cell that a chart would draw on top of each other, the last."""
-    return records(
-        db,
-        """SELECT time, samples, kind, role, events.skill, score, name
-           FROM events JOIN personas ON personas.id = persona
-           WHERE events.id IN (
-               SELECT max(id) FROM events WHERE epoch = ? AND kind IN ('promotion', 'demotion') AND score IS NOT NULL
-               GROUP BY samples / ?, role, skill, kind)
-           ORDER BY events.id""",
-        (overview.epoch, _step(overview, _CHART_STEPS)),
-    )

@@ -27,13 +27,13 @@ STATIC = Path(__file__).parent / "static"
 @asynccontextmanager
 async def open_app(archive: Path, site: Site) -> AsyncIterator[tuple[Starlette, str]]:
     """The app and its key. Only the page's own files are served without the key."""
-    with Store.open(archive, create=True) as store, closing(ConsoleWorkers(archive)) as workers:
+    with Store.open(archive, create=True) as store, closing(ConsoleWorkers()) as workers:
         key = load_key(archive)
         guarded = [*api_routes(store), *view_routes(store), *task_routes(store, workers)]
         routes = [
             Route("/", _page),
             Mount("/static", StaticFiles(directory=STATIC)),
-            WebSocketRoute("/console/live", LiveSockets(workers, key).attend),
+            WebSocketRoute("/console/live", LiveSockets(store, workers, key).attend),
             Mount("", routes=guarded, middleware=[Middleware(KeyGuard, key=key)]),
         ]
         middleware = [Middleware(SameSiteOnly, site=site)]

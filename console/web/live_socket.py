@@ -3,13 +3,20 @@
 import asyncio
 import contextlib
 import secrets
+from functools import partial
 
 from pydantic import ValidationError
+from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from archive_server.errors import ArchiveError, WrongKey, describe
+from archive_server.errors import WrongKey, describe
+from archive_server.store import Store
+from console.web import battles
 from console.web.requests import LiveStart
+from console.web.who import look_up, present_epoch
 from console.web.workers import ConsoleWorkers
+from personas.errors import PersonasError
+from personas.persona import Persona
 from soak.live.pacing import LiveCommand
 from soak.workers.supervisor import Worker
 
@@ -17,15 +24,15 @@ _SIGN_IN_SECONDS = 10
 
 
 class LiveSockets:
-    def __init__(self, workers: ConsoleWorkers, key: str) -> None:
-        self._workers, self._key = workers, key.encode()
+    def __init__(self, store: Store, workers: ConsoleWorkers, key: str) -> None:
+        self._store, self._workers, self._key = store, workers, key.encode()
 
     async def attend(self, socket: WebSocket) -> None:
         with contextlib.suppress(WebSocketDisconnect):
             await socket.accept()
             try:
                 await self._run(socket, await self._admit(socket))
-            except (ArchiveError, ValidationError) as error:
+            except (PersonasError, ValidationError) as error:
                 await socket.send_json({"error": describe(error) if isinstance(error, ValidationError) else str(error)})
                 await socket.close()
 
@@ -39,8 +46,14 @@ class LiveSockets:
             raise WrongKey("that is not the archive's key")
         return start
 
+    def _rival(self, start: LiveStart) -> Persona | None:
+        if not start.against:
+            return None
+        return look_up(self._store, start.against, present_epoch(self._store)).persona.adjusted(skill=start.skill)
+
     async def _run(self, socket: WebSocket, start: LiveStart) -> None:
-        with self._workers.live_run(start) as worker:
+        rival = await run_in_threadpool(self._rival, start)
+        with self._workers.live_run(partial(battles.live_run, self._store.path, rival)) as worker:
             relays = [asyncio.create_task(relay(socket, worker)) for relay in (self._show, _steer)]
             try:
                 await next(asyncio.as_completed(relays))

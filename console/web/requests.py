@@ -22,20 +22,12 @@ class PairReplay(Scene):
     first: Who
     second: Who
     seed: int = Field(0, ge=0, lt=2**63)
+    epoch: int | None = Field(None, ge=0, le=10**9, description="Whose panel the names may come from.")
     rounds: int = Field(3, ge=1, le=MAX_REPLAY_ROUNDS)
 
 
 class SampleReplay(Scene):
     sample: Id
-
-
-class StoredReplay(Scene):
-    """A sample's battle, once the server has looked it up."""
-
-    epoch: Id
-    persona: Id
-    opponent: int
-    seed: int
 
 
 class EpochRequest(Model):
@@ -50,3 +42,4 @@ class LiveStart(Model):
 
     key: str
     against: Who | None = None
+    skill: float | None = Field(None, ge=0, le=1)

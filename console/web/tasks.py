@@ -1,4 +1,4 @@
-"""The routes that take battles: replays, and a new epoch, whose role borders must be measured."""
+"""The routes that need more than the archive: replays, comparisons, and a new epoch, with its role borders."""
 
 from functools import partial
 
@@ -8,13 +8,20 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from archive_server.api import endpoint, read_body
+from archive_server.api import endpoint, read_body, read_route
 from archive_server.errors import Conflict, NotFound
 from archive_server.store import Store
 from archive_server.views.activity import samples
 from archive_server.views.rows import Json
-from console.web.requests import EpochRequest, PairReplay, SampleReplay, StoredReplay
+from console.web import battles
+from console.web.compare import compare
+from console.web.requests import EpochRequest, PairReplay, SampleReplay
+from console.web.who import lasting_name, look_up, present_epoch
 from console.web.workers import ConsoleWorkers
+from personas.game.setup import Setup
+from soak.epochs import persona_of
+from soak.who import from_profile
+from soak.workers import Bout
 
 _JSON = "application/json"
 
@@ -22,33 +29,42 @@ _JSON = "application/json"
 def task_routes(store: Store, workers: ConsoleWorkers) -> list[Route]:
     return [
         Route("/console/replay", endpoint(partial(_replay, store, workers))),
-        Route("/console/epoch", endpoint(partial(_new_epoch, workers)), methods=["POST"]),
+        Route("/console/epoch", endpoint(partial(_new_epoch, store, workers)), methods=["POST"]),
+        read_route("/console/compare", store, compare),
     ]
 
 
-def _sample(store: Store, number: int) -> Json | None:
+def _sample_bout(store: Store, asked: SampleReplay) -> tuple[Bout, Json]:
     with store.reading() as db:
-        return next(iter(samples(store, db, "?", [number])), None)
+        sample = next(iter(samples(store, db, "?", [asked.sample])), None)
+    if sample is None:
+        raise NotFound(f"there is no sample {asked.sample}; it may have been pruned")
+    if not sample["replayable"]:
+        raise Conflict(f"sample {asked.sample} is of another behaviour version, so it cannot be replayed")
+    spec = store.epoch(sample["epoch"]).spec
+    persona, opponent = from_profile(store.profile(sample["persona"])).persona, spec.panel[sample["opponent"]]
+    return Bout(persona, persona_of(opponent), spec.rounds, sample["seed"], spec.setup), {"sample": sample}
+
+
+def _pair_bout(store: Store, asked: PairReplay) -> tuple[Bout, Json]:
+    """`same` is what to add to the query, so that later rounds are of this very battle."""
+    epoch = present_epoch(store) if asked.epoch is None else asked.epoch
+    first, second = look_up(store, asked.first, epoch), look_up(store, asked.second, epoch)
+    same = {"first": lasting_name(first), "second": lasting_name(second), "epoch": epoch}
+    return Bout(first.persona, second.persona, asked.rounds, asked.seed, Setup()), {"sample": None, "same": same}
 
 
 async def _replay(store: Store, workers: ConsoleWorkers, request: Request) -> Response:
     query = dict(request.query_params)
-    sample = None
-    wanted: PairReplay | StoredReplay
+    asked: SampleReplay | PairReplay
     if "sample" in query:
-        asked = SampleReplay.model_validate(query)
-        sample = await run_in_threadpool(_sample, store, asked.sample)
-        if sample is None:
-            raise NotFound(f"there is no sample {asked.sample}; it may have been pruned")
-        if not sample["replayable"]:
-            raise Conflict(f"sample {asked.sample} is of another behaviour version, so it cannot be replayed")
-        battle = {field: sample[field] for field in ("epoch", "persona", "opponent", "seed")}
-        wanted = StoredReplay(round=asked.round, side=asked.side, **battle)
+        bout, facts = await run_in_threadpool(_sample_bout, store, asked := SampleReplay.model_validate(query))
     else:
-        wanted = PairReplay.model_validate(query)
-    # The film is megabytes of JSON, which this process has no need to parse.
-    return Response(b'{"sample":%b,"film":%b}' % (to_json(sample), await workers.ask(wanted)), media_type=_JSON)
+        bout, facts = await run_in_threadpool(_pair_bout, store, asked := PairReplay.model_validate(query))
+    film = await workers.ask(partial(battles.replay, bout, asked))
+    return Response(b'%b,"film":%b}' % (to_json(facts).removesuffix(b"}"), film), media_type=_JSON)
 
 
-async def _new_epoch(workers: ConsoleWorkers, request: Request) -> Response:
-    return Response(await workers.ask(await read_body(request, EpochRequest)), media_type=_JSON)
+async def _new_epoch(store: Store, workers: ConsoleWorkers, request: Request) -> Response:
+    task = partial(battles.new_epoch, store.path, await read_body(request, EpochRequest))
+    return Response(await workers.ask(task), media_type=_JSON)

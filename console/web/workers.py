@@ -6,13 +6,11 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from archive_server.errors import ArchiveError, Unavailable
 from console.web import battles
-from console.web.requests import EpochRequest, LiveStart, PairReplay, StoredReplay
-from soak.workers.supervisor import Reply, Request, Supervisor, UnfitWorker, Worker, WorkerLost
+from soak.workers.supervisor import Reply, Request, Supervisor, Task, UnfitWorker, Worker, WorkerLost
 
 POOL_SIZE = 2
 MAX_WAITING = 4
@@ -27,30 +25,29 @@ class Busy(ArchiveError):
 class ConsoleWorkers:
     """A few workers, started when they are first needed, a short queue for them, and one for each live run."""
 
-    def __init__(self, archive: Path) -> None:
-        self._archive = archive.absolute()
+    def __init__(self) -> None:
         self._supervisor = Supervisor()
         self._askers, self._listeners = ThreadPoolExecutor(POOL_SIZE), ThreadPoolExecutor(MAX_LIVE_RUNS)
         self._asking = self._live = 0
 
-    async def ask(self, request: PairReplay | StoredReplay | EpochRequest) -> bytes:
+    async def ask(self, task: Task) -> bytes:
         """The answer, as JSON."""
         if self._asking >= POOL_SIZE + MAX_WAITING:
             raise Busy("the server is busy with other replays; try again in a moment")
-        task = Request(pickle.dumps(partial(battles.answer, self._archive, request)), _PATIENCE_SECONDS)
+        request = Request(pickle.dumps(partial(battles.answer, task)), _PATIENCE_SECONDS)
         self._asking += 1
         try:
-            return await _answer_of(self._askers, partial(self._supervisor.run, task, None))
+            return await _answer_of(self._askers, partial(self._supervisor.run, request, None))
         finally:
             self._asking -= 1
 
     @contextmanager
-    def live_run(self, start: LiveStart) -> Iterator[Worker]:
+    def live_run(self, task: Task) -> Iterator[Worker]:
         if self._live >= MAX_LIVE_RUNS:
             raise Busy(f"{MAX_LIVE_RUNS} live runs are open already; stop one of them first")
         self._live += 1
         try:
-            with self._supervisor.dedicated(partial(battles.answer, self._archive, start)) as worker:
+            with self._supervisor.dedicated(partial(battles.answer, task)) as worker:
                 yield worker
         finally:
             self._live -= 1

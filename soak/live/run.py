@@ -118,7 +118,7 @@ class LiveRun:
         if self._rival:
             person = Persona(Genome(), name="You")
             bout = Bout(person, self._rival, DUEL_ROUNDS, secrets.randbits(32), Setup())
-            return LiveBattle(Matchup(bout, f"against {self._rival.name}"), DriverInput())
+            return LiveBattle(Matchup(bout, f"against {self._rival.name}, at skill {self._rival.skill}"), DriverInput())
         overview = self._archive.overview()
         if overview.settings.learning and not overview.pin:
             return LiveBattle(self._job(overview.epoch))

@@ -10,6 +10,8 @@ from console.web.server import serving
 from tests.console.web.family import found_family
 
 PATIENCE_MS = 120_000  # only a failure waits this long
+DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
@@ -46,23 +48,27 @@ def http(console):
         yield client
 
 
+def installed_browser(*names):
+    if executable := next(filter(None, map(shutil.which, names)), None):
+        return executable
+    stop = pytest.fail if os.environ.get("PERSONAS_REQUIRE_BROWSER") == "1" else pytest.skip
+    stop(f"these browser tests need {names[0]} on PATH")
+
+
 # Not for the whole session: while Playwright runs, this thread has an event loop, and other tests start their own.
 @pytest.fixture(scope="module")
 def browser():
-    executable = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not executable:
-        stop = pytest.fail if os.environ.get("PERSONAS_REQUIRE_BROWSER") == "1" else pytest.skip
-        stop("the browser tests need chromium on PATH")
+    executable = installed_browser("chromium", "chromium-browser")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable, args=CHROMIUM_FLAGS)
 
 
 @pytest.fixture
-def blank_page(browser):
+def blank_page(browser, request):
     """A page on which any script error, or anything that the content security policy blocks, fails the test."""
     faults = []
-    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+    with browser.new_context(**PHONE if request.node.get_closest_marker("phone") else DESKTOP) as context:
         context.set_default_timeout(PATIENCE_MS)
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error.stack))

@@ -4,6 +4,7 @@ In epoch 1, #1 founds Tank-Strong and #2 Support-Strong; #3 is a mutant of #1, a
 Tank-Strong. #5 is a Damage-Weak candidate. Their scores are made up, but for the last sample, which was fought.
 """
 
+import csv
 from dataclasses import replace
 from itertools import count
 
@@ -21,6 +22,7 @@ MARKUP = '=1+1<img src="x" onerror="alert(1)">'
 PANEL = (SIMPLE[0], replace(SIMPLE[1], name=MARKUP))
 OFFERED = Behaviour(400, 1.7)
 ROUNDS = 2
+LEARNER = "0123abcd"
 BUILD = {"behaviour_version": BEHAVIOUR_VERSION, "genome_schema": GENOME_SCHEMA, "golden_digest": GOLDEN_DIGEST}
 
 _seeds = count(1)
@@ -38,14 +40,14 @@ def begin_epoch(archive, previous=0, **changes):
     archive.start_epoch(NewEpoch(previous=previous, spec=EpochSpec(panel=panel, rounds=ROUNDS, **BUILD | changes)))
 
 
-def post(archive, persona, samples):
+def post(archive, persona, samples, learner=LEARNER):
     epoch = archive.epoch()
     build = epoch.spec.model_dump(include=set(BUILD))
     runs = [Run(persona=persona, samples=samples)]
-    return archive.post(Post(epoch=epoch.number, learner="0123abcd", finder="soak", runs=runs, **build)).verdicts[0]
+    return archive.post(Post(epoch=epoch.number, learner=learner, finder="soak", runs=runs, **build)).verdicts[0]
 
 
-def breed(archive, role, share, *, skill=Skill.STRONG, parents=(), blocks=12, **genes):
+def breed(archive, role, share, *, skill=Skill.STRONG, parents=(), blocks=12, opponents=2, learner=LEARNER, **genes):
     """A persona that plays `role` and scores about `share`; with enough blocks, it can take its cell."""
     samples = [
         Sample(
@@ -59,10 +61,15 @@ def breed(archive, role, share, *, skill=Skill.STRONG, parents=(), blocks=12, **
             turns=1000,
         )
         for block in range(blocks)
-        for opponent in range(len(PANEL))
+        for opponent in range(opponents)
     ]
     new = NewPersona(genome=genome(**genes).to_json(), skill=skill, target=role, parents=list(parents), emitter="nudge")
-    return post(archive, new, samples)
+    return post(archive, new, samples, learner)
+
+
+def table(http, name, **query):
+    text = http.get("/console/export", params={"table": name, **query}).raise_for_status().content.decode("utf-8-sig")
+    return list(csv.DictReader(text.splitlines()))
 
 
 def found_family(archive):

@@ -142,7 +142,8 @@ def test_settings_are_saved_or_refused_with_the_reason(page, visit, archive):
     page.get_by_role("button", name="Off").click()
     expect(page.get_by_role("button", name="Off")).to_have_attribute("aria-pressed", "true")
     page.get_by_role("button", name="Save").click()  # what was typed has outlasted that update
-    expect(page.get_by_text("must add up to 1, not 0.9")).to_be_visible()
+    refusal = "Not saved. Mutate share, Candidate share and Elite share must add up to 1, not 0.9"
+    expect(page.get_by_role("alert")).to_have_text(refusal)
 
     page.get_by_label("Elite share").fill("0.2")
     page.keyboard.press("Enter")
@@ -205,7 +206,7 @@ def test_an_empty_archive_and_a_stopped_server_say_what_to_do(blank_page, tmp_pa
         page.goto(console.sign_in)
         for address in ("charts", "activity", "epochs", "persona/tank-strong", ""):
             page.goto(f"{console.url}/#/{address}")
-            expect(page.get_by_role("main")).to_contain_text(re.compile("[Rr]un `?personas soak"))
+            expect(page.get_by_role("main")).to_contain_text(re.compile("[Rr]un personas soak"))
         expect(title(page)).to_have_text("The grid")
     expect(page.get_by_text("this is the last that it sent")).to_be_visible()
     page.get_by_role("link", name="Charts").click()

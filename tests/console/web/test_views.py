@@ -1,7 +1,5 @@
 """What the console's routes answer."""
 
-import csv
-
 import pytest
 
 from archive_server.client import ArchiveClient
@@ -11,12 +9,7 @@ from personas.game.battle import fight
 from personas.persona import Persona
 from personas.roles import Role
 from personas.version import BEHAVIOUR_VERSION
-from tests.console.web.family import begin_epoch, breed, genome
-
-
-def table(http, name, **query):
-    text = http.get("/console/export", params={"table": name, **query}).raise_for_status().content.decode("utf-8-sig")
-    return list(csv.DictReader(text.splitlines()))
+from tests.console.web.family import begin_epoch, breed, genome, table
 
 
 def test_an_export_holds_each_row_of_its_epoch_once(http, archive, monkeypatch):

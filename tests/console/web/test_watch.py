@@ -4,6 +4,9 @@ import re
 
 from playwright.sync_api import expect
 
+from personas.roles import Role
+from tests.console.web.family import breed
+
 
 def picture(page):
     """The canvas, once the next frame has been painted."""
@@ -82,3 +85,12 @@ def test_a_run_that_a_person_touched_posts_nothing(page, visit, archive):
     page.get_by_role("button", name="Skip to the end").click()
     expect(overlay).to_contain_text("Not scored")
     assert archive.overview().samples == before
+
+
+def test_a_replay_by_cell_keeps_its_persona_when_the_cell_changes_hands(page, visit, archive, http):
+    visit("replay?first=tank-strong&second=2&rounds=3")
+    expect(page.get_by_role("region", name="Result")).to_contain_text("Tank-Strong #4 took")
+    breed(archive, Role.TANK, 0.9, distance=400)
+    with page.expect_response(re.compile("round=3")) as asked:
+        page.get_by_role("button", name="Round 3").click()
+    assert asked.value.json()["film"] == http.get("/console/replay?first=4&second=2&round=3").json()["film"]

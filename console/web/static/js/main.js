@@ -22,7 +22,7 @@ onRedraw(() => {
   if (visit.number !== drawnVisit) {
     drawnVisit = visit.number;
     document.querySelector("main").focus({ preventScroll: true });
-    scrollTo(0, 0);
+    scrollTo(0, visit.scroll);
   }
 });
 

@@ -2,17 +2,17 @@
 
 import { addressOf } from "./core/address.js";
 import { h } from "./core/dom.js";
-import { capitalised } from "./core/format.js";
-import { open } from "./core/navigation.js";
+import { refusedKeys, signIn, signOut } from "./core/navigation.js";
 import { prefer, preferences } from "./core/preferences.js";
-import { key, signIn, signOut } from "./core/session.js";
+import { key, keyIn } from "./core/session.js";
 import { onSubmit } from "./widgets/fields.js";
 import { icon } from "./widgets/icons.js";
-import { warning } from "./widgets/layout.js";
+import { sentence, warning } from "./widgets/layout.js";
 import { toasts } from "./widgets/toasts.js";
 
 const SECTIONS = {
   "": "Grid",
+  compare: "Compare",
   charts: "Charts",
   activity: "Activity",
   epochs: "Epochs",
@@ -48,10 +48,6 @@ function bar(visit) {
   const tool = (label, symbol, onclick) =>
     h("button.button.quiet", { title: label, "aria-label": label, onclick }, icon(symbol));
   const theme = THEMES[preferences.theme];
-  const leave = () => {
-    signOut();
-    open();
-  };
   return h(
     "header.bar",
     h(
@@ -66,7 +62,7 @@ function bar(visit) {
       h(
         "div.tools",
         tool(`Theme: ${preferences.theme}`, theme.symbol, () => prefer({ theme: theme.next })),
-        isSignedIn(visit) && tool("Sign out", "leave", leave),
+        isSignedIn(visit) && tool("Sign out", "leave", signOut),
       ),
     ),
   );
@@ -85,7 +81,7 @@ function content(visit) {
       ". This page carries on by itself once it is back.",
     ]);
   }
-  if (error) return state("alert", "This cannot be shown", capitalised(error.message), toGrid);
+  if (error) return state("alert", "This cannot be shown", sentence(error.message), toGrid);
   return h(
     "div.state.loading",
     { role: "status" },
@@ -94,14 +90,11 @@ function content(visit) {
   );
 }
 
-const state = (symbol, title, advice, action) =>
-  h("div.state", { key: title }, icon(symbol), h("h1", title), h("p", advice), action);
+const state = (symbol, title, advice, ...actions) =>
+  h("div.state", { key: title }, icon(symbol), h("h1", title), h("p", advice), actions);
 
 function signedOut(wasRefused) {
-  const onsubmit = onSubmit((values) => {
-    signIn(values.key);
-    open();
-  });
+  const onsubmit = onSubmit((values) => signIn(keyIn(values.key)));
   return state(
     "lock",
     wasRefused ? "That key does not open this archive" : "Sign in",
@@ -119,10 +112,13 @@ function signedOut(wasRefused) {
       }),
       h("button.button.primary", "Sign in"),
     ),
+    wasRefused &&
+      refusedKeys > 1 &&
+      h("p", { role: "alert" }, `That one was refused too: ${refusedKeys} tries so far.`),
   );
 }
 
 const staleWarning = (error) =>
   error.isUnreachable
     ? warning("The server is not answering, so this is the last that it sent. Start it again with ", START_IT, ".")
-    : warning("This page has stopped updating: ", error.message);
+    : warning("This page could not be updated, and keeps trying. ", sentence(error.message));

@@ -2,13 +2,18 @@
 
 import { h } from "../core/dom.js";
 import { percent, signed } from "../core/format.js";
+import { pastEpoch } from "../widgets/epoch.js";
 import { personaAddress } from "../widgets/personas.js";
 import { shapeOf } from "../widgets/roles.js";
 import { chart, extent, nearest } from "./frame.js";
 
 export const CORNERS = { tank: [-1, -1], support: [1, 1], damage: [-1, 1], utility: [1, -1] };
 
-export function behaviourMap({ overview, personas, rules }, skill) {
+const withRoomForNames = ([low, high]) => [low - 0.04 * (high - low), high + 0.04 * (high - low)];
+
+export function behaviourMap(data, skill) {
+  const { overview, personas, rules } = data;
+  const addressOf = (id) => personaAddress(id, pastEpoch(data));
   const elites = overview.cells
     .filter((cell) => cell.elite)
     .map(({ role, elite: { persona, standing } }) => ({
@@ -28,15 +33,15 @@ export function behaviourMap({ overview, personas, rules }, skill) {
     const inner = [x(across * rules.distance_margin), y(up * rules.power_margin)];
     const outer = [across > 0 ? x.end : x.start, up > 0 ? y.end : y.start];
     const label = {
-      x: outer[0] - 10 * across,
-      y: outer[1] + (up > 0 ? 20 : -10),
+      x: outer[0] - 4 * across,
+      y: outer[1] + (up > 0 ? 16 : -6),
       "text-anchor": across > 0 ? "end" : "start",
     };
     return h(
       "g",
       { class: role },
       h("path.quarter", { d: `M${inner}H${outer[0]}V${outer[1]}H${inner[0]}z` }),
-      h("text.quarter-name", label, role),
+      h("text.quarter-name", label, role.toUpperCase()),
     );
   }
 
@@ -47,13 +52,13 @@ export function behaviourMap({ overview, personas, rules }, skill) {
       class: role,
       d: shapeOf(role),
       transform: `translate(${at}) scale(0.6)`,
-      onclick: () => (location.hash = personaAddress(id)),
+      onclick: ({ pointerType }) => pointerType !== "touch" && location.assign(addressOf(id)), // A tap only reads it.
     });
 
   const eliteSpot = ({ id, role, name, skill }, at) =>
     h(
       "a",
-      { key: id, class: role, href: personaAddress(id), "aria-label": name },
+      { key: id, class: role, href: addressOf(id), "aria-label": name },
       h("path.spot.elite", { d: shapeOf(role), transform: `translate(${at}) scale(1.7)` }),
       h(
         "text.initial",
@@ -64,6 +69,7 @@ export function behaviourMap({ overview, personas, rules }, skill) {
 
   return chart({
     id: "behaviour",
+    name: `Power by distance, epoch ${overview.epoch}`,
     label: `Bullet power by distance for ${shown.length} personas`,
     height: 460,
     across: {
@@ -71,12 +77,14 @@ export function behaviourMap({ overview, personas, rules }, skill) {
       format: (value) => (value ? signed(value, 0) : "0"),
       title: "← nearer · distance in px · farther →",
     },
-    up: { domain: span("power", rules.power_margin), format: (value) => (value ? signed(value) : "0") },
+    up: {
+      domain: withRoomForNames(span("power", rules.power_margin)),
+      format: (value) => (value ? signed(value) : "0"),
+      title: "← lighter · bullet power · heavier →",
+    },
     draw: (x, y) => [
       Object.entries(CORNERS).map(([role, corner]) => quarter(role, corner, x, y)),
       h("path.border", { d: `M${x.start} ${y(0)}H${x.end}M${x(0)} ${y.start}V${y.end}` }),
-      h("text", { x: x(0) + 6, y: y.end + 16 }, "↑ heavier"),
-      h("text", { x: x(0) + 6, y: y.start - 6 }, "↓ lighter"),
       shown.map((persona) => (persona.isElite ? eliteSpot : spot)(persona, placeOf(x, y)(persona))),
     ],
     read(pointer, x, y) {

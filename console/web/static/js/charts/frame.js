@@ -2,12 +2,22 @@
 
 import { h } from "../core/dom.js";
 import { redraw } from "../core/redraw.js";
+import { icon } from "../widgets/icons.js";
+import { saveChart } from "./saving.js";
 
 const MARGIN = { top: 12, right: 14, bottom: 40, left: 44 };
+const TITLE_ROOM = 12;
 const TICK_SPACING = { x: 70, y: 36 };
 
 const widths = new Map();
-const pointers = new Map();
+let pointer = null; // `{id, x, y}`: a mouse while it is over a chart, and a finger until the next touch
+
+function pointAt(place) {
+  pointer = place;
+  redraw();
+}
+
+addEventListener("pointerdown", () => pointer && pointAt(null), { capture: true });
 
 const sizes = new ResizeObserver((entries) => {
   for (const { target, contentRect } of entries) {
@@ -41,17 +51,17 @@ export function extent(values, least) {
  * An axis is `{domain, format, title, finest}`. `draw(x, y)` gives the marks, and `read(pointer, x, y)` gives
  * `{at: [x, y], lines}` for what the pointer is near.
  */
-export function chart({ id, label, height, across, up, draw, read }) {
-  const point = (event) => {
-    const box = event.currentTarget.getBoundingClientRect();
-    pointers.set(id, event.type === "pointermove" && { x: event.clientX - box.left, y: event.clientY - box.top });
-    redraw();
+export function chart({ id, name, label, height, across, up, draw, read }) {
+  const point = ({ currentTarget, clientX, clientY }) => {
+    const box = currentTarget.getBoundingClientRect();
+    pointAt({ id, x: clientX - box.left, y: clientY - box.top });
   };
+  const save = ({ currentTarget }) => saveChart(currentTarget.parentElement.querySelector("svg"), name);
 
   const width = widths.get(id) ?? 0;
-  const x = scale(across.domain, [MARGIN.left, width - MARGIN.right]);
+  const x = scale(across.domain, [MARGIN.left + (up.title ? TITLE_ROOM : 0), width - MARGIN.right]);
   const y = scale(up.domain, [height - MARGIN.bottom, MARGIN.top]);
-  const reading = pointers.get(id) && read(pointers.get(id), x, y);
+  const reading = pointer?.id === id && read(pointer, x, y);
   return h(
     "div.chart",
     {
@@ -59,11 +69,27 @@ export function chart({ id, label, height, across, up, draw, read }) {
       "data-chart": id,
       mount: (element) => sizes.observe(element),
       style: { height: `${height}px` },
-      onpointermove: point,
-      onpointerleave: point,
     },
     width > 0 &&
-      h("svg", { width, height, role: "group", "aria-label": label }, axes(x, y, across, up), h("g", draw(x, y))),
+      h(
+        "svg",
+        {
+          width,
+          height,
+          role: "group",
+          "aria-label": label,
+          onpointerdown: point,
+          onpointermove: point,
+          onpointerleave: (event) => event.pointerType === "mouse" && pointAt(null),
+        },
+        axes(x, y, across, up),
+        h("g", draw(x, y)),
+      ),
+    h(
+      "button.button.quiet",
+      { title: "Save as SVG", "aria-label": `Save the chart: ${name}`, onclick: save },
+      icon("download"),
+    ),
     reading && readout(reading, width),
   );
 }
@@ -84,6 +110,8 @@ function axes(x, y, across, up) {
     ticks(across.domain, (x.end - x.start) / TICK_SPACING.x, across.finest).map(mark),
     h("line.base", { x1: x.start, x2: x.end, y1: y.start, y2: y.start }),
     h("text", { x: (x.start + x.end) / 2, y: y.start + 35, "text-anchor": "middle" }, across.title),
+    up.title &&
+      h("text", { transform: `translate(9 ${(y.start + y.end) / 2}) rotate(-90)`, "text-anchor": "middle" }, up.title),
   );
 }
 
@@ -100,11 +128,11 @@ function readout({ at: [left, top], lines }, width) {
 }
 
 /** The item whose place is nearest the pointer, within `reach` pixels. */
-export function nearest(items, pointer, placeOf, reach = 40) {
+export function nearest(items, from, placeOf, reach = 40) {
   let found = null;
   for (const item of items) {
     const at = placeOf(item);
-    const distance = Math.hypot(at[0] - pointer.x, at[1] - pointer.y);
+    const distance = Math.hypot(at[0] - from.x, at[1] - from.y);
     if (distance < (found?.distance ?? reach)) found = { item, at, distance };
   }
   return found;

@@ -70,13 +70,15 @@ export function lineageGraph(ancestors) {
     const [first, second] = persona.parents;
     const origin = second ? ["crossover of ", parentLink(first), " and ", parentLink(second)] : spaced(persona.emitter);
     const more = changes.slice(CHANGES_SHOWN);
+    const ontoggle = ({ target }) => (folded.props.open = target.open); // For when Back draws the graph again.
+    const folded = h("details", { ontoggle }, h("summary", `${more.length} more`), geneChanges(more));
     return h(
       "div",
       h("a.name", { href: personaAddress(persona.id) }, persona.name),
       h("small.soft", ` generation ${persona.generation} · epoch ${persona.epoch} · `, origin),
       first && !changes.length && h("p.soft", h("small", "The same genes as its parent, at another skill")),
       geneChanges(changes.slice(0, CHANGES_SHOWN)),
-      more.length > 0 && h("details", h("summary", `${more.length} more`), geneChanges(more)),
+      more.length > 0 && folded,
     );
   }
 

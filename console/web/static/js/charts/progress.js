@@ -11,9 +11,9 @@ const VERBS = { promotion: "promoted", demotion: "demoted" };
 const HOURS_FROM_SECONDS = 3 * 3600;
 
 /** An axis, and `of(row)`: a row's place along it. */
-export function timeAxis({ history, overview }, against) {
+export function timeAxis({ history, posted }, against) {
   if (against === "samples")
-    return { domain: [0, overview.samples], format: compact, title: "samples", finest: 1, of: (row) => row.samples };
+    return { domain: [0, posted], format: compact, title: "samples posted", finest: 1, of: (row) => row.samples };
   const [start, end] = [history[0].time, history.at(-1).time];
   const [unit, seconds] = end - start > HOURS_FROM_SECONDS ? ["hours", 3600] : ["minutes", 60];
   const of = (row) => Math.max(0, row.time - start) / seconds;
@@ -31,6 +31,7 @@ export function overallChart({ name, field, write, domain }, history, axis) {
   );
   return chart({
     id: field,
+    name,
     label: `${name}: now ${write(history.at(-1)[field])}`,
     height: 200,
     across: axis,
@@ -55,6 +56,7 @@ export function cellChart(cell, history, changes, axis) {
   const placeOf = (x, y) => (row) => [x(axis.of(row)), row.score === null ? null : y(row.score)];
   return chart({
     id: cellName(cell),
+    name: `Score of ${cellName(cell)}`,
     label: `Score of ${cellName(cell)}, with ${changes.length} promotions and demotions`,
     height: 160,
     across: axis,

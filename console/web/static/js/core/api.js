@@ -12,14 +12,14 @@ export class ApiError extends Error {
     super(message);
     this.isUnreachable = status === UNREACHABLE;
     this.isKeyRefused = status === 401;
-    this.isPassing = this.isUnreachable || status === 429 || status >= 502; // Worth asking again unprompted.
+    this.isBadRequest = status === 400 || status === 404;
   }
 }
 
-async function request(path, options) {
+async function request(path, options, bearer = key()) {
   const headers = new Headers(options.body && { "Content-Type": "application/json" });
   try {
-    headers.set("Authorization", `Bearer ${key()}`);
+    headers.set("Authorization", `Bearer ${bearer}`);
   } catch {
     throw new ApiError(401, "The key holds characters that no key has.");
   }
@@ -38,6 +38,12 @@ const json = async (path, options, patience = PATIENCE_MS) =>
 
 export const get = (path, query = {}, patience) => json(`${path}${queryString(query)}`, {}, patience);
 export const post = (path, body, patience) => json(path, { method: "POST", body: JSON.stringify(body) }, patience);
+
+export const opens = (offered) =>
+  request("console/choices", { signal: AbortSignal.timeout(PATIENCE_MS) }, offered).then(
+    () => true,
+    () => false,
+  );
 
 export async function download(path, query, fileName) {
   save(await (await request(`${path}${queryString(query)}`, {})).blob(), fileName);

@@ -1,5 +1,6 @@
 // A live run as the browser receives it: a card for each battle, its frames, and at the end its verdict.
 
+import { refresh } from "../core/navigation.js";
 import { preferences } from "../core/preferences.js";
 import { redraw } from "../core/redraw.js";
 import { key } from "../core/session.js";
@@ -20,6 +21,7 @@ export class Broadcast {
   frames = [];
   moment = 0;
   #socket = null;
+  #isDuel = false;
   #nextBattle;
 
   get isOn() {
@@ -40,12 +42,14 @@ export class Broadcast {
     };
   }
 
-  start(against) {
+  /** A duel is `{against, skill}`. */
+  start(duel) {
     this.stop();
+    this.#isDuel = Boolean(duel);
     const socket = new WebSocket(new URL("console/live", location.href.replace(/^http/, "ws").split("#")[0]));
     socket.onopen = () => {
-      socket.send(JSON.stringify({ key: key(), against }));
-      this.setSpeed(against ? 1 : this.speed);
+      socket.send(JSON.stringify({ key: key(), ...duel }));
+      this.setSpeed(duel ? 1 : this.speed);
     };
     socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
     socket.onclose = () => {
@@ -63,12 +67,19 @@ export class Broadcast {
     clearTimeout(this.#nextBattle);
     if (this.#socket) Object.assign(this.#socket, { onmessage: null, onclose: null }).close();
     this.#socket = null;
-    Object.assign(this, { card: null, meters: null, verdict: null, frames: [], moment: 0 });
+    Object.assign(this, { card: null, meters: null, verdict: null, isTouched: false, frames: [], moment: 0 });
     redraw();
   }
 
   send(command) {
     if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(command));
+  }
+
+  drive(driver) {
+    if (!this.isFighting) return;
+    if (!this.isTouched) this.setSpeed(1);
+    this.isTouched = true;
+    this.send({ driver });
   }
 
   setSpeed(speed) {
@@ -87,18 +98,19 @@ export class Broadcast {
   #receive({ error, status, card, frames, meters, verdict }) {
     if (error) this.problem = error;
     if (status) this.status = status;
-    if (card) Object.assign(this, { card, meters: null, verdict: null, isTouched: false, frames: [] });
+    if (card) Object.assign(this, { card, meters: null, verdict: null, isTouched: this.#isDuel, frames: [] });
     if (frames) {
       if (frames[0].round !== this.frames[0]?.round) Object.assign(this, { frames: [], moment: 0 });
       append(this.frames, frames);
     }
-    if (meters) Object.assign(this, { meters, isTouched: meters.touched });
+    if (meters) this.meters = meters;
     if (verdict) this.#conclude(verdict);
+    if (card || verdict) refresh(); // The pin or the settings may be what changed.
     redraw();
   }
 
   #conclude(verdict) {
-    this.verdict = verdict;
+    Object.assign(this, { verdict, isTouched: this.meters.touched }); // A press may have come too late to count.
     this.verdicts = [{ ...verdict, number: (this.verdicts[0]?.number ?? 0) + 1 }, ...this.verdicts].slice(0, 8);
     // Whoever was driving decides when to go on.
     if (!this.isTouched) this.#nextBattle = setTimeout(() => this.next(), 1000 * preferences.verdictSeconds);

@@ -1,6 +1,8 @@
 // Turns the keyboard, the pointer and the on-screen pad into orders for the first tank.
 
 import { h } from "../core/dom.js";
+import { redraw } from "../core/redraw.js";
+import { segments } from "../widgets/fields.js";
 
 const ACTIONS = {
   ArrowUp: "ahead",
@@ -36,20 +38,15 @@ export function driverOf(broadcast) {
   let [power, aim] = [2, null];
   const axis = (positive, negative) => held.has(positive) - held.has(negative);
 
-  function takeOver() {
-    if (!broadcast.isFighting) return;
-    if (!broadcast.isTouched) broadcast.setSpeed(1);
-    broadcast.send({
-      driver: {
-        drive: axis("ahead", "back"),
-        steer: axis("left", "right"),
-        lead: axis("leadLeft", "leadRight"),
-        fire: held.has("fire"),
-        power,
-        aim,
-      },
+  const takeOver = () =>
+    broadcast.drive({
+      drive: axis("ahead", "back"),
+      steer: axis("left", "right"),
+      lead: axis("leadLeft", "leadRight"),
+      fire: held.has("fire"),
+      power,
+      aim,
     });
-  }
 
   // Only a press takes a run over: a release or a passing pointer must not spoil its sample.
   const update = () => broadcast.isTouched && takeOver();
@@ -64,19 +61,38 @@ export function driverOf(broadcast) {
     update();
   }
 
+  function choosePower(chosen) {
+    power = chosen;
+    update();
+    redraw();
+  }
+
+  // Whoever is driving has the keys wherever the focus is, and keeps a held one past the battle's end.
+  function onKeyDown(event) {
+    const action = ACTIONS[event.code];
+    const isDriving = broadcast.isTouched && broadcast.isFighting;
+    const isOurs = isDriving || held.has(action) || (broadcast.isOn && event.target.matches("canvas"));
+    if (!isOurs || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.code in POWERS) choosePower(POWERS[event.code]);
+    if (!action) return;
+    event.preventDefault();
+    if (isDriving || !event.repeat) press(action);
+  }
+
+  function onKeyUp(event) {
+    if (!held.has(ACTIONS[event.code])) return;
+    event.preventDefault(); // Or Space would press the focused button.
+    release(ACTIONS[event.code]);
+  }
+
+  /** Until `signal` is aborted. */
+  function listen(signal) {
+    addEventListener("keydown", onKeyDown, { signal });
+    addEventListener("keyup", onKeyUp, { signal });
+    addEventListener("blur", () => release(...held), { signal });
+  }
+
   const handlers = {
-    onkeydown(event) {
-      if (event.ctrlKey || event.metaKey || event.altKey || !broadcast.isFighting) return;
-      if (event.code in POWERS) {
-        power = POWERS[event.code];
-        update();
-      } else if (event.code in ACTIONS) {
-        event.preventDefault();
-        if (!event.repeat) press(ACTIONS[event.code]);
-      }
-    },
-    onkeyup: (event) => release(ACTIONS[event.code]),
-    onblur: () => release(...held),
     onpointermove({ offsetX, offsetY, currentTarget: canvas }) {
       if (!broadcast.card) return;
       const scale = broadcast.card.arena.width / canvas.clientWidth;
@@ -95,12 +111,21 @@ export function driverOf(broadcast) {
       {
         "aria-label": label,
         tabindex: -1,
-        onpointerdown: () => press(action),
+        "aria-disabled": !broadcast.isTouched,
+        onpointerdown: () => broadcast.isTouched && press(action),
         onpointerup: () => release(action),
         onpointerleave: () => release(action),
       },
       face,
     );
 
-  return { handlers, takeOver, pad: () => h("div.pad", PAD.map(padButton)) };
+  const powers = Object.values(POWERS).map((each) => [each, `Power ${each}`]);
+
+  return {
+    handlers,
+    listen,
+    takeOver,
+    pad: () => h("div.pad", PAD.map(padButton)),
+    powerChoice: () => segments("Bullet power", powers, power, choosePower),
+  };
 }

@@ -7,7 +7,7 @@ import { prefer, preferences } from "../core/preferences.js";
 import { field, select } from "../widgets/fields.js";
 import { icon } from "../widgets/icons.js";
 import { geneChanges } from "../widgets/personas.js";
-import { glyph } from "../widgets/roles.js";
+import { ROLES, glyph } from "../widgets/roles.js";
 
 const CHANGES_SHOWN = 4;
 const METER_REACH = { distance: 250, power: 1.4 };
@@ -75,6 +75,7 @@ function roleMeter({ role, distance, power }) {
       "p",
       h("span.eyebrow", "Playing as"),
       h("b", glyph(role), " ", capitalised(role)),
+      h("small", ROLES[role].niche),
       h("small.soft", `${signed(distance, 0)} px, ${signed(power, 2)} power`),
     ),
   );

@@ -67,11 +67,10 @@ export class Player {
       asked.catch(() => this.#films.delete(name));
       this.#films.set(
         name,
-        asked.then(({ sample, film }) => ({
-          sample,
-          battle: film.battle ?? this.battle,
-          frames: append([], film.frames),
-        })),
+        asked.then(({ sample, film, same }) => {
+          this.#query = { ...this.#query, ...same }; // A cell may change hands before the next round is asked for.
+          return { sample, battle: film.battle ?? this.battle, frames: append([], film.frames) };
+        }),
       );
       if (this.#films.size > ROUNDS_KEPT) this.#films.delete(this.#films.keys().next().value);
     }

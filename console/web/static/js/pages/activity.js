@@ -1,6 +1,7 @@
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { compact, count } from "../core/format.js";
+import { actionButton } from "../widgets/actions.js";
 import { eventList, sampleTable, when } from "../widgets/feeds.js";
 import { card, empty, heading, table } from "../widgets/layout.js";
 
@@ -20,20 +21,26 @@ const LEARNER_COLUMNS = [
   ["Last post", (learner) => when(learner.last_seen), "number soft"],
 ];
 
+const FIRST_EVENTS = 40;
+const MORE_EVENTS = 200;
 const SOAK = h("code", "personas soak");
 
 export function activityPage() {
   let shown = null;
+  let isPointedAt = false; // Not :hover, which a touch screen keeps after a tap.
+  let eventsWanted = FIRST_EVENTS;
+  const onpointer = ({ type }) => (isPointedAt = type === "pointerenter");
+  const showOlder = () => void (eventsWanted += MORE_EVENTS);
 
   // A soak replaces every row within seconds, so they hold still for whoever is reaching for one.
   async function load() {
-    const data = await get("console/activity");
-    const isInUse = shown && document.querySelector(".feeds tbody:is(:hover, :has(:focus-visible))");
+    const data = await get("console/activity", { events: eventsWanted });
+    const isInUse = shown && (isPointedAt || document.querySelector(".feeds tbody :focus-visible"));
     shown = isInUse ? shown : data.samples;
     return { ...data, samples: shown };
   }
 
-  const view = ({ learners, samples, events }) => [
+  const view = ({ learners, samples, events, has_older_events: hasOlder }) => [
     heading("Activity", "Who is learning, and what they have found"),
     card(
       {
@@ -48,14 +55,21 @@ export function activityPage() {
       "div.feeds",
       card(
         { title: "Latest samples", about: "They hold still while you point at them" },
-        samples.length ? sampleTable(samples, { withPersona: true }) : empty("No samples yet. Run ", SOAK, "."),
+        samples.length
+          ? h(
+              "div",
+              { onpointerenter: onpointer, onpointerleave: onpointer },
+              sampleTable(samples, { withPersona: true }),
+            )
+          : empty("No samples yet. Run ", SOAK, "."),
       ),
       card(
         { title: "Event log" },
         events.length ? eventList(events) : empty("Promotions, demotions, pins and epochs will be logged here."),
+        hasOlder && actionButton({ id: "older events", label: "Show older events", symbol: "down", action: showOlder }),
       ),
     ),
   ];
 
-  return { title: () => "Activity", load, view };
+  return { title: () => "Activity", load, view, leave: () => (isPointedAt = false) };
 }

@@ -25,7 +25,8 @@ export function chartsPage({ epoch }) {
     const { history, changes, overview } = data;
     const fullest = Math.max(...history.map((row) => row.coverage));
     const gains = history.filter((row) => row.coverage === fullest).map((row) => row.qd_score);
-    const [low, high] = extent(gains, 0.5); // Filling the cells would dwarf all that comes after.
+    const peak = Math.max(...history.map((row) => row.qd_score));
+    const [low, high] = extent([...gains, peak], 0.5); // Filling the cells would dwarf all that comes after.
 
     function panel(cell) {
       const own = (rows) => rows.filter((row) => row.role === cell.role && row.skill === cell.skill);

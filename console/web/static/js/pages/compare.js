@@ -1,14 +1,18 @@
 import { addressOf, go } from "../core/address.js";
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { count, percent, plural, signed, spaced } from "../core/format.js";
+import { capitalised, count, fixed, percent, plural, signed, spaced } from "../core/format.js";
+import { OBJECTIVES } from "../widgets/epoch.js";
 import { field, onSubmit } from "../widgets/fields.js";
 import { geneReading, genomeByPart } from "../widgets/genome.js";
 import { icon } from "../widgets/icons.js";
-import { card, empty, heading, notice, table, warning } from "../widgets/layout.js";
+import { card, empty, heading, notice, sentence, table, warning } from "../widgets/layout.js";
 import { intervalText, personaLink, scoreOf, suggestions } from "../widgets/personas.js";
 
+const partOf = ({ genes }, part) => spaced(genes.find(({ name }) => name === part).value);
+
 const FACTS = {
+  Skill: ({ skill }) => (typeof skill === "string" ? capitalised(skill) : fixed(skill, 2)),
   Score: ({ standing }) => {
     const score = scoreOf(standing);
     return score
@@ -20,9 +24,9 @@ const FACTS = {
   "In its role": ({ standing }) => percent(standing?.in_role, 0),
   "Distance on neutral": ({ standing }) => signed(standing?.distance, 0),
   "Power on neutral": ({ standing }) => signed(standing?.power, 2),
-  Gun: ({ persona }) => spaced(persona.gun),
-  Mover: ({ persona }) => spaced(persona.mover),
-  Generation: ({ persona }) => count(persona.generation),
+  Gun: (side) => partOf(side, "gun"),
+  Mover: (side) => partOf(side, "mover"),
+  Generation: ({ persona }) => count(persona?.generation),
 };
 
 export function comparePage({ first, second }) {
@@ -30,9 +34,9 @@ export function comparePage({ first, second }) {
     const choices = await get("console/choices");
     if (!first || !second) return { choices };
     try {
-      return { choices, pair: await Promise.all([first, second].map((who) => get("console/persona", { who }))) };
+      return { choices, pair: await get("console/compare", { first, second }) };
     } catch (error) {
-      if (error.isPassing) throw error;
+      if (!error.isBadRequest) throw error;
       return { choices, problem: error.message };
     }
   }
@@ -44,7 +48,7 @@ export function comparePage({ first, second }) {
       list: "personas",
       required: true,
       autocomplete: "off",
-      placeholder: "Name, number or cell",
+      placeholder: "Persona, cell or opponent",
     });
 
   const view = ({ choices, pair, problem }) => [
@@ -59,43 +63,43 @@ export function comparePage({ first, second }) {
       field("First", input("first", first)),
       field("Second", input("second", second)),
       h("button.button.primary", "Compare"),
-      suggestions("personas", choices.elites),
+      suggestions("personas", choices.elites, ["default", ...(choices.conditions?.panel ?? [])]),
     ),
-    problem && warning(problem),
-    pair ? comparison(pair) : !problem && notice("Name two personas. The fields suggest the elites."),
+    problem && warning(sentence(problem)),
+    pair ? comparison(pair) : !problem && notice("Name any two personas, cells or opponents."),
   ];
 
   return { title: () => "Compare", load, view };
 }
 
-function comparison(pair) {
-  const profiles = pair.map((data) => data.profile);
-  const numbers = profiles.map(({ persona }) => `#${persona.id}`);
+function comparison({ sides, leads }) {
+  const titles = sides.map(({ name, persona }) => (persona ? `#${persona.id}` : name));
   const facts = [
     ["", ([label]) => label, "soft wraps"],
-    ...profiles.map((profile) => [personaLink(profile.persona), ([, read]) => read(profile), "number"]),
+    ...sides.map((side) => [
+      side.persona ? personaLink(side.persona, side.epoch) : side.name,
+      ([, read]) => read(side),
+      "number",
+    ]),
   ];
-  const shareOf = (profile, name) => profile.opponents.find((record) => record.opponent === name)?.share;
-  const opponents = [...new Set(profiles.flatMap((profile) => profile.opponents.map((record) => record.opponent)))];
-  const lead = (name) => 100 * (shareOf(profiles[0], name) - shareOf(profiles[1], name));
-  const shares = [
-    ["Opponent", (name) => name, "wraps"],
-    ...profiles.map((profile, side) => [numbers[side], (name) => percent(shareOf(profile, name)), "number"]),
-    ["Difference", (name) => (Number.isNaN(lead(name)) ? "–" : signed(lead(name))), "number"],
-  ];
-  const genes = pair[0].genes
+  const [first, second] = sides;
+  const genes = first.genes
     .map((gene, index) => ({
       ...gene,
-      other: pair[1].genes[index].value,
-      active: gene.active || pair[1].genes[index].active,
+      other: second.genes[index].value,
+      active: gene.active || second.genes[index].active,
     }))
     .filter((gene) => gene.active && gene.value !== gene.other);
+  const skills = sides.map(FACTS.Skill).join(" against ").toLowerCase();
+  const andSkill = first.skill === second.skill ? "" : `, but they differ in skill: ${skills}`;
   return h(
     "div.halves",
     h(
       "div.stack",
-      profiles[0].epoch !== profiles[1].epoch &&
-        warning("They were scored in different epochs, so their scores do not compare."),
+      first.epoch &&
+        second.epoch &&
+        first.epoch !== second.epoch &&
+        warning("They never fought in the same epoch, so their scores do not compare."),
       h(
         "div.facts",
         card(
@@ -103,24 +107,59 @@ function comparison(pair) {
           table("Standing", facts, Object.entries(FACTS), ([label]) => label),
         ),
       ),
-      card(
-        {
-          title: "Share by opponent",
-          about: [
-            "For a verdict with an interval, run ",
-            h("code", `personas ab ${profiles[0].persona.id} ${profiles[1].persona.id}`),
-          ],
-        },
-        opponents.length
-          ? table("Share by opponent", shares, opponents, (name) => name)
-          : empty("Neither has fought a sample."),
-      ),
+      opponentsCard(sides, leads, titles),
     ),
     card(
-      { title: "Genes that differ", about: `${plural(genes.length, "gene")} that either of them uses` },
+      {
+        title: "Genes that differ",
+        about: genes.length > 0 && `${plural(genes.length, "gene")} that either of them uses${andSkill}`,
+      },
       genes.length
-        ? genomeByPart(genes, numbers, (gene) => [geneReading(gene, gene.value), geneReading(gene, gene.other)])
-        : empty("They agree in every gene that they use."),
+        ? genomeByPart(genes, titles, (gene) => [geneReading(gene, gene.value), geneReading(gene, gene.other)])
+        : empty(`They agree in every gene that they use${andSkill}.`),
     ),
+  );
+}
+
+function opponentsCard(sides, leads, titles) {
+  const opponents = [...new Set(sides.flatMap(({ results }) => Object.keys(results)))];
+  const under = (words) => h("small.under-figure", words);
+  const result = ({ results }, opponent) =>
+    Object.hasOwn(results, opponent)
+      ? [percent(results[opponent].mean), under(plural(results[opponent].samples, "battle"))]
+      : "–";
+
+  function difference(opponent) {
+    if (!Object.hasOwn(leads, opponent)) return "–";
+    if (!leads[opponent]) return h("span.soft", "too few to tell");
+    const { mean, low, high } = leads[opponent];
+    return [
+      h(low > 0 || high < 0 ? "b" : "span.soft", signed(100 * mean)),
+      under(`${signed(100 * low)} to ${signed(100 * high)}`),
+    ];
+  }
+
+  const columns = [
+    ["Opponent", (opponent) => opponent, "wraps"],
+    ...sides.map((side, index) => [titles[index], (opponent) => result(side, opponent), "number"]),
+    ["Difference", difference, "number"],
+  ];
+  const measures = new Set(sides.flatMap(({ objective }) => OBJECTIVES[objective] ?? []));
+  const isStored = sides.every(({ persona }) => persona);
+  return card(
+    {
+      title: "Results by opponent",
+      about: [
+        measures.size > 0 &&
+          `Mean ${[...measures].join(" and ")} over all samples, with 95% intervals for the differences. `,
+        isStored && [
+          "For a paired test on fresh seeds, run ",
+          h("code", `personas ab ${sides.map(({ persona }) => persona.id).join(" ")}`),
+        ],
+      ],
+    },
+    opponents.length
+      ? table("Results by opponent", columns, opponents, (name) => name)
+      : empty("The archive holds no results for either."),
   );
 }

@@ -1,25 +1,29 @@
 import { COMPILE_PATIENCE_MS, get, post } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { capitalised, spaced } from "../core/format.js";
-import { confirmButton, isInFlight, perform } from "../widgets/actions.js";
+import { redraw } from "../core/redraw.js";
+import { confirmButton, confirming, isInFlight, perform } from "../widgets/actions.js";
 import { OBJECTIVES } from "../widgets/epoch.js";
 import { checkbox, field, onSubmit, segments, select, valuesOf } from "../widgets/fields.js";
-import { card, heading } from "../widgets/layout.js";
+import { card, heading, sentence, warning } from "../widgets/layout.js";
 import { personaLink, suggestions } from "../widgets/personas.js";
 import { clearPinButton, pinButton } from "../widgets/pin.js";
 
 const MOST_ROUNDS = 1000;
 
-const stayPut = (event) => event.preventDefault();
-
-export const controlsPage = () => ({
-  title: () => "Controls",
-  load: () => get("console/choices"),
-  view: (choices) => [
+export function controlsPage() {
+  const draft = { isEdited: false, refusal: null }; // of the settings
+  const view = (choices) => [
     heading("Controls", "They belong to the archive, so every learner follows them"),
-    h("div.halves", h("div.stack", pinCard(choices), learningCard(choices), epochCard(choices)), settingsCard(choices)),
-  ],
-});
+    h(
+      "div.halves",
+      h("div.stack", pinCard(choices), learningCard(choices), epochCard(choices)),
+      settingsCard(choices, draft),
+    ),
+  ];
+  const leave = () => Object.assign(draft, { isEdited: false, refusal: null });
+  return { title: () => "Controls", load: () => get("console/choices"), view, leave };
+}
 
 function pinCard({ pin, elites }) {
   const named = async (form) => (await get("personas/profile", valuesOf(form))).persona.id;
@@ -33,7 +37,7 @@ function pinCard({ pin, elites }) {
       h("div.row.apart", pin ? [personaLink(pin), clearPinButton()] : h("span.soft", "Nobody is pinned.")),
       h(
         "form.inline-form",
-        { onsubmit: stayPut },
+        confirming,
         h("input", {
           name: "who",
           list: "elites",
@@ -90,7 +94,7 @@ function epochCard({ epoch, conditions }) {
     },
     h(
       "form.stack",
-      { onsubmit: stayPut },
+      confirming,
       h(
         "div.fields",
         field("Objective", select({ name: "objective", value: conditions?.objective ?? "share" }, objectives)),
@@ -101,12 +105,12 @@ function epochCard({ epoch, conditions }) {
             type: "number",
             min: 1,
             max: MOST_ROUNDS,
-            placeholder: "default",
+            placeholder: conditions ? `${conditions.rounds}, as now` : "default",
             value: conditions?.rounds,
           }),
         ),
       ),
-      checkbox("Add the strong elites to the panel", { name: "add_elites" }),
+      checkbox("Add the strong elites to the panel", { key: epoch, name: "add_elites" }),
       h(
         "div.row",
         confirmButton({
@@ -122,11 +126,12 @@ function epochCard({ epoch, conditions }) {
   );
 }
 
-function settingsCard({ settings, settings_schema: schema }) {
+function settingsCard({ settings, settings_schema: schema }, draft) {
+  const labelOf = (name) => capitalised(spaced(name));
   const numbers = Object.entries(schema).filter(([, { type }]) => type !== "boolean");
   const input = ([name, { type, minimum, maximum, description }]) =>
     field(
-      capitalised(spaced(name)),
+      labelOf(name),
       h("input", {
         name,
         type: "number",
@@ -140,15 +145,33 @@ function settingsCard({ settings, settings_schema: schema }) {
     );
   const save = (values) => {
     const changes = Object.fromEntries(Object.entries(values).map(([name, value]) => [name, Number(value)]));
-    perform("settings", () => post("personas/settings", changes).then(() => "Saved the settings."));
+    perform("settings", async () => {
+      try {
+        await post("personas/settings", changes);
+      } catch (error) {
+        draft.refusal = error.message.replace(/\w+/g, (word) => (Object.hasOwn(schema, word) ? labelOf(word) : word));
+        return null;
+      }
+      Object.assign(draft, { isEdited: false, refusal: null });
+      return "Saved the settings.";
+    });
+  };
+  const oninput = () => {
+    draft.isEdited = true;
+    redraw();
   };
   return card(
-    { title: "Soak settings", about: "A running soak picks them up by itself. The three shares add up to 1." },
+    { title: "Soak settings", about: "A running soak picks them up by itself." },
     h(
       "form.stack",
-      { onsubmit: onSubmit(save) },
+      { onsubmit: onSubmit(save), oninput },
       h("div.fields", numbers.map(input)),
-      h("div.row", h("button.button.primary", { disabled: isInFlight("settings") }, "Save")),
+      h(
+        "div.row",
+        h("button.button.primary", { disabled: isInFlight("settings") }, "Save"),
+        draft.isEdited && h("span.tag", "Unsaved changes"),
+      ),
+      draft.refusal && h("div", { role: "alert" }, warning("Not saved. ", sentence(draft.refusal))),
     ),
   );
 }

@@ -60,8 +60,12 @@ function epochCard(epoch, isCurrent) {
           "div.row",
           { role: "group", "aria-label": "Export as CSV" },
           h("span.eyebrow", "CSV"),
-          TABLES.map(exportButton),
+          TABLES.filter((table) => table !== "samples" || !epoch.pruned).map(exportButton),
         ),
+        Boolean(epoch.pruned) &&
+          notice(
+            "Its samples were pruned, with the results of personas that never finished a block. Its scores remain.",
+          ),
       ),
     ),
   );

@@ -4,7 +4,7 @@ import { addressOf } from "../core/address.js";
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { capitalised, cellName, count, fixed, plural, points, spaced } from "../core/format.js";
-import { OBJECTIVES, epochNotice, qdScore } from "../widgets/epoch.js";
+import { OBJECTIVES, epochNotice, pastEpoch, qdScore } from "../widgets/epoch.js";
 import { eventList } from "../widgets/feeds.js";
 import { icon } from "../widgets/icons.js";
 import { card, figures, heading } from "../widgets/layout.js";
@@ -44,7 +44,7 @@ export function gridPage({ epoch }) {
           return cellCard(
             overview.cells.find(isHere),
             history.filter(isHere),
-            overview,
+            data,
             holders.get(cellName({ role, skill })).since,
           );
         }),
@@ -76,29 +76,33 @@ function summary({ overview, learners, current_epoch: current }) {
   );
 }
 
-function cellCard(cell, history, overview, changedAt) {
+function cellCard(cell, history, data, changedAt) {
+  const { overview } = data;
   const entry = cell.elite ?? cell.candidates[0];
   const isNews = Date.now() - changedAt < NEWS_MS;
+  const address = entry && personaAddress(entry.persona.id, pastEpoch(data));
+  // The figures lie above the card's link, so that they can be selected; a plain click on them opens it too.
+  const onclick = ({ target }) => !target.closest("a") && getSelection().isCollapsed && location.assign(address);
   const tags = entry && [
     entry.persona.id === overview.pin?.id && h("span.tag", icon("pin"), "Pinned"),
     cell.elite ? isNews && h("span.tag.good", icon("up"), "New elite") : h("span.tag", "Candidate"),
   ];
   return h(
     "article.cell",
-    { class: !cell.elite && "open", "aria-label": cellName(cell) },
+    { class: !cell.elite && "open", "aria-label": cellName(cell), onclick: entry && onclick },
     h("header", rank(cell.skill), h("span.eyebrow", cell.skill), h("span.row", tags)),
-    entry ? holder(entry, cell.elite && sparkline(history, overview.samples)) : h("p.empty", "Nobody yet"),
+    entry ? holder(entry, address, cell.elite && sparkline(history, data.posted)) : h("p.empty", "Nobody yet"),
     isNews && h("i.flash", { key: changedAt }),
   );
 }
 
-function holder({ persona, standing }, spark) {
+function holder({ persona, standing }, address, spark) {
   const score = scoreOf(standing);
   const samples = score
     ? `${count(score.samples)} ${score.isHeldOut ? "held out" : "selecting"}`
     : plural(standing.samples, "sample");
   return [
-    h("h3", h("a", { href: personaAddress(persona.id) }, persona.name)),
+    h("h3", h("a", { href: address }, persona.name)),
     h(
       "div.score",
       score ? h("strong", points(score.mean), h("small", "%")) : h("span.soft", "Awaits its first block"),

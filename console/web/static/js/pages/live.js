@@ -1,26 +1,35 @@
 import { addressOf } from "../core/address.js";
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { capitalised } from "../core/format.js";
+import { fixed } from "../core/format.js";
+import { redraw } from "../core/redraw.js";
 import { Broadcast } from "../fight/broadcast.js";
 import { DRIVING_KEYS, driverOf } from "../fight/driver.js";
 import { VERDICT_MARKS, overlay, overlaySettings } from "../fight/overlay.js";
 import { keyHelp, layerSwitches, stage } from "../fight/stage.js";
-import { onSubmit, segments, select } from "../widgets/fields.js";
+import { field, onSubmit, segments, select } from "../widgets/fields.js";
 import { icon } from "../widgets/icons.js";
-import { card, heading } from "../widgets/layout.js";
+import { card, heading, sentence } from "../widgets/layout.js";
 import { personaAddress, personaLink } from "../widgets/personas.js";
+import { SKILL_LEVELS } from "../widgets/roles.js";
 
 const SPEEDS = [1, 2, 4, 16].map((speed) => [speed, `${speed}×`]);
 
-const focusArena = () => document.querySelector("canvas").focus();
+/** With the driving pad in sight too. */
+function focusArena() {
+  document.querySelector("canvas").focus({ preventScroll: true });
+  for (const part of [".transport", ".scoreboard"]) document.querySelector(part).scrollIntoView({ block: "nearest" });
+}
 
 export function livePage() {
   const broadcast = new Broadcast();
   const driver = driverOf(broadcast);
+  let listening = null;
+  let against = null;
+  let skill = null; // The opponent's own, until the dial is moved.
 
   function screen() {
-    const { isOn, isFighting, isTouched, verdict, frames } = broadcast;
+    const { isOn, isFighting, isTouched, verdict, frames, meters } = broadcast;
     const frame = frames.at(-1);
     const button = (label, symbol, isEnabled, onclick) =>
       h("button.button", { "aria-disabled": !isEnabled, onclick: () => isEnabled && onclick() }, icon(symbol), label);
@@ -28,34 +37,45 @@ export function livePage() {
       driver.takeOver();
       focusArena();
     };
+    const next = () => {
+      broadcast.next();
+      if (isTouched) focusArena();
+    };
+    const startOrStop = ({ detail: clicks }) => clicks < 2 && (isOn ? broadcast.stop() : broadcast.start());
     return stage(
       broadcast,
       {
         label: "The arena. During a run, the arrow keys or Space take over the first tank.",
-        caption: frame && [h("b", `Round ${frame.round} of ${broadcast.card.rounds}`), `turn ${frame.turn}`],
+        caption: frame && [
+          h("b", `Round ${frame.round} of ${broadcast.card.rounds}`),
+          h("span", `turn ${frame.turn}`),
+          meters && h("span", `rounds won ${meters.rounds_won.join("–")}`),
+        ],
         handlers: driver.handlers,
         overlay: overlay(broadcast),
         cover: cover(broadcast),
       },
-      h(
-        "button.button.primary",
-        { onclick: () => (isOn ? broadcast.stop() : broadcast.start()) },
-        icon(isOn ? "stop" : "play"),
-        isOn ? "Stop" : "Start",
-      ),
-      verdict
-        ? button("Next battle", "forward", true, () => broadcast.next())
-        : button("Skip to the end", "forward", isFighting, () => broadcast.send({ skip: true })),
+      h("button.button.primary", { onclick: startOrStop }, icon(isOn ? "stop" : "play"), isOn ? "Stop" : "Start"),
+      button("Skip to the end", "forward", isFighting, () => broadcast.send({ skip: true })),
+      button("Next battle", "play", Boolean(verdict), next),
       button("Take over", "keys", isFighting && !isTouched, takeOver),
+      driver.pad(),
+      isTouched && driver.powerChoice(),
       segments("Speed", SPEEDS, broadcast.speed, (speed) => broadcast.setSpeed(speed)),
-      isTouched && isFighting && driver.pad(),
     );
   }
 
   function duelCard({ elites }) {
-    const opponents = [...elites.map(({ id, name }) => [id, name]), ["default", "default"]];
-    const onsubmit = onSubmit(({ against }) => {
-      broadcast.start(against);
+    const everyone = [...elites, { id: "default", name: "default", skill: "strong" }];
+    const opponent = everyone.find(({ id }) => String(id) === against) ?? everyone[0];
+    const level = skill ?? SKILL_LEVELS[opponent.skill];
+    const levelName = Object.keys(SKILL_LEVELS).find((name) => SKILL_LEVELS[name] === level);
+    const choose = (...choice) => {
+      [against, skill] = choice;
+      redraw();
+    };
+    const onsubmit = onSubmit(() => {
+      broadcast.start({ against: String(opponent.id), skill: level });
       focusArena();
     });
     return card(
@@ -66,9 +86,23 @@ export function livePage() {
       h(
         "div.stack",
         h(
-          "form.inline-form",
+          "form.stack",
           { onsubmit },
-          select({ name: "against", "aria-label": "Opponent" }, opponents),
+          select(
+            { "aria-label": "Opponent", value: opponent.id, onchange: ({ target }) => choose(target.value, null) },
+            everyone.map(({ id, name }) => [id, name]),
+          ),
+          field(
+            `Skill: ${fixed(level, 2)}${levelName ? ` (${levelName})` : ""}`,
+            h("input", {
+              type: "range",
+              min: 0,
+              max: 1,
+              step: 0.05,
+              value: level,
+              oninput: ({ target }) => choose(String(opponent.id), Number(target.value)),
+            }),
+          ),
           h("button.button", "Play against"),
         ),
         keyHelp(DRIVING_KEYS),
@@ -77,7 +111,10 @@ export function livePage() {
   }
 
   const view = (choices) => [
-    heading("Live", [plan(choices), " ", h("a", { href: addressOf("controls") }, "Change this")]),
+    heading(
+      "Live",
+      h("span.plan", plan(choices, broadcast), " ", h("a", { href: addressOf("controls") }, "Change this")),
+    ),
     h(
       "div.theatre",
       h("div.stack", screen(), broadcast.verdicts.length > 0 && verdictsCard(broadcast.verdicts)),
@@ -90,18 +127,39 @@ export function livePage() {
     ),
   ];
 
-  return { title: () => "Live", load: () => get("console/choices"), view, leave: () => broadcast.stop() };
+  function load() {
+    if (!listening) driver.listen((listening = new AbortController()).signal);
+    return get("console/choices");
+  }
+
+  function leave() {
+    listening?.abort();
+    listening = null;
+    broadcast.stop();
+  }
+
+  return { title: () => "Live", load, view, leave };
 }
 
-function plan({ pin, settings }) {
-  if (pin) return [personaLink(pin), " is pinned, so it flies and nothing is posted."];
-  return settings.learning
-    ? "Learning is on: each battle is a job, and its sample is posted."
-    : "Learning is off: the default persona flies and nothing is posted.";
+/** The archive's rule for new battles, unless the battle on the screen is an exception to it. */
+function plan({ pin, settings }, { card: battle, verdict, isTouched }) {
+  if (isTouched) return "You have the controls, so nothing is posted.";
+  const rule = pin ? [personaLink(pin), " is pinned"] : `Learning is ${settings.learning ? "on" : "off"}`;
+  const arePosted = !pin && settings.learning;
+  const isPosted = verdict ? verdict.outcome !== "unscored" : arePosted && (battle?.is_job ?? true);
+  if (isPosted !== arePosted)
+    return [rule, isPosted ? " now, but this battle was posted first." : ", but this battle does not count."];
+  if (pin) return [rule, ", so it flies and nothing is posted."];
+  return [
+    rule,
+    isPosted
+      ? ": each battle is a job, and its sample is posted."
+      : ": the default persona flies and nothing is posted.",
+  ];
 }
 
 function cover({ problem, isOn, frames, status }) {
-  if (problem) return h("p", { role: "alert" }, capitalised(problem));
+  if (problem) return h("p", { role: "alert" }, sentence(problem));
   if (!isOn) return h("p", "Press Start to watch battles as they are fought, or choose an elite to play against.");
   return !frames.length && [h("div.spinner"), h("p", status)];
 }

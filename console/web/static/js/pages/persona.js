@@ -2,7 +2,7 @@ import { lineageGraph } from "../charts/lineage.js";
 import { addressOf } from "../core/address.js";
 import { get, save } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { count, fixed, geneValue, moment, percent, plural, signed, spaced } from "../core/format.js";
+import { capitalised, count, fixed, geneValue, moment, percent, plural, signed, spaced } from "../core/format.js";
 import { redraw } from "../core/redraw.js";
 import { actionButton } from "../widgets/actions.js";
 import { OBJECTIVES } from "../widgets/epoch.js";
@@ -10,10 +10,10 @@ import { sampleTable } from "../widgets/feeds.js";
 import { segments } from "../widgets/fields.js";
 import { geneReading, genomeByPart } from "../widgets/genome.js";
 import { icon } from "../widgets/icons.js";
-import { card, empty, figures, heading, table } from "../widgets/layout.js";
-import { intervalBar, intervalText, personaLink, roleOf, scoreOf } from "../widgets/personas.js";
+import { card, empty, figures, heading, notice, table } from "../widgets/layout.js";
+import { intervalBar, intervalText, personaAddress, personaLink, roleOf, scoreOf } from "../widgets/personas.js";
 import { clearPinButton, pinButton } from "../widgets/pin.js";
-import { glyph } from "../widgets/roles.js";
+import { ROLES, glyph } from "../widgets/roles.js";
 
 const FIRST_ANCESTORS = 12;
 const MORE_ANCESTORS = 200;
@@ -40,13 +40,13 @@ const LIVE_COLUMNS = [
   ["Skipped turns", (record) => count(record.skipped_turns), "number roomy"],
 ];
 
-export function personaPage({ id }) {
+export function personaPage({ id, epoch }) {
   let who = id;
   let geneFilter = "active";
   let lineage = null;
 
   async function load() {
-    const data = await get("console/persona", { who });
+    const data = await get("console/persona", { who, epoch });
     who = data.profile.persona.id; // An address may name a cell; the page stays with whoever held it then.
     if (!lineage) await trace([], FIRST_ANCESTORS);
     return data;
@@ -98,6 +98,7 @@ export function personaPage({ id }) {
   const view = (data) => [
     header(data),
     standingCard(data),
+    epochLinks(data),
     h(
       "div.halves",
       h(
@@ -151,21 +152,45 @@ function header({ profile: { persona, elite }, file: contents, parents, pin }) {
   );
 }
 
-function standingCard({ profile: { persona, standing, epoch }, objective, current_epoch: current }) {
-  if (!standing)
-    return card(
-      { title: "Standing" },
-      empty("It has fought no samples. A soak scores the personas that it breeds or is seeded with."),
-    );
+function epochLinks({ profile: { persona }, epoch, fought_in: epochs, pruned }) {
+  const others = epochs.filter((other) => other !== epoch);
+  const link = (other, index) => [
+    index ? ", " : " ",
+    h("a", { href: personaAddress(persona.id, other) }, `epoch ${other}`),
+  ];
+  return [
+    pruned &&
+      epochs.includes(epoch) &&
+      notice(`The samples of epoch ${epoch} were pruned. These totals remain, but no battle can be replayed.`),
+    others.length > 0 && notice("It has a standing in", others.map(link), " too."),
+  ];
+}
+
+function standingCard({
+  profile: { persona, standing },
+  epoch,
+  objective,
+  current_epoch: current,
+  fought_in: epochs,
+  pruned,
+}) {
+  if (!standing) {
+    const reason = pruned
+      ? `The samples of epoch ${epoch ?? persona.epoch} were pruned, and it had not finished a block there.`
+      : `It has fought no samples${epoch ? ` in epoch ${epoch}` : ""}. A soak scores the personas that it breeds or is given.`;
+    return card({ title: "Standing" }, empty(reason));
+  }
+  const isLast = epoch !== current && epoch === epochs.at(-1);
   const score = scoreOf(standing);
   const basis = score?.isHeldOut
     ? `Its ${OBJECTIVES[objective]} comes from ${count(score.samples)} held-out samples, which played no part in choosing it.`
     : "It has no held-out block, so any score here comes from selecting samples, and flatters it.";
   return card(
-    { title: `Standing in epoch ${epoch}${epoch === current ? "" : ", its last"}`, about: basis },
+    { title: `Standing in epoch ${epoch}${isLast ? ", its last" : ""}`, about: basis },
     figures(
       ["Score", percent(score?.mean), score && intervalText(score)],
       ["Samples", count(standing.samples), plural(standing.blocks + standing.held_out_blocks, "block")],
+      ["Role", capitalised(standing.role), ROLES[standing.role].niche],
       ["In its role", percent(standing.in_role, 0), "of battles"],
       ["Distance", signed(standing.distance, 0), "px on neutral"],
       ["Power", signed(standing.power, 2), "on neutral"],

@@ -1,13 +1,13 @@
 import { addressOf, go } from "../core/address.js";
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { capitalised, count, fixed, percent } from "../core/format.js";
+import { count, fixed, percent } from "../core/format.js";
 import { Player } from "../fight/player.js";
 import { SIDE_COLOURS } from "../fight/scene.js";
 import { keyHelp, layerSwitches, stage } from "../fight/stage.js";
 import { field, onSubmit, segments, select } from "../widgets/fields.js";
 import { icon } from "../widgets/icons.js";
-import { card, heading, notice, table } from "../widgets/layout.js";
+import { card, heading, notice, sentence, table } from "../widgets/layout.js";
 import { personaLink, suggestions } from "../widgets/personas.js";
 
 const SPEEDS = [0.25, 1, 2, 4, 16].map((speed) => [speed, speed < 1 ? "¼×" : `${speed}×`]);
@@ -80,8 +80,12 @@ export function replayPage({ sample, first, second, seed, rounds }) {
 
 function subtitle(player) {
   if (!player?.sample) return "Two personas and a seed fix a battle, bit for bit";
-  const { id, persona, name, opponent_name: opponent, seed } = player.sample;
-  return [`Sample ${id}: `, personaLink({ id: persona, name }), ` against ${opponent}, fought again from seed ${seed}`];
+  const { id, persona, name, opponent_name: opponent, seed, epoch } = player.sample;
+  return [
+    `Sample ${id}: `,
+    personaLink({ id: persona, name }, epoch),
+    ` against ${opponent}, fought again from seed ${seed}`,
+  ];
 }
 
 function screen(player) {
@@ -128,7 +132,7 @@ function screen(player) {
 function cover(player) {
   if (player.problem) {
     return [
-      h("p", { role: "alert" }, capitalised(player.problem)),
+      h("p", { role: "alert" }, sentence(player.problem)),
       h("button.button", { onclick: () => player.show(player.round) }, "Try again"),
     ];
   }

@@ -41,36 +41,41 @@ export const actionButton = ({ id, label, symbol, action }) =>
     label,
   );
 
+/** For the button, and for its form: Enter in a field presses the button too. */
+export const confirming = {
+  onkeydown(event) {
+    if (event.repeat && event.key === "Enter") event.preventDefault(); // A held key is not a second decision.
+    if (event.key === "Escape") disarm();
+  },
+  oninput: disarm,
+};
+
 export function confirmButton({ id, label, symbol, confirm, action }) {
   const isArmed = armed?.id === id;
 
-  function onclick({ timeStamp, currentTarget: { form } }) {
+  function onclick(event) {
+    const { form } = event.currentTarget;
+    event.preventDefault();
     if (form && !form.reportValidity()) return;
-    if (armed?.id !== id) arm(id, timeStamp);
-    else if (timeStamp - armed.since >= CONFIRM_AFTER_MS) {
+    if (armed?.id !== id) arm(id, event.timeStamp);
+    else if (event.timeStamp - armed.since >= CONFIRM_AFTER_MS) {
       disarm();
       perform(id, () => action(form));
     }
   }
 
-  function onkeydown(event) {
-    if (event.repeat && event.key === "Enter") event.preventDefault(); // A held key is not a second decision.
-    if (event.key === "Escape") disarm();
-  }
-
   return h(
     "button.button",
     {
-      type: "button",
       class: isArmed && "armed",
       disabled: isInFlight(id),
       "aria-live": "polite",
       onclick,
-      onkeydown,
       onblur: disarm,
+      ...confirming,
     },
     icon(isArmed ? "alert" : symbol),
-    isArmed ? confirm : label,
+    h("span.steady", { "data-other": isArmed ? label : confirm }, isArmed ? confirm : label),
   );
 }
 

@@ -8,6 +8,9 @@ export const OBJECTIVES = { share: "score share", survival: "survival" };
 
 export const qdScore = ({ cells }) => cells.reduce((sum, { elite }) => sum + (elite?.standing.shown?.mean ?? 0), 0);
 
+/** What links from this page should carry: its epoch, once that is over. */
+export const pastEpoch = ({ overview, current_epoch: current }) => (overview.epoch === current ? null : overview.epoch);
+
 export function epochNotice({ overview, current_epoch: current }, section) {
   if (!overview.samples && overview.epoch === current) {
     return notice(

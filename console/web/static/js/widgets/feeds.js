@@ -2,9 +2,9 @@
 
 import { addressOf } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { ago, capitalised, moment, percent } from "../core/format.js";
+import { ago, moment, percent } from "../core/format.js";
 import { icon } from "./icons.js";
-import { table } from "./layout.js";
+import { sentence, table } from "./layout.js";
 import { personaLink } from "./personas.js";
 
 const JOBS = { mutate: "new child", candidate: "re-check", elite: "elite re-check", race: "race" };
@@ -17,15 +17,15 @@ export function eventList(events) {
   const item = (event) => {
     const [symbol, tone, verb] = HANDS[event.kind] ?? [SYMBOLS[event.kind] ?? "info", "soft"];
     const subject = verb && [
-      personaLink({ id: event.persona, name: event.name }),
+      personaLink({ id: event.persona, name: event.name }, event.epoch),
       ` ${verb}`,
-      h("small", capitalised(event.reason)),
+      h("small", sentence(event.reason)),
     ];
     return h(
       "li",
       { key: event.id },
       icon(symbol, tone),
-      h("div", subject || capitalised(event.reason)),
+      h("div", subject || sentence(event.reason)),
       when(event.time),
     );
   };
@@ -44,7 +44,7 @@ function replayLink({ id, replayable }) {
 
 export function sampleTable(samples, { withPersona }) {
   const columns = [
-    withPersona && ["Persona", ({ persona, name }) => personaLink({ id: persona, name })],
+    withPersona && ["Persona", ({ persona, name, epoch }) => personaLink({ id: persona, name }, epoch)],
     ["Opponent", (sample) => sample.opponent_name, "wraps"],
     ["Share", (sample) => percent(sample.share), "number"],
     withPersona && ["Survival", (sample) => percent(sample.survival, 0), "number ample"],

@@ -2,6 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { geneValue, spaced } from "../core/format.js";
+import { withCode } from "./layout.js";
 
 /** `cells(gene)` gives the columns after a gene's name, and `titles` their headings. */
 export function genomeByPart(genes, titles, cells) {
@@ -9,7 +10,13 @@ export function genomeByPart(genes, titles, cells) {
     h(
       "tr",
       { key: gene.name },
-      h("td.wraps", h("code", gene.name), " ", !gene.active && h("span.tag", "unused"), h("small", gene.help)),
+      h(
+        "td.wraps",
+        h("code", gene.name),
+        " ",
+        !gene.active && h("span.tag", "unused"),
+        h("small", withCode(gene.help)),
+      ),
       cells(gene).map((cell) => h("td.number", cell)),
     );
   const part = ([name, members]) =>

@@ -1,6 +1,7 @@
 // The blocks that pages are built from.
 
 import { h } from "../core/dom.js";
+import { capitalised } from "../core/format.js";
 import { icon } from "./icons.js";
 
 export const heading = (title, subtitle, ...aside) =>
@@ -13,6 +14,10 @@ export const card = ({ title, about, tools }, ...content) =>
     h("header", h("div", h("h2", title), about && h("p", about)), tools && h("div.row", tools)),
     content,
   );
+
+/** Text that was written for a terminal, where code stands between backticks. */
+export const withCode = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", part) : part));
+export const sentence = (text) => withCode(capitalised(text));
 
 export const empty = (...advice) => h("p.empty", advice);
 export const notice = (...words) => h("div.notice", icon("info"), h("p", words));

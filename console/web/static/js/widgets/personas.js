@@ -10,9 +10,10 @@ const Z_95 = 1.96;
 /** A name begins with the role that the persona's samples show. */
 export const roleOf = ({ name }) => name.split("-")[0].toLowerCase();
 
-export const personaAddress = (id) => addressOf(`persona/${id}`);
-export const personaLink = (persona) =>
-  h("a.name", { href: personaAddress(persona.id) }, glyph(roleOf(persona)), persona.name);
+/** Without an epoch, the page shows the last one that the persona fought in. */
+export const personaAddress = (id, epoch) => addressOf(`persona/${id}`, { epoch });
+export const personaLink = (persona, epoch) =>
+  h("a.name", { href: personaAddress(persona.id, epoch) }, glyph(roleOf(persona)), persona.name);
 
 /** The held-out score where there is one. Before that there is only the selecting mean, which flatters. */
 export function scoreOf(standing) {

@@ -13,6 +13,7 @@ export const ROLES = {
   },
 };
 export const SKILLS = ["strong", "median", "weak"];
+export const SKILL_LEVELS = { weak: 0, median: 0.5, strong: 1 };
 
 const NO_ROLE = "M-5-1.2H5V1.2H-5z";
 

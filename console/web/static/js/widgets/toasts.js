@@ -3,7 +3,7 @@
 import { h } from "../core/dom.js";
 import { redraw } from "../core/redraw.js";
 import { icon } from "./icons.js";
-import { warning } from "./layout.js";
+import { sentence, warning } from "./layout.js";
 
 const DONE_MS = 4000;
 const FAILED_MS = 10000;
@@ -19,5 +19,5 @@ function show(content, lifetime) {
 }
 
 export const sayDone = (words) => show(h("div.notice", icon("tick", "good"), h("p", words)), DONE_MS);
-export const sayFailed = (words) => show(warning(words), FAILED_MS);
+export const sayFailed = (words) => show(warning(sentence(words)), FAILED_MS);
 export const toasts = (standing) => h("div.toasts", { role: "status" }, standing, shown);

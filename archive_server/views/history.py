@@ -1,0 +1,76 @@
+"""The scores of an epoch's cells as they went, up to where the grid stands."""
+
+from archive_server.database import Connection, one_value
+from archive_server.models import Overview
+from archive_server.views.rows import Json, records
+
+# The count that rows are stamped with falls when a learner is set aside, and rises when it is restored. A chart's axis
+# must do neither, so it counts what was posted.
+_RECOUNTS = """
+WITH recounts AS MATERIALIZED (
+    SELECT time AS since, iif(epoch = :epoch, samples, (
+        SELECT samples FROM history WHERE epoch = :epoch AND time < events.time ORDER BY id DESC LIMIT 1)) - (
+        SELECT samples FROM history WHERE epoch = :epoch AND time >= events.time ORDER BY id LIMIT 1) AS lost
+    FROM events WHERE epoch >= :epoch AND kind = 'learner')
+"""
+_POSTED = "(samples + (SELECT max(coalesce(sum(lost), 0), 0) FROM recounts WHERE since <= time))"
+
+
+def posted(db: Connection, overview: Overview) -> int:
+    uncounted = f"{_RECOUNTS} SELECT max(coalesce(sum(lost), 0), 0) FROM recounts"
+    return overview.samples + one_value(db, uncounted, {"epoch": overview.epoch})
+
+
+def thinned(db: Connection, overview: Overview, steps: int) -> list[Json]:
+    """Each cell's last row in each step of the epoch, oldest first."""
+    end = posted(db, overview)
+    rows = records(
+        db,
+        f"""{_RECOUNTS}
+            SELECT time, {_POSTED} AS samples, role, skill, score, low, high, qd_score, coverage FROM history
+            WHERE id IN (SELECT max(id) FROM history WHERE epoch = :epoch GROUP BY {_POSTED} / :step, role, skill)
+            ORDER BY id""",
+        {"epoch": overview.epoch, "step": _step(end, steps)},
+    )
+    return rows + [row | {"samples": end} for row in closing_rows(db, overview)]
+
+
+def closing_rows(db: Connection, overview: Overview) -> list[Json]:
+    """The grid as it stands. A row is stored only for a whole held-out block, and the grid counts every sample."""
+    time = one_value(
+        db,
+        """SELECT max(time, coalesce((SELECT started FROM epochs WHERE number = :epoch + 1),
+                                     (SELECT time FROM samples ORDER BY id DESC LIMIT 1)))
+           FROM history WHERE epoch = :epoch ORDER BY id DESC LIMIT 1""",
+        {"epoch": overview.epoch},
+    )
+    shown = [(cell, elite.persona, elite.standing.shown) for cell in overview.cells if (elite := cell.elite)]
+    totals = {"qd_score": sum(score.mean for *_, score in shown if score), "coverage": len(shown)}
+    return [
+        {"time": time, "samples": overview.samples, "role": cell.role, "skill": cell.skill}
+        | {"persona": persona.id, "name": persona.name, "score": score.mean, "low": score.low, "high": score.high}
+        | totals
+        for cell, persona, score in shown
+        if score
+    ]
+
+
+def changes_of_hands(db: Connection, overview: Overview, steps: int) -> list[Json]:
+    """Promotions and demotions; of those in one cell that a chart would draw on top of each other, the last."""
+    return records(
+        db,
+        f"""{_RECOUNTS}
+            SELECT time, {_POSTED} AS samples, kind, role, events.skill, score, name
+            FROM events JOIN personas ON personas.id = persona
+            WHERE events.id IN (
+                SELECT max(id) FROM events
+                WHERE epoch = :epoch AND kind IN ('promotion', 'demotion') AND score IS NOT NULL
+                GROUP BY {_POSTED} / :step, role, skill, kind)
+            ORDER BY events.id""",
+        {"epoch": overview.epoch, "step": _step(posted(db, overview), steps)},
+    )
+
+
+def _step(samples: int, steps: int) -> int:
+    """A power of two, so that the points kept stay the same from one look to the next."""
+    return 1 << (samples // steps).bit_length()

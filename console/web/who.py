@@ -1,0 +1,36 @@
+"""WHO as on the command line, but never a file: a browser has no business with the server's disk."""
+
+from archive_server.errors import NotFound
+from archive_server.registry import cell_named, is_persona_name
+from archive_server.store import Store, current_epoch
+from personas.errors import suggestion
+from personas.genome import Genome
+from personas.persona import Persona
+from personas.roles import CELLS
+from soak.epochs import persona_of
+from soak.opponents.stock import OPPONENTS
+from soak.roster import starters
+from soak.who import Who, resolve, starter
+
+
+def look_up(store: Store, who: str, epoch: int) -> Who:
+    """The panel of `epoch` goes before the stock opponents of the same names."""
+    if cell_named(who) or is_persona_name(who):
+        return resolve(who, store.path)
+    panel = map(persona_of, store.epoch(epoch).spec.panel) if epoch else ()
+    everyone = (*(starter(cell).persona for cell in starters()), *OPPONENTS.values(), *panel, Persona(Genome()))
+    named = {persona.name.casefold(): persona for persona in everyone}
+    if persona := named.get(who.strip().casefold()):
+        return Who(persona)
+    known = [*map(str, CELLS), *named]
+    raise NotFound(f"there is no persona, cell or opponent {who[:80]!r}{suggestion(who[:80], known)}")
+
+
+def lasting_name(who: Who) -> str:
+    """What finds the same persona again, after its cell has changed hands."""
+    return str(who.stored.id) if who.stored else who.persona.name
+
+
+def present_epoch(store: Store) -> int:
+    with store.reading() as db:
+        return current_epoch(db)
