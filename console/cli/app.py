@@ -25,6 +25,7 @@ COMMAND_MODULES: list[str] = [
     "ruler",
     # The real server
     "live",
+    "export",
     "spar",
 ]
 

@@ -1,7 +1,6 @@
-"""`personas live` and `personas export`: a persona on the real Tank Royale server."""
+"""`personas live`: a persona on the real Tank Royale server."""
 
 import os
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -12,19 +11,16 @@ from console.cli.common import (
     WHO_HELP,
     ArchiveOption,
     JsonOption,
-    SetOption,
     SkillOption,
     note,
     print_json,
     say,
 )
 from personas.bot import DEFAULT_SERVER_URL
-from personas.errors import PersonasError
 
 
 def register(app: typer.Typer) -> None:
     app.command()(live)
-    app.command()(export)
 
 
 def live(
@@ -79,41 +75,3 @@ def live(
             tell("Stopped.")
     if as_json:
         print_json({"battles": flown, "waiting": len(link.outbox)})
-
-
-def export(
-    who: Annotated[str | None, typer.Argument(metavar="WHO", help=WHO_HELP, show_default=False)] = None,
-    folder: Annotated[
-        Path | None, typer.Argument(metavar="FOLDER", help="The bot is written into FOLDER/Name/.", show_default=False)
-    ] = None,
-    roster: Annotated[bool, typer.Option("--roster", help="Export all twelve cells; give only FOLDER.")] = False,
-    settings: SetOption = None,
-    skill: SkillOption = None,
-    archive: ArchiveOption = DEFAULT_ARCHIVE,
-    as_json: JsonOption = False,
-) -> None:
-    """Write a persona as a bot folder that the official booter starts, with no need of the archive."""
-    if who is None or roster == (folder is not None):
-        raise PersonasError("give WHO and FOLDER, or --roster and FOLDER")
-
-    from personas.bot import export as folders
-    from personas.bot.session import warm_brain
-    from personas.roles import CELLS
-    from soak.who import resolve
-
-    parent = (folder or Path(who)).expanduser().resolve()
-    names = map(str, CELLS) if roster else [who]
-    personas = [resolve(name, archive).persona.adjusted(settings, skill) for name in names]
-    for persona in personas:
-        folders.target_folder(persona, parent)  # refuse before anything is written
-    written = [(persona, folders.export(persona, parent)) for persona in personas]
-    warm_brain()  # or the bot's first start would be spent compiling
-    if obstacle := folders.booter_obstacle(parent):
-        named = "a space" if obstacle == " " else obstacle
-        note(f"warning: the official booter cannot start a bot with {named} in its path: move it out of {parent}")
-    if as_json:
-        bots = [{"name": persona.name, "path": str(path)} for persona, path in written]
-        print_json({"path": str(parent) if roster else bots[0]["path"], "bots": bots})
-    else:
-        for persona, path in written:
-            say(f"{persona.name}{f' ({persona.role.label})' if persona.role else ''}: {path}")

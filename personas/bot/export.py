@@ -6,10 +6,12 @@ import re
 import shlex
 import sys
 import sysconfig
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from personas import persona_file
+from personas.bot.credit import NO_CREDIT, Credit
 from personas.errors import PersonasError
 from personas.persona import Persona
 from personas.version import BEHAVIOUR_VERSION
@@ -38,11 +40,11 @@ def booter_obstacle(folder: Path) -> str | None:
     return found[0] if found else None
 
 
-def target_folder(persona: Persona, parent: Path) -> Path:
-    """Where `export` writes. It replaces only an unedited export of this persona, and goes beside any other."""
-    plain = parent.resolve() / folder_name(persona.name)
-    marked = plain.with_name(f"{plain.name}-{_digest([persona.name, *persona.identity])}")
-    for folder in plain, marked:
+def target_folder(persona: Persona, parent: Path, suffix: str = "") -> Path:
+    """Where an export goes. It replaces only an unedited export of this persona, and goes beside any other."""
+    plain, mark = folder_name(persona.name), f"-{_digest([persona.name, *persona.identity])}"
+    marked = plain[: MAX_NAME_LENGTH - len(mark)] + mark
+    for folder in (parent.resolve() / f"{name}{suffix}" for name in (plain, marked)):
         if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
             return folder
         try:
@@ -53,29 +55,40 @@ def target_folder(persona: Persona, parent: Path) -> Path:
             there, _ = read(folder)
             if (there.name, there.identity) == (persona.name, persona.identity):
                 return folder
-    raise PersonasError(f"{marked} has been edited since it was exported; move it, or choose another folder")
+    raise PersonasError(f"{folder} has been edited since it was exported; move it, or choose another folder")
 
 
-def export(persona: Persona, parent: Path) -> Path:
-    folder, genome = target_folder(persona, parent), persona.genome
-    role = f", as {persona.role} ({persona.role.label})" if persona.role else ""
-    entry = {
+def describe(persona: Persona, credit: Credit) -> dict[str, Any]:
+    """What every kind of export says of itself."""
+    genome, role = persona.genome, f", as {persona.role} ({persona.role.label})" if persona.role else ""
+    return {
         "name": bot_name(persona.name),
-        "version": f"{BEHAVIOUR_VERSION}.{_digest(persona.identity)}",
-        "authors": ["Personas"],
+        "version": credit.version or f"{BEHAVIOUR_VERSION}.{_digest(persona.identity)}",
+        "authors": list(credit.authors or ["Personas"]),
         "description": f"The {genome['gun']} gun and the {genome['mover']} mover at skill {persona.skill}{role}.",
-        "gameTypes": ["classic", "1v1", "melee"],
-        "platform": "Python",
-        "programmingLang": "Python 3",
-    }
-    folder.mkdir(parents=True, exist_ok=True)
-    genome_file, shell, batch = _files_in(folder)
-    genome_file.write_text(persona_file.to_text(persona), encoding="utf-8")
-    shell.write_text(_shell_script(), encoding="utf-8", errors="surrogateescape", newline="\n")
-    shell.chmod(0o755)
-    batch.write_text(_batch_script(), encoding="utf-8", errors="surrogateescape", newline="\r\n")
+    } | ({"license": credit.license} if credit.license else {})
+
+
+def write(persona: Persona, folder: Path, entry: dict[str, Any], files: Mapping[str, str | bytes]) -> None:
+    """Into a `target_folder`, with the persona's own file and a checksum by which edits show."""
+    for earlier in _files_in(folder):
+        earlier.unlink(missing_ok=True)
+    for name, content in {GENOME_FILE: persona_file.to_text(persona), **files}.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode(errors="surrogateescape"))
+        if path.suffix == ".sh":
+            path.chmod(0o755)
     text = json.dumps(entry | {"persona": {"checksum": _checksum(folder, entry)}}, indent=2)
-    (folder / f"{folder.name}.json").write_text(text + "\n", encoding="utf-8")
+    (folder / f"{folder.name}.json").write_text(text + "\n", encoding="utf-8", newline="\n")
+
+
+def export(persona: Persona, parent: Path, credit: Credit = NO_CREDIT) -> Path:
+    """A launcher for this install."""
+    folder = target_folder(persona, parent)
+    platform = {"gameTypes": ["classic", "1v1", "melee"], "platform": "Python", "programmingLang": "Python 3"}
+    scripts = {f"{folder.name}.sh": _shell_script(), f"{folder.name}.cmd": _batch_script().replace("\n", "\r\n")}
+    write(persona, folder, describe(persona, credit) | platform, scripts)
     return folder
 
 
@@ -96,7 +109,12 @@ def _entry_in(folder: Path) -> dict[str, Any]:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    return [folder / GENOME_FILE, folder / f"{folder.name}.sh", folder / f"{folder.name}.cmd"]
+    """Those that an export of any kind may have written, but for the entry."""
+    scripts = [folder / f"{folder.name}.sh", folder / f"{folder.name}.cmd"]
+    java = (
+        path for pattern in ("src/**/*.java", "src/**/*.properties", "personas.*.jar") for path in folder.glob(pattern)
+    )
+    return [folder / GENOME_FILE, *scripts, *sorted(java)]
 
 
 def _digest(value: object) -> str:

@@ -8,22 +8,13 @@ from typing import Any
 
 from robocode_tank_royale.bot_api import BaseBot, BotInfo, Color, GameSetup, events
 
+from personas.bot.colours import ROLE_COLOURS
 from personas.bot.drawing import draw
 from personas.bot.sensing import Focus, sense
 from personas.brain.brain import Brain
 from personas.game.rules import MAX_RADAR_TURN
 from personas.game.setup import LIMITS, Setup
 from personas.persona import Persona
-from personas.roles import Role
-
-# Body, turret and bullets.
-ROLE_COLOURS = {
-    Role.TANK: ("#3572C6", "#1F4478", "#A9CBFF"),
-    Role.SUPPORT: ("#2E9E6B", "#1B5E40", "#A6F0CE"),
-    Role.DAMAGE: ("#D2492F", "#7E2C1C", "#FFB9AA"),
-    Role.UTILITY: ("#9159C9", "#573579", "#DDBFFF"),
-    None: ("#8A9099", "#53565C", "#F0F0F0"),
-}
 
 
 @dataclass

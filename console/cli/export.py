@@ -1,0 +1,100 @@
+"""`personas export`: a persona as a bot for others to run."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from console.cli.common import (
+    DEFAULT_ARCHIVE,
+    WHO_HELP,
+    ArchiveOption,
+    JsonOption,
+    SetOption,
+    SkillOption,
+    note,
+    print_json,
+    say,
+)
+from personas.errors import PersonasError
+
+if TYPE_CHECKING:
+    from personas.persona import Persona
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(export)
+
+
+def _chosen(who: str, roster: bool, archive: str) -> list["Persona"]:
+    from personas.roles import CELLS
+    from soak.who import resolve
+
+    return [resolve(name, archive).persona for name in (map(str, CELLS) if roster else [who])]
+
+
+def export(
+    who: Annotated[str | None, typer.Argument(metavar="WHO", help=WHO_HELP, show_default=False)] = None,
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="FOLDER", help="The bot is written into FOLDER/Name/.", show_default=False)
+    ] = None,
+    roster: Annotated[bool, typer.Option("--roster", help="Export all twelve cells; give only FOLDER.")] = False,
+    java: Annotated[bool, typer.Option("--java", help="As Java source that stands alone, fit for the rumble.")] = False,
+    classic: Annotated[bool, typer.Option("--classic", help="As a robot for classic Robocode.")] = False,
+    name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Default: the persona's.")] = None,
+    authors: Annotated[list[str] | None, typer.Option("--author", metavar="NAME", help="May be repeated.")] = None,
+    license: Annotated[str | None, typer.Option("--license", metavar="SPDX", help="The rumble needs one.")] = None,
+    version: Annotated[
+        str | None, typer.Option("--bot-version", metavar="VERSION", help="Default: one that changes with the persona.")
+    ] = None,
+    settings: SetOption = None,
+    skill: SkillOption = None,
+    archive: ArchiveOption = DEFAULT_ARCHIVE,
+    as_json: JsonOption = False,
+) -> None:
+    """Write a persona as a bot folder, with no need of the archive.
+
+    Without --java or --classic, it is a launcher for this install, which the official booter starts.
+    """
+    if who is None or roster == (folder is not None):
+        raise PersonasError("give WHO and FOLDER, or --roster and FOLDER")
+    if java and classic:
+        raise PersonasError("give --java or --classic, not both")
+    if name is not None and (folder is None or not name.strip()):
+        raise PersonasError("--name takes a name for one bot, so give it with WHO and FOLDER")
+
+    from personas.bot import export as folders
+    from personas.bot.credit import Credit
+    from personas.bot.java.classic import FOLDER_SUFFIX, export_classic, jar_in
+    from personas.bot.java.rumble import export_java, rumble_obstacles
+    from personas.bot.session import warm_brain
+
+    credit, parent = Credit(tuple(authors or ()), license, version), (folder or Path(who)).expanduser().resolve()
+    personas = [persona.adjusted(settings, skill) for persona in _chosen(who, roster, archive)]
+    personas = [replace(persona, name=name.strip()) if name else persona for persona in personas]
+    for persona in personas:
+        folders.target_folder(persona, parent, FOLDER_SUFFIX if classic else "")  # refuse before anything is written
+    write = export_classic if classic else export_java if java else folders.export
+    paths = [write(persona, parent, credit) for persona in personas]
+
+    warnings = [warning for persona in personas for warning in rumble_obstacles(persona, credit) if java]
+    if classic and not jar_in(paths[0]):
+        warnings.append("wrote only the source: a jar needs javac on the PATH, and Robocode (set ROBOCODE_HOME)")
+    if not classic and (obstacle := folders.booter_obstacle(parent)):
+        named = "a space" if obstacle == " " else obstacle
+        warnings.append(f"the official booter cannot start a bot with {named} in its path: move it out of {parent}")
+    if not (java or classic):
+        warm_brain()  # or the bot's first start would be spent compiling
+    for warning in dict.fromkeys(warnings):
+        note(f"warning: {warning}")
+
+    if as_json:
+        bots = [
+            {"name": persona.name, "path": str(path)} | ({"jar": str(jar)} if (jar := jar_in(path)) else {})
+            for persona, path in zip(personas, paths, strict=True)
+        ]
+        print_json({"path": bots[0]["path"] if folder else str(parent), "bots": bots})
+    else:
+        for persona, path in zip(personas, paths, strict=True):
+            say(f"{persona.name}{f' ({persona.role.label})' if persona.role else ''}: {jar_in(path) or path}")

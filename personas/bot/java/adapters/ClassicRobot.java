@@ -1,0 +1,145 @@
+import java.awt.Color;
+import robocode.*;
+import robocode.util.Utils;
+
+/**
+ * Tells the brain of each turn as Tank Royale would, and passes on its answer. It knows one enemy.
+ *
+ * The brain's angles are in degrees, counter-clockwise from east. Its rounds and turns count from 1.
+ */
+public abstract class ClassicRobot extends AdvancedRobot {
+    private static final double INACTIVITY_DAMAGE = 0.1;
+    private static final Brain BRAIN = new Brain(); // static, so that it outlives a round
+
+    private final Brain.Senses senses = BRAIN.senses;
+    private double enemyLoss; // of energy, to this turn's bullets
+    private double expectedEnergy;
+
+    @Override
+    public void run() {
+        if (getRoundNum() == 0) {
+            BRAIN.dice.state = Utils.getRandom().nextLong();
+        }
+        BRAIN.setup.width = getBattleFieldWidth();
+        BRAIN.setup.height = getBattleFieldHeight();
+        BRAIN.setup.gunCooling = getGunCoolingRate();
+        setColors(new Color($body), new Color($turret), new Color($body), new Color($bullet), new Color($bullet));
+        setAdjustGunForRobotTurn(true);
+        setAdjustRadarForGunTurn(true);
+        setAdjustRadarForRobotTurn(true);
+        forgetTurn();
+        while (true) {
+            think(getEnergy());
+            act(BRAIN.intent);
+            execute();
+        }
+    }
+
+    private void think(double energy) {
+        senses.round = getRoundNum() + 1;
+        senses.turn = getTime() + 1;
+        senses.x = getX();
+        senses.y = getY();
+        senses.direction = direction(getHeadingRadians());
+        senses.gunDirection = direction(getGunHeadingRadians());
+        senses.radarDirection = direction(getRadarHeadingRadians());
+        senses.speed = getVelocity();
+        senses.energy = energy;
+        senses.gunHeat = getGunHeat();
+        // Inactivity has another rule here. It drains both robots alike, so our own loss gives it away.
+        boolean drained = Utils.isNear(expectedEnergy - energy, INACTIVITY_DAMAGE);
+        BRAIN.setup.inactivityTurns = drained ? -1 : Long.MAX_VALUE;
+        // The brain expects a scan to leave out this turn's hits and inactivity.
+        senses.scan.energy += senses.scanned ? enemyLoss + (drained ? INACTIVITY_DAMAGE : 0) : 0;
+        Brain.think(BRAIN);
+        forgetTurn();
+    }
+
+    private void forgetTurn() {
+        senses.hitWall = senses.hitBot = senses.scanned = senses.fired = false;
+        senses.impactCount = 0;
+        enemyLoss = 0;
+        expectedEnergy = getEnergy();
+    }
+
+    private void act(Brain.Intent intent) {
+        setMaxVelocity(Math.abs(intent.targetSpeed));
+        setAhead(Math.copySign(1000, intent.targetSpeed));
+        setTurnLeft(intent.turnRate);
+        setTurnGunLeft(intent.gunTurnRate);
+        setTurnRadarLeft(intent.radarTurnRate);
+        Bullet shot = intent.firepower > 0 ? setFireBullet(intent.firepower) : null;
+        if (shot != null) {
+            senses.fired = true;
+            see(shot, senses.shot);
+            expectedEnergy -= shot.getPower();
+        }
+    }
+
+    @Override
+    public void onScannedRobot(ScannedRobotEvent enemy) {
+        // After a skipped turn, an older scan is from a place that we have left.
+        senses.scanned = enemy.getTime() == getTime();
+        double bearing = getHeadingRadians() + enemy.getBearingRadians();
+        senses.scan.x = getX() + enemy.getDistance() * Math.sin(bearing);
+        senses.scan.y = getY() + enemy.getDistance() * Math.cos(bearing);
+        senses.scan.direction = direction(enemy.getHeadingRadians());
+        senses.scan.speed = enemy.getVelocity();
+        senses.scan.energy = enemy.getEnergy();
+    }
+
+    @Override
+    public void onBulletHit(BulletHitEvent hit) {
+        enemyLoss += Rules.getBulletDamage(hit.getBullet().getPower());
+        expectedEnergy += Rules.getBulletHitBonus(hit.getBullet().getPower());
+        addImpact($hit_enemy, hit.getBullet(), hit.getBullet());
+    }
+
+    @Override
+    public void onHitByBullet(HitByBulletEvent hit) {
+        enemyLoss -= Rules.getBulletHitBonus(hit.getPower());
+        expectedEnergy -= Rules.getBulletDamage(hit.getPower());
+        addImpact($hit_me, hit.getBullet(), hit.getBullet());
+    }
+
+    @Override
+    public void onBulletHitBullet(BulletHitBulletEvent collision) {
+        addImpact($hit_bullet, collision.getBullet(), collision.getHitBullet());
+    }
+
+    @Override
+    public void onHitRobot(HitRobotEvent event) {
+        senses.hitBot = true;
+    }
+
+    @Override
+    public void onHitWall(HitWallEvent event) {
+        senses.hitWall = true;
+    }
+
+    /** The brain learns from the last bullet too. To it, a bot is dead below zero. */
+    @Override
+    public void onDeath(DeathEvent event) {
+        think(-1);
+    }
+
+    private void addImpact(int kind, Bullet bullet, Bullet other) {
+        if (senses.impactCount < senses.impacts.length) {
+            Brain.Impact impact = senses.impacts[(int) senses.impactCount++];
+            impact.kind = kind;
+            see(bullet, impact.bullet);
+            see(other, impact.other);
+        }
+    }
+
+    private static void see(Bullet bullet, Brain.SeenBullet seen) {
+        seen.x = bullet.getX();
+        seen.y = bullet.getY();
+        seen.direction = direction(bullet.getHeadingRadians());
+        seen.power = bullet.getPower();
+    }
+
+    private static double direction(double heading) {
+        return Utils.normalAbsoluteAngleDegrees(90 - Math.toDegrees(heading));
+    }
+}

@@ -1,0 +1,93 @@
+"""A robot for classic Robocode: its source, and its jar where that can be built."""
+
+import io
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from personas.bot.credit import NO_CREDIT, Credit
+from personas.bot.export import describe, folder_name, target_folder, write
+from personas.bot.java.adapters import adapter
+from personas.bot.java.brain import brain_source
+from personas.errors import PersonasError
+from personas.persona import Persona
+
+FOLDER_SUFFIX = "-classic"
+_ROBOT = "package personas;\n\npublic class {} extends personas.brain.ClassicRobot {{}}\n"
+_LONGEST_CLASS_NAME = 32  # Robocode's limit
+
+
+def robocode_jar() -> Path | None:
+    """In ROBOCODE_HOME, or where Robocode's installer or Debian puts it."""
+    homes = [*filter(None, [os.environ.get("ROBOCODE_HOME")]), os.path.expanduser("~/robocode"), "C:/robocode"]
+    places = [*(Path(home, "libs", "robocode.jar") for home in homes), Path("/usr/share/java/robocode.jar")]
+    return next((place.resolve() for place in places if place.is_file()), None)
+
+
+def jar_in(folder: Path) -> Path | None:
+    return next(folder.glob("personas.*.jar"), None)
+
+
+def _class_name(name: str) -> str:
+    joined = "".join(word[0].upper() + word[1:] for word in re.findall("[A-Za-z0-9]+", folder_name(name)))
+    return (joined if joined[:1].isalpha() else f"Persona{joined}")[:_LONGEST_CLASS_NAME]
+
+
+def _properties(robot: str, entry: dict[str, Any]) -> str:
+    def escaped(text: str) -> str:
+        units = memoryview(text.encode("utf-16")).cast("H")[1:]
+        return "".join(chr(unit) if 32 <= unit < 127 and chr(unit) != "\\" else f"\\u{unit:04x}" for unit in units)
+
+    values = {
+        "robot.classname": f"personas.{robot}",
+        "robot.version": entry["version"],
+        "robot.author.name": ", ".join(entry["authors"]),
+        "robot.description": entry["description"],
+        "robot.java.source.included": "true",
+        "robocode.version": "1.9.3.9",
+    }
+    return "".join(f"{key}={escaped(value)}\n" for key, value in values.items())
+
+
+def _jar(files: dict[str, str], library: Path) -> bytes:
+    """The same files always give the same bytes."""
+    with tempfile.TemporaryDirectory() as work:
+        for name, text in files.items():
+            Path(work, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(work, name).write_text(text, encoding="ascii", newline="\n")
+        sources = [name for name in files if name.endswith(".java")]
+        command = ["javac", "-J-XX:TieredStopAtLevel=1", "--release", "8", "-nowarn", "-cp", str(library), *sources]
+        built = subprocess.run(command, cwd=work, capture_output=True, text=True, errors="replace")
+        if built.returncode:
+            raise PersonasError(f"javac could not build the robot: {built.stderr.strip().partition(os.linesep)[0]}")
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w") as jar:
+            for path in sorted(filter(Path.is_file, Path(work).rglob("*"))):
+                jar.writestr(
+                    zipfile.ZipInfo(path.relative_to(work).as_posix()), path.read_bytes(), zipfile.ZIP_DEFLATED
+                )
+    return content.getvalue()
+
+
+def export_classic(persona: Persona, parent: Path, credit: Credit = NO_CREDIT) -> Path:
+    folder = target_folder(persona, parent, FOLDER_SUFFIX)
+    robot = _class_name(folder.name.removesuffix(FOLDER_SUFFIX))
+    entry = describe(persona, credit) | {"platform": "Classic Robocode"}
+    # The brain has a package to itself, so that the robot may have any name.
+    package = "package personas.brain;\n\n"
+    sources = {
+        f"personas/{robot}.java": _ROBOT.format(robot),
+        f"personas/{robot}.properties": _properties(robot, entry),
+        "personas/brain/ClassicRobot.java": package + adapter("ClassicRobot.java", persona, robot),
+        "personas/brain/Brain.java": package + brain_source(persona, classic=True),
+    }
+    files: dict[str, str | bytes] = {f"src/{name}": text for name, text in sources.items()}
+    if shutil.which("javac") and (library := robocode_jar()):
+        files[f"personas.{robot}_{entry['version']}.jar"] = _jar(sources, library)
+    write(persona, folder, entry, files)
+    return folder

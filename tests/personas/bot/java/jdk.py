@@ -1,0 +1,94 @@
+"""Running Java from tests. CI sets PERSONAS_REQUIRE_JAVA, so that nothing is skipped there."""
+
+import os
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+
+from personas.bot.java.translator.values import camel_case
+
+QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xshare:auto")
+needs_jdk = pytest.mark.skipif(
+    not (shutil.which("javac") or os.environ.get("PERSONAS_REQUIRE_JAVA")), reason="needs a JDK"
+)
+_ACCESSORS = {"f8": "Double", "f4": "Float", "i8": "Long", "u8": "Long", "i4": "Int", "i2": "Short"}
+
+
+def leaves(dtype, path, offset=0):
+    """Each number of a record: its Java expression, its type and its place."""
+    if dtype.shape:
+        for number, index in enumerate(np.ndindex(dtype.shape)):
+            yield from leaves(
+                dtype.base, path + "".join(f"[{at}]" for at in index), offset + number * dtype.base.itemsize
+            )
+    elif dtype.names:
+        for name in dtype.names:
+            yield from leaves(dtype[name], f"{path}.{camel_case(name)}", offset + dtype.fields[name][1])
+    else:
+        yield path, dtype.str[1:], offset
+
+
+def _reading(dtype, path):
+    for java, kind, at in leaves(dtype, path):
+        yield f"{java} = given.get{_ACCESSORS.get(kind, '')}(from + {at}){' != 0' if kind == 'b1' else ''};"
+
+
+def _writing(dtype, path):
+    for java, kind, at in leaves(dtype, path):
+        yield f"found.put{_ACCESSORS.get(kind, '')}(to + {at}, {f'(byte) ({java} ? 1 : 0)' if kind == 'b1' else java});"
+
+
+class Replays:
+    """Feeds translated classes with records, and gathers their answers. One compiler and one JVM serve them all."""
+
+    def __init__(self, folder):
+        self._folder, self._answers = folder, []
+
+    def add(self, source, *, start, step, field, given, answer, answer_type):
+        """`start` makes `it`. Each record that is `given` goes into `it.field`, and `step` leaves `it.answer`."""
+        package = f"case{len(self._answers)}"
+        (self._folder / f"{package}.in").write_bytes(given.tobytes())
+        (self._folder / package).mkdir()
+        (self._folder / package / "Replay.java").write_text(f"""package {package};
+import java.nio.*;
+import java.nio.file.*;
+{source}
+public class Replay {{
+    static final ByteOrder ORDER = ByteOrder.nativeOrder();
+    public static void run() throws Exception {{
+        ByteBuffer given = ByteBuffer.wrap(Files.readAllBytes(Paths.get("{package}.in"))).order(ORDER);
+        ByteBuffer found = ByteBuffer.allocate({len(given) * answer_type.itemsize}).order(ORDER);
+        {start}
+        for (int from = 0, to = 0; from < given.limit(); from += {given.itemsize}, to += {answer_type.itemsize}) {{
+            {" ".join(_reading(given.dtype, f"it.{field}"))}
+            {step}
+            {" ".join(_writing(answer_type, f"it.{answer}"))}
+        }}
+        Files.write(Paths.get("{package}.out"), found.array());
+    }}
+}}""")
+        self._answers.append((package, answer_type))
+
+    def run(self):
+        calls = " ".join(f"{package}.Replay.run();" for package, _ in self._answers)
+        (self._folder / "All.java").write_text(
+            f"public class All {{ public static void main(String[] a) throws Exception {{ {calls} }} }}"
+        )
+        sources = sorted(self._folder.rglob("*.java"))
+        javac = ["javac", *(f"-J{option}" for option in QUICK_START), "--release", "8", "-d", ".", *sources]
+        for command in javac, ["java", *QUICK_START, "All"]:
+            ran = subprocess.run(command, cwd=self._folder, capture_output=True, text=True)
+            assert ran.returncode == 0, ran.stderr[:4000]
+        return [np.fromfile(self._folder / f"{package}.out", kind) for package, kind in self._answers]
+
+
+def first_difference(found, expected):
+    """Of two arrays of flat records, bit for bit."""
+    for name in expected.dtype.names:
+        one, other = (np.ascontiguousarray(side[name]).view(f"u{side[name].itemsize}") for side in (found, expected))
+        if len(wrong := np.argwhere(one != other)):
+            at = tuple(wrong[0])
+            return f"{name} of record {at} is {found[name][at]!r} in Java, and {expected[name][at]!r} compiled"
+    return None
