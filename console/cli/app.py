@@ -25,7 +25,6 @@ COMMAND_MODULES: list[str] = [
     "ruler",
     # The real server
     "live",
-    "export",
     "spar",
 ]
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from console.cli import export
 from console.cli.common import (
     DEFAULT_ARCHIVE,
     MAX_BATTLES,
@@ -21,6 +22,7 @@ from personas.bot import DEFAULT_SERVER_URL
 
 def register(app: typer.Typer) -> None:
     app.command()(live)
+    export.register(app)
 
 
 def live(
