@@ -8,6 +8,7 @@ This leans on numba's private parts, which is why pyproject.toml allows only one
 import dis
 import gc
 import inspect
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -25,7 +26,7 @@ from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin
 
-from personas import kernel_cache
+from personas import kernel_cache, kernel_layout
 from personas.errors import PersonasError, suggestion
 
 # Without numba's runtime a kernel cannot allocate, and counts no references.
@@ -53,6 +54,7 @@ class _Translation:
     returned: Any
     bitcode: bytes
     callees: tuple[str, ...]
+    fields: set[tuple[str, str]]  # of extensible records, that it or its callees use
 
 
 _translations: dict[str, _Translation] = {}
@@ -65,21 +67,23 @@ def _toolchain() -> str:
         sys.implementation.cache_tag,
         cpu_target.target_context.codegen().magic_tuple(),
         config.BOUNDSCHECK,
-        Path(__file__).read_bytes(),
+        [Path(file).read_bytes() for file in (__file__, kernel_layout.__file__)],
     )
 
 
 def _key(function: Callable[..., Any], arguments: tuple[Any, ...]) -> str:
     kinds = [
-        kernel_cache.fingerprint(kind.typing_key) if isinstance(kind, types.Function) else kind.name
+        kernel_cache.fingerprint(kind.typing_key) if isinstance(kind, types.Function) else kernel_layout.type_name(kind)
         for kind in arguments
     ]
-    return f"{function.__name__}-{kernel_cache.digest(_toolchain(), kernel_cache.fingerprint(function), kinds)}"
+    name = re.sub(r"[^\w.]", "", f"{function.__module__}.{function.__name__}")
+    return f"{name}-{kernel_cache.digest(_toolchain(), kernel_cache.fingerprint(function), kinds)}"
 
 
 def _is_known(key: str) -> bool:
-    """Loads a translation from the cache, unless it or one that it calls is missing there."""
-    if key not in _translations and (found := kernel_cache.load(key)) and all(map(_is_known, found.callees)):
+    """Loads a translation from the cache, unless it or one that it calls is missing or out of date."""
+    found = None if key in _translations else kernel_cache.load(key)
+    if found and kernel_layout.still_exist(found.fields) and all(map(_is_known, found.callees)):
         _translations[key] = found
     return key in _translations
 
@@ -102,6 +106,7 @@ class _EntryLibrary(codegen.JITCodeLibrary):
         for key in needed:
             module.link_in(llvm.parse_bitcode(_translations[key].bitcode))
             needed += [callee for callee in _translations[key].callees if callee not in needed]
+        kernel_layout.link_offsets(module)
         _hide_all_but(exported, module)
         builder = self._codegen._pass_builder()
         builder.getModulePassManager().run(module, builder)
@@ -170,7 +175,12 @@ def _translate(function: Callable[..., Any], arguments: tuple[Any, ...], key: st
     module = library._final_module
     module.get_function(result.fndesc.mangled_name).name = key
     _hide_all_but({key}, module)
-    return _Translation(result.signature.return_type, module.as_bitcode(), _callees(module))
+    callees = _callees(module)
+    fields = kernel_layout.fields_used(module).union(*(_translations[callee].fields for callee in callees))
+    translation = _Translation(result.signature.return_type, module.as_bitcode(), callees, fields)
+    if not kernel_layout.holds_extensible(translation.returned):
+        kernel_cache.save(key, translation)
+    return translation
 
 
 def register(function: Callable[..., Any], returned: Callable[..., Any], emit: Callable[..., Any]) -> None:
@@ -198,7 +208,6 @@ def register_kernel(function: Callable[..., Any]) -> None:
         key = _key(function, arguments)
         if not _is_known(key):
             _translations[key] = _translate(function, arguments, key)
-            kernel_cache.save(key, _translations[key])
         return key
 
     def emit(context: Any, builder: Any, called: Any, values: Any) -> Any:

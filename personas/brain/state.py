@@ -16,7 +16,7 @@ from personas.dice import DICE
 from personas.errors import PersonasError
 from personas.game.rules import SETUP
 from personas.genes import Gene, Part, Value, choice
-from personas.jit import record
+from personas.kernel_layout import extensible
 from personas.senses import INTENT, SENSES
 
 CHOICE = Part(
@@ -60,7 +60,8 @@ _GENES = genes_of(PARTS)
 _FIRST_WEIGHT = f"_weight_{next(iter(FEATURE_HELP))}"
 WEIGHT_SETS = [gene.name.removesuffix(_FIRST_WEIGHT) for gene in _GENES if gene.name.endswith(_FIRST_WEIGHT)]
 
-BRAIN = record(
+BRAIN = extensible(
+    "brain",
     senses=SENSES,
     intent=INTENT,
     setup=SETUP,
@@ -81,9 +82,9 @@ BRAIN = record(
     toward_y="f8",
     next_x="f8",
     next_y="f8",
-    genes=record(**{gene.name: "i8" if gene.choices or gene.integer else "f8" for gene in _GENES}),
-    weights=record(**dict.fromkeys(WEIGHT_SETS, ("f8", FEATURES))),
-    uses=record(**{part.key: "?" for part in PARTS}),
+    genes=extensible("genes", **{gene.name: "i8" if gene.choices or gene.integer else "f8" for gene in _GENES}),
+    weights=extensible("weights", **dict.fromkeys(WEIGHT_SETS, ("f8", FEATURES))),
+    uses=extensible("uses", **{part.key: "?" for part in PARTS}),
     my_track=TRACK,
     enemy_track=TRACK,
     search=SEARCH,

@@ -60,7 +60,7 @@ def test_an_edit_translates_only_the_kernels_that_it_reaches():
     run_toy()
     edit("caller.py", "scale(x)", "scale(x) + 1")
     assert run_toy() == (103, True)
-    assert [len(list(Path("cache/kernels").glob(name))) for name in ("scale-*", "run-*")] == [1, 2]
+    assert [len(list(Path("cache/kernels").glob(name))) for name in ("*.scale-*", "*.run-*")] == [1, 2]
 
 
 def test_only_what_has_long_been_unused_is_pruned():
@@ -75,7 +75,11 @@ def test_only_what_has_long_been_unused_is_pruned():
         os.utime(path, (month_ago, month_ago))
     edit("caller.py", "scale(x)", "scale(x) + 1")
     run_toy()
-    assert sorted(path.name.split("-")[0] for path in Path("cache/kernels").rglob("*")) == ["recent", "run", "scale"]
+    assert sorted(path.name.split("-")[0].split(".")[-1] for path in Path("cache/kernels").rglob("*")) == [
+        "recent",
+        "run",
+        "scale",
+    ]
 
 
 def test_a_cache_that_cannot_be_written_costs_only_a_compile():
@@ -92,3 +96,23 @@ def test_a_damaged_cache_is_compiled_again():
         path.write_bytes(path.read_bytes()[:40])
     assert run_toy() == (102, True)
     assert run_toy() == (102, False)
+
+
+def test_a_new_field_moves_the_others_without_a_new_translation():
+    write_toy()
+    Path("toy/callee.py").write_text(
+        "from personas.jit import kernel\n@kernel\ndef half(a):\n    return a.x * 3 // 2\n"
+    )
+    Path("toy/caller.py").write_text(
+        "from personas.jit import allocate, entry\nfrom personas.kernel_layout import extensible\n"
+        "from toy.callee import half\n"
+        "def run(x):\n    toys = allocate(extensible('toy', x='i8'))\n    toys['x'] = 7\n"
+        "    return int(entry(lambda toys: half(toys[0]))(toys))\n"
+    )
+    assert run_toy() == (10, True)
+    (translation,) = Path("cache/kernels").glob("*.half-*")
+    written = translation.stat().st_ino
+    edit("caller.py", "x='i8'", "before='i8', x='i8'")
+    assert run_toy() == (10, True) and translation.stat().st_ino == written
+    edit("caller.py", "x='i8'", "x='f8'")
+    assert run_toy() == (10, True) and translation.stat().st_ino != written
