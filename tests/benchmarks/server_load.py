@@ -146,7 +146,8 @@ def main():
             costs.append((wall, cpu))
             print(
                 f"{size:>12,} samples, {per_sample:.0f} bytes each: {BATCH / wall:,.0f} a second from {CLIENTS} "
-                f"clients; a post takes {1000 * wall:.1f} ms, and {1000 * cpu:.1f} ms of the server's CPU",
+                f"clients; a post takes {1000 * wall:.1f} ms, and {1000 * cpu:.1f} ms of the server's CPU "
+                f"({BATCH / cpu:,.0f} samples a CPU second)",
                 flush=True,
             )
     (small_wall, small_cpu), (large_wall, large_cpu) = costs
