@@ -42,7 +42,7 @@ def test_a_duel_keeps_the_keys_and_shows_power_skill_and_rounds(page, visit, sen
     start(page, lambda _: None, "Play against")
     expect(page.get_by_role("complementary")).to_contain_text("at skill 0.25")
     page.keyboard.press("3")
-    expect(button(page, "Power 3")).to_have_attribute("aria-pressed", "true")
+    expect(button(page, "3")).to_have_attribute("aria-pressed", "true")
 
     layer = page.get_by_role("checkbox", name="Aim")
     layer.uncheck()

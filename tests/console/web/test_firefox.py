@@ -90,6 +90,6 @@ def test_a_replay_and_a_duel(tab, archive):
     tab.click("Play against")
     tab.shows("Round 1 of 3")
     tab.find("//canvas").send_keys("3", Keys.SPACE)
-    tab.find("//button[@aria-pressed='true'][. = 'Power 3']")
+    tab.find("//button[@aria-pressed='true'][. = '3']")
     tab.click("Skip to the end")
     tab.shows("Not scored: a person had the controls")

@@ -1,11 +1,15 @@
 """Replays and live runs, in a real browser."""
 
+import gzip
 import re
 
 from playwright.sync_api import expect
 
+from personas.game.battle import Battle
+from personas.game.recorder import Recorder
+from personas.game.setup import Setup
 from personas.roles import Role
-from tests.console.web.family import breed
+from tests.console.web.family import PANEL, breed
 
 
 def picture(page):
@@ -94,3 +98,42 @@ def test_a_replay_by_cell_keeps_its_persona_when_the_cell_changes_hands(page, vi
     with page.expect_response(re.compile("round=3")) as asked:
         page.get_by_role("button", name="Round 3").click()
     assert asked.value.json()["film"] == http.get("/console/replay?first=4&second=2&round=3").json()["film"]
+
+
+def test_a_dropped_recording_plays_with_its_battles_figures(page, visit, tmp_path):
+    battle = Battle(*PANEL, rounds=3, seed=5)
+    with Recorder(tmp_path / "duel.battle.gz", [side.name for side in PANEL], Setup(), 3) as recorder:
+        while not battle.over:
+            battle.advance()
+            recorder.write(battle)
+    packed, sides = (tmp_path / "duel.battle.gz").read_bytes(), battle.result().sides
+    visit("replay")
+    dropped = """(bytes) => {
+        const data = new DataTransfer();
+        data.items.add(new File([new Uint8Array(bytes)], "duel.battle.gz"));
+        return data;
+    }"""
+    page.get_by_role("heading", name="Replay").dispatch_event(
+        "drop", {"dataTransfer": page.evaluate_handle(dropped, list(packed))}
+    )
+    figures = [
+        *(f"{side.rounds_won}" for side in sides),
+        *(f"{side.hits / side.shots:.1%}" for side in sides),
+        *(f"{side.mean_power:.2f}" for side in sides),
+    ]
+    cells = page.get_by_role("table", name="Result").locator("tr:not(:first-child) td.number")
+    expect(cells).to_have_text(figures)
+    expect(page.get_by_text("Round 1 of 3")).to_be_visible()
+
+    lines = gzip.decompress(packed).splitlines()
+    for content, words in {
+        b"\xef\xbb\xbf" + b"\r\n".join(lines[1:]): f"{PANEL[0].name} took",
+        packed[: len(packed) // 2]: "stops before the battle",
+        b"dear diary\n": "line 1 is no observer",
+        b"": "holds no turn",
+    }.items():
+        page.get_by_label("Recording", exact=True).set_input_files(
+            {"name": f"{len(content)}.battle", "mimeType": "", "buffer": content}
+        )
+        expect(page.get_by_text(f"The recording {len(content)}.battle")).to_be_visible()
+        expect(page.get_by_role("main")).to_contain_text(re.compile(words))

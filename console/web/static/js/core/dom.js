@@ -72,7 +72,9 @@ function setProp(element, name, value) {
   if (name === "key" || name === "mount") return;
   if (name === "style") {
     for (const [property, setting] of Object.entries(value ?? {})) element.style.setProperty(property, setting);
-  } else if (name.startsWith("on") || name === "checked") element[name] = value ?? null;
+  } else if (name.startsWith("on")) {
+    element[name] = value ? (event) => void value(event) : null; // A handler that returned false would cancel its event.
+  } else if (name === "checked") element.checked = value;
   else if (name === "value") element.value = value ?? "";
   else if (name.startsWith("aria-") && typeof value === "boolean") element.setAttribute(name, value);
   else if (value === null || value === undefined || value === false) element.removeAttribute(name);

@@ -119,13 +119,13 @@ export function driverOf(broadcast) {
       face,
     );
 
-  const powers = Object.values(POWERS).map((each) => [each, `Power ${each}`]);
+  const powers = Object.values(POWERS).map((each) => [each, each]);
 
   return {
     handlers,
     listen,
     takeOver,
     pad: () => h("div.pad", PAD.map(padButton)),
-    powerChoice: () => segments("Bullet power", powers, power, choosePower),
+    powerChoice: () => h("div.power", h("span.soft", "Power"), segments("Bullet power", powers, power, choosePower)),
   };
 }

@@ -1,4 +1,4 @@
-// Plays a battle that the server fights again on request, a round at a time.
+// Plays a battle, a round at a time, from a source: `(round, side) => Promise<{frames, battle, sample}>`.
 
 import { COMPILE_PATIENCE_MS, get } from "../core/api.js";
 import { redraw } from "../core/redraw.js";
@@ -8,7 +8,19 @@ import { TURNS_PER_SECOND, append } from "./scene.js";
 const NO_FRAMES = [];
 const ROUNDS_KEPT = 4;
 
+let playersMade = 0;
+
+/** The source for a battle that the server fights again on request. */
+export function refoughtFilms(query) {
+  return async (round, side) => {
+    const { sample, film, same } = await get("console/replay", { ...query, round, side }, COMPILE_PATIENCE_MS);
+    query = { ...query, ...same }; // A cell may change hands before the next round is asked for.
+    return { sample, frames: append([], film.frames), ...(film.battle && { battle: film.battle }) };
+  };
+}
+
 export class Player {
+  number = ++playersMade; // Each needs a canvas of its own.
   battle = null; // The names, arena, rounds and result: they come with the first round.
   sample = null;
   problem = null;
@@ -19,11 +31,11 @@ export class Player {
   frames = NO_FRAMES;
   isPlaying = !matchMedia("(prefers-reduced-motion: reduce)").matches;
   isLoading = false;
-  #query;
+  #source;
   #films = new Map();
 
-  constructor(query) {
-    this.#query = query;
+  constructor(source) {
+    this.#source = source;
     this.show(1);
   }
 
@@ -63,15 +75,9 @@ export class Player {
   #film(round, side) {
     const name = `${round} ${side}`;
     if (!this.#films.has(name)) {
-      const asked = get("console/replay", { ...this.#query, round, side }, COMPILE_PATIENCE_MS);
+      const asked = this.#source(round, side);
       asked.catch(() => this.#films.delete(name));
-      this.#films.set(
-        name,
-        asked.then(({ sample, film, same }) => {
-          this.#query = { ...this.#query, ...same }; // A cell may change hands before the next round is asked for.
-          return { sample, battle: film.battle ?? this.battle, frames: append([], film.frames) };
-        }),
-      );
+      this.#films.set(name, asked);
       if (this.#films.size > ROUNDS_KEPT) this.#films.delete(this.#films.keys().next().value);
     }
     return this.#films.get(name);

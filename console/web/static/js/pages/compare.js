@@ -91,7 +91,7 @@ function comparison({ sides, leads }) {
     }))
     .filter((gene) => gene.active && gene.value !== gene.other);
   const skills = sides.map(FACTS.Skill).join(" against ").toLowerCase();
-  const andSkill = first.skill === second.skill ? "" : `, but they differ in skill: ${skills}`;
+  const skillNote = (link) => (first.skill === second.skill ? "" : `, ${link} they differ in skill: ${skills}`);
   return h(
     "div.halves",
     h(
@@ -112,11 +112,11 @@ function comparison({ sides, leads }) {
     card(
       {
         title: "Genes that differ",
-        about: genes.length > 0 && `${plural(genes.length, "gene")} that either of them uses${andSkill}`,
+        about: genes.length > 0 && `${plural(genes.length, "gene")} that either of them uses${skillNote("and")}`,
       },
       genes.length
         ? genomeByPart(genes, titles, (gene) => [geneReading(gene, gene.value), geneReading(gene, gene.other)])
-        : empty(`They agree in every gene that they use${andSkill}.`),
+        : empty(`They agree in every gene that they use${skillNote("but")}.`),
     ),
   );
 }

@@ -58,9 +58,8 @@ export function livePage() {
       h("button.button.primary", { onclick: startOrStop }, icon(isOn ? "stop" : "play"), isOn ? "Stop" : "Start"),
       button("Skip to the end", "forward", isFighting, () => broadcast.send({ skip: true })),
       button("Next battle", "play", Boolean(verdict), next),
-      button("Take over", "keys", isFighting && !isTouched, takeOver),
+      isTouched ? driver.powerChoice() : button("Take over", "keys", isFighting, takeOver),
       driver.pad(),
-      isTouched && driver.powerChoice(),
       segments("Speed", SPEEDS, broadcast.speed, (speed) => broadcast.setSpeed(speed)),
     );
   }

@@ -2,7 +2,9 @@ import { addressOf, go } from "../core/address.js";
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { count, fixed, percent } from "../core/format.js";
-import { Player } from "../fight/player.js";
+import { redraw } from "../core/redraw.js";
+import { Player, refoughtFilms } from "../fight/player.js";
+import { recordedFilms } from "../fight/recording.js";
 import { SIDE_COLOURS } from "../fight/scene.js";
 import { keyHelp, layerSwitches, stage } from "../fight/stage.js";
 import { field, onSubmit, segments, select } from "../widgets/fields.js";
@@ -28,10 +30,27 @@ const STATISTICS = [
 export function replayPage({ sample, first, second, seed, rounds }) {
   const isChosen = sample || (first && second);
   let player = null;
+  let recording = null;
+
+  function openRecording([file]) {
+    if (!file) return;
+    [recording, player] = [file, new Player(recordedFilms(file))];
+    scrollTo(0, 0);
+    redraw();
+  }
+
+  const dropping = {
+    ondragover: (event) => event.preventDefault(),
+    ondrop(event) {
+      if (!event.dataTransfer.files.length) return;
+      event.preventDefault();
+      openRecording(event.dataTransfer.files);
+    },
+  };
 
   async function load() {
     const choices = await get("console/choices");
-    if (isChosen) player ??= new Player(sample ? { sample } : { first, second, seed, rounds });
+    if (isChosen) player ??= new Player(refoughtFilms(sample ? { sample } : { first, second, seed, rounds }));
     return choices;
   }
 
@@ -63,17 +82,35 @@ export function replayPage({ sample, first, second, seed, rounds }) {
     );
   }
 
-  const view = (choices) => [
-    heading("Replay", subtitle(player)),
-    player && h("div.theatre", screen(player), h("div.stack", resultCard(player), brainCard(player))),
-    chooser(choices),
-    !player &&
-      notice(
-        "Name any two personas, cells or panel opponents; or replay a stored sample from ",
-        h("a", { href: addressOf("activity") }, "the activity feed"),
-        ".",
+  const view = (choices) =>
+    h(
+      "div.stack",
+      dropping,
+      heading("Replay", recording ? `The recording ${recording.name}` : subtitle(player)),
+      player &&
+        h(
+          "div.theatre",
+          { key: player.number },
+          screen(player),
+          h("div.stack", resultCard(player), !recording && brainCard(player)),
+        ),
+      chooser(choices),
+      card(
+        { title: "A recording", about: "Drop a .battle.gz on this page, or choose one. It stays in this browser." },
+        h("input.file", {
+          type: "file",
+          accept: ".gz,.battle",
+          "aria-label": "Recording",
+          onchange: ({ target }) => openRecording(target.files),
+        }),
       ),
-  ];
+      !player &&
+        notice(
+          "Name any two personas, cells or panel opponents; or replay a stored sample from ",
+          h("a", { href: addressOf("activity") }, "the activity feed"),
+          ".",
+        ),
+    );
 
   return { title: () => "Replay", load, view, isStill: true };
 }
@@ -141,8 +178,8 @@ function cover(player) {
       h("div.spinner"),
       h(
         "p",
-        "Fighting the battle.",
-        !player.battle && " The very first one compiles the arena, which takes about a minute.",
+        "Getting the battle.",
+        !player.battle && " The very first one that is fought here compiles the arena, which takes about a minute.",
       ),
     ]
   );
@@ -174,9 +211,13 @@ function resultCard(player) {
       winner !== null && swatch(winner),
     );
   return card(
-    { title: "Result", about: `${battle.names[0]} took ${percent(battle.share)} of the score` },
+    {
+      title: "Result",
+      about: battle.share !== null && `${battle.names[0]} took ${percent(battle.share)} of the score`,
+    },
     h(
       "div.stack",
+      battle.isCutOff && notice("The recording stops before the battle’s end."),
       sample && agreement(sample, battle),
       table("Result", columns, STATISTICS, ([label]) => label),
       h("div.rounds", { role: "group", "aria-label": "Rounds" }, battle.rounds.map(roundButton)),

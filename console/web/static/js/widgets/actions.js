@@ -74,8 +74,12 @@ export function confirmButton({ id, label, symbol, confirm, action }) {
       onblur: disarm,
       ...confirming,
     },
-    icon(isArmed ? "alert" : symbol),
-    h("span.steady", { "data-other": isArmed ? label : confirm }, isArmed ? confirm : label),
+    h(
+      "span.steady",
+      { "data-other": isArmed ? label : confirm },
+      icon(isArmed ? "alert" : symbol),
+      isArmed ? confirm : label,
+    ),
   );
 }
 
