@@ -41,7 +41,7 @@ def game_started(arena: Arena, side: int, name: str, rounds: int) -> Message:
 
 def bot_tick(arena: Arena, side: int, colours: Colours) -> Message:
     me = arena.ids[side]
-    bullets = [bullet for bullet in messages.bullet_states(arena) if bullet["ownerId"] == me]
+    bullets = messages.bullet_states(arena, side)
     # The arena's events go to whom server 1.1.0 sent them. From 1.2.0 on, everyone hears of a death.
     events = [message for message, to, _ in messages.events(arena) if me in to or message["type"] == "BotDeathEvent"]
     return _tick(arena, colours, bullets, events) | {

@@ -50,7 +50,7 @@ class CrashDetector:
         if self.idle:
             self.idle = not (intent.get("targetSpeed") or intent.get("firepower"))
         if self._suspect:
-            commands = [intent.get(name, 0.0) for name in _COMMANDS]
+            commands = [intent.get(name) or 0.0 for name in _COMMANDS]
             same = commands == self._commands and not intent.get("firepower")
             self._commands, self._unchanged_turns = commands, self._unchanged_turns + 1 if same else 0
 

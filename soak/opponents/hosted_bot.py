@@ -3,7 +3,7 @@
 import socket
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from secrets import token_urlsafe
@@ -49,7 +49,8 @@ class BotFault(PersonasError):
     def __init__(self, message: str, output: str = "") -> None:
         self.summary = message
         self.output = output.rstrip().splitlines()[-_OUTPUT_LINES:]
-        super().__init__(message + (f". Its output ended: {self.output[-1].strip()[:200]}" if self.output else ""))
+        said = [line.strip() for line in self.output if not line.lstrip().startswith(("at ", "... "))]  # no stack frames
+        super().__init__(message + (f". Its output ended: {said[-1][:200]}" if said else ""))
 
 
 class Cancelled(Exception):
@@ -60,7 +61,7 @@ class HostedBot:
     def __init__(self, name: str, timeouts: Timeouts, process: BotProcess | None) -> None:
         self.name = name
         self.version = ""
-        self.colours: dict[str, str] = {}  # of its latest intent
+        self.colours: Mapping[str, str] = {}  # of its latest intent
         self._timeouts = timeouts
         self._floods = 0
         self._turn_timeout = timeouts.turn
@@ -104,7 +105,7 @@ class HostedBot:
             "type": "ServerHandshake",
         })  # fmt: skip
         handshake = self._expect("BotHandshake")
-        self.name, self.version = handshake["name"], handshake.get("version", "")
+        self.name, self.version = handshake["name"], handshake.get("version") or ""
         if handshake.get("isDroid"):
             raise Misbehaved("is a droid, which cannot fight without a team")
         if handshake.get("debuggerAttached") and self._process is None:
@@ -135,12 +136,11 @@ class HostedBot:
             self._timer.skipped()
             return None
         if self._timer.silent_turns:  # this may be the late answer to an earlier tick, with the right one behind it
-            intent |= self._intent(_STRAGGLER_SECONDS) or {}
+            intent = inbound.merged(intent, self._intent(_STRAGGLER_SECONDS) or {})
         self._timer.answered()
         if self._tick["botState"]["energy"] > 0:
             self._crashes.read_intent(intent)
-        self.colours.clear()
-        self.colours.update({name: intent[name] for name in inbound.COLOUR_FIELDS if name in intent})
+        self.colours = inbound.colours(*map(intent.get, inbound.COLOUR_FIELDS))
         return intent
 
     def end_round(self, results: Message, *, last: bool) -> None:
@@ -150,7 +150,7 @@ class HostedBot:
         if self._intent(self._last_tick_seconds[alive]) is None:
             self._last_tick_seconds[alive] = _SILENT_LAST_TICK_SECONDS
         self._crashes.end_round()
-        self.colours.clear()
+        self.colours = {}
         clock = {name: self._tick[name] for name in ("roundNumber", "turnNumber")}
         ending = [clock | {"results": results, "type": "RoundEndedEventForBot"}]
         if last:
@@ -189,9 +189,9 @@ class HostedBot:
             message = inbound.parse(text)
             if message["type"] != "BotIntent":
                 raise Misbehaved(f"sent a {message['type']} where a BotIntent was due")
-            if "stdErr" in message:
+            if message.get("stdErr"):
                 self._crashes.read_errors(message["stdErr"])
-            intent = message if intent is None else intent | message
+            intent = message if intent is None else inbound.merged(intent, message)
             if timeout and not self._connection.has_message:
                 return intent  # any more are read before the next tick
         # Between rounds, some bots answer in a loop until the next tick comes. Only a flood that goes on is a fault.

@@ -1,5 +1,6 @@
 """Plays the server's part in a battle that has an outside bot on either side, or on both."""
 
+from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,7 +60,7 @@ def _start_game(battle: Battle, bots: dict[int, HostedBot]) -> None:
 
 def _play(battle: Battle, bots: dict[int, HostedBot], recorder: Recorder | None) -> None:
     arena = battle.arena
-    colours = [bots[side].colours if side in bots else {} for side in range(2)]
+    colours: list[Mapping[str, str]] = [{}, {}]
     while True:
         battle.advance()
         round_over = battle.round_over
@@ -76,6 +77,7 @@ def _play(battle: Battle, bots: dict[int, HostedBot], recorder: Recorder | None)
                     bot.end_round(messages.bot_results(arena, side), last=battle.over)
                 elif (intent := bot.answer()) is not None:  # else its last intent stands
                     arena.set_intent(side, intent)
+            colours[side] = bot.colours
         if recorder:
             recorder.write(battle)  # last, so that a battle whose bot has gone is recorded as aborted
         if round_over and battle.over:

@@ -1,10 +1,11 @@
 """What a bot may send, and how to say what was wrong with anything else."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
-from typing import Annotated, Literal, NotRequired
+from typing import Annotated, Literal, NotRequired, cast
 
-from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from soak.opponents.connection import Misbehaved
@@ -12,7 +13,6 @@ from soak.opponents.connection import Misbehaved
 COLOUR_FIELDS = ("bodyColor", "turretColor", "radarColor", "bulletColor", "scanColor", "tracksColor", "gunColor")
 
 
-@lru_cache(maxsize=256)
 def _as_the_server_reports(colour: str) -> str | None:
     """#RRGGBB. A colour is no reason to end a battle, so one that the server cannot read is dropped."""
     digits = re.fullmatch(r"#([0-9A-F]{3}|[0-9A-F]{6})([0-9A-F]{2})?", colour.strip().upper())
@@ -21,8 +21,15 @@ def _as_the_server_reports(colour: str) -> str | None:
     return "#" + (digits[1] if len(digits[1]) == 6 else "".join(2 * digit for digit in digits[1]))
 
 
+@lru_cache(maxsize=64)
+def colours(*given: str | None) -> Mapping[str, str]:
+    """From an intent's values for COLOUR_FIELDS."""
+    named = zip(COLOUR_FIELDS, given, strict=True)
+    return {name: colour for name, text in named if text and (colour := _as_the_server_reports(text))}
+
+
 _Number = Annotated[float, Field(allow_inf_nan=False)] | None
-_Colour = Annotated[str, AfterValidator(_as_the_server_reports)] | None
+_Colour = Annotated[str, Field(max_length=1000)] | None
 
 
 class Handshake(TypedDict):
@@ -69,9 +76,9 @@ _MESSAGE: TypeAdapter[Handshake | Ready | Intent] = TypeAdapter(
 
 
 def parse(text: bytes) -> dict:
-    """The message without its null fields, which mean the same as absent ones."""
+    """The message. A null field means the same as an absent one."""
     try:
-        message = _MESSAGE.validate_json(text)
+        return cast(dict, _MESSAGE.validator.validate_json(text))
     except ValidationError as error:
         fault = error.errors()[0]
         shown = text[:80].decode(errors="replace") + ("..." if len(text) > 80 else "")
@@ -81,4 +88,7 @@ def parse(text: bytes) -> dict:
             raise Misbehaved(f"sent a message that no bot sends ({shown!r})") from None
         kind, field = fault["loc"][:2]
         raise Misbehaved(f"sent a {kind} with a bad {field} ({fault['msg']}: {fault['input']!r:.60})") from None
-    return {field: value for field, value in message.items() if value is not None}
+
+
+def merged(intent: dict, further: dict) -> dict:
+    return intent | {field: value for field, value in further.items() if value is not None}

@@ -34,7 +34,7 @@ class _Fields:
         self._unpack = Struct(layout).unpack_from
 
     def read(self, memory: memoryview, start: int = 0) -> Message:
-        return dict(zip(self._names, self._unpack(memory, start), strict=True))
+        return dict(zip(self._names, self._unpack(memory, start)))  # noqa: B905 (a keyword makes it much slower)
 
 
 def _offset(record: np.dtype, name: str) -> int:
@@ -54,6 +54,7 @@ def _same(*names: str) -> dict[str, str]:
 
 _BOTS, _BULLETS, _EVENTS = _starts("bots"), _starts("bullets"), _starts("events")
 _OWN_BULLET, _OTHER_BULLET = _offset(kinds.EVENT, "bullet"), _offset(kinds.EVENT, "other")
+_OWNER, _SIDE = _offset(kinds.BULLET, "side"), Struct("=q").unpack_from
 _CLOCK = _Fields(kinds.WORLD, {"roundNumber": "round", "turnNumber": "turn"})
 _COUNTS = _Fields(kinds.WORLD, _same("bullet_count", "event_count", "round_over"))
 _STATUS = _Fields(kinds.BOT, _same("energy", "scanned_energy", "won_round"))
@@ -95,9 +96,10 @@ def _bullet(arena: Arena, start: int) -> Message:
     return bullet
 
 
-def bullet_states(arena: Arena) -> list[Message]:
-    """Every bullet in flight. A bot is told only of those that it owns."""
-    return [_bullet(arena, start) for start in _BULLETS[: _COUNTS.read(arena.memory)["bullet_count"]]]
+def bullet_states(arena: Arena, side: int | None = None) -> list[Message]:
+    """The bullets in flight: all, or those of one side."""
+    starts = _BULLETS[: _COUNTS.read(arena.memory)["bullet_count"]]
+    return [_bullet(arena, at) for at in starts if side is None or _SIDE(arena.memory, at + _OWNER)[0] == side]
 
 
 def _translate(arena: Arena, start: int) -> list[Event]:
