@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import struct
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -168,7 +169,7 @@ def verify(path: Path) -> Verdict:
         raise PersonasError(f"{path} is truncated: its compressed data stops after {verdict.turns} turns") from None
     except (gzip.BadGzipFile, zlib.error, ValueError, RecursionError) as error:
         raise PersonasError(f"{path} is truncated or no recording, after {verdict.turns} turns: {error}") from None
-    except (LookupError, TypeError, AttributeError, OverflowError) as error:
+    except (LookupError, TypeError, AttributeError, OverflowError, struct.error) as error:
         raise PersonasError(f"{path} has a missing or wrong field after {verdict.turns} turns: {error}") from None
     return verdict
 

@@ -1,4 +1,8 @@
-"""One bot's WebSocket, driven from the calling thread: a turn is a single round trip with no hand-over."""
+"""One bot's WebSocket, driven from the calling thread: a turn is a single round trip with no hand-over.
+
+The library does the handshake and every unusual frame. Plain text frames, two a turn, are packed and unpacked here,
+because its general machinery would be the largest cost of hosting.
+"""
 
 import re
 import select
@@ -10,7 +14,7 @@ from contextlib import suppress
 from typing import Any
 
 from pydantic_core import to_json
-from websockets.frames import CloseCode, Frame, Opcode
+from websockets.frames import CloseCode, Frame, Opcode, apply_mask
 from websockets.http11 import Request
 from websockets.protocol import State
 from websockets.server import ServerProtocol
@@ -18,6 +22,8 @@ from websockets.server import ServerProtocol
 MAX_MESSAGE_BYTES = 4 * 2**20
 POLL_SECONDS = 0.1
 _SEND_SECONDS = 10.0
+_WHOLE_TEXT, _MASKED = 0x81, 0x80  # in a frame's first and second byte (RFC 6455, section 5.2)
+_LENGTH_BYTES = {126: 2, 127: 8}
 
 # Some client libraries name the server itself as their origin. A page from anywhere else may not join.
 _ORIGINS = [None, re.compile(r"(https?|wss?)://(localhost|127\.0\.0\.1)(:\d+)?")]
@@ -41,6 +47,7 @@ class BotConnection:
         self._socket = connection
         self._watch = watch
         self._protocol = ServerProtocol(origins=_ORIGINS, max_size=MAX_MESSAGE_BYTES)
+        self._unread = b""
         self._fragments = bytearray()
         self._inbox: deque[bytes] = deque()
         self._opened = False
@@ -51,12 +58,13 @@ class BotConnection:
             return self._wait(lambda: self._opened, timeout)
         return False
 
-    def send(self, *messages: Mapping[str, Any]) -> None:
+    def send(self, message: Mapping[str, Any]) -> None:
         if self._protocol.state is not State.OPEN:
             raise self._failure()
-        for message in messages:
-            self._protocol.send_text(to_json(message))
-        self._flush()
+        text = to_json(message)
+        # No message of ours comes near 64 KiB, so the length never needs eight bytes.
+        length = len(text).to_bytes(1) if len(text) < 126 else b"\x7e" + len(text).to_bytes(2)
+        self._write(b"%c%b%b" % (_WHOLE_TEXT, length, text))
 
     def receive(self, timeout: float) -> bytes | None:
         """The next message, or None if none came in time."""
@@ -76,7 +84,7 @@ class BotConnection:
     def _wait(self, done: Callable[[], bool], timeout: float) -> bool:
         deadline = time.monotonic() + timeout
         while not done():
-            if self._protocol.close_expected() or self._protocol.state is State.CLOSED:
+            if self._protocol.state > State.OPEN or self._protocol.eof_sent:
                 raise self._failure()
             left = max(deadline - time.monotonic(), 0)
             if select.select([self._socket], [], [], min(left, POLL_SECONDS))[0]:
@@ -94,6 +102,25 @@ class BotConnection:
             data = b""
         if not data:
             raise Disconnected
+        if not self._opened:
+            self._delegate(data)
+            return
+        data = self._unread + data
+        while len(data) >= 2:
+            short, masked = data[1] & ~_MASKED, data[1] & _MASKED
+            mask = 2 + _LENGTH_BYTES.get(short, 0)
+            start = mask + (4 if masked else 0)
+            end = start + (int.from_bytes(data[2:mask]) if mask > 2 else short)
+            if len(data) < end <= MAX_MESSAGE_BYTES + start or len(data) < start:
+                break
+            if data[0] == _WHOLE_TEXT and masked and end <= MAX_MESSAGE_BYTES + start:
+                self._inbox.append(apply_mask(data[start:end], data[mask:start]))
+            else:
+                self._delegate(data[:end])
+            data = data[end:]
+        self._unread = data
+
+    def _delegate(self, data: bytes) -> None:
         self._protocol.receive_data(data)
         for event in self._protocol.events_received():
             if isinstance(event, Request):
@@ -107,7 +134,9 @@ class BotConnection:
         self._flush()
 
     def _flush(self) -> None:
-        data = b"".join(self._protocol.data_to_send())
+        self._write(b"".join(self._protocol.data_to_send()))
+
+    def _write(self, data: bytes) -> None:
         while data:
             try:
                 data = data[self._socket.send(data) :]

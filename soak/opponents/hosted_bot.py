@@ -49,7 +49,9 @@ class BotFault(PersonasError):
     def __init__(self, message: str, output: str = "") -> None:
         self.summary = message
         self.output = output.rstrip().splitlines()[-_OUTPUT_LINES:]
-        said = [line.strip() for line in self.output if not line.lstrip().startswith(("at ", "... "))]  # no stack frames
+        said = [
+            line.strip() for line in self.output if not line.lstrip().startswith(("at ", "... "))
+        ]  # no stack frames
         super().__init__(message + (f". Its output ended: {said[-1][:200]}" if said else ""))
 
 
@@ -165,7 +167,8 @@ class HostedBot:
     def _send(self, *messages: Message) -> None:
         if self._timeouts.cancelled.is_set():
             raise Cancelled
-        self._connection.send(*messages)
+        for message in messages:
+            self._connection.send(message)
 
     def _expect(self, kind: str) -> Message:
         """The next message of that kind. Intents left over from the last battle are passed over."""

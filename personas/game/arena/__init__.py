@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from struct import Struct
 from typing import Any
 
 from personas.game.arena.turn import advance
@@ -22,6 +23,7 @@ WIRE_INTENT = {
     "rescan": False,
     "fireAssist": True,
 }
+_INTENT = Struct("=5d5?")
 
 
 @entry
@@ -39,7 +41,8 @@ class Arena:
         self.memory = self.array.view("u1").data
         world = self.array[0]
         world["setup"], world["dice"], world["round_over"] = setup.fields, (seed,), True
-        self._intents = world["bots"]["intent"]
+        intents = world["bots"]["intent"]
+        self._intents = [intents[side : side + 1].view("u1").data for side in range(2)]
 
     @cached_property
     def world(self) -> Record:
@@ -61,4 +64,4 @@ class Arena:
     def set_intent(self, side: int, message: Mapping[str, Any]) -> None:
         """Replaces the side's whole intent with a BotIntent's."""
         given = [default if (value := message.get(name)) is None else value for name, default in WIRE_INTENT.items()]
-        self._intents[side] = tuple(given)
+        _INTENT.pack_into(self._intents[side], 0, *given)
