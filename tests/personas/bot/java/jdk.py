@@ -8,10 +8,13 @@ import numpy as np
 import pytest
 
 from personas.bot.java.translator.values import camel_case
+from tests.personas.bot.java.robocode import JAR
 
 QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xshare:auto")
-needs_jdk = pytest.mark.skipif(
-    not (shutil.which("javac") or os.environ.get("PERSONAS_REQUIRE_JAVA")), reason="needs a JDK"
+_REQUIRED = bool(os.environ.get("PERSONAS_REQUIRE_JAVA"))
+needs_jdk = pytest.mark.skipif(not (_REQUIRED or shutil.which("javac")), reason="needs a JDK")
+needs_robocode = pytest.mark.skipif(
+    not (_REQUIRED or (shutil.which("javac") and JAR.exists())), reason="needs a JDK and Debian's robocode"
 )
 _ACCESSORS = {"f8": "Double", "f4": "Float", "i8": "Long", "u8": "Long", "i4": "Int", "i2": "Short"}
 
