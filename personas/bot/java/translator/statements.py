@@ -310,15 +310,19 @@ class Method(Expressions):
         )
 
     def _update(self, target: ast.expr, symbol: ast.operator, value: Value) -> list[Statement]:
+        before: list[Statement] = []
+        if isinstance(target, ast.Subscript) and self.program.calls(self.evaluate(target.slice).code):
+            # The index is found once, though the element is both read and written.
+            before, index = self._hold(self.evaluate(target.slice), "index")
+            target = ast.Subscript(target.value, ast.Name(index.code, lineno=self.line), lineno=self.line)
         old = self.evaluate(target)
         new = binary(symbol, old, value)
-        sign = OPERATORS[type(symbol)][1]
-        if self.program.calls(old.code) and not new.code.startswith(f"{old.code} {sign} "):
-            raise Untranslatable("this update would repeat a call")
-        assigned = self._assign(target, new)
+        assigned, sign = self._assign(target, new), OPERATORS[type(symbol)][1]
         name = camel_case(target.id) if isinstance(target, ast.Name) else old.storage
         # Java's `a += b` casts the sum back to the type of `a`, as storing it does.
         if old.code == name and new.code.startswith(f"{name} {sign} "):
             operand = new.code.removeprefix(f"{name} {sign} ")
-            return [Statement(f"{name} {sign}= {value.code if operand == f'({value.code})' else operand};")]
-        return assigned
+            assigned = [Statement(f"{name} {sign}= {value.code if operand == f'({value.code})' else operand};")]
+        elif self.program.calls(old.code):
+            raise Untranslatable("this update would repeat a call")
+        return before + assigned
