@@ -174,7 +174,7 @@ def test_a_downloaded_genome_loads_and_two_personas_compare(page, visit):
         page.get_by_role("button", name="Download").click()
     assert persona_file.load(download.value.path()).genome == genome(distance=270, power=1.25)
 
-    page.get_by_role("link", name="Compare").click()
+    page.get_by_role("main").get_by_role("link", name="Compare").click()
     differing = page.get_by_role("region", name="Genes that differ")
     expect(differing.locator("code")).to_have_text(["power"])
     page.get_by_label("Second").fill("suport-strong")
