@@ -6,6 +6,7 @@ from pydantic import Field, RootModel, model_validator
 
 from archive_server.models import (
     Count,
+    Duel,
     EpochSpec,
     Finder,
     Id,
@@ -16,6 +17,7 @@ from archive_server.models import (
     NewPersona,
     Sample,
     Standing,
+    StyleStanding,
     Token,
 )
 
@@ -58,6 +60,12 @@ class LivePost(Model):
     results: list[LiveResult] = Field(min_length=1, max_length=200)
 
 
+class DuelPost(Model):
+    golden_digest: str = Field(max_length=200)
+    learner: Token | None = None
+    duels: list[Duel] = Field(max_length=MAX_SAMPLES_PER_POST)
+
+
 class Pin(Model):
     persona: Id | NewPersona | None
 
@@ -78,6 +86,7 @@ class RunReceipt(Model):
     name: str
     outcome: Literal["promoted", "demoted", "elite", "candidate"]
     standing: Standing
+    style: StyleStanding | None = Field(description="If the run changed it.")
 
 
 class Receipt(Model):

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from archive_server.bodies import (
     Changed,
+    DuelPost,
     LearnerChange,
     LivePost,
     NewEpoch,
@@ -24,10 +25,9 @@ from archive_server.http_link import HttpLink, connect
 from archive_server.keys import key_from_environment
 from archive_server.locations import is_url, path_of
 from archive_server.models import (
-    Bred,
-    Entry,
     Epoch,
     Event,
+    LeagueReport,
     Learner,
     Lineage,
     LiveResult,
@@ -36,6 +36,7 @@ from archive_server.models import (
     Profile,
     Settings,
     StoredPersona,
+    StyleMap,
 )
 from archive_server.routes import FileLink
 from archive_server.store import Store
@@ -84,12 +85,11 @@ class ArchiveClient:
     def lineage(self, who: str | int, limit: int = 200, skip: int = 0) -> Lineage:
         return self._get("/lineage", Lineage, who=who, limit=limit, skip=skip)
 
-    def stones(self, epoch: int | None = None) -> list[Entry]:
-        return self._get("/stones", list[Entry], epoch=epoch)
+    def styles(self) -> StyleMap:
+        return self._get("/styles", StyleMap)
 
-    def children(self, emitter: str, epoch: int, among: int) -> list[Bred]:
-        """An emitter's children, of those `among` the newest personas."""
-        return self._get("/children", list[Bred], emitter=emitter, epoch=epoch, among=among)
+    def league(self) -> LeagueReport:
+        return self._get("/league", LeagueReport)
 
     def events(self, limit: int = 50, cell: str | None = None) -> list[Event]:
         return self._get("/events", list[Event], limit=limit, cell=cell)
@@ -103,6 +103,10 @@ class ArchiveClient:
     def post_live(self, results: Sequence[LiveResult]) -> int:
         """Returns how many were new."""
         return self._post("/live", Changed, LivePost(results=list(results))).count
+
+    def post_duels(self, post: DuelPost) -> int:
+        """Returns how many were new."""
+        return self._post("/duels", Changed, post).count
 
     def start_epoch(self, new: NewEpoch) -> Epoch:
         return self._post("/epoch", Epoch, new)

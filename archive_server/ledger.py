@@ -136,7 +136,7 @@ class Ledger:
     def recompute(self, reason: str) -> None:
         """Starts over from the epoch's samples. The log keeps its past, and gains the net changes."""
         before, self.elites = self.elites, {}
-        for table in ("tallies", "standings", "stones"):
+        for table in ("tallies", "standings"):
             self._db.execute(f"DELETE FROM {table} WHERE epoch = ?", [self._epoch])
         self._db.execute("UPDATE cells SET samples = 0, elite = NULL, shown = NULL WHERE epoch = ?", [self._epoch])
         ((first, last),) = all_rows(self._db, "SELECT min(id), max(id) FROM samples WHERE epoch = ?", [self._epoch])
@@ -229,29 +229,24 @@ class Ledger:
 
     def _save(self) -> None:
         epoch, rules = self._epoch, self._spec.rules
-        sums, standings, stones, names = [], [], [], []
+        sums, standings, names = [], [], []
         for number, touched in self._unsaved.items():
             persona, card, standing = self._personas[number], self._cards[number], self.standing(number)
             sums += [(epoch, number, each, held, *_sums_as_row(card.part(held)[each])) for each, held in touched]
             rank = (tier_of(rules, standing), floor_of(rules, standing))
             figures = attrgetter("samples", "blocks", "mean", "tiebreak", "distance", "power")(standing)
             standings.append((epoch, number, standing.role, persona.skill, *rank, *figures))
-            if standing.blocks:
-                stones.append((epoch, persona.skill, persona.gun, persona.mover, number, rank[1]))
-                if (name := registry.name_of(Cell(standing.role, persona.skill), number)) != persona.name:
-                    names.append((name, number))
-                    self._personas[number] = persona.model_copy(update={"name": name})
+            if (
+                standing.blocks
+                and (name := registry.name_of(Cell(standing.role, persona.skill), number)) != persona.name
+            ):
+                names.append((name, number))
+                self._personas[number] = persona.model_copy(update={"name": name})
         counts = [(count, epoch, *cell) for cell, count in self._unsaved_counts.items()]
         self._unsaved, self._unsaved_counts = {}, {}
         for sql, rows in (
             ("INSERT OR REPLACE INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", sums),
             ("INSERT OR REPLACE INTO standings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", standings),
-            (
-                """INSERT INTO stones VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (epoch, skill, gun, mover)
-                   DO UPDATE SET persona = excluded.persona, floor = excluded.floor
-                   WHERE excluded.floor > floor OR excluded.persona = persona""",
-                stones,
-            ),
             ("UPDATE personas SET name = ? WHERE id = ?", names),
             ("UPDATE cells SET samples = samples + ? WHERE epoch = ? AND role = ? AND skill = ?", counts),
         ):

@@ -1,6 +1,10 @@
 """What an archive holds and reports. Shares and rates are fractions; times are Unix seconds."""
 
+import hashlib
+import json
+import math
 import sys
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import Annotated, Any, Literal, Self
 
@@ -20,6 +24,8 @@ Count = Annotated[int, Field(ge=0, le=10**9)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Token = Annotated[str, Field(pattern=r"^[0-9a-f]{8,64}$")]
+Word = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
+Figure = Annotated[float, Field(ge=-1e6, le=1e6)]
 GenomeJson = dict[str, Any]
 GeneValue = float | int | str
 Finder = Literal["soak", "linux", "macos", "windows"]
@@ -42,6 +48,8 @@ class Job(StrEnum):
     CANDIDATE = "candidate"
     ELITE = "elite"
     RACE = "race"
+    PROBE = "probe"  # fought only to learn from
+    STYLE = "style"  # for the style map
 
 
 class Settings(Model):
@@ -75,6 +83,18 @@ class Rules(Model):
     distance_margin: float = Field(default=60, ge=0, le=1000)
     power_margin: float = Field(default=0.35, ge=0, le=3)
     in_role: Fraction = 0.7
+    # Taking a cell asks more than keeping it, or a persona near a border would come and go with every re-check.
+    entry_margin: float = Field(default=1.05, ge=1, le=2, description="Times the margins.")
+    entry_confidence: float = Field(default=1.64, ge=0, le=5, description="Standard errors above `in_role`.")
+    keeping_confidence: float = Field(default=0.84, ge=0, le=5)
+    # The race. Leads are those of an even match: see `race.leverage`.
+    usual_lead: float = Field(default=-0.005, ge=-1, le=1, description="Of a child, before any battle.")
+    usual_spread: float = Field(default=0.03, gt=0, le=1)
+    worthwhile_lead: Fraction = 0.006
+    fair_chance: Fraction = 0.25
+    proof_blocks: int = Field(default=6, ge=1, le=100, description="For which a lead must last, unless it is wide.")
+    wide_lead: float = Field(default=4, ge=0, le=100, description="Standard errors.")
+    max_blocks: int = Field(default=20, ge=1, le=1000)
 
 
 class PanelMember(Model):
@@ -82,6 +102,51 @@ class PanelMember(Model):
     genome: GenomeJson
     skill: Skill = Skill.STRONG
     offered: dict[Skill, Behaviour] = Field(min_length=len(Skill), description="The neutral genome's behaviour here.")
+    kind: Literal["fixed", "counter", "champion"] = Field(default="fixed", description="A league changes the last two.")
+    persona: Id | None = Field(default=None, description="For those two.")
+    reason: str = Field(default="", max_length=200, description="Why it joined.")
+    took: Fraction = Field(default=0, description="A counter's share against the strong elites when it joined.")
+
+    @property
+    def tells_role(self) -> bool:
+        """Roles are measured on the members that stay, so that a league does not move their borders."""
+        return self.kind == "fixed"
+
+
+class Axis(Model):
+    measure: Word
+    low: Figure
+    high: Figure
+    bins: int = Field(ge=2, le=100)
+
+    @model_validator(mode="after")
+    def _has_width(self) -> Self:
+        if self.high - self.low < 1e-3:
+            raise ValueError(f"the {self.measure} axis must end above where it begins")
+        return self
+
+    def bin_of(self, value: float) -> int:
+        return min(max(int((value - self.low) / (self.high - self.low) * self.bins), 0), self.bins - 1)
+
+
+class StyleSpec(Model):
+    axes: list[Axis] = Field(min_length=1, max_length=4)
+    jury: list[Name] = Field(min_length=1, max_length=8, description="The panel members that a style is scored on.")
+    doubt: Fraction = Field(default=0.03, description="Taken off a mean of one block, and less off one of more.")
+
+    @property
+    def niches(self) -> int:
+        return math.prod(axis.bins for axis in self.axes)
+
+    def place(self, measures: Mapping[str, float]) -> list[float]:
+        return [measures.get(axis.measure, axis.low) for axis in self.axes]
+
+    def niche(self, measures: Mapping[str, float]) -> int:
+        """Numbered as pyribs does, with the last axis changing fastest."""
+        niche = 0
+        for axis, value in zip(self.axes, self.place(measures), strict=True):
+            niche = niche * axis.bins + axis.bin_of(value)
+        return niche
 
 
 class EpochSpec(Model):
@@ -93,6 +158,34 @@ class EpochSpec(Model):
     setup: Setup = Setup()
     objective: Objective = "share"
     rules: Rules = Rules()
+    thinking: dict[Word, GeneValue] = Field(default={}, description="The genes that buy strength with time.")
+    styles: StyleSpec | None = None
+    league: bool = Field(default=False, description="Whether a soak may end this epoch and change the panel.")
+    league_age: Count = Field(default=0, description="How many epochs in a row the league has begun, with this one.")
+
+    @model_validator(mode="after")
+    def _tells_roles(self) -> Self:
+        if not any(member.tells_role for member in self.panel):
+            raise ValueError("a panel needs a fixed member, on which roles are measured")
+        return self
+
+    @property
+    def role_tellers(self) -> list[PanelMember]:
+        return [member for member in self.panel if member.tells_role]
+
+    @property
+    def jury(self) -> list[int]:
+        """The style map's, as indexes into the panel."""
+        names = [member.name for member in self.panel]
+        return [names.index(name) for name in (self.styles.jury if self.styles else []) if name in names]
+
+    @property
+    def style_conditions(self) -> str:
+        """Scores on the style map are comparable for as long as this stays the same."""
+        jury = [self.panel[each].name for each in self.jury]
+        conditions = [self.golden_digest, self.rounds, self.setup.fields, self.objective, jury]
+        conditions += [self.panel[each].offered[Skill.STRONG] for each in self.jury]  # tells namesakes apart
+        return hashlib.sha256(json.dumps(conditions).encode()).hexdigest()[:8]
 
 
 class Epoch(Model):
@@ -125,6 +218,16 @@ class Sample(Model):
     distance: float = Field(ge=0, le=10_000)
     power: float = Field(ge=0, le=3.001, description="0 if it never fired.")
     turns: Count
+    measures: dict[Word, Figure] = Field(default={}, max_length=32)
+
+
+class Duel(Model):
+    """A champion's battle in the classic format. It chooses nothing."""
+
+    persona: Id
+    opponent: Id | Word = Field(description="Another champion, or a benchmark opponent's name.")
+    seed: int = Field(ge=0, le=MAX_EXACT_INTEGER)
+    share: Fraction
 
 
 class LiveResult(Model):
@@ -193,14 +296,11 @@ class Standing(Model):
 class Entry(Model):
     persona: StoredPersona
     standing: Standing
+    epoch: int = Field(description="That the standing is from. In a league, an elite stays until it is re-scored.")
 
     @property
     def cell(self) -> Cell:
         return Cell(self.standing.role, self.persona.skill)
-
-
-class Bred(Entry):
-    genome: GenomeJson
 
 
 class CellState(Model):
@@ -226,6 +326,8 @@ class Overview(Model):
         description="Earlier elites and starters that this epoch has yet to re-score.",
     )
     settings: Settings
+    recruits: int = Field(description="The counters and champions on the panel, which make its scores lower.")
+    champion: int | None = Field(description="The id of the strong elite with the best selecting score.")
     pin: StoredPersona | None
     latest_event: int
 
@@ -239,7 +341,7 @@ class Event(Model):
     epoch: int
     time: float
     samples: int = Field(description="The epoch's count at that moment.")
-    kind: Literal["promotion", "demotion", "epoch", "settings", "pin", "prune", "learner"]
+    kind: Literal["promotion", "demotion", "epoch", "settings", "pin", "prune", "learner", "joined", "left"]
     role: Role | None
     skill: Skill | None
     persona: int | None
@@ -303,3 +405,61 @@ class Learner(Model):
     samples: int
     turns: int
     set_aside: bool
+
+
+# The style map and the league
+
+
+class StyleStanding(Model):
+    """What a persona's samples against the jury say of it."""
+
+    niche: int
+    measures: dict[str, float]
+    blocks: int
+    held_out_blocks: int
+    mean: float = Field(description="Over selecting samples.")
+    floor: float = Field(description="The mean less the map's doubt. The best floor holds the niche.")
+    shown: Score | None = Field(description="Over held-out samples. Every holder has one.")
+    current: bool = Field(description="False if it was scored under other conditions, and waits to be again.")
+
+
+class StyleEntry(Model):
+    persona: StoredPersona
+    standing: StyleStanding
+
+
+class StyleMap(Model):
+    spec: StyleSpec | None
+    personas: list[StyleEntry] = Field(description="Each filled niche's holder.")
+
+    @property
+    def qd_score(self) -> float:
+        return sum(each.standing.shown.mean for each in self.personas if each.standing.shown)
+
+
+class PanelChange(Model):
+    persona: int | None
+    text: str
+
+
+class LeagueEpoch(Model):
+    epoch: int
+    started: float
+    samples: int
+    champion: StoredPersona | None
+    benchmark: Score | None
+    by_opponent: dict[str, Score]
+    joined: list[PanelChange]
+    left: list[PanelChange]
+
+
+class Pairing(Model):
+    first: int
+    second: int
+    score: Score = Field(description="The first's share.")
+
+
+class LeagueReport(Model):
+    epochs: list[LeagueEpoch]
+    champions: list[StoredPersona] = Field(description="The latest few, newest first.")
+    cross_table: list[Pairing]

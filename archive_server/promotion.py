@@ -1,15 +1,10 @@
-"""What it takes to win a cell and to keep it. The server judges by these rules, and breeders race by them."""
+"""What it takes to win a cell and to keep it."""
 
 from enum import IntEnum
 
 from archive_server.models import Rules, Standing
 from archive_server.wilson import wilson_bounds
 from personas.roles import Behaviour, Role
-
-# Taking a cell asks more than keeping it, or a persona near a border would come and go with every re-check.
-ENTRY_MARGIN = 1.05
-_ENTRY_CONFIDENCE = 1.64  # standard errors
-_KEEPING_CONFIDENCE = 0.84
 
 
 class Tier(IntEnum):
@@ -21,12 +16,15 @@ class Tier(IntEnum):
 
 def is_settled(rules: Rules, depth: Behaviour, in_role: float, samples: int) -> bool:
     """Well inside the role, and confidently so in most battles."""
-    return _clears(rules, depth, ENTRY_MARGIN) and _at_least(in_role, samples, _ENTRY_CONFIDENCE) >= rules.in_role
+    return (
+        _clears(rules, depth, rules.entry_margin)
+        and _at_least(in_role, samples, rules.entry_confidence) >= rules.in_role
+    )
 
 
 def looks_inside(rules: Rules, standing: Standing) -> bool:
     """Whether more battles like those so far would settle it."""
-    return _clears(rules, standing.preference.depth_in(standing.role), ENTRY_MARGIN) and (
+    return _clears(rules, standing.preference.depth_in(standing.role), rules.entry_margin) and (
         standing.in_role > rules.in_role
     )
 
@@ -35,7 +33,7 @@ def reason_to_demote(rules: Rules, standing: Standing, role: Role) -> str | None
     depth = standing.preference.depth_in(role)
     if not _clears(rules, depth, 1):
         return f"no longer well inside {role}: {depth.distance:.0f} px and {depth.power:.2f} power from its borders"
-    if _at_least(standing.in_role, standing.samples, _KEEPING_CONFIDENCE) < rules.in_role:
+    if _at_least(standing.in_role, standing.samples, rules.keeping_confidence) < rules.in_role:
         return f"only {standing.in_role:.0%} of its {standing.samples} battles were in its role"
     return None
 

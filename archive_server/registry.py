@@ -109,21 +109,22 @@ def genome_of(db: Connection, persona: int) -> GenomeJson:
     return genome | {"genes": genome["genes"] | VALUES_BEFORE | genome["genes"]}
 
 
-def latest_genomes(db: Connection, epoch: int, emitter: str, among: int) -> dict[int, GenomeJson]:
-    """Of one emitter's children in an epoch, looking only `among` the newest personas."""
+def outgoing_elites(db: Connection, epoch: int) -> dict[Cell, tuple[int, int]]:
+    """Each cell's latest elite of those that were carried into this epoch, and the epoch in which it last held it."""
     rows = all_rows(
         db,
-        "SELECT id, genome FROM personas WHERE id > (SELECT max(id) FROM personas) - ? AND epoch = ? AND emitter = ?",
-        (among, epoch, emitter),
+        """SELECT role, skill, elite, max(epoch) FROM cells
+           WHERE epoch < :epoch AND elite IN (SELECT persona FROM seeds WHERE epoch = :epoch) GROUP BY role, skill""",
+        {"epoch": epoch},
     )
-    dictionary = _dictionary(db) if rows else b""
-    return {persona: unpacked(blob, dictionary) for persona, blob in rows}
+    return {Cell(role, skill): (elite, held) for role, skill, elite, held in rows}
 
 
 def find(db: Connection, who: str, epoch: int) -> StoredPersona:
     """By id, by name, or as a cell's elite."""
     if cell := cell_named(who):
         elite = one_value(db, "SELECT elite FROM cells WHERE epoch = ? AND role = ? AND skill = ?", (epoch, *cell))
+        elite = elite or outgoing_elites(db, epoch).get(cell, [None])[0]
         if elite is None:
             raise NotFound(f"{cell} has no elite yet; run `personas soak`")
         return persona_by_id(db, elite)

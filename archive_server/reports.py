@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from archive_server import registry
+from archive_server import league, registry
 from archive_server.database import Connection, all_rows, one_value
 from archive_server.ledger import load_scorecards
 from archive_server.models import (
@@ -49,7 +49,9 @@ def latest_event(db: Connection) -> int:
 def entries(db: Connection, epoch: int, spec: EpochSpec, ids: Iterable[int]) -> dict[int, Entry]:
     personas = registry.personas_by_id(db, ids)
     cards = load_scorecards(db, epoch, spec, personas.values())
-    return {number: Entry(persona=each, standing=cards[number].standing()) for number, each in personas.items()}
+    return {
+        number: Entry(persona=each, standing=cards[number].standing(), epoch=epoch) for number, each in personas.items()
+    }
 
 
 def overview(db: Connection, epoch: int, spec: EpochSpec | None) -> Overview:
@@ -60,6 +62,8 @@ def overview(db: Connection, epoch: int, spec: EpochSpec | None) -> Overview:
         objective=spec.objective if spec else "share",
         cells=cells,
         carried=carried,
+        recruits=len(spec.panel) - len(spec.role_tellers) if spec else 0,
+        champion=league.champions(db, epoch, epoch).get(epoch),
         settings=settings(db),
         pin=pinned(db),
         latest_event=latest_event(db),
@@ -83,19 +87,29 @@ def _grid(db: Connection, epoch: int, spec: EpochSpec) -> tuple[list[CellState],
     for persona, role in waiting.items():
         entry = found[persona]
         if not entry.standing.samples:
-            found[persona] = Entry(persona=entry.persona, standing=entry.standing.model_copy(update={"role": role}))
+            found[persona] = entry.model_copy(update={"standing": entry.standing.model_copy(update={"role": role})})
             ranked[found[persona].cell].append(persona)
+    holders = {cell: found[row["elite"]] for cell, row in stored.items() if row["elite"]}
+    if spec.league_age and len(holders) < len(CELLS):  # the format is the same, so the old scores still say something
+        holders = _outgoing(db, epoch, stored.keys() - holders.keys()) | holders
     cells = [
         CellState(
             role=cell.role,
             skill=cell.skill,
             samples=stored[cell]["samples"],
-            elite=found.get(stored[cell]["elite"]),
+            elite=holders.get(cell),
             candidates=[found[persona] for persona in ranked[cell]],
         )
         for cell in CELLS
     ]
     return cells, [found[persona] for persona in waiting]
+
+
+def _outgoing(db: Connection, epoch: int, cells: set[Cell]) -> dict[Cell, Entry]:
+    outgoing = {cell: each for cell, each in registry.outgoing_elites(db, epoch).items() if cell in cells}
+    texts = {held: one_value(db, "SELECT spec FROM epochs WHERE number = ?", [held]) for _, held in outgoing.values()}
+    specs = {held: EpochSpec.model_validate_json(text) for held, text in texts.items()}
+    return {cell: entries(db, held, specs[held], [elite])[elite] for cell, (elite, held) in outgoing.items()}
 
 
 _CELLS = "SELECT role, skill, samples, elite FROM cells WHERE epoch = ?"

@@ -6,7 +6,17 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from archive_server.bodies import Changed, LearnerChange, LivePost, NewEpoch, Nothing, Pin, Post, SettingsChange
+from archive_server.bodies import (
+    Changed,
+    DuelPost,
+    LearnerChange,
+    LivePost,
+    NewEpoch,
+    Nothing,
+    Pin,
+    Post,
+    SettingsChange,
+)
 from archive_server.errors import ArchiveError, describe
 from archive_server.store import Store
 
@@ -30,10 +40,8 @@ READS: dict[str, Callable[[Store, Query], Any]] = {
     "/personas/lineage": lambda store, query: store.lineage(
         query.get("who", ""), whole_number(query, "limit", 200, 10_000), whole_number(query, "skip", 0, 100_000)
     ),
-    "/personas/stones": lambda store, query: store.stones(whole_number(query, "epoch", 0)),
-    "/personas/children": lambda store, query: store.children(
-        query.get("emitter", ""), whole_number(query, "epoch", 0), whole_number(query, "among", 100, 5000)
-    ),
+    "/personas/styles": lambda store, query: store.styles(),
+    "/personas/league": lambda store, query: store.league(),
     "/personas/events": lambda store, query: store.events(whole_number(query, "limit", 50, 10_000), query.get("cell")),
     "/personas/learners": lambda store, query: store.learners(whole_number(query, "limit", 200, 10_000)),
 }
@@ -41,6 +49,7 @@ READS: dict[str, Callable[[Store, Query], Any]] = {
 WRITES: dict[str, tuple[type[BaseModel], Callable[[Store, Any], Any]]] = {
     "/personas/result": (Post, Store.record),
     "/personas/live": (LivePost, lambda store, post: Changed(count=store.record_live(post))),
+    "/personas/duels": (DuelPost, lambda store, post: Changed(count=store.record_duels(post))),
     "/personas/epoch": (NewEpoch, Store.start_epoch),
     "/personas/prune": (Nothing, lambda store, _: Changed(count=store.prune())),
     "/personas/pin": (Pin, lambda store, pin: store.pin(pin.persona)),

@@ -1,7 +1,7 @@
 """Running sums of a persona's samples, and the standing that they give it."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,12 +15,27 @@ _Z_95 = 1.959964
 
 
 @dataclass(slots=True)
-class Sums:
-    """Of one persona against one opponent, selecting or held out: a row of the `tallies` table."""
+class Scores:
+    """Running sums of one persona's scores against one opponent."""
 
     samples: int = 0
     score: float = 0.0
-    spread: float = 0.0
+    spread: float = 0.0  # squared deviations from the mean
+
+    def add_score(self, score: float) -> None:
+        if self.samples:
+            self.spread += (score - self.score / self.samples) ** 2 * self.samples / (self.samples + 1)
+        self.samples += 1
+        self.score += score
+
+
+ByOpponent = Mapping[Any, Scores]
+
+
+@dataclass(slots=True)
+class Sums(Scores):
+    """Selecting or held out: a row of the `tallies` table."""
+
     tiebreak: float = 0.0
     distance: float = 0.0
     power: float = 0.0
@@ -30,10 +45,7 @@ class Sums:
     utility: int = 0
 
     def add(self, score: float, tiebreak: float, taken: Behaviour, role: Role) -> None:
-        if self.samples:
-            self.spread += (score - self.score / self.samples) ** 2 * self.samples / (self.samples + 1)
-        self.samples += 1
-        self.score += score
+        self.add_score(score)
         self.tiebreak += tiebreak
         self.distance += taken.distance
         self.power += taken.power
@@ -81,7 +93,8 @@ class Scorecard:
         return sum(sums.samples for sums in self._both(opponent))
 
     def standing(self) -> Standing:
-        met = self.opponents()
+        everyone = self.opponents()
+        met = [opponent for opponent in everyone if self.spec.panel[opponent].tells_role] or everyone
         offered = [self.spec.panel[opponent].offered[self.skill] for opponent in met]
         preference = Behaviour(
             _mean(self.pooled(opponent, "distance") for opponent in met) - _mean(each.distance for each in offered),
@@ -89,48 +102,51 @@ class Scorecard:
         )
         role = role_of(preference, self.target)
         in_role = _mean(self.pooled(opponent, role) for opponent in met)
-        samples = sum(map(self.samples_against, met))
+        role_samples = sum(map(self.samples_against, met))
         means = {opponent: sums.score / sums.samples for opponent, sums in self.selecting.items()}
         return Standing(
             role=role,
-            samples=samples,
+            samples=sum(map(self.samples_against, everyone)),
             blocks=self.blocks(False),
             held_out_blocks=self.blocks(True),
             mean=_mean(means.values()),
-            error=self._error(self.selecting, [self.selecting])[0],
+            error=_error(self.selecting, [self.selecting])[0],
             tiebreak=_mean(sums.tiebreak / sums.samples for sums in self.selecting.values()),
-            shown=self._shown(),
+            shown=shown_score(self.selecting, self.held_out) if self.blocks(True) else None,
             distance=preference.distance,
             power=preference.power,
             in_role=in_role,
-            settled=is_settled(self.spec.rules, preference.depth_in(role), in_role, samples),
+            settled=is_settled(self.spec.rules, preference.depth_in(role), in_role, role_samples),
             by_opponent=[means.get(opponent) for opponent in range(len(self.spec.panel))],
         )
 
     def _both(self, opponent: int) -> list[Sums]:
         return [part[opponent] for part in (self.selecting, self.held_out) if opponent in part]
 
-    def _shown(self) -> Score | None:
-        if not self.blocks(True):
-            return None
-        mean = _mean(sums.score / sums.samples for sums in self.held_out.values())
-        # One held-out block has no spread of its own, so the selecting samples lend theirs; never the other way round.
-        error, freedom = self._error(self.held_out, [self.selecting, self.held_out])
-        margin = _student_95(freedom) * error
-        samples = sum(sums.samples for sums in self.held_out.values())
-        return Score(mean=mean, low=max(mean - margin, 0), high=min(mean + margin, 1), samples=samples)
 
-    @staticmethod
-    def _error(part: dict[int, Sums], spread_from: list[dict[int, Sums]]) -> tuple[float, float]:
-        """The standard error of a part's mean, and its degrees of freedom (Welch-Satterthwaite)."""
-        variance = doubt = 0.0
-        for opponent, own in sorted(part.items()):
-            sources = [each[opponent] for each in spread_from if opponent in each]
-            freedom = sum(sums.samples - 1 for sums in sources)
-            term = (sum(sums.spread for sums in sources) / freedom if freedom else ASSUMED_SPREAD**2) / own.samples
-            variance += term
-            doubt += term**2 / freedom if freedom else 0
-        return math.sqrt(variance) / max(len(part), 1), variance**2 / doubt if doubt else math.inf
+def mean_score(part: ByOpponent) -> float:
+    return _mean(sums.score / sums.samples for sums in part.values())
+
+
+def shown_score(selecting: ByOpponent, held_out: ByOpponent) -> Score:
+    mean = mean_score(held_out)
+    # One held-out block has no spread of its own, so the selecting samples lend theirs; never the other way round.
+    error, freedom = _error(held_out, [selecting, held_out])
+    margin = _student_95(freedom) * error
+    samples = sum(sums.samples for sums in held_out.values())
+    return Score(mean=mean, low=max(mean - margin, 0), high=min(mean + margin, 1), samples=samples)
+
+
+def _error(part: ByOpponent, spread_from: list[ByOpponent]) -> tuple[float, float]:
+    """The standard error of a part's mean, and its degrees of freedom (Welch-Satterthwaite)."""
+    variance = doubt = 0.0
+    for opponent, own in sorted(part.items()):
+        sources = [each[opponent] for each in spread_from if opponent in each]
+        freedom = sum(sums.samples - 1 for sums in sources)
+        term = (sum(sums.spread for sums in sources) / freedom if freedom else ASSUMED_SPREAD**2) / own.samples
+        variance += term
+        doubt += term**2 / freedom if freedom else 0
+    return math.sqrt(variance) / max(len(part), 1), variance**2 / doubt if doubt else math.inf
 
 
 def _mean(values: Iterable[float]) -> float:

@@ -43,6 +43,8 @@ def recount(db: Connection, specs: Mapping[int, EpochSpec], reason: str) -> tupl
 
 def is_among(member: PanelMember, personas: set[int]) -> bool:
     """A bred member has its persona's name. A stock one never does, even if the archive holds its genome."""
+    if member.persona:
+        return member.persona in personas
     number = member.name.rpartition("#")[2]
     if not (number.isdecimal() and int(number) in personas):
         return False

@@ -7,17 +7,18 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from archive_server import registry, reports
-from archive_server.bodies import LivePost, NewEpoch, Post, Receipt, RunReceipt
+from pydantic_core import to_json
+
+from archive_server import league, registry, reports, style_map
+from archive_server.bodies import DuelPost, LivePost, NewEpoch, Post, Receipt, RunReceipt
 from archive_server.database import Connection, Database, all_rows, one_row, one_value
 from archive_server.errors import ArchiveError, Conflict, NotFound, SetAside
 from archive_server.ledger import Ledger, elites_of, log_event, sample_count
 from archive_server.models import (
-    Bred,
-    Entry,
     Epoch,
     EpochSpec,
     Event,
+    LeagueReport,
     Learner,
     Lineage,
     NewPersona,
@@ -25,6 +26,7 @@ from archive_server.models import (
     Profile,
     Settings,
     StoredPersona,
+    StyleMap,
     this_platform,
 )
 from archive_server.promotion import Tier
@@ -34,6 +36,7 @@ from personas.roles import CELLS, Cell
 from personas.version import BEHAVIOUR_VERSION
 
 _PRUNED_AT_ONCE = 20_000  # samples in one transaction, so that running soaks get their turn
+_SPECS_KEPT = 64
 _PAUSE_SECONDS = 0.15  # longer than SQLite sleeps between tries at a lock
 _sample_fields = attrgetter("opponent", "seed", "held_out", "share", "survival", "distance", "power", "turns")
 
@@ -81,18 +84,14 @@ class Store:
             persona = registry.find(db, str(who), current_epoch(db))
             return registry.lineage(db, persona.id, limit, skip)
 
-    def stones(self, epoch: int | None = None) -> list[Entry]:
+    def styles(self) -> StyleMap:
         with self.reading() as db:
-            epoch = epoch or current_epoch(db)
-            ids = [row[0] for row in all_rows(db, "SELECT persona FROM stones WHERE epoch = ?", [epoch])]
-            return list(reports.entries(db, epoch, self.spec(db, epoch), ids).values())
+            epoch = current_epoch(db)
+            return style_map.report(db, self.spec(db, epoch) if epoch else None)
 
-    def children(self, emitter: str, epoch: int | None, among: int) -> list[Bred]:
+    def league(self) -> LeagueReport:
         with self.reading() as db:
-            epoch = epoch or current_epoch(db)
-            genomes = registry.latest_genomes(db, epoch, emitter, among)
-            entries = reports.entries(db, epoch, self.spec(db, epoch), genomes)
-        return [Bred(**dict(entries[persona]), genome=genome) for persona, genome in genomes.items()]
+            return league.report(db, current_epoch(db))
 
     def events(self, limit: int = 50, cell: str | None = None) -> list[Event]:
         """Newest first."""
@@ -116,12 +115,13 @@ class Store:
         return [Learner(**row) for row in map(dict, rows)]
 
     def spec(self, db: Connection, epoch: int) -> EpochSpec:
-        if epoch not in self._specs:
+        if (spec := self._specs.get(epoch)) is None:
             text = one_value(db, "SELECT spec FROM epochs WHERE number = ?", [epoch])
             if text is None:
                 raise NotFound(f"there is no epoch {epoch}" if epoch else "there is no epoch yet; run `personas soak`")
-            self._specs[epoch] = EpochSpec.model_validate_json(text)
-        return self._specs[epoch]
+            latest = sorted(self._specs.items())[-_SPECS_KEPT:]
+            self._specs = dict([*latest, (epoch, spec := EpochSpec.model_validate_json(text))])
+        return spec
 
     def _epoch(self, db: Connection, number: int) -> Epoch:
         spec = self.spec(db, number)
@@ -146,12 +146,12 @@ class Store:
             ledger.load(ids)
             last, now = one_value(db, "SELECT coalesce(max(id), 0) FROM samples"), time.time()
             rows = [
-                (post.epoch, persona, *_sample_fields(sample), run.job, learner, now)
+                (post.epoch, persona, *_sample_fields(sample), run.job, learner, now, _packed(sample.measures))
                 for persona, run in zip(ids, post.runs, strict=True)
                 for sample in run.samples
             ]
             added = db.executemany(
-                "INSERT OR IGNORE INTO samples VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
+                "INSERT OR IGNORE INTO samples VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
             )
             db.execute(
                 """UPDATE learners SET last_seen = ?, samples = samples + ?,
@@ -159,6 +159,7 @@ class Store:
                 (now, added.rowcount, last, learner),
             )
             ledger.take_samples_after(last)
+            styles = style_map.take_samples_after(db, spec, last)
             ledger.load(ids)
             verdicts = [
                 RunReceipt(
@@ -166,6 +167,7 @@ class Store:
                     name=ledger.name(persona),
                     outcome=_OUTCOMES[persona in before.values(), persona in ledger.elites.values()],
                     standing=ledger.standing(persona),
+                    style=styles.get(persona),
                 )
                 for persona in ids
             ]
@@ -204,6 +206,14 @@ class Store:
             added = db.executemany("INSERT OR IGNORE INTO live_results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
             return added.rowcount
 
+    def record_duels(self, post: DuelPost) -> int:
+        """Returns how many were new."""
+        with self._database.writing() as db:
+            sides = {side for duel in post.duels for side in (duel.persona, duel.opponent)}
+            registry.personas_by_id(db, (side for side in sides if isinstance(side, int)))
+            rows = [(post.golden_digest, e.persona, e.opponent, e.seed, e.share, post.learner) for e in post.duels]
+            return max(db.executemany("INSERT OR IGNORE INTO duels VALUES (?, ?, ?, ?, ?, ?)", rows).rowcount, 0)
+
     # Steering
 
     def start_epoch(self, new: NewEpoch) -> Epoch:
@@ -226,7 +236,7 @@ class Store:
                     f"the archive is at behaviour version {outgoing.behaviour_version}, "
                     f"and this is {spec.behaviour_version}; upgrade Personas"
                 )
-            number = _begin_epoch(db, spec, new.candidates)
+            number = _begin_epoch(db, outgoing, spec, new.candidates)
         return self.epoch(number)
 
     def change_settings(self, changes: Mapping[str, Any]) -> Settings:
@@ -265,11 +275,13 @@ class Store:
             log_event(db, epoch, "learner", reason)
             first = one_value(db, "SELECT epoch FROM samples WHERE learner = ? ORDER BY id LIMIT 1", [row["id"]])
             whole = all_rows(db, "SELECT number FROM epochs WHERE number >= ? AND NOT pruned ORDER BY 1", [first])
-            changed, discredited = recount(db, {number: self.spec(db, number) for (number,) in whole}, reason)
+            specs = {number: self.spec(db, number) for (number,) in whole}
+            changed, discredited = recount(db, specs, reason)
+            style_map.recount(db, specs, row["id"])
             spec = self.spec(db, epoch)
             panel = [member for member in spec.panel if not is_among(member, discredited)]
             if set_aside and 0 < len(panel) < len(spec.panel):  # an epoch's panel never changes
-                _begin_epoch(db, spec.model_copy(update={"panel": panel}), [])
+                _begin_epoch(db, spec, spec.model_copy(update={"panel": panel}), [])
             return changed
 
     def recomputed_elites(self) -> dict[Cell, int]:
@@ -311,6 +323,10 @@ _OUTCOMES: dict[tuple[bool, bool], Literal["promoted", "demoted", "elite", "cand
 }
 
 
+def _packed(measures: dict[str, float]) -> str | None:
+    return to_json(measures).decode() if measures else None
+
+
 def current_epoch(db: Connection) -> int:
     return one_value(db, "SELECT coalesce(max(number), 0) FROM epochs")
 
@@ -328,7 +344,7 @@ def _sign_in(db: Connection, post: Post) -> int:
     return row["id"]
 
 
-def _begin_epoch(db: Connection, spec: EpochSpec, candidates: list[NewPersona]) -> int:
+def _begin_epoch(db: Connection, old: EpochSpec | None, spec: EpochSpec, candidates: list[NewPersona]) -> int:
     epoch = current_epoch(db) + 1
     db.execute("INSERT INTO epochs VALUES (?, ?, 0, ?)", (epoch, time.time(), spec.model_dump_json()))
     db.executemany("INSERT INTO cells (epoch, role, skill) VALUES (?, ?, ?)", [(epoch, *cell) for cell in CELLS])
@@ -338,6 +354,10 @@ def _begin_epoch(db: Connection, spec: EpochSpec, candidates: list[NewPersona]) 
         db.execute("INSERT OR IGNORE INTO seeds VALUES (?, ?, ?)", (epoch, persona, candidate.target))
     summary = f"{len(spec.panel)} opponents, {spec.rounds} rounds, objective {spec.objective}"
     log_event(db, epoch, "epoch", f"epoch {epoch} began: {summary}")
+    if old:
+        league.log_panel_changes(db, epoch, old, spec)
+        if spec.styles and spec.styles != old.styles:
+            style_map.rebin(db, spec.styles)
     return epoch
 
 

@@ -4,16 +4,27 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from statistics import fmean
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from archive_server.bodies import NewEpoch
 from archive_server.client import ArchiveClient
 from archive_server.errors import Conflict
-from archive_server.models import MAX_PANEL, MAX_ROUNDS, Epoch, EpochSpec, NewPersona, Objective, PanelMember
+from archive_server.models import (
+    MAX_PANEL,
+    MAX_ROUNDS,
+    Axis,
+    Epoch,
+    EpochSpec,
+    GeneValue,
+    NewPersona,
+    Objective,
+    PanelMember,
+    StyleSpec,
+)
 from archive_server.registry import is_persona_name
 from personas.errors import PersonasError
+from personas.game.measures import MEASURES
 from personas.game.setup import Setup
 from personas.genome import GENOME_SCHEMA, Genome
 from personas.persona import Persona
@@ -25,7 +36,26 @@ from soak.roster import starters
 from soak.who import from_profile
 from soak.workers import Bout, Pool, open_pool
 
+if TYPE_CHECKING:
+    from personas.game.battle import BattleResult
+
 DEFAULT_ROUNDS = 10
+DEFAULT_AXES = {"distance": 5, "speed": 4, "reversals": 4, "radial": 3}
+_FULL: dict[str, GeneValue] = {
+    "gun_heat_waves": "on",
+    "blend_knn": "on",
+    "blend_pattern": "on",
+    "blend_neural": "off",
+    "blend_spiking": "off",
+    "blend_replan": "on",
+    "blend_tries": 32,
+    "surf_waves": 3,
+    "surf_options": 11,
+    "viewpoints": "on",
+}
+# Evolution would always buy strength with time, and slow itself down, so the epoch sets these genes.
+THINKING = {"full": _FULL, "lean": {name: Genome()[name] for name in _FULL}}
+_JURY = ("oscillator", "orbiter", "surfer", "matcher")  # quick to fight, and two of them learn
 _NEUTRAL_ROUNDS = 20  # for each skill and opponent, in battles of the epoch's length
 
 
@@ -38,12 +68,19 @@ class EpochChange:
     setup: Mapping[str, Any] = field(default_factory=dict)  # changes to the arena's settings
     add_elites: bool = False  # the outgoing strong elites join the panel
     panel: Sequence[Persona] | None = None  # replaces the outgoing panel
+    league: bool | None = None  # a panel that the user chose stays fixed, unless this says otherwise
+    thinking: str | None = None
+    axes: Sequence[Axis] | None = None  # of the style map
     from_scratch: bool = False  # a first epoch takes no starters
 
     def __post_init__(self) -> None:
         if self.rounds is not None and not 1 <= self.rounds <= MAX_ROUNDS:
             raise PersonasError(f"a battle has from 1 to {MAX_ROUNDS} rounds, not {self.rounds}")
         Setup(**self.setup)
+
+
+def axis_of(measure: str, bins: int) -> Axis:
+    return Axis(measure=measure, low=MEASURES[measure].low, high=MEASURES[measure].high, bins=bins)
 
 
 def persona_of(opponent: PanelMember) -> Persona:
@@ -72,7 +109,7 @@ def join_epoch(
     if archive.overview().epoch:
         epoch = archive.epoch()
         outdated = (epoch.spec.behaviour_version, epoch.spec.genome_schema) < (BEHAVIOUR_VERSION, GENOME_SCHEMA)
-        if not (outdated and owns_archive):
+        if not (owns_archive and (outdated or epoch.spec.styles is None)):
             require_alike(epoch)
             return epoch
         say(f"{_difference(epoch)}: starting epoch {epoch.number + 1}, in which the elites must earn their cells again")
@@ -109,34 +146,51 @@ def _start_after(
         offered = {_identity(persona_of(each)): each.offered for each in old.panel}
     if unmeasured := [each for each in panel if _identity(each) not in offered]:
         with nullcontext(pool) if pool else open_pool(jobs) as workers:
-            offered |= _measure_offers(workers, unmeasured, rounds, setup)
+            for each in unmeasured:
+                offered[_identity(each)] = offers_from(list(workers.fight_all(offer_bouts(each, rounds, setup))))
+    recruits = {each.name: each for each in (old.panel if old and change.panel is None else []) if not each.tells_role}
+    members = [
+        (recruits.get(each.name) or _member(each, offers)).model_copy(update={"offered": offers})
+        for each, offers in ((each, offered[_identity(each)]) for each in panel)
+    ]
+    chosen = change.add_elites or change.panel is not None
+    in_league = not chosen and (old.league if old and old.styles else len(panel) == len(PANEL))
+    thinking = THINKING[change.thinking] if change.thinking else (old and old.thinking) or THINKING["full"]
     spec = EpochSpec(
         behaviour_version=BEHAVIOUR_VERSION,
         genome_schema=GENOME_SCHEMA,
         golden_digest=GOLDEN_DIGEST,
-        panel=[
-            PanelMember(
-                name=each.name, genome=each.genome.to_json(), skill=each.grid_skill, offered=offered[_identity(each)]
-            )
-            for each in panel
-        ],
+        panel=members,
         rounds=rounds,
         setup=setup,
         objective=change.objective or (old.objective if old else "share"),
+        thinking=thinking,
+        styles=_style_spec(members, change.axes or (old.styles.axes if old and old.styles else None)),
+        league=in_league if change.league is None else change.league,
     )
     candidates = [
-        NewPersona(genome=genome.to_json(), skill=cell.skill, target=cell.role, emitter="starter")
+        NewPersona(genome=genome.replace(thinking).to_json(), skill=cell.skill, target=cell.role, emitter="starter")
         for cell, genome in ({} if old or change.from_scratch else starters()).items()
     ]
     return archive.start_epoch(NewEpoch(previous=outgoing.number if outgoing else 0, spec=spec, candidates=candidates))
 
 
+def _member(persona: Persona, offered: dict[Skill, Behaviour]) -> PanelMember:
+    return PanelMember(name=persona.name, genome=persona.genome.to_json(), skill=persona.grid_skill, offered=offered)
+
+
+def _style_spec(panel: list[PanelMember], axes: Sequence[Axis] | None) -> StyleSpec:
+    names = list(dict.fromkeys(member.name for member in panel if member.tells_role))
+    jury = _JURY if set(_JURY) <= set(names) else names[:: math.ceil(len(names) / len(_JURY))]
+    return StyleSpec(axes=list(axes or (axis_of(*each) for each in DEFAULT_AXES.items())), jury=list(jury))
+
+
 def _next_panel(archive: ArchiveClient, old: EpochSpec | None, change: EpochChange) -> list[Persona]:
     if change.panel is not None:
         panel = list(change.panel)
-    elif old and fights_alike(old):
+    elif old and (old.styles or fights_alike(old)):
         panel = [persona_of(each) for each in old.panel]
-    else:  # this release's own opponents, and the elites that earlier epochs added
+    else:  # an epoch of 0.1.0 had its stock opponents, and the elites that the user added
         panel = [*PANEL, *(persona_of(each) for each in (old.panel if old else []) if is_persona_name(each.name))]
     if change.add_elites:
         # Weaker skills would lower the bar.
@@ -154,23 +208,20 @@ def _identity(persona: Persona) -> tuple[str, Skill]:
     return persona.genome.hash, persona.grid_skill
 
 
-def _measure_offers(
-    pool: Pool, opponents: list[Persona], rounds: int, setup: Setup
-) -> dict[tuple[str, Skill], dict[Skill, Behaviour]]:
-    """On fixed seeds, so that every machine measures the same."""
-    battles = min(math.ceil(_NEUTRAL_ROUNDS / rounds), 8)
-    results = pool.fight_all(
-        Bout(Persona(NEUTRAL, skill, "neutral"), opponent, rounds, seed, setup)
-        for opponent in opponents
-        for skill in Skill
-        for seed in range(battles)
-    )
+def offer_bouts(opponent: Persona, rounds: int, setup: Setup) -> list[Bout]:
+    """The neutral genome's battles, on fixed seeds so that every machine measures the same."""
+    seeds = range(min(math.ceil(_NEUTRAL_ROUNDS / rounds), 8))
+    return [
+        Bout(Persona(NEUTRAL, skill, "neutral"), opponent, rounds, seed, setup) for seed in seeds for skill in Skill
+    ]
 
-    def next_offer() -> Behaviour:
-        sides = [result.sides[0] for result in islice(results, battles)]
-        return Behaviour(fmean(side.mean_distance for side in sides), fmean(side.mean_power for side in sides))
 
-    return {_identity(opponent): {skill: next_offer() for skill in Skill} for opponent in opponents}
+def offers_from(results: Sequence["BattleResult"]) -> dict[Skill, Behaviour]:
+    sides = {skill: [each.sides[0] for each in results[place :: len(Skill)]] for place, skill in enumerate(Skill)}
+    return {
+        skill: Behaviour(fmean(side.mean_distance for side in own), fmean(side.mean_power for side in own))
+        for skill, own in sides.items()
+    }
 
 
 def _refuse_newer(epoch: Epoch) -> None:
@@ -184,4 +235,6 @@ def _difference(epoch: Epoch) -> str:
         return f"epoch {epoch.number} has behaviour version {spec.behaviour_version} and this is {BEHAVIOUR_VERSION}"
     if spec.genome_schema != GENOME_SCHEMA:
         return f"epoch {epoch.number} has genome schema {spec.genome_schema} and this is {GENOME_SCHEMA}"
+    if fights_alike(spec):
+        return f"epoch {epoch.number} has no style map and no league"
     return f"epoch {epoch.number} was fought by a build whose golden battle differs from this one's"

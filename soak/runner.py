@@ -1,4 +1,4 @@
-"""Keeps a pool of workers full of a job source's battles until the budget is spent."""
+"""Keeps a pool of workers full of a learner's battles until the budget is spent."""
 
 import math
 import time
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from threading import Event
 
 from personas.errors import PersonasError
-from soak.jobs import JobSource
+from soak.search.learner import Learner
 from soak.workers import Outcome, Pool
 
 _LEAST_WINDOW = 64  # battles in flight; up to twenty workers, their number does not change what a seeded soak does
@@ -27,15 +27,16 @@ class Budget:
 
 class Runner:
     def __init__(
-        self, source: JobSource, pool: Pool, budget: Budget, *, in_order: bool, warn: Callable[[str], None]
+        self, learner: Learner, pool: Pool, budget: Budget, *, in_order: bool, warn: Callable[[str], None]
     ) -> None:
         """`in_order` takes results in the order that they were asked for, which makes a seeded soak repeatable."""
-        self.source, self.budget = source, budget
+        self.learner, self.budget = learner, budget
         self.fought = self.failures = 0
         self.battle_cpu_seconds = 0.0
         self._pool, self._in_order, self._warn = pool, in_order, warn
         self._started = self._posted = time.monotonic()
         self._submitted = self._taken = self._failures_in_a_row = 0
+        self._samples = 0  # asked for, and not failed; a league's other battles come on top of the budget
         self._early: dict[int, Outcome] = {}
 
     @property
@@ -55,7 +56,7 @@ class Runner:
             self._early |= {outcome.tag[0]: outcome for outcome in outcomes}
             while self._early and (not self._in_order or self._taken in self._early):
                 self._take(self._early.pop(self._taken) if self._in_order else self._early.popitem()[1])
-                if self.source.unposted >= self._window // 2 or self._taken == self._submitted:
+                if self._taken % (self._window // 2) == 0 or self._taken == self._submitted:
                     self._post()
                 self._fill()
             if not self._in_order and time.monotonic() - self._posted > _POST_SECONDS:
@@ -69,31 +70,35 @@ class Runner:
 
     @property
     def _counted(self) -> int:
-        return self.fought - self.source.dropped
+        return self.learner.samples + self.learner.unposted
 
     @property
     def _window(self) -> int:
         return max(_LEAST_WINDOW, self._pool.depth * self._pool.workers)
 
     def _fill(self) -> None:
-        while (flying := self._submitted - self._taken) < self._window and self._counted + flying < self.budget.battles:
-            progress = self.progress
-            if progress > 1 - _CLOSING_SHARE and self.fought * (1 - progress) < _CLOSING_BATTLES:
-                self.source.wind_down()
-            assignment = self.source.take()
+        schedule, progress = self.learner.schedule, self.progress
+        schedule.battles_left = self.fought * (1 - progress) / progress if progress else math.inf
+        schedule.closing |= progress > 1 - _CLOSING_SHARE and schedule.battles_left < _CLOSING_BATTLES
+        while (
+            self._submitted - self._taken < self._window and self._samples - self.learner.dropped < self.budget.battles
+        ):
+            assignment = self.learner.take()
+            self._samples += assignment.is_sample
             self._pool.submit(assignment.bout, (self._submitted, assignment))
             self._submitted += 1
 
     def _take(self, outcome: Outcome) -> None:
         self._taken += 1
         if outcome.result:
-            self.source.finish(outcome.tag[1], outcome.result)
+            self.learner.finish(outcome.tag[1], outcome.result)
             self.fought += 1
             self.battle_cpu_seconds += outcome.result.cpu_seconds
             self._failures_in_a_row = 0
             return
         self._warn(str(outcome.failure))
-        self.source.abandon(outcome.tag[1])
+        self.learner.abandon(outcome.tag[1])
+        self._samples -= outcome.tag[1].is_sample
         self.failures += 1
         self._failures_in_a_row += 1
         if self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
@@ -101,10 +106,10 @@ class Runner:
             raise PersonasError(f"{_MOST_FAILURES_IN_A_ROW} battles in a row failed, so the soak has stopped")
 
     def _post(self) -> None:
-        epoch = self.source.epoch.number
-        self.source.flush()
+        epoch = self.learner.epoch.number
+        self.learner.flush()
         self._posted = time.monotonic()
-        if self.source.epoch.number != epoch:
+        if self.learner.epoch.number != epoch:
             self._warn(
-                f"Epoch {self.source.epoch.number} has begun; the battles under way for epoch {epoch} are dropped"
+                f"Epoch {self.learner.epoch.number} has begun, with a panel of {len(self.learner.epoch.spec.panel)}"
             )

@@ -14,7 +14,7 @@ from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import CELLS, Cell, Role
 from soak.opponents.folder import BotFolder
-from soak.opponents.stock import PANEL, UNSEEN
+from soak.opponents.stock import OPPONENTS
 from soak.roster import starters
 
 
@@ -43,7 +43,7 @@ def resolve_opponent(who: str, archive_location: str | Path) -> Persona | BotFol
 
 
 def _built_in() -> dict[str, Persona]:
-    return {"default": Persona(Genome())} | {each.name.casefold(): each for each in (*PANEL, *UNSEEN)}
+    return {"default": Persona(Genome())} | OPPONENTS
 
 
 def resolve(who: str, archive_location: str | Path) -> Who:

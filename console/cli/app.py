@@ -14,7 +14,10 @@ COMMAND_MODULES: list[str] = [
     # Breeding and the archive
     "soak",
     "browse",
+    "league",
+    "styles",
     "audit",
+    "epoch",
     "manage",
     # The web console
     "serve",
@@ -25,6 +28,7 @@ COMMAND_MODULES: list[str] = [
     "ruler",
     # The real server
     "live",
+    "export",
     "spar",
 ]
 

@@ -34,12 +34,18 @@ def register(app: typer.Typer) -> None:
 def audit(
     battles: Annotated[
         int,
-        typer.Option(min=1, max=10**6, metavar="N", help="For each elite, on the panel and again on unseen opponents."),
+        typer.Option(min=1, max=10**6, metavar="N", help="For each elite, on the panel and again on the benchmark."),
     ] = 100,
     compare_battles: Annotated[
         int | None,
         typer.Option(
             min=0, max=10**6, metavar="N", help="For the best elite against the default (default: 10 x --battles)."
+        ),
+    ] = None,
+    counter_battles: Annotated[
+        int | None,
+        typer.Option(
+            min=0, max=10**6, metavar="N", help="To breed each strong elite's counter (default: 10 x --battles)."
         ),
     ] = None,
     seed: Annotated[int | None, typer.Option(min=0, max=MAX_SEED, metavar="S", help="Default: a new one.")] = None,
@@ -55,8 +61,11 @@ def audit(
 
     seed = secrets.randbelow(10**9) if seed is None else seed
     compared = _COMPARISON_FACTOR * battles if compare_battles is None else compare_battles
+    countered = _COMPARISON_FACTOR * battles if counter_battles is None else counter_battles
     with ArchiveClient.open(archive) as client, open_pool(jobs, scheduler, warn=note) as pool:
-        result = run_audit(client, pool, battles=battles, compare_battles=compared, seed=seed, progress=note)
+        result = run_audit(
+            client, pool, battles=battles, compare_battles=compared, counter_battles=countered, seed=seed, progress=note
+        )
     cells = [_cell(each) for each in result.elites]
     report = {
         "epoch": result.epoch,
@@ -72,7 +81,7 @@ def audit(
 
 
 def _cell(elite: "AuditedElite") -> dict[str, Any]:
-    shown, fresh = elite.entry.standing.shown, elite.fresh
+    shown, fresh, counter = elite.entry.standing.shown, elite.fresh, elite.counter
     assert shown, "every elite has a held-out block"
     scores = {"shown": shown, "fresh": fresh.score, "unseen": elite.unseen}
     return {
@@ -85,6 +94,7 @@ def _cell(elite: "AuditedElite") -> dict[str, Any]:
         **fresh.taken._asdict(),
         "distance_offset": fresh.preference.distance,
         "power_offset": fresh.preference.power,
+        "exploitability": counter and asdict(counter.share) | {"mover": counter.persona.genome["mover"]},
     }
 
 
@@ -108,14 +118,20 @@ def _print(result: "Audit", report: dict[str, Any]) -> None:
         for each in result.elites
     ]
     say(f"Epoch {result.epoch}, {result.battles} fresh battles on the panel for each elite, seed {report['seed']}")
-    print_table(["elite", "shown", "fresh", "unseen", "in role", "distance", "power"], rows)
+    print_table(["elite", "shown", "fresh", "benchmark", "in role", "distance", "power"], rows)
     say("Intervals are 95%. Distance and power in brackets are less the neutral genome's.")
     if result.empty:
         say("Empty: " + ", ".join(report["empty"]))
     say(f"Corrected QD-score: {result.corrected_qd_score:.2f} of 12")
     say(f"Shown minus fresh, over the grid: {100 * report['shown_minus_fresh']:+.1f} points")
+    for each in result.elites:
+        if counter := each.counter:
+            mover = counter.persona.genome["mover"]
+            say(
+                f"Exploitability of {each.entry.persona.name}: a new counter on {mover} takes {counter.share.percent()}"
+            )
     if lead := result.comparison:
-        say(f"{lead.name} minus the default: {_points(lead.panel)} on the panel, {_points(lead.unseen)} on the unseen")
+        say(f"{lead.name} minus the default: {_points(lead.panel)} on the panel, {_points(lead.unseen)} on benchmark")
 
 
 def _points(lead: "Interval") -> str:

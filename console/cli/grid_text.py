@@ -24,16 +24,20 @@ def summary(overview: Overview) -> str:
 
 
 def grid_table(overview: Overview) -> Table:
-    table = Table("", *Skill, box=box.ROUNDED, show_lines=True)
+    harder = (
+        f"{overview.recruits} counters and champions have joined the panel, so scores are lower than on the stock one."
+    )
+    caption = f"{harder} `personas league` shows progress on one scale." if overview.recruits else None
+    table = Table("", *Skill, box=box.ROUNDED, show_lines=True, caption=caption, caption_justify="left")
     for role in Role:
         table.add_row(
             Text.assemble(role, (f"\n{role.label}".replace(", ", ",\n"), "dim")),
-            *(_cell(state) for state in overview.cells if state.role == role),
+            *(_cell(state, overview.epoch) for state in overview.cells if state.role == role),
         )
     return table
 
 
-def _cell(state: CellState) -> Text:
+def _cell(state: CellState, epoch: int) -> Text:
     entry = state.elite or next(iter(state.candidates), None)
     if entry is None:
         return Text("empty\n\n", style="dim")
@@ -43,4 +47,5 @@ def _cell(state: CellState) -> Text:
         return Text(f"{name}\ncandidate, n={standing.samples}\n{parts}", style="dim")
     shown = standing.shown
     margin = 100 * max(shown.high - shown.mean, shown.mean - shown.low)
-    return Text.assemble((name, "bold"), f"\n{shown.mean:.1%} ±{margin:.1f} n={shown.samples}\n", (parts, "dim"))
+    evidence = f"n={shown.samples}" if entry.epoch == epoch else f"epoch {entry.epoch}"
+    return Text.assemble((name, "bold"), f"\n{shown.mean:.1%} ±{margin:.1f} {evidence}\n", (parts, "dim"))

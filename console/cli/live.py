@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 import typer
 
-from console.cli import export
 from console.cli.common import (
     DEFAULT_ARCHIVE,
     MAX_BATTLES,
@@ -22,7 +21,6 @@ from personas.bot import DEFAULT_SERVER_URL
 
 def register(app: typer.Typer) -> None:
     app.command()(live)
-    export.register(app)
 
 
 def live(
@@ -46,7 +44,6 @@ def live(
     """
     from robocode_tank_royale.bot_api import BotInfo
 
-    from personas.bot.export import bot_name
     from personas.bot.session import LiveOutcome, Server, Session
     from personas.skills import parse_skill
     from personas.version import BEHAVIOUR_VERSION

@@ -1,6 +1,5 @@
 """The commands that steer an archive or look after it."""
 
-from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,7 +11,6 @@ from console.cli.common import (
     DEFAULT_ARCHIVE,
     WHO_HELP,
     ArchiveOption,
-    JobsOption,
     JsonOption,
     NewArchiveOption,
     note,
@@ -29,13 +27,8 @@ class Switch(StrEnum):
     off = "off"
 
 
-class Objective(StrEnum):
-    share = "share"
-    survival = "survival"
-
-
 def register(app: typer.Typer) -> None:
-    for command in (pin, learning, settings, new_epoch, learners, prune, backup, restore):
+    for command in (pin, learning, settings, learners, prune, backup, restore):
         app.command()(command)
 
 
@@ -115,48 +108,6 @@ def _setting(text: str) -> tuple[str, Any]:
         return name, TypeAdapter(type(Settings.model_fields[name].default)).validate_python(value.strip())
     except ValidationError as error:
         raise PersonasError(f"{name}: {describe(error)}") from None
-
-
-def new_epoch(
-    objective: Annotated[Objective | None, typer.Option(case_sensitive=False, help="What a score is.")] = None,
-    rounds: Annotated[int | None, typer.Option(metavar="N", help="Rounds in a battle.")] = None,
-    width: Annotated[int | None, typer.Option(metavar="PX", help="Of the arena.")] = None,
-    height: Annotated[int | None, typer.Option(metavar="PX", help="Of the arena.")] = None,
-    gun_cooling: Annotated[float | None, typer.Option(metavar="RATE", help="Gun heat lost each turn.")] = None,
-    inactivity_turns: Annotated[int | None, typer.Option(metavar="N", help="Quiet turns before energy drains.")] = None,
-    add_elites: Annotated[bool, typer.Option("--add-elites", help="Add the strong elites to the panel.")] = False,
-    reset_panel: Annotated[bool, typer.Option("--reset-panel", help="Drop the elites added earlier.")] = False,
-    from_scratch: Annotated[bool, typer.Option("--from-scratch", help="A first epoch takes no starters.")] = False,
-    jobs: JobsOption = None,
-    archive: NewArchiveOption = DEFAULT_ARCHIVE,
-    as_json: JsonOption = False,
-) -> None:
-    """Start an epoch in which the elites must earn their cells again. What is not given stays as it is."""
-    from archive_server.client import ArchiveClient
-    from soak.epochs import EpochChange, start_epoch
-    from soak.opponents.stock import PANEL
-
-    arena = {"width": width, "height": height, "gun_cooling": gun_cooling, "inactivity_turns": inactivity_turns}
-    change = EpochChange(
-        objective="survival" if objective == Objective.survival else "share" if objective else None,
-        rounds=rounds,
-        setup={name: value for name, value in arena.items() if value is not None},
-        add_elites=add_elites,
-        panel=PANEL if reset_panel else None,
-        from_scratch=from_scratch,
-    )
-    with ArchiveClient.open(archive, create=not add_elites) as client:
-        epoch = start_epoch(client, change, jobs=jobs)
-        carried = len(client.overview(epoch.number).carried)
-    spec = epoch.spec
-    panel = [opponent.name for opponent in spec.panel]
-    facts = {"epoch": epoch.number, "objective": spec.objective, "rounds": spec.rounds, "setup": asdict(spec.setup)}
-    _report(
-        as_json,
-        {**facts, "panel": panel, "candidates": carried},
-        f"Epoch {epoch.number} has begun: {len(panel)} opponents, {spec.rounds} rounds, objective {spec.objective}. "
-        f"{carried} candidates wait for `personas soak` to score them.",
-    )
 
 
 def learners(

@@ -49,6 +49,7 @@ def soak(
         int | None, typer.Option(min=0, max=MAX_SEED, metavar="S", help="With --battles, makes the soak repeatable.")
     ] = None,
     from_scratch: Annotated[bool, typer.Option("--from-scratch", help="A new archive takes no starters.")] = False,
+    fixed_panel: Annotated[bool, typer.Option("--fixed-panel", help="No league: stay in this epoch.")] = False,
     port: Annotated[int | None, typer.Option(min=0, max=65535, metavar="P", help="The console's port.")] = None,
     scheduler: SchedulerOption = None,
     archive: NewArchiveOption = DEFAULT_ARCHIVE,
@@ -67,22 +68,22 @@ def soak(
 
         from console.cli.soak_display import watching  # loads pyribs, while the workers warm up
         from soak.epochs import join_epoch
-        from soak.jobs import JobSource
         from soak.runner import Budget, Runner
+        from soak.search.learner import Learner
 
         if from_scratch and client.overview().epoch:
             note(f"{client.location} has been started, so this soak resumes it; --from-scratch is for a new archive")
         client.patience = _SHORT_PATIENCE_SECONDS
         join_epoch(client, pool, from_scratch=from_scratch, owns_archive=owns_archive, say=note)
-        source = JobSource(client, seed=seed)
-        note(f"Learner {source.learner} is in epoch {source.epoch.number}, which has {source.epoch.samples:,} samples")
+        learner = Learner(client, seed=seed, fixed_panel=fixed_panel)
+        note(f"Learner {learner.id} is in epoch {learner.epoch.number}, which has {learner.epoch.samples:,} samples")
         budget = Budget(seconds, battles or math.inf)
-        runner = Runner(source, pool, budget, in_order=seed is not None and scheduler is None, warn=note)
+        runner = Runner(learner, pool, budget, in_order=seed is not None and scheduler is None, warn=note)
         client.patience = _PATIENCE_SECONDS
         client.on_retry = _while_away(runner, stop, owns_archive)
         with on_stop_signals(lambda: interrupt() if stop.is_set() else stop.set()), watching(runner) as tick:
             runner.run(stop, tick)
-            source.refresh()
+            learner.refresh()
         elapsed = runner.elapsed
     # Workers count once they have been reaped. A cluster's are not this process's children.
     cpu_seconds = _cpu_seconds() - cpu_before
@@ -135,12 +136,12 @@ def _while_away(runner: "Runner", stop: threading.Event, owns_archive: bool) -> 
     def wait_on(error: "Unavailable") -> None:
         nonlocal warned, began, posted
         now = time.monotonic()
-        if posted != runner.source.samples:  # a new outage
-            began, posted = now, runner.source.samples
+        if posted != runner.learner.samples:  # a new outage
+            began, posted = now, runner.learner.samples
         ending = stop.is_set() or runner.elapsed > runner.budget.seconds
         hopeless = ending or (owns_archive and not isinstance(error, Locked))
         if hopeless and now - began > (_PARTING_PATIENCE_SECONDS if ending else _SHORT_PATIENCE_SECONDS):
-            raise PersonasError(f"{error}; the last {runner.source.unposted} battles were not recorded")
+            raise PersonasError(f"{error}; the last {runner.learner.unposted} battles were not recorded")
         if now - warned > _SECONDS_BETWEEN_WARNINGS:
             warned = now
             note(f"Waiting to try again: {error}")
@@ -153,24 +154,24 @@ def _report(runner: "Runner", seconds: float, cpu_seconds: float, as_json: bool)
 
     from console.cli.grid_text import grid_table, qd_score, summary
 
-    source = runner.source
+    learner = runner.learner
     if as_json:
         print_json(
             {
-                "samples": source.samples,
-                "turns": source.turns,
+                "samples": learner.samples,
+                "turns": learner.turns,
                 "cpu_seconds": cpu_seconds,
                 "battle_cpu_seconds": runner.battle_cpu_seconds,
                 "seconds": seconds,
                 "failed_battles": runner.failures,
-                "learner": source.learner,
-                "epoch": source.epoch.number,
-                "filled": len(source.overview.elites),
-                "qd_score": qd_score(source.overview),
+                "learner": learner.id,
+                "epoch": learner.epoch.number,
+                "filled": len(learner.overview.elites),
+                "qd_score": qd_score(learner.overview),
             }
         )
         return
-    Console().print(grid_table(source.overview))
-    say(summary(source.overview))
+    Console().print(grid_table(learner.overview))
+    say(summary(learner.overview))
     in_battles = f"{runner.battle_cpu_seconds / cpu_seconds:.0%} of {cpu_seconds:,.0f} CPU seconds in battles"
-    say(f"This soak: {source.samples:,} battles and {source.turns:,} turns in {seconds:,.0f} s, {in_battles}")
+    say(f"This soak: {learner.samples:,} battles and {learner.turns:,} turns in {seconds:,.0f} s, {in_battles}")

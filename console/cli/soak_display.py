@@ -24,7 +24,7 @@ _LINE_SECONDS = 15.0
 def watching(runner: Runner) -> Iterator[Callable[[], None]]:
     """Gives the function for the runner to call as it goes. All of this is on standard error."""
     if not sys.stderr.isatty():
-        yield _at_most_every(_LINE_SECONDS, lambda: note(f"{_pace(runner)}; {summary(runner.source.overview)}"))
+        yield _at_most_every(_LINE_SECONDS, lambda: note(f"{_pace(runner)}; {summary(runner.learner.overview)}"))
         return
     with Live(_screen(runner), console=Console(stderr=True), auto_refresh=False, transient=True) as live:
         yield _at_most_every(_REDRAW_SECONDS, lambda: live.update(_screen(runner), refresh=True))
@@ -43,7 +43,7 @@ def _at_most_every(seconds: float, draw: Callable[[], None]) -> Callable[[], Non
 
 
 def _screen(runner: Runner) -> Group:
-    overview = runner.source.overview
+    overview = runner.learner.overview
     bar = [ProgressBar(total=1, completed=runner.progress, width=72)] if runner.progress else []
     return Group(grid_table(overview), Text(summary(overview)), Text(_pace(runner)), *bar)
 
@@ -53,4 +53,4 @@ def _pace(runner: Runner) -> str:
     rate = runner.fought / elapsed
     left = min(budget.seconds - elapsed, (budget.battles - runner.fought) / rate if rate else math.inf)
     end = f"{timedelta(seconds=round(max(left, 0)))} left" if left < 10**9 else "until Ctrl-C"
-    return f"{runner.fought:,} battles, {rate:.1f}/s, {runner.source.turns / elapsed:,.0f} turns/s, {end}"
+    return f"{runner.fought:,} battles, {rate:.1f}/s, {runner.learner.turns / elapsed:,.0f} turns/s, {end}"

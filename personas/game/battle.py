@@ -12,8 +12,9 @@ from personas.brain.state import BRAIN
 from personas.errors import PersonasError
 from personas.game.arena import Arena
 from personas.game.arena.messages import total_score
-from personas.game.counts import TALLY
+from personas.game.counts import COUNTS
 from personas.game.duel import play
+from personas.game.measures import Track, measures_of
 from personas.game.setup import Setup
 from personas.jit import allocate
 from personas.persona import Persona
@@ -36,6 +37,7 @@ class Side:
     wall_hits: int
     reversal_entropy: float  # of the turns between reversals, in bits
     safe_tile_rate: float | None  # of a heat mover's choices, those that had a safe tile
+    measures: dict[str, float]  # empty until the battle is over
 
     @property
     def shots(self) -> int:
@@ -78,13 +80,13 @@ class Battle:
     ) -> None:
         if not 1 <= rounds <= MAX_ROUNDS:
             raise PersonasError(f"a battle has from 1 to {MAX_ROUNDS:,} rounds, not {rounds}")
-        self.rounds = rounds
+        self.rounds, self._setup = rounds, setup
         self.arena = Arena(setup, _derive_seed(seed, "arena"))
         self.brains = [
             None if persona is None else Brain(persona, setup, brain_seed(seed, side))
             for side, persona in enumerate((first, second))
         ]
-        self._tally = allocate(TALLY)
+        self._counts = allocate(COUNTS)
         self._cpu_seconds = 0.0
 
     @property
@@ -101,9 +103,9 @@ class Battle:
         first, second = (_NO_BRAIN if brain is None else brain.array for brain in self.brains)
         if not self._cpu_seconds:
             # Loading the kernels is no part of the battle's time.
-            play(self.arena.array, self._tally, first, second, self.rounds, 0)
+            play(self.arena.array, self._counts, first, second, self.rounds, 0)
         started = time.thread_time()
-        play(self.arena.array, self._tally, first, second, self.rounds, ticks)
+        play(self.arena.array, self._counts, first, second, self.rounds, ticks)
         self._cpu_seconds += time.thread_time() - started
 
     def release(self, side: int) -> None:
@@ -111,34 +113,41 @@ class Battle:
         self.brains[side] = None
 
     def _side(self, side: int) -> Side:
-        tally, brain = self._tally[0], self.brains[side]
-        counted, score = tally["sides"][side], self.arena.array[0]["bots"][side]["score"]
+        counts, brain = self._counts[0], self.brains[side]
+        counted, score = counts["sides"][side], self.arena.array[0]["bots"][side]["score"]
         shots = counted["shots"].tolist()
+        mean_power = float(counted["power"]) / max(1, sum(shots))
         return Side(
             score=total_score(self.arena, side),
             rounds_won=int(score["first_places"]),
             damage=float(score["bullet_damage"]),
             shots_by_band=tuple(shots),
             hits_by_band=tuple(counted["hits"].tolist()),
-            mean_power=float(counted["power"]) / max(1, sum(shots)),
-            mean_distance=float(tally["distance"] / max(1, tally["turns"])),
+            mean_power=mean_power,
+            mean_distance=float(counts["distance"] / max(1, counts["turns"])),
             wall_hits=int(counted["wall_hits"]),
             reversal_entropy=_entropy(counted["runs"].tolist()),
             safe_tile_rate=brain.report().get("safe_tile_rate") if brain else None,
+            measures=self._measures(side, mean_power) if self.over else {},
         )
+
+    def _measures(self, side: int, mean_power: float) -> dict[str, float]:
+        counts = self._counts[0]
+        turns, tracks = counts["tracked_turns"][: counts["turns"]], counts["tracks"][..., : counts["turns"]]
+        return measures_of(Track(tracks[side], tracks[1 - side], turns, mean_power, self._setup))
 
     def result(self) -> BattleResult:
         """Scores count the rounds that have ended."""
-        tally, world = self._tally[0], self.arena.array[0]
+        counts, world = self._counts[0], self.arena.array[0]
         first, second = self._side(0), self._side(1)
         rounds = int(world["round"]) - (not world["round_over"])
         return BattleResult(
             share=first.score / (first.score + second.score) if first.score + second.score else 0.5,
-            survival=int(tally["sides"][0]["rounds_survived"]) / max(1, rounds),
+            survival=int(counts["sides"][0]["rounds_survived"]) / max(1, rounds),
             rounds=rounds,
-            turns=int(tally["turns"]),
+            turns=int(counts["turns"]),
             cpu_seconds=self._cpu_seconds,
-            digest=f"{int(tally['digest']):016x}",
+            digest=f"{int(counts['digest']):016x}",
             sides=(first, second),
         )
 

@@ -1,4 +1,4 @@
-"""What the arena measures of each side. It reads the world, and nothing reads it back."""
+"""What is counted of each side. It reads the world, and nothing reads it back."""
 
 import numpy as np
 
@@ -20,7 +20,15 @@ _SIDE = record(
     reversed_turn="i8",
     runs=("i8", _LONGEST_RUN),
 )
-TALLY = record(turns="i8", distance="f8", digest="u8", sides=(_SIDE, 2))
+TRACKED_TURNS = 1 << 16  # the latest; ten rounds between two champions take about 50,000
+COUNTS = record(
+    turns="i8",
+    distance="f8",
+    digest="u8",
+    sides=(_SIDE, 2),
+    tracked_turns=("i4", TRACKED_TURNS),
+    tracks=("f4", (2, 2, TRACKED_TURNS)),  # for each side, x and y
+)
 
 
 @kernel
@@ -34,21 +42,24 @@ def _count_reversal(side: Record, speed: float, turn: int) -> None:
 
 
 @kernel
-def count_turn(tally: Record, world: Record) -> None:
-    tally.turns += 1
-    tally.distance += length(world.bots[0].x - world.bots[1].x, world.bots[0].y - world.bots[1].y)
+def count_turn(counts: Record, world: Record) -> None:
+    slot = counts.turns & (TRACKED_TURNS - 1)
+    counts.tracked_turns[slot] = world.turn
+    counts.turns += 1
+    counts.distance += length(world.bots[0].x - world.bots[1].x, world.bots[0].y - world.bots[1].y)
     for index in range(2):
-        bot, side = world.bots[index], tally.sides[index]
+        bot, side = world.bots[index], counts.sides[index]
+        counts.tracks[index, 0, slot], counts.tracks[index, 1, slot] = bot.x, bot.y
         _count_reversal(side, bot.speed, world.turn)
         state = np.float64(bot.x + 3.0 * bot.y + 5.0 * bot.energy + 7.0 * bot.gun_direction)
-        tally.digest = (
-            tally.digest ^ (tally.digest >> np.uint64(29)) ^ np.uint64(abs(state) * 2.0**44)
+        counts.digest = (
+            counts.digest ^ (counts.digest >> np.uint64(29)) ^ np.uint64(abs(state) * 2.0**44)
         ) * _DIGEST_PRIME
         if world.round_over:
             side.rounds_survived += is_alive(bot) and not is_alive(world.bots[1 - index])
     for index in range(world.event_count):
         event = world.events[index]
-        side = tally.sides[event.side]
+        side = counts.sides[event.side]
         if event.kind == FIRED:
             side.shots[band_of(event.bullet.range)] += 1
             side.power += event.bullet.power

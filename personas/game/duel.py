@@ -8,14 +8,14 @@ from personas.jit import Array, entry
 
 
 @entry
-def play(worlds: Array, tallies: Array, first: Array, second: Array, rounds: int, ticks: int) -> None:
+def play(worlds: Array, counts: Array, first: Array, second: Array, rounds: int, ticks: int) -> None:
     """Plays until the last round ends, or for `ticks`. An empty array stands for a side that is driven from outside."""
     world = worlds[0]
     for _ in range(ticks):
         if world.round_over and world.round >= rounds:
             return
         advance(world)
-        count_turn(tallies[0], world)
+        count_turn(counts[0], world)
         for side in range(2):
             brains = second if side else first
             if len(brains):

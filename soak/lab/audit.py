@@ -17,10 +17,14 @@ from personas.persona import Persona
 from personas.roles import CELLS, Behaviour, Cell, Role, role_of
 from personas.skills import Skill
 from soak.epochs import persona_of, require_alike
-from soak.opponents.stock import UNSEEN
+from soak.lab.best_response import MOVERS, BestResponse, Exploiter
+from soak.opponents.stock import BENCHMARK
 from soak.stats import Interval, mean_interval, share_interval
 from soak.who import from_profile
 from soak.workers import Bout, Pool
+
+# A surfer that beats an elite is only a stronger elite; anything else that does has found a hole.
+_NO_SURFING = [mover for mover in MOVERS if mover != "surf"]
 
 if TYPE_CHECKING:
     from personas.game.battle import BattleResult
@@ -43,6 +47,7 @@ class AuditedElite:
     entry: Entry
     fresh: Measured
     unseen: Interval
+    counter: BestResponse | None  # for a strong one
 
 
 @dataclass(frozen=True)
@@ -89,8 +94,14 @@ class Examiner:
 
     def measure(self, persona: Persona, role: Role, battles: int) -> Measured:
         blocks = self._blocks(persona, self.panel, battles)
-        taken = [Behaviour(each.sides[0].mean_distance, each.sides[0].mean_power) for block in blocks for each in block]
-        offered = [opponent.offered[persona.grid_skill] for opponent in self._spec.panel] * len(blocks)
+        sides = [
+            result.sides[0]
+            for block in blocks
+            for result, member in zip(block, self._spec.panel, strict=True)
+            if member.tells_role
+        ]
+        taken = [Behaviour(side.mean_distance, side.mean_power) for side in sides]
+        offered = [member.offered[persona.grid_skill] for member in self._spec.role_tellers] * len(blocks)
         preferences = [own.minus(neutral) for own, neutral in zip(taken, offered, strict=True)]
         preference = _mean_behaviour(preferences)
         return Measured(
@@ -128,28 +139,41 @@ def audit(
     *,
     battles: int,
     compare_battles: int,
+    counter_battles: int,
     seed: int,
     progress: Callable[[str], None] = lambda line: None,
 ) -> Audit:
     """Numbers of battles are rounded up to whole blocks."""
     epoch = archive.epoch()
     require_alike(epoch)
-    elites = archive.overview(epoch.number).elites
+    elites = {cell: each for cell, each in archive.overview(epoch.number).elites.items() if each.epoch == epoch.number}
     if not elites:
         raise PersonasError(f"epoch {epoch.number} has no elite to audit yet; run `personas soak`")
     personas = {cell: from_profile(archive.profile(elite.persona.id)).persona for cell, elite in elites.items()}
     examiner, audited = Examiner(epoch.spec, pool, seed), []
+    exploiter = Exploiter(pool, seed, epoch.spec.rounds, epoch.spec.setup)
     for number, (cell, persona) in enumerate(personas.items(), 1):
         progress(f"Re-fighting {persona.name} ({number} of {len(personas)})")
         fresh = examiner.measure(persona, cell.role, battles)
-        unseen = share_interval(examiner.block_scores(persona, UNSEEN, battles))
-        audited.append(AuditedElite(cell, elites[cell], fresh, unseen))
+        unseen = share_interval(examiner.block_scores(persona, BENCHMARK, battles))
+        counter = None
+        if counter_battles and cell.skill == Skill.STRONG:
+            progress(f"Breeding a counter to {persona.name}")
+            counter = exploiter.against(
+                persona,
+                goes_on=lambda search: search.battles < counter_battles,
+                fresh_battles=battles,
+                movers=_NO_SURFING,
+            )
+        audited.append(AuditedElite(cell, elites[cell], fresh, unseen, counter))
     comparison = None
     strong = [each for each in audited if each.cell.skill == Skill.STRONG]
     if strong and compare_battles:
         champion = personas[max(strong, key=lambda each: each.fresh.score.mean).cell]
         progress(f"Comparing {champion.name} with the default genome")
-        leads = (examiner.lead(champion, Persona(Genome()), each, compare_battles) for each in (examiner.panel, UNSEEN))
+        leads = (
+            examiner.lead(champion, Persona(Genome()), each, compare_battles) for each in (examiner.panel, BENCHMARK)
+        )
         comparison = Comparison(champion.name, *leads)
     return Audit(epoch.number, audited[0].fresh.score.n * len(examiner.panel), audited, comparison)
 

@@ -34,7 +34,7 @@ def _first_choice(overview: Overview) -> tuple[StoredPersona, str] | None:
     if overview.pin:
         return overview.pin, "it is pinned"
     if overview.elites:
-        best = max(overview.elites.values(), key=_score)
+        best = max(overview.elites.values(), key=lambda each: (each.persona.id == overview.champion, _score(each)))
         return best.persona, f"nothing is pinned, and it is the best elite ({_score(best):.1%} on the panel)"
     return None
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from archive_server.bodies import RunReceipt
 from archive_server.client import ArchiveClient
 from archive_server.models import Epoch, GeneChange, this_platform
+from archive_server.registry import changes
 from personas.game.battle import Battle
 from personas.game.setup import Setup
 from personas.genome import Genome
@@ -17,11 +18,12 @@ from soak.epochs import DEFAULT_ROUNDS, EpochChange, persona_of, start_epoch
 from soak.live.driver import DriverInput
 from soak.live.frames import MAX_BATTLE_TURNS, MAX_ROUND_TURNS, Camera, Json
 from soak.opponents.stock import PANEL
+from soak.search.activity import Heat
 from soak.who import from_profile
 from soak.workers import Bout
 
 if TYPE_CHECKING:
-    from soak.jobs import Assignment, JobSource
+    from soak.search.learner import Assignment, Learner
 
 DUEL_ROUNDS = 3
 
@@ -112,7 +114,7 @@ class LiveRun:
 
     def __init__(self, archive: ArchiveClient, rival: Persona | None, say: Callable[[str], None]) -> None:
         self._archive, self._rival, self._say = archive, rival, say
-        self._jobs: JobSource | None = None
+        self._learner: Learner | None = None
 
     def next_battle(self) -> LiveBattle:
         if self._rival:
@@ -129,33 +131,46 @@ class LiveRun:
         who = from_profile(profile)
         cell = Cell(who.role or overview.pin.target, overview.pin.skill)
         elite = overview.elites.get(cell)
-        return LiveBattle(_exhibition(who.persona, "pinned", epoch, cell, elite.standing.by_opponent if elite else []))
+        scores = elite.standing.by_opponent if elite and elite.epoch == overview.epoch else []
+        return LiveBattle(_exhibition(who.persona, "pinned", epoch, cell, scores))
 
     def _job(self, epoch: int) -> Matchup:
-        from soak.jobs import JobSource  # brings ribs, whose two seconds nothing else here needs
+        from soak.search.learner import Learner  # brings ribs, whose two seconds nothing else here needs
 
         if not epoch:
             self._say("Starting epoch 1: measuring the neutral genome, from which roles are judged.")
             epoch = start_epoch(self._archive, EpochChange()).number
-        if self._jobs is None or self._jobs.epoch.number != epoch:
-            self._jobs = JobSource(self._archive, finder=this_platform())
-        self._jobs.refresh()
-        job = self._jobs.take()
-        objective = self._jobs.epoch.spec.objective
-        return Matchup(job.bout, job.caption, job.cell, job.offered, job.elite_score, objective, job.changes, job)
+        if self._learner is None or self._learner.epoch.number != epoch:
+            self._learner = Learner(self._archive, finder=this_platform())
+        self._learner.refresh()
+        job = self._learner.take()
+        heat, snapshot = job.part_of, self._learner.snapshot
+        assert isinstance(heat, Heat), "a watched learner fights only samples"
+        entrant, opponent = heat.entrant, heat.opponents[job.place]
+        elite = snapshot.elites.get(entrant.cell)
+        return Matchup(
+            job.bout,
+            entrant.caption,
+            entrant.cell,
+            snapshot.spec.panel[opponent].offered[entrant.cell.skill],
+            elite.standing.by_opponent[opponent] if elite else None,
+            snapshot.spec.objective,
+            changes(entrant.parent.to_json(), entrant.genome.to_json()) if entrant.parent else [],
+            job,
+        )
 
     def conclude(self, live: LiveBattle) -> Json:
         """Posts the battle's sample if it may score, and says what came of it."""
         matchup, result = live.matchup, live.battle.result()
         scored = f"{getattr(result, matchup.objective):.1%} {matchup.objective} against {matchup.bout.second.name}"
         objection = self._objection(live)
-        if self._jobs and matchup.assignment:
+        if self._learner and matchup.assignment:
             if objection:
-                self._jobs.abandon(matchup.assignment)
+                self._learner.abandon(matchup.assignment)
             else:
-                self._jobs.finish(matchup.assignment, result)
-                if verdicts := self._jobs.flush():
-                    return _judged(verdicts[-1], scored, matchup.elite_score, self._jobs.epoch.spec.rules.min_blocks)
+                self._learner.finish(matchup.assignment, result)
+                if verdicts := self._learner.flush():
+                    return _judged(verdicts[-1], scored, matchup.elite_score, self._learner.epoch.spec.rules.min_blocks)
                 objection = "its epoch ended during the battle"
         return {
             "outcome": "unscored",

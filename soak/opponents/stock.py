@@ -21,9 +21,11 @@ NEUTRAL = _group("neutral")[0].genome
 # They learn nothing, and dodge nothing.
 SIMPLE = _group("simple")
 PANEL = SIMPLE + _group("panel")
-# Evolution never meets these, so the audit can tell a better persona from one that has learned the panel.
+# Evolution never meets these either.
 UNSEEN = _group("unseen")
-OPPONENTS = {persona.name: persona for persona in PANEL + UNSEEN}
+# Frozen, hard, and never selected on: one scale of progress across epochs.
+BENCHMARK = (*_group("benchmark"), *(each for each in UNSEEN if each.name == "fencer"))
+OPPONENTS = {persona.name: persona for persona in PANEL + UNSEEN + BENCHMARK}
 
 
 def opponent(name: str) -> Persona:

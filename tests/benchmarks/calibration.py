@@ -4,7 +4,8 @@ python -m tests.benchmarks.calibration [--blocks N] [--jobs K]
 """
 
 import argparse
-import random
+import tempfile
+from pathlib import Path
 from statistics import fmean
 
 import numpy as np
@@ -14,10 +15,10 @@ from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import Role
 from personas.skills import Skill
-from soak.breeding.steering import steer
 from soak.opponents.stock import PANEL
+from soak.search.steering import steer
 from soak.workers import Bout, open_pool
-from tests.soak.evolution.test_racing import race
+from tests.soak.search.test_race import races
 
 SHARE, DISTANCE, POWER, CPU = range(4)
 
@@ -74,11 +75,9 @@ def main():
             )
     print("\nSimulated races at 8 points of noise\nlead  promoted  battles")
     for points in (-10, -3, -1, 0, 1, 2, 3, 5):
-        rng = random.Random(0)
-        ends = [race(rng, points / 100) for _ in range(1000)]
-        print(
-            f"{points:+4} {fmean(end == 'promoted' for end, _ in ends):9.1%} {fmean(count for _, count in ends):8.0f}"
-        )
+        with tempfile.TemporaryDirectory() as folder:
+            promoted, battles = zip(*races(Path(folder, "races.db"), points / 100, 300), strict=True)
+        print(f"{points:+4} {fmean(promoted):9.1%} {fmean(battles):8.0f}")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ import pytest
 from archive_server.client import ArchiveClient
 from archive_server.errors import Gone
 from personas.roles import Role
-from soak.jobs import JobSource
+from soak.search.learner import Learner
 from soak.workers import open_pool
 from tests.archive_server.builders import KEY as API_KEY
 from tests.archive_server.builders import api_server, begin, blocks, campaign, persona, send
@@ -206,7 +206,7 @@ def test_two_learners_with_one_seed_each_count_only_what_they_stored(cheap_archi
 
     shutil.copy(cheap_archive, FILE)
     with ArchiveClient.open(FILE) as archive, open_pool(1) as pool:
-        first, second = JobSource(archive, seed=1), JobSource(archive, seed=1)
+        first, second = Learner(archive, seed=1), Learner(archive, seed=1)
         for source in (first, second, first, second):
             taken = [source.take() for _ in range(4)]
             for assignment, result in zip(taken, pool.fight_all(each.bout for each in taken), strict=True):

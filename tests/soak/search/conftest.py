@@ -1,7 +1,7 @@
 import pytest
 
 from archive_server.client import ArchiveClient
-from tests.soak.evolution.landscape import Landscape
+from tests.soak.search.landscape import Landscape
 
 
 @pytest.fixture

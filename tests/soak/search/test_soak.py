@@ -2,7 +2,6 @@
 
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
 from statistics import fmean
 
 import pytest
@@ -13,17 +12,14 @@ from archive_server.errors import Conflict
 from personas.errors import PersonasError
 from personas.genome import Genome
 from personas.persona import Persona
-from personas.roles import CELLS, Behaviour
+from personas.roles import CELLS
 from personas.version import BEHAVIOUR_VERSION
 from soak import epochs
-from soak.breeding.cma import recall_probes
-from soak.breeding.space import decode, encode, numeric_genes
-from soak.breeding.surface import Surface
-from soak.jobs import JobSource
 from soak.lab.audit import audit, corrected_qd_score
+from soak.search.learner import Learner
 from soak.who import from_profile
 from soak.workers import Outcome
-from tests.soak.evolution.landscape import PANEL, Landscape, begin, soak
+from tests.soak.search.landscape import PANEL, Landscape, begin, soak
 
 
 def query(sql, path="personas.db"):
@@ -48,63 +44,55 @@ def test_a_soak_fills_the_grid_early_and_beats_the_default(soaked):
     assert archive.overview().samples == 5000
 
 
-def test_every_emitter_breeds_and_other_parts_are_kept_as_stones(soaked):
+def test_every_part_of_the_search_breeds_within_the_thinking_budget(soaked):
     archive, _ = soaked
     emitters = {name for (name,) in query("SELECT emitter FROM personas", archive.location)}
-    operators = {"nudge", "role", "lavish", "swap", "crossover", "stone"}
-    assert emitters == {"founder", "steer", "transfer", "cma", "surface", *operators}
-    swaps = [each.persona for each in archive.children("swap", 1, 5000) if each.standing.blocks]
-    tried = {(persona.skill, persona.gun, persona.mover) for persona in swaps}
-    kept = {(stone.persona.skill, stone.persona.gun, stone.persona.mover) for stone in archive.stones()}
-    assert tried <= kept and len({(gun, mover) for _, gun, mover in kept}) >= 10
+    assert emitters >= {"founder", "probe", "centre", "nudge", "swap", "crossover", "cma"}
+    budget = archive.epoch().spec.thinking
+    for (id,) in query("SELECT id FROM personas WHERE id % 25 = 0", archive.location):
+        genome = Genome.from_json(archive.profile(id).genome)
+        assert genome.replace(budget).hash == genome.hash
 
 
 def test_shown_scores_survive_an_audit_that_changes_nothing(soaked, monkeypatch):
     archive, landscape = soaked
-    monkeypatch.setattr("soak.lab.audit.UNSEEN", PANEL[5:])
+    monkeypatch.setattr("soak.lab.audit.BENCHMARK", PANEL[5:])
     before = archive.overview()
-    result = audit(archive, landscape, battles=195, compare_battles=200, seed=0)
+    result = audit(archive, landscape, battles=195, compare_battles=200, counter_battles=200, seed=0)
     assert (archive.overview(), result.battles, result.empty) == (before, 200, [])
     assert abs(fmean(each.entry.standing.shown.mean - each.fresh.score.mean for each in result.elites)) < 0.015
     assert min(each.fresh.in_role for each in result.elites) >= 0.7
     assert result.corrected_qd_score == pytest.approx(sum(each.fresh.score.mean for each in result.elites))
     assert result.comparison.panel.low > 0
+    counters = [each.counter for each in result.elites if each.cell.skill == "strong"]
+    assert all(each.persona.genome["mover"] == "charge" and each.share.low > 0.6 for each in counters)
     # Two elites that turn out to play one role count once.
     one, other = (each.fresh for each in result.elites[:2])
     assert corrected_qd_score([("weak", one), ("weak", other)]) == max(one.score.mean, other.score.mean)
 
 
-def test_a_resumed_soak_recalls_what_the_probes_taught(soaked):
-    archive, landscape = soaked
-    surface, default = Surface(), Genome()
-    recall_probes(archive.children("cma", 1, 5000), surface)
-    vector = surface.improve(CELLS[2], encode(default), numeric_genes(default), Behaviour(100, 1)).vector
-    improved = decode(vector, default, encode(default))
-    assert landscape.truth(Persona(improved)) > landscape.truth(Persona(default)) + 0.01
-
-
 def test_a_wide_cluster_is_still_fed_with_probes(soaked):
-    source = JobSource(soaked[0], seed=0)
-    children = [source.take().progress.heat.trial.child for _ in range(4000)]
-    assert sum(bool(child and child.probe) for child in children) > 2000
+    learner = Learner(soaked[0], seed=0)
+    assert sum(learner.take().part_of.job == "probe" for _ in range(4000)) > 2000
 
 
 def jobs_since(sample):
-    counts = dict(query(f"SELECT job, count(*) FROM samples WHERE id > {sample} AND job != 'race' GROUP BY job"))
+    job = "CASE WHEN job IN ('probe', 'style') THEN 'mutate' ELSE job END"
+    counts = dict(query(f"SELECT {job}, count(*) FROM samples WHERE id > {sample} AND job != 'race' GROUP BY 1"))
     return {job: count / sum(counts.values()) for job, count in counts.items()}
 
 
 def test_jobs_follow_the_split_and_a_running_learner_picks_up_a_new_one(archive, landscape):
     begin(archive, landscape)
     soak(archive, landscape, 900)
-    source = JobSource(archive, seed=0)
+    learner = Learner(archive, seed=0)
 
     def learn(battles):
         for number in range(1, battles + 1):
-            assignment = source.take()
-            source.finish(assignment, landscape.fight(assignment.bout))
+            assignment = learner.take()
+            learner.finish(assignment, landscape.fight(assignment.bout))
             if number % 10 == 0:
-                source.flush()
+                learner.flush()
 
     learn(1500)
     split = jobs_since(900)
@@ -113,7 +101,7 @@ def test_jobs_follow_the_split_and_a_running_learner_picks_up_a_new_one(archive,
     assert split["mutate"] >= 0.62
     archive.change_settings(mutate_share=0.2, candidate_share=0, elite_share=0.8)
     learn(1000)
-    assert jobs_since(2600) == pytest.approx({"mutate": 0.2, "elite": 0.8}, abs=0.12)  # a generation is 54
+    assert jobs_since(2600) == pytest.approx({"mutate": 0.2, "elite": 0.8}, abs=0.12)
 
 
 def test_a_seed_fixes_a_soak_and_a_resumed_soak_fights_new_battles(tmp_path, landscape):
@@ -129,14 +117,14 @@ def test_a_seed_fixes_a_soak_and_a_resumed_soak_fights_new_battles(tmp_path, lan
 def test_a_new_epoch_in_mid_batch_is_joined_and_its_seeds_are_scored_first(archive, landscape):
     begin(archive, landscape)
     soak(archive, landscape, 900)
-    source = JobSource(archive, seed=0)
-    finished, flying = source.take(), source.take()
-    source.finish(finished, landscape.fight(finished.bout))
+    learner = Learner(archive, seed=0)
+    finished, flying = learner.take(), learner.take()
+    learner.finish(finished, landscape.fight(finished.bout))
     outgoing = {elite.persona.id for elite in archive.overview().elites.values()}
     epoch = epochs.start_epoch(archive, epochs.EpochChange(objective="survival", rounds=5), landscape)
-    assert source.flush() == []
-    source.finish(flying, landscape.fight(flying.bout))
-    assert (source.epoch, source.dropped, source.take().rounds, archive.overview().elites) == (epoch, 2, 5, {})
+    assert learner.flush() == []
+    learner.finish(flying, landscape.fight(flying.bout))
+    assert (learner.epoch, learner.dropped, learner.take().bout.rounds, archive.overview().elites) == (epoch, 2, 5, {})
     soak(archive, landscape, 800)
     first = query("SELECT persona FROM samples WHERE epoch = 2 GROUP BY persona ORDER BY min(id) LIMIT 12")
     assert {persona for (persona,) in first} == outgoing
@@ -149,7 +137,7 @@ def test_a_new_archive_takes_the_starters_unless_it_is_from_scratch(tmp_path, la
         with ArchiveClient.open(tmp_path / f"{from_scratch}.db", create=True) as archive:
             begin(archive, landscape, from_scratch=from_scratch)
             assert [seed.cell for seed in archive.overview().carried] == ([] if from_scratch else [CELLS[0]])
-            assert (JobSource(archive).take().persona.genome["distance"] == 222) != from_scratch
+            assert (Learner(archive).take().bout.first.genome["distance"] == 222) != from_scratch
 
 
 class Crashing(Landscape):
@@ -200,8 +188,26 @@ def test_the_strong_elites_can_join_the_panel(archive, landscape):
         epochs.start_epoch(archive, epochs.EpochChange(add_elites=True), landscape)
     soak(archive, landscape, 900)
     strong = [elite.persona.name for cell, elite in archive.overview().elites.items() if cell.skill == "strong"]
-    measuring = Landscape()
-    measuring.fight = lambda bout: landscape.fight(replace(bout, second=PANEL[1]))
-    panel = epochs.start_epoch(archive, epochs.EpochChange(add_elites=True), measuring).spec.panel
+    panel = epochs.start_epoch(archive, epochs.EpochChange(add_elites=True), landscape).spec.panel
     assert panel[: len(PANEL)] == archive.epoch(1).spec.panel
     assert [opponent.name for opponent in panel[len(PANEL) :]] == strong
+
+
+def test_personas_with_a_part_that_this_install_lacks_are_passed_over(archive, landscape, monkeypatch):
+    begin(archive, landscape)
+    soak(archive, landscape, 1200)
+    foreign, profile = (
+        {each.persona.id for each in archive.overview().elites.values() if each.cell.role == "tank"},
+        archive.profile,
+    )
+
+    def with_foreign_gun(who):
+        found = profile(who)
+        genome = {"schema": 1, "genes": {"gun": "echo", "echo_gain": 0.5}}
+        return found.model_copy(update={"genome": genome}) if found.persona.id in foreign else found
+
+    monkeypatch.setattr(archive, "profile", with_foreign_gun)
+    epochs.start_epoch(archive, epochs.EpochChange(), landscape)
+    assert soak(archive, landscape, 1500).learner.samples == 1500
+    elites = {each.persona.id for each in archive.overview().elites.values()}
+    assert len(elites) == 12 and not elites & foreign

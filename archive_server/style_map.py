@@ -1,0 +1,129 @@
+"""The style map: in each niche of measured behaviour, the strong persona with the best floor against a small jury.
+
+The jury stays on a league's panels, so a persona's record carries on from epoch to epoch. Its niche follows its pooled
+measures and a niche's holder is looked up afresh, so a lucky persona loses its niche when it is re-checked.
+"""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass, field
+from typing import Any
+
+from archive_server import registry
+from archive_server.database import Connection, all_rows
+from archive_server.models import EpochSpec, Job, StyleEntry, StyleMap, StyleSpec, StyleStanding
+from archive_server.scorecard import Scores, mean_score, objective_first, shown_score
+from personas.skills import Skill
+
+_COLUMNS = "persona, opponent, held_out, share, survival, measures"
+_OFFERED = f"""job != '{Job.PROBE}' AND measures IS NOT NULL AND (SELECT NOT set_aside FROM learners WHERE id = learner)
+               AND (SELECT skill FROM personas WHERE id = persona) = '{Skill.STRONG}'"""
+
+
+@dataclass
+class _Record:
+    """Running sums of one persona, under an epoch's `style_conditions`."""
+
+    conditions: str
+    jurors: int
+    selecting: dict[int, Scores] = field(default_factory=dict)  # by place in the jury
+    held_out: dict[int, Scores] = field(default_factory=dict)
+    measures: dict[str, list[float]] = field(default_factory=dict)  # for each, a count and a sum
+
+    @classmethod
+    def parse(cls, conditions: str, text: str) -> "_Record":
+        jurors, *parts, measures = json.loads(text)
+        selecting, held_out = ({int(place): Scores(*sums) for place, sums in part.items()} for part in parts)
+        return cls(conditions, jurors, selecting, held_out, measures)
+
+    def dump(self) -> str:
+        parts = [{place: astuple(sums) for place, sums in part.items()} for part in (self.selecting, self.held_out)]
+        return json.dumps([self.jurors, *parts, self.measures], separators=(",", ":"))
+
+    def add(self, place: int, held_out: bool, score: float, measures: dict[str, float]) -> None:
+        (self.held_out if held_out else self.selecting).setdefault(place, Scores()).add_score(score)
+        for name, value in measures.items():
+            count, total = self.measures.get(name, (0, 0))
+            self.measures[name] = [count + 1, round(total + value, 4)]
+
+    def standing(self, spec: StyleSpec, conditions: str) -> StyleStanding:
+        blocks, held_out_blocks = (
+            min(sums.samples for sums in part.values()) if len(part) == self.jurors else 0
+            for part in (self.selecting, self.held_out)
+        )
+        measures, mean = (
+            {name: total / count for name, (count, total) in self.measures.items()},
+            mean_score(self.selecting),
+        )
+        return StyleStanding(
+            niche=spec.niche(measures),
+            measures=measures,
+            blocks=blocks,
+            held_out_blocks=held_out_blocks,
+            mean=mean,
+            floor=mean - spec.doubt / math.sqrt(max(blocks, 1)),
+            shown=shown_score(self.selecting, self.held_out) if held_out_blocks else None,
+            current=self.conditions == conditions,
+        )
+
+
+def take_samples_after(db: Connection, spec: EpochSpec, last: int) -> dict[int, StyleStanding]:
+    """Counts the samples with a greater id, and returns the standings that they changed."""
+    return _take(db, spec, "id > ?", [last])
+
+
+def recount(db: Connection, specs: Mapping[int, EpochSpec], learner: int) -> None:
+    """Starts over, from the samples of these epochs, for each persona that the learner has fought."""
+    theirs = "SELECT DISTINCT persona FROM samples WHERE learner = ?"
+    personas = json.dumps([persona for (persona,) in all_rows(db, theirs, [learner])])
+    db.execute("DELETE FROM styles WHERE persona IN (SELECT value FROM json_each(?))", [personas])
+    for epoch, spec in specs.items():
+        _take(db, spec, "epoch = ? AND persona IN (SELECT value FROM json_each(?))", [epoch, personas])
+
+
+def rebin(db: Connection, spec: StyleSpec) -> None:
+    """For new axes. The measures are all stored, so nobody has to fight again."""
+    rows = all_rows(db, "SELECT persona, conditions, record FROM styles WHERE niche IS NOT NULL")
+    niches = [(_Record.parse(own, text).standing(spec, own).niche, persona) for persona, own, text in rows]
+    db.executemany("UPDATE styles SET niche = ? WHERE persona = ?", niches)
+
+
+def report(db: Connection, spec: EpochSpec | None) -> StyleMap:
+    if spec is None or spec.styles is None:
+        return StyleMap(spec=None, personas=[])
+    best = "SELECT persona, max(floor) FROM styles WHERE niche IS NOT NULL GROUP BY niche"
+    rows = all_rows(db, f"SELECT persona, conditions, record FROM ({best}) JOIN styles USING (persona) ORDER BY niche")
+    personas = registry.personas_by_id(db, (row["persona"] for row in rows))
+    conditions = spec.style_conditions
+    entries = [
+        StyleEntry(persona=personas[persona], standing=_Record.parse(own, text).standing(spec.styles, conditions))
+        for persona, own, text in rows
+    ]
+    return StyleMap(spec=spec.styles, personas=entries)
+
+
+def _take(db: Connection, spec: EpochSpec, which: str, parameters: list[Any]) -> dict[int, StyleStanding]:
+    styles, jury, conditions = spec.styles, spec.jury, spec.style_conditions
+    if styles is None:
+        return {}
+    jurors = ", ".join(map(str, jury))
+    query = f"SELECT {_COLUMNS} FROM samples WHERE {which} AND +opponent IN ({jurors}) AND {_OFFERED} ORDER BY id"
+    samples = all_rows(db, query, parameters)
+    ids = list(dict.fromkeys(sample["persona"] for sample in samples))
+    stored = "SELECT persona, record FROM styles WHERE conditions = ? AND persona IN (SELECT value FROM json_each(?))"
+    records = {persona: _Record(conditions, len(jury)) for persona in ids}
+    records |= {id: _Record.parse(conditions, text) for id, text in all_rows(db, stored, (conditions, json.dumps(ids)))}
+    for persona, opponent, held_out, share, survival, measures in samples:
+        score = objective_first(spec, share, survival)[0]
+        records[persona].add(jury.index(opponent), held_out, score, json.loads(measures))
+    standings = {persona: record.standing(styles, conditions) for persona, record in records.items()}
+    db.executemany(
+        "INSERT OR REPLACE INTO styles VALUES (?, ?, ?, ?, ?)",
+        [
+            # Only the existence of a held-out block counts, never its score.
+            (id, conditions, own.niche if own.blocks and own.held_out_blocks else None, own.floor, records[id].dump())
+            for id, own in standings.items()
+        ],
+    )
+    return standings

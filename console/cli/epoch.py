@@ -1,0 +1,131 @@
+"""`personas new-epoch`"""
+
+from dataclasses import asdict
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from console.cli.common import DEFAULT_ARCHIVE, JobsOption, JsonOption, NewArchiveOption, print_json, say
+from personas.errors import PersonasError, suggestion
+
+if TYPE_CHECKING:
+    from archive_server.models import Axis
+
+_MOST_NICHES = 2000
+
+
+class ObjectiveChoice(StrEnum):
+    share = "share"
+    survival = "survival"
+
+
+class Thinking(StrEnum):
+    full = "full"
+    lean = "lean"
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(new_epoch)
+
+
+def new_epoch(
+    members: Annotated[list[str] | None, typer.Argument(metavar="[--panel WHO...]", show_default=False)] = None,
+    choose_panel: Annotated[
+        bool, typer.Option("--panel", help="The WHOs that follow are the panel. It stays fixed.")
+    ] = False,
+    objective: Annotated[ObjectiveChoice | None, typer.Option(case_sensitive=False, help="What a score is.")] = None,
+    rounds: Annotated[int | None, typer.Option(metavar="N", help="Rounds in a battle.")] = None,
+    width: Annotated[int | None, typer.Option(metavar="PX", help="Of the arena.")] = None,
+    height: Annotated[int | None, typer.Option(metavar="PX", help="Of the arena.")] = None,
+    gun_cooling: Annotated[float | None, typer.Option(metavar="RATE", help="Gun heat lost each turn.")] = None,
+    inactivity_turns: Annotated[int | None, typer.Option(metavar="N", help="Quiet turns before energy drains.")] = None,
+    add_elites: Annotated[
+        bool, typer.Option("--add-elites", help="Add the strong elites to the panel, and fix it.")
+    ] = False,
+    reset_panel: Annotated[
+        bool, typer.Option("--reset-panel", help="Back to the stock panel, and the league.")
+    ] = False,
+    league: Annotated[
+        bool | None,
+        typer.Option(
+            "--league/--fixed-panel", help="Whether soaks may add counters and champions.", show_default=False
+        ),
+    ] = None,
+    thinking: Annotated[
+        Thinking | None, typer.Option(case_sensitive=False, help="The time that children may think for.")
+    ] = None,
+    axis: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MEASURE:BINS[:LOW:HIGH]", help="An axis of the style map. Give one to four."),
+    ] = None,
+    from_scratch: Annotated[bool, typer.Option("--from-scratch", help="A first epoch takes no starters.")] = False,
+    jobs: JobsOption = None,
+    archive: NewArchiveOption = DEFAULT_ARCHIVE,
+    as_json: JsonOption = False,
+) -> None:
+    """Start an epoch in which the elites must earn their cells again. What is not given stays as it is."""
+    from archive_server.client import ArchiveClient
+    from soak.epochs import EpochChange, start_epoch
+    from soak.opponents.stock import PANEL
+    from soak.who import resolve
+
+    if choose_panel != bool(members) or (choose_panel and reset_panel):
+        raise PersonasError("give the panel as --panel WHO WHO..., and without --reset-panel")
+    arena = {"width": width, "height": height, "gun_cooling": gun_cooling, "inactivity_turns": inactivity_turns}
+    change = EpochChange(
+        objective="survival" if objective == ObjectiveChoice.survival else "share" if objective else None,
+        rounds=rounds,
+        setup={name: value for name, value in arena.items() if value is not None},
+        add_elites=add_elites,
+        panel=[resolve(who, archive).persona for who in members] if members else PANEL if reset_panel else None,
+        league=True if league is None and reset_panel and not add_elites else league,
+        thinking=thinking,
+        axes=_axes(axis) if axis else None,
+        from_scratch=from_scratch,
+    )
+    with ArchiveClient.open(archive, create=not add_elites) as client:
+        epoch = start_epoch(client, change, jobs=jobs)
+        carried = len(client.overview(epoch.number).carried)
+    spec = epoch.spec
+    panel = [opponent.name for opponent in spec.panel]
+    if as_json:
+        facts = spec.model_dump(include={"objective", "rounds", "league", "thinking", "styles"})
+        print_json({"epoch": epoch.number, **facts, "setup": asdict(spec.setup), "panel": panel, "candidates": carried})
+    else:
+        say(
+            f"Epoch {epoch.number} has begun: {len(panel)} opponents{'' if spec.league else ' that stay fixed'}, "
+            f"{spec.rounds} rounds, objective {spec.objective}. "
+            f"{carried} candidates wait for `personas soak` to score them."
+        )
+
+
+def _axes(texts: list[str]) -> list["Axis"]:
+    from math import prod
+
+    axes = [_axis(text) for text in texts]
+    if len({axis.measure for axis in axes}) < len(axes) or len(axes) > 4:
+        raise PersonasError("a style map has from one to four axes, each of another measure")
+    if prod(axis.bins for axis in axes) > _MOST_NICHES:
+        raise PersonasError(f"a style map has at most {_MOST_NICHES:,} niches")
+    return axes
+
+
+def _axis(text: str) -> "Axis":
+    from pydantic import ValidationError
+
+    from archive_server.errors import describe
+    from archive_server.models import Axis
+    from personas.game.measures import MEASURES
+
+    word, *numbers = (part.strip() for part in text.split(":"))
+    name = word.casefold().replace("-", "_")
+    if name not in MEASURES:
+        raise PersonasError(f"there is no measure {word!r:.60}{suggestion(name[:60], MEASURES)}")
+    if len(numbers) not in (1, 3):
+        raise PersonasError(f"an axis looks like {name}:6 or {name}:6:LOW:HIGH, not {text!r:.60}")
+    bins, low, high = [*numbers, MEASURES[name].low, MEASURES[name].high][:3]
+    try:
+        return Axis.model_validate({"measure": name, "bins": bins, "low": low, "high": high})
+    except ValidationError as error:
+        raise PersonasError(f"{name}: {describe(error)}") from None

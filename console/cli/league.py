@@ -1,0 +1,201 @@
+"""`personas league` and `counter`: progress across epochs, and one best response by hand."""
+
+import threading
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from console.cli.common import (
+    DEFAULT_ARCHIVE,
+    MAX_BATTLES,
+    ArchiveOption,
+    JobsOption,
+    JsonOption,
+    SchedulerOption,
+    SeedOption,
+    SetOption,
+    SkillOption,
+    WhoArgument,
+    note,
+    print_json,
+    print_table,
+    say,
+)
+from personas.errors import PersonasError
+
+if TYPE_CHECKING:
+    from archive_server.client import ArchiveClient
+    from archive_server.models import LeagueEpoch, LeagueReport, Score
+    from soak.search.counters import CounterSearch
+
+_SECONDS_BETWEEN_NOTES = 10
+
+
+def register(app: typer.Typer) -> None:
+    for command in (league, counter):
+        app.command()(command)
+
+
+def league(
+    battles: Annotated[
+        int | None,
+        typer.Option(min=0, max=10_000, metavar="N", help="Fight until each pairing has this many (default: 10)."),
+    ] = None,
+    jobs: JobsOption = None,
+    archive: ArchiveOption = DEFAULT_ARCHIVE,
+    as_json: JsonOption = False,
+) -> None:
+    """Show progress on one scale: each epoch's champion against the benchmark opponents, and against the others."""
+    from archive_server.client import ArchiveClient
+
+    with ArchiveClient.open(archive) as client:
+        _fight_what_is_missing(client, battles, jobs)
+        report = client.league()
+    if as_json:
+        pairs = [
+            {"first": each.first, "second": each.second, **_figures("share", each.score)} for each in report.cross_table
+        ]
+        print_json({"epochs": [_epoch_report(each) for each in report.epochs], "cross_table": pairs})
+    elif report.epochs:
+        _print_league(report)
+    else:
+        say("The archive is empty; run `personas soak`.")
+
+
+def _fight_what_is_missing(client: "ArchiveClient", battles: int | None, jobs: int | None) -> None:
+    import numpy as np
+
+    from archive_server.errors import ArchiveError
+    from soak.search import progress
+    from soak.search.activity import play_out
+    from soak.workers import open_pool
+
+    if duels := list(progress.missing_duels(client.league(), progress.BATTLES if battles is None else battles)):
+        note(f"Fighting the {len(duels):,} battles that the archive lacks")
+        try:
+            with open_pool(jobs) as pool:
+                play_out(progress.fight_duels(client, duels, np.random.default_rng()), pool)
+        except ArchiveError as error:  # such as a read-only backup
+            note(f"They cannot be stored, so this is what the archive has: {error}")
+
+
+def _figures(name: str, score: "Score | None") -> dict[str, Any]:
+    return {
+        name: score and score.mean,
+        "low": score and score.low,
+        "high": score and score.high,
+        "battles": score.samples if score else 0,
+    }
+
+
+def _epoch_report(epoch: "LeagueEpoch") -> dict[str, Any]:
+    champion = {"champion": epoch.champion and epoch.champion.id, "name": epoch.champion and epoch.champion.name}
+    return epoch.model_dump(mode="json", exclude={"benchmark"}) | champion | _figures("benchmark", epoch.benchmark)
+
+
+def _print_league(report: "LeagueReport") -> None:
+    from console.cli.grid_text import score_text
+
+    rows = [
+        (
+            each.epoch,
+            each.champion.name if each.champion else "none",
+            f"{each.samples:,}",
+            score_text(each.benchmark) if each.benchmark else "-",
+        )
+        for each in report.epochs
+    ]
+    print_table(["epoch", "champion", "samples", "against the benchmark"], rows, left=2)
+    if report.cross_table:
+        shares = {}
+        for each in report.cross_table:
+            margin = f"±{50 * (each.score.high - each.score.low):.0f}"
+            shares[each.first, each.second] = f"{each.score.mean:.0%} {margin}"
+            shares[each.second, each.first] = f"{1 - each.score.mean:.0%} {margin}"
+        ids = [each.id for each in report.champions]
+        say()
+        print_table(
+            ["the row's share against", *(f"#{id}" for id in ids)],
+            [(each.name, *(shares.get((each.id, id), "-") for id in ids)) for each in report.champions],
+        )
+    if joined := report.epochs[-1].joined:
+        say()
+        say(f"New on the panel of epoch {report.epochs[-1].epoch}:")
+        for change in joined:
+            say(f"  {change.text}")
+    say()
+    say("Shares are from ten-round battles that chose nothing, with 95% intervals. More --battles narrow them.")
+
+
+def counter(
+    who: WhoArgument,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The persona file to write. It must not exist yet.")],
+    minutes: Annotated[float | None, typer.Option(metavar="M", help="Search for this long (default: 1).")] = None,
+    battles: Annotated[
+        int | None, typer.Option(min=1, max=MAX_BATTLES, metavar="N", help="Or for this many, which a seed repeats.")
+    ] = None,
+    mover: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this mover. May be repeated.")] = None,
+    settings: SetOption = None,
+    skill: SkillOption = None,
+    seed: SeedOption = 0,
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
+    archive: ArchiveOption = DEFAULT_ARCHIVE,
+    as_json: JsonOption = False,
+) -> None:
+    """Breed a persona to beat WHO, and score it on fresh battles. Ctrl-C ends the search early."""
+    from console.cli.signals import interrupt, on_stop_signals
+    from personas import persona_file
+    from personas.files import drafting, require_free
+    from personas.game.setup import Setup
+    from personas.genome import GENES
+    from soak.lab.best_response import MOVERS, Exploiter
+    from soak.styles import styles_of_each_mover
+    from soak.who import resolve
+    from soak.workers import open_pool
+
+    if minutes is not None and not 0 < minutes < 10**6:
+        raise PersonasError("--minutes must be a time above zero")
+    movers = [str(GENES["mover"].parse(each)) for each in mover or MOVERS]
+    target = resolve(who, archive).persona.adjusted(settings, skill)
+    require_free(out)
+    stop = threading.Event()
+    with (
+        open_pool(jobs, scheduler, warn=note) as pool,
+        on_stop_signals(lambda: interrupt() if stop.is_set() else stop.set()),
+    ):
+        noted = started = time.monotonic()
+        seconds = 60 * (minutes or (float("inf") if battles else 1))
+
+        def goes_on(search: "CounterSearch") -> bool:
+            nonlocal noted
+            if (now := time.monotonic()) > noted + _SECONDS_BETWEEN_NOTES:
+                noted, best = now, search.leaders()[0]
+                note(
+                    f"{search.battles:,} battles; the best so far has about {best.floor:.0%}, on {best.genome['mover']}"
+                )
+            return now < started + seconds and search.battles < (battles or float("inf")) and not stop.is_set()
+
+        starts = [each.genome for each in styles_of_each_mover(archive)]
+        found = Exploiter(pool, seed, 10, Setup()).against(
+            target, goes_on=goes_on, fresh_battles=40, movers=movers, starts=starts
+        )
+    with drafting(out) as draft:
+        draft.write_text(persona_file.to_text(found.persona), encoding="utf-8")
+    genome, share = found.persona.genome, found.share
+    if as_json:
+        figures = {"share": share.mean, "low": share.low, "high": share.high, "battles": share.n}
+        print_json(
+            {
+                "path": str(out),
+                **figures,
+                "search_battles": found.battles,
+                "gun": genome["gun"],
+                "mover": genome["mover"],
+            }
+        )
+    else:
+        say(f"Wrote {out}: {genome['gun']} gun on the {genome['mover']} mover, found in {found.battles:,} battles.")
+        say(f"It takes {share.percent()} from {target.name}, over {share.n} fresh battles.")

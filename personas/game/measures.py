@@ -1,0 +1,136 @@
+"""How a bot plays, from its track and shots alone, so that a measure also fits an outside bot or a recording.
+
+To add one, write a function of a `Track` under `@measure`. Every sample then carries it, and it can be an axis.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from math import log2
+
+import numpy as np
+from numpy.typing import NDArray
+
+from personas.game.setup import Setup
+
+Series = NDArray[np.floating]
+_STILL = 0.5  # px a turn
+_LAG = 10  # turns
+_COS, _SIN = 0.9238795325112867, 0.3826834323650898  # of half a compass sector
+
+
+class Track:
+    """One bot's moves in a duel. `turns` numbers the positions within their rounds; a jump in it is no move."""
+
+    def __init__(self, own: Series, enemy: Series, turns: Series, mean_power: float, setup: Setup) -> None:
+        """`own` and `enemy` have a row of x and a row of y."""
+        self.mean_power, self.setup = mean_power, setup
+        (self.x, self.y), (enemy_x, enemy_y) = own.astype(float), enemy
+        dx, dy = enemy_x - self.x, enemy_y - self.y
+        self.distance = np.sqrt(dx * dx + dy * dy) + 1e-9
+        moves = turns[1:] == turns[:-1] + 1
+        step_x, step_y = np.diff(self.x), np.diff(self.y)
+        self.speed = np.sqrt(step_x * step_x + step_y * step_y)[moves]
+        self.closing = ((step_x * dx[:-1] + step_y * dy[:-1]) / self.distance[:-1])[moves]
+        self.sideways = ((step_x * dy[:-1] - step_y * dx[:-1]) / self.distance[:-1])[moves]
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    help: str
+    low: float  # most personas lie between these two
+    high: float
+    words: tuple[str, str]  # for a bot that is low, and high, on it
+    of: Callable[[Track], float]
+
+    def position(self, value: float) -> float:
+        return (value - self.low) / (self.high - self.low)
+
+
+MEASURES: dict[str, Measure] = {}
+
+
+def measure(low: float, high: float, *words: str) -> Callable[[Callable[[Track], float]], Measure]:
+    def register(of: Callable[[Track], float]) -> Measure:
+        return MEASURES.setdefault(
+            of.__name__, Measure(of.__name__, str(of.__doc__), low, high, (words[0], words[1]), of)
+        )
+
+    return register
+
+
+@measure(120, 520, "closes in", "keeps far away")
+def distance(track: Track) -> float:
+    """Mean distance to the enemy, in px."""
+    return track.distance.mean()
+
+
+@measure(0.2, 2.6, "light shots", "heavy shots")
+def power(track: Track) -> float:
+    """Mean bullet power."""
+    return track.mean_power
+
+
+@measure(2.5, 7.5, "moves slowly", "drives flat out")
+def speed(track: Track) -> float:
+    """Mean speed, in px a turn."""
+    return track.speed.mean()
+
+
+@measure(0.5, 6.5, "rarely reverses", "reverses often")
+def reversals(track: Track) -> float:
+    """Sideways reversals in 100 turns."""
+    ways = track.sideways[np.abs(track.sideways) > _STILL] > 0
+    return 100 * np.count_nonzero(ways[1:] != ways[:-1]) / len(track.sideways)
+
+
+@measure(0.15, 0.95, "circles the enemy", "drives at or away from the enemy")
+def radial(track: Track) -> float:
+    """The part of its travel that is toward or away from the enemy."""
+    return np.abs(track.closing).sum() / (track.speed.sum() + 1e-9)
+
+
+@measure(40, 200, "hugs the walls", "holds the middle")
+def wall_distance(track: Track) -> float:
+    """Mean distance from the nearest wall, in px."""
+    x, y, setup = track.x, track.y, track.setup
+    return np.minimum(np.minimum(x, setup.width - x), np.minimum(y, setup.height - y)).mean()
+
+
+@measure(0, 0.5, "never stops", "often stands still")
+def stopped(track: Track) -> float:
+    """The part of the time that it stands still."""
+    return np.count_nonzero(track.speed < _STILL) / len(track.speed)
+
+
+@measure(1, 3, "keeps to a few directions", "moves every which way")
+def direction_entropy(track: Track) -> float:
+    """Entropy of its direction of travel as the enemy sees it, over eight sectors, in bits."""
+    across, along = _COS * track.sideways + _SIN * track.closing, _COS * track.closing - _SIN * track.sideways
+    sectors = 4 * (across > 0) + 2 * (along > 0) + (np.abs(across) > np.abs(along))
+    counts = np.bincount(sectors[track.speed >= _STILL]).tolist()
+    return sum(count / sum(counts) * log2(sum(counts) / count) for count in counts if count)
+
+
+@measure(-0.2, 0.9, "jinks", "makes long runs")
+def autocorrelation(track: Track) -> float:
+    """Correlation of its sideways speed with that of ten turns before."""
+    sideways = track.sideways
+    return (sideways[_LAG:] * sideways[:-_LAG]).sum() / ((sideways * sideways).sum() + 1e-9)
+
+
+def measures_of(track: Track) -> dict[str, float]:
+    """Rounded, so that the order of a machine's additions does not show. A track without a move has zeros."""
+    return {name: round(float(each.of(track)), 3) if len(track.speed) else 0.0 for name, each in MEASURES.items()}
+
+
+def in_words(measures: Mapping[str, float], traits: int = 3) -> str:
+    """Its most marked traits: "closes in, heavy shots, rarely reverses"."""
+    # Zero on a measure that starts there, such as never stopping, is no trait: most bots share it.
+    offsets = {
+        name: min(MEASURES[name].position(value), 1.25) - 0.5 for name, value in measures.items() if name in MEASURES
+    }
+    marked = sorted(
+        (name for name in offsets if MEASURES[name].low or offsets[name] > 0), key=lambda name: -abs(offsets[name])
+    )
+    return ", ".join(MEASURES[name].words[offsets[name] > 0] for name in MEASURES if name in marked[:traits])

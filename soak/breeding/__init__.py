@@ -1,1 +1,0 @@
-"""Makes children: pyribs emitters over a view of the archive, which the server alone keeps and judges."""

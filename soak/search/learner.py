@@ -1,0 +1,189 @@
+"""A learner: hands out battles one at a time, and posts their results. Soaks and live runs each have one."""
+
+import secrets
+from collections import deque
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from archive_server.bodies import Post, Run, RunReceipt
+from archive_server.client import ArchiveClient
+from archive_server.errors import Conflict
+from archive_server.models import Epoch, Finder, Overview, Sample
+from personas.genome import GENOME_SCHEMA
+from personas.version import BEHAVIOUR_VERSION, GOLDEN_DIGEST
+from soak.epochs import require_alike
+from soak.search.activity import Activity, Heat, Match
+from soak.search.schedule import Schedule
+from soak.search.snapshot import Snapshot
+from soak.workers import Bout
+
+if TYPE_CHECKING:
+    from personas.game.battle import BattleResult
+
+_SAMPLES_BETWEEN_REFRESHES = 300
+_SAMPLES_PER_POST = 120  # with a genome for each, still inside the server's limit
+
+
+@dataclass(eq=False)
+class _Wait:
+    """An activity, while the battles that it asked for are fought and posted."""
+
+    activity: Activity
+    epoch: int
+    battles: int = 0
+    called_off: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    """One battle to fight. Whether it is held out was settled before it was handed out."""
+
+    bout: Bout
+    part_of: Heat | Match
+    place: int
+    wait: _Wait = field(repr=False)
+
+    @property
+    def is_sample(self) -> bool:
+        return isinstance(self.part_of, Heat)
+
+
+class Learner:
+    """`take` a battle, fight it, `finish` it, and now and then `flush`. For one thread at a time.
+
+    The same seed and the same calls, on the same archive, give the same battles.
+    """
+
+    def __init__(
+        self, archive: ArchiveClient, *, finder: Finder = "soak", seed: int | None = None, fixed_panel: bool = False
+    ) -> None:
+        self.id = secrets.token_hex(6)
+        self.samples = self.turns = 0  # that the archive has acknowledged
+        self.dropped = 0  # samples fought for an epoch that had ended
+        self._archive, self._finder = archive, finder
+        self._waiting: deque[Assignment] = deque()
+        self._unposted: list[tuple[Assignment, Sample]] = []
+        # The count keeps a resumed soak from fighting its first run's battles again.
+        known = sum(each.samples for each in archive.learners(10_000))
+        self.snapshot = Snapshot(archive, np.random.default_rng(None if seed is None else [seed, known]))
+        self.schedule = Schedule(self.snapshot, self.id, watched=finder != "soak", fixed_panel=fixed_panel)
+        self._join()
+
+    @property
+    def epoch(self) -> Epoch:
+        return self.snapshot.epoch
+
+    @property
+    def overview(self) -> Overview:
+        return self.snapshot.overview
+
+    @property
+    def unposted(self) -> int:
+        return len(self._unposted)
+
+    def take(self) -> Assignment:
+        while not self._waiting:
+            self._advance(_Wait(self.schedule.next_activity(), self.epoch.number))
+        return self._waiting.popleft()
+
+    def finish(self, assignment: Assignment, result: "BattleResult") -> None:
+        heat = assignment.part_of
+        if assignment.wait.epoch != self.epoch.number:
+            self.dropped += assignment.is_sample
+        elif isinstance(heat, Match):
+            heat.result = result
+            self._count(assignment.wait)
+        else:
+            heat.results[assignment.place], own = result, result.sides[0]
+            sample = Sample(
+                opponent=heat.opponents[assignment.place],
+                seed=assignment.bout.seed,
+                held_out=heat.held_out,
+                share=result.share,
+                survival=result.survival,
+                distance=own.mean_distance,
+                power=own.mean_power,
+                turns=result.turns,
+                measures=own.measures,
+            )
+            self._unposted.append((assignment, sample))
+
+    def abandon(self, assignment: Assignment) -> None:
+        """For a battle that crashed or that a person touched: it never scores, and its activity is called off."""
+        wait = assignment.wait
+        wait.called_off = True
+        wait.activity.close()
+        self._waiting = deque(each for each in self._waiting if each.wait is not wait)
+
+    def flush(self) -> list[RunReceipt]:
+        """Posts what is finished, and returns a receipt for each heat in it. If it raises, nothing is lost."""
+        receipts: list[RunReceipt] = []
+        while self._unposted:
+            try:
+                receipts += self._post(self._unposted[:_SAMPLES_PER_POST])
+            except Conflict:
+                if self._archive.overview().epoch == self.epoch.number:
+                    raise
+                self._join()
+        return receipts
+
+    def refresh(self) -> None:
+        overview = self._archive.overview()
+        if overview.epoch == self.epoch.number:  # else the next post is refused, and the new epoch joined
+            self.snapshot.refresh(overview)
+
+    def _advance(self, wait: _Wait) -> None:
+        spec, panel = self.snapshot.spec, self.snapshot.panel
+        for each in next(wait.activity, ()):
+            if isinstance(each, Match):
+                bouts = [each.bout]
+            else:
+                persona, seed = each.entrant.persona, self.snapshot.seed
+                bouts = [Bout(persona, panel[at], spec.rounds, seed(), spec.setup) for at in each.opponents]
+            self._waiting.extend(Assignment(bout, each, place, wait) for place, bout in enumerate(bouts))
+            wait.battles += len(bouts)
+
+    def _count(self, wait: _Wait) -> None:
+        wait.battles -= 1
+        if not wait.battles and not wait.called_off:
+            self._advance(wait)
+
+    def _post(self, batch: list[tuple[Assignment, Sample]]) -> list[RunReceipt]:
+        heats: dict[Heat, list[Sample]] = {}
+        for assignment, sample in batch:
+            assert isinstance(assignment.part_of, Heat)
+            heats.setdefault(assignment.part_of, []).append(sample)
+        receipt = self._archive.post(
+            Post(
+                epoch=self.epoch.number,
+                behaviour_version=BEHAVIOUR_VERSION,
+                genome_schema=GENOME_SCHEMA,
+                golden_digest=GOLDEN_DIGEST,
+                learner=self.id,
+                finder=self._finder,
+                runs=[Run(persona=heat.entrant.reference, job=heat.job, samples=own) for heat, own in heats.items()],
+            )
+        )
+        stale = receipt.samples - self.overview.samples >= _SAMPLES_BETWEEN_REFRESHES
+        if stale or receipt.latest_event != self.overview.latest_event:
+            self.refresh()  # if this fails the batch stays, and posting it again is harmless
+        del self._unposted[: len(batch)]
+        self.samples += len(batch)
+        self.turns += sum(sample.turns for _, sample in batch)
+        for heat, verdict in zip(heats, receipt.verdicts, strict=True):
+            heat.entrant.reference, heat.receipt = verdict.persona, verdict
+            self.snapshot.note(verdict, heat.entrant.cell)
+        for assignment, _ in batch:
+            self._count(assignment.wait)
+        return receipt.verdicts
+
+    def _join(self) -> None:
+        epoch = self._archive.epoch()
+        require_alike(epoch)
+        self.dropped += len(self._unposted)
+        self._unposted.clear()
+        self._waiting.clear()
+        self.snapshot.enter(epoch, self._archive.overview(epoch.number))
+        self.schedule.enter_epoch()

@@ -1,0 +1,121 @@
+"""Runs a cell's evolution strategy: whom its probes meet, what they are worth, and when its centre races."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from archive_server.models import Job, Standing
+from archive_server.scorecard import objective_first
+from personas.roles import Behaviour, Cell
+from soak.search.activity import Activity, Heat, child_of
+from soak.search.grid import Grid
+from soak.search.snapshot import Snapshot
+from soak.search.space import ALL_GENES, Vector, encode
+from soak.search.strategy import Strategy
+
+if TYPE_CHECKING:
+    from personas.game.battle import BattleResult
+
+_PAIRS_AT_ONCE = 4
+_PROBE_BATTLES = 3
+_PROBE_SIZE = 0.8  # of the mutation size, since a probe moves every gene
+_KINSHIP = 0.7  # what another role's evidence counts for
+_ROLE_FREE = np.array([gene.part not in ("power", "thrift", "range") for gene in ALL_GENES])
+_PRICES = (0.001, 0.015, 0.1)  # of one margin of depth in the role, as score: the least, the first and the most
+_ROOMY = 1.3  # margins
+
+
+class Tuner:
+    """One cell's, for the whole soak."""
+
+    def __init__(self, cell: Cell, snapshot: Snapshot) -> None:
+        self.cell, self.strategy = cell, Strategy(snapshot.rng)
+        self.position = np.zeros(len(ALL_GENES))
+        self._snapshot = snapshot
+        self._prices = np.full(len(Behaviour._fields), _PRICES[1])
+        self._raced, self._racing = self.strategy.offset, False
+        self._epoch = 0
+
+    def next_activity(self, grid: Grid, kin: Iterable["Tuner"]) -> Activity:
+        size = _PROBE_SIZE * self._snapshot.overview.settings.mutation_size
+        if not self._racing and np.linalg.norm(self.strategy.offset - self._raced) > size:
+            return self._race_centre(grid)
+        return self._probe(size, kin)
+
+    def _probe(self, size: float, kin: Iterable["Tuner"]) -> Activity:
+        snapshot, elite = self._snapshot, self._snapshot.elite(self.cell)
+        base = snapshot.mutator.within_budget(elite.genome)
+        centre, chances = self.strategy.centre(base), self._chances()
+        self.position = encode(centre)
+        battles = _PROBE_BATTLES * snapshot.overview.settings.blocks_per_child
+        pairs = []
+        for signs, genomes in self.strategy.ask(centre, snapshot.mutator.tunable(centre), size, _PAIRS_AT_ONCE):
+            opponents = snapshot.rng.choice(snapshot.block, battles, p=chances).tolist()
+            pairs.append(
+                (signs, [Heat(child_of([elite], g, self.cell, "probe"), Job.PROBE, opponents) for g in genomes])
+            )
+        yield [heat for _, heats in pairs for heat in heats]
+        for signs, (first, second) in pairs:
+            score, *depths = self._lead(first, second, chances)
+            self.strategy.tell(signs, score + self._prices @ depths, base, size)
+            for other in kin:
+                if other.cell.skill == self.cell.skill and other is not self:
+                    alike = _ROLE_FREE & (np.abs(other.position - self.position) < size / 2)
+                    other.strategy.learn(_KINSHIP * signs * alike, score)
+
+    def _chances(self) -> Vector:
+        """Neyman's allocation, which learns most for the turns spent: by an opponent's spread over its cost's root."""
+        if self._epoch != self._snapshot.epoch.number:
+            self._epoch, size = self._snapshot.epoch.number, len(self._snapshot.block)
+            self._squares, self._turns = np.full(size, 0.01), np.full(size, 8000.0)
+        chances = np.sqrt(self._squares / self._turns)
+        return chances / chances.sum()
+
+    def _lead(self, first: Heat, second: Heat, chances: Vector) -> Vector:
+        """An estimate over the whole panel: in score, and in margins of depth behind each of the role's borders."""
+        spec, lead = self._snapshot.spec, np.zeros(3)
+        for place, opponent in enumerate(first.opponents):
+            one, other = first.results[place], second.results[place]
+            difference = self._figures(one) - self._figures(other)
+            self._squares[opponent] += difference[0] ** 2
+            self._turns[opponent] += (one.turns + other.turns) / 2
+            tells_role = spec.panel[opponent].tells_role / len(spec.role_tellers)
+            lead += difference * (1 / len(spec.panel), tells_role, tells_role) / chances[opponent]
+        return lead
+
+    def _figures(self, result: "BattleResult") -> Vector:
+        score = objective_first(self._snapshot.spec, result.share, result.survival)[0]
+        return np.array([score, *self._margins(Behaviour(result.sides[0].mean_distance, result.sides[0].mean_power))])
+
+    def _margins(self, behaviour: Behaviour) -> Vector:
+        rules = self._snapshot.spec.rules
+        return np.divide(
+            behaviour.depth_in(self.cell.role), np.maximum((rules.distance_margin, rules.power_margin), 0.01)
+        )
+
+    def _race_centre(self, grid: Grid) -> Activity:
+        snapshot, elite, offset = self._snapshot, self._snapshot.elite(self.cell), self.strategy.offset
+        centre = child_of(
+            [elite], self.strategy.centre(snapshot.mutator.within_budget(elite.genome)), self.cell, "centre"
+        )
+        self._raced, self._racing = offset, True
+        try:
+            first = Heat(centre, Job.MUTATE, snapshot.block * 2)
+            yield [first]
+            self._reprice(first.receipt.standing)
+            last = yield from grid.race(centre, Job.RACE, first.receipt.standing)
+        finally:
+            self._racing = False
+        standing, rival = last.receipt.standing, snapshot.elites.get(self.cell)
+        astray = (
+            rival is not None
+            and standing.mean + 2 * np.hypot(standing.error, rival.standing.error) < rival.standing.mean
+        )
+        if last.receipt.outcome == "promoted" or astray:
+            self.strategy.offset, self._raced = self.strategy.offset - offset, np.zeros_like(offset)
+
+    def _reprice(self, standing: Standing) -> None:
+        """A border's price rises while the centre presses against it, and falls while there is room."""
+        room = np.clip(self._margins(standing.preference) - _ROOMY, -0.5, 0.5)
+        self._prices = np.clip(self._prices * np.exp(-2 * room), _PRICES[0], _PRICES[2])

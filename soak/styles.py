@@ -1,0 +1,92 @@
+"""Picks the most different personas of a style map. A set picked from a long soak ships with the package."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+
+from archive_server.client import ArchiveClient
+from archive_server.locations import is_url, path_of
+from archive_server.models import StyleEntry
+from personas import persona_file
+from personas.game.measures import MEASURES, in_words
+from personas.persona import Persona
+from soak.who import from_profile
+
+COMPETENT = 0.6  # against the map's jury
+_MOVEMENT = [name for name in MEASURES if name != "power"]
+_SAME_MOVER = 0.75  # two of one mover look more alike than their measures say
+
+
+@dataclass(frozen=True)
+class Style:
+    persona: Persona
+    measures: dict[str, float]
+    score: float
+    id: int | None = None  # in the archive; a shipped style has none
+
+    @property
+    def description(self) -> str:
+        return in_words(self.measures)
+
+
+def competent(entries: Sequence[StyleEntry], at_least: float) -> list[StyleEntry]:
+    """Best first. A score that is shown under the bar would puzzle, so both kinds must clear it."""
+    able = [
+        each
+        for each in entries
+        if each.standing.shown and min(each.standing.mean, each.standing.shown.mean) >= at_least
+    ]
+    return sorted(able, key=lambda each: -each.standing.floor)
+
+
+def most_different(able: Sequence[StyleEntry], count: int) -> list[StyleEntry]:
+    """The first, and then each time the one that is least like any already chosen."""
+    if len(able) <= count or count == 1:
+        return list(able[:count])
+    places = np.array([[MEASURES[name].position(e.standing.measures.get(name, 0)) for name in _MOVEMENT] for e in able])
+    movers = np.array([each.persona.mover for each in able])
+    differences = np.abs(places[:, np.newaxis] - places).clip(max=1)
+    gaps = (differences.max(axis=2) + differences.mean(axis=2)) * np.where(
+        movers[:, np.newaxis] == movers, _SAME_MOVER, 1
+    )
+    chosen = [0]
+    while len(chosen) < count:
+        nearest = gaps[:, chosen].min(axis=1)
+        nearest[chosen] = -1
+        chosen.append(int(nearest.argmax()))
+    return [able[index] for index in sorted(chosen)]
+
+
+def picked_styles(location: str | Path, count: int) -> list[Style]:
+    """From the archive's map, or the shipped set where there is no map yet."""
+    return _from_map(location, lambda entries: most_different(competent(entries, COMPETENT), count))[:count]
+
+
+def styles_of_each_mover(location: str | Path) -> list[Persona]:
+    styles = _from_map(location, lambda entries: {e.persona.mover: e for e in competent(entries, 0)[::-1]}.values())
+    return [each.persona for each in styles]
+
+
+def _from_map(location: str | Path, choose: Callable[[list[StyleEntry]], Iterable[StyleEntry]]) -> list[Style]:
+    if is_url(location) or path_of(location).exists():
+        with ArchiveClient.open(location) as archive:
+            if chosen := list(choose(archive.styles().personas)):
+                return [_style(archive, each) for each in chosen]
+    return shipped_styles()
+
+
+def _style(archive: ArchiveClient, entry: StyleEntry) -> Style:
+    assert entry.standing.shown, "a niche's holder has a held-out block"
+    persona = from_profile(archive.profile(entry.persona.id)).persona
+    return Style(persona, entry.standing.measures, entry.standing.shown.mean, entry.persona.id)
+
+
+@cache
+def shipped_styles() -> list[Style]:
+    shipped = json.loads((files("soak") / "styles.json").read_text(encoding="utf-8"))["personas"]
+    return [Style(persona_file.from_document(each["persona"]), each["measures"], each["score"]) for each in shipped]

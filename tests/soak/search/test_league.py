@@ -1,0 +1,122 @@
+"""A league through a real archive, on a landscape in which rammers exploit whatever was bred without them."""
+
+import json
+from statistics import fmean
+
+import pytest
+
+from archive_server.client import ArchiveClient
+from personas.genome import Genome
+from personas.persona import Persona
+from personas.roles import CELLS
+from soak.search import league, schedule
+from soak.search.learner import Learner
+from soak.who import from_profile
+from tests.soak.search.landscape import PANEL, Landscape, begin, soak
+
+RAMMER = Persona(Genome({"mover": "charge"}), name="rammer")
+STRONG = [cell for cell in CELLS if cell.skill == "strong"]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _short_epochs():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(league, "_PATIENCE", 600)
+        patch.setattr(league, "_GAIN", 0.03)
+        patch.setattr(schedule, "_SETTLING_BATTLES", 1500)
+        yield
+
+
+@pytest.fixture(scope="module")
+def soaked(tmp_path_factory, _short_epochs):
+    path, landscape, looks = tmp_path_factory.mktemp("league") / "personas.db", Landscape(), []
+    with ArchiveClient.open(path, create=True) as archive:
+        begin(archive, landscape, league=True)
+        record = archive.post
+
+        def post_and_look(post):
+            receipt = record(post)
+            if post.epoch == 2 and receipt.samples < 900:
+                looks.append((archive.overview(), archive.profile("tank-strong").persona.id))
+            return receipt
+
+        archive.post = post_and_look
+        runner = soak(archive, landscape, 12_000)
+        yield archive, landscape, looks, runner
+
+
+def test_counters_join_the_panel_and_the_hole_that_they_found_is_closed(soaked):
+    archive, landscape, _, _ = soaked
+    first = archive.epoch(2).spec.panel[len(PANEL)]
+    assert (first.kind, first.genome["genes"]["mover"]) == ("counter", "charge")
+    assert first.took > 0.55 and "charge" in archive.league().epochs[1].joined[0].text + first.reason
+
+    def against_rammer(epoch):
+        elites = archive.overview(epoch).elites
+        return fmean(
+            landscape.truth(from_profile(archive.profile(elites[c].persona.id)).persona, [RAMMER]) for c in STRONG
+        )
+
+    assert against_rammer(None) > against_rammer(1) + 0.15
+
+
+def test_the_panel_stays_bounded_and_its_fixed_members_stay(soaked):
+    archive, _, _, runner = soaked
+    epochs = [archive.epoch(number) for number in range(1, archive.overview().epoch + 1)]
+    assert len(epochs) >= 3 and sum(each.samples for each in epochs) == runner.learner.samples == 12_000
+    for epoch in epochs[1:]:
+        kinds = [member.kind for member in epoch.spec.panel]
+        assert epoch.spec.panel[: len(PANEL)] == epochs[0].spec.panel
+        assert 1 <= kinds.count("counter") <= league.COUNTERS and 1 <= kinds.count("champion") <= league.CHAMPIONS
+        assert len({member.name for member in epoch.spec.panel}) == len(kinds)
+
+
+def test_the_grid_never_empties_while_its_elites_are_scored_again(soaked):
+    archive, _, looks, _ = soaked
+    before = archive.overview(1)
+    assert all(
+        len(look.elites) == 12 and all(each.standing.shown for each in look.elites.values()) for look, _ in looks
+    )
+    first, tank = looks[0]
+    assert (first.elites, first.champion, tank) == (before.elites, before.champion, before.elites[CELLS[2]].persona.id)
+    assert {each.epoch for each in looks[-1][0].elites.values()} == {2}
+
+
+def test_the_style_map_carries_across_epochs(soaked):
+    holders = soaked[0].styles().personas
+    assert all(each.standing.current for each in holders)
+    assert any(each.persona.epoch == 1 for each in holders) and any(each.persona.epoch > 1 for each in holders)
+
+
+def test_the_command_reports_every_champion_on_one_scale(soaked, cli, monkeypatch):
+    archive, landscape, _, _ = soaked
+    monkeypatch.setattr("soak.workers.open_pool", lambda jobs: landscape)
+    report = cli("league", "--archive", archive.location, "--json").json
+    assert [each["epoch"] for each in report["epochs"]] == list(range(1, archive.overview().epoch + 1))
+    assert all(each["low"] < each["benchmark"] < each["high"] and each["battles"] >= 70 for each in report["epochs"])
+    champions = len({each["champion"] for each in report["epochs"]})
+    assert len(report["cross_table"]) == champions * (champions - 1) // 2 > 0
+    assert "against the benchmark" in cli("league", "--archive", archive.location).out
+    assert json.dumps(report) == json.dumps(cli("league", "--archive", archive.location, "--json").json)
+
+
+@pytest.mark.parametrize(("chosen", "fixed_panel"), [({}, False), ({"league": True}, True)])
+def test_a_chosen_or_fixed_panel_stays(archive, landscape, chosen, fixed_panel):
+    begin(archive, landscape, **chosen)
+    runner = soak(archive, landscape, 4500, fixed_panel=fixed_panel)
+    assert (archive.overview().epoch, runner.fought) == (1, 4500)
+
+
+def test_two_learners_agree_on_one_next_epoch_and_a_dropped_one_loses_nothing(archive, landscape):
+    begin(archive, landscape, league=True)
+    learners, replaced = [Learner(archive, seed=seed) for seed in (1, 2)], 0
+    while min(each.epoch.number for each in learners) < 2:
+        for learner in learners:
+            for _ in range(30):
+                assignment = learner.take()
+                learner.finish(assignment, landscape.fight(assignment.bout))
+            learner.flush()
+        if not replaced and learners[0].samples > 700:
+            replaced, learners[0] = learners[0].samples, Learner(archive, seed=3)
+    assert learners[0].epoch.spec == learners[1].epoch.spec == archive.epoch().spec
+    assert archive.epoch(1).samples + archive.epoch(2).samples == replaced + sum(each.samples for each in learners)
