@@ -44,6 +44,7 @@ def live(
     """
     from robocode_tank_royale.bot_api import BotInfo
 
+    from personas.bot.export import bot_name
     from personas.bot.session import LiveOutcome, Server, Session
     from personas.skills import parse_skill
     from personas.version import BEHAVIOUR_VERSION
