@@ -6,6 +6,7 @@ from personas.brain.movers import drive_with
 from personas.brain.movers.ramming import consider_ramming
 from personas.brain.movers.steering import avoid_walls
 from personas.brain.policy import adapt
+from personas.brain.shield import raise_shield
 from personas.brain.tracking.perception import perceive
 from personas.brain.tracking.radar import is_lost, patrol, sweep_radar
 from personas.brain.tracking.threats import track_threats
@@ -26,6 +27,8 @@ def think(brain: Record) -> None:
             track_threats(brain)
         drive_with(brain.genes.mover, brain, intent)
         consider_ramming(brain)
+        if brain.uses.shield:
+            raise_shield(brain)
     if is_lost(brain):
         patrol(brain)
     intent.turn_rate = clamp(intent.turn_rate, -10.0, 10.0)

@@ -2,11 +2,12 @@
 
 from personas.brain.firing.power import RESERVE, affordable, choose_power
 from personas.brain.guns.choices import aim_gun, show_gun, teach_gun
+from personas.brain.shield import SHIELD, fire_shield
 from personas.brain.shots import SLOTS, turns_to_cool
 from personas.brain.waves import PHASE, describe, launch, mark_crossing, radius
 from personas.dice import roll_bell
 from personas.game.rules import MAX_GUN_TURN, MAX_SPEED, MIN_POWER
-from personas.genes import Part
+from personas.genes import Part, number, toggle
 from personas.jit import Record, kernel, record
 from personas.maths import DEGREES, RADIANS, clamp, length, rough_atan2, wrap
 
@@ -17,7 +18,12 @@ _AIM_TOLERANCE = 6.0  # px at the target
 GUNNERY = Part(
     name="gunnery",
     help="Turns the gun and fires when it is cool and on its mark.",
+    genes=(
+        toggle("shield", "off", "Open by standing still and shooting the enemy's bullets down."),
+        number("aim_jitter", 0, 0, 4, "px", "A random error in each shot, which no bullet shield can predict."),
+    ),
     state=record(aim="f8", aimed_turn="i8", power="f8", noise="f8", lead="f8", finishing="?"),
+    may_use={"shield": SHIELD},
 )
 
 
@@ -105,6 +111,8 @@ def work_gun(brain: Record) -> None:
         study(brain)
     if senses.fired or brain.first_sight:
         gunnery.noise = brain.aim_noise * roll_bell(brain.dice)
+        if brain.genes.aim_jitter > 0.0:
+            gunnery.noise += brain.genes.aim_jitter * roll_bell(brain.dice) / brain.distance
     intent.firepower = _trigger(brain)
     wait = turns_to_cool(brain)
     armed = not brain.ramming.hold_fire and senses.energy - RESERVE >= MIN_POWER
@@ -126,3 +134,5 @@ def work_gun(brain: Record) -> None:
             gunnery.aimed_turn = brain.turn if final and senses.scanned else -1
     turn = wrap(gunnery.aim - senses.gun_direction * RADIANS) * DEGREES
     intent.gun_turn_rate = clamp(turn, -MAX_GUN_TURN, MAX_GUN_TURN)
+    if brain.shield.up:
+        fire_shield(brain)

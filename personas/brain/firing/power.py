@@ -42,7 +42,7 @@ def count_shots(brain: Record) -> None:
     senses, power = brain.senses, brain.power
     if senses.scanned:
         power.enemy_energy = senses.scan.energy
-    if senses.fired:
+    if senses.fired and not brain.shield.up:
         power.blind_hits += blind_chance(brain.distance) * bullet_speed(senses.shot.power) / REFERENCE_SPEED
     for index in range(senses.impact_count):
         impact = senses.impacts[index]

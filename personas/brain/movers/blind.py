@@ -20,6 +20,12 @@ def _dive(brain: Record, way: float) -> float:
 
 
 @kernel
+def is_diving(brain: Record, way: float) -> bool:
+    too_near = brain.distance < brain.policy.distance
+    return too_near and _dive(brain, way) > max(_dive(brain, -way), _STEEPEST_DIVE)
+
+
+@kernel
 def _orbit(brain: Record, intent: Record) -> None:
     orbit, genes = brain.orbit, brain.genes
     if brain.first_sight:
@@ -27,9 +33,7 @@ def _orbit(brain: Record, intent: Record) -> None:
     if brain.may_plan:
         # Runs scale with a typical bullet's flight time, so that the spread of guess factors holds at any range.
         chance = brain.planning_interval * REFERENCE_SPEED / (genes.orbit_run * brain.distance)
-        too_near = brain.distance < brain.policy.distance
-        diving = too_near and _dive(brain, orbit.way) > max(_dive(brain, -orbit.way), _STEEPEST_DIVE)
-        if roll(brain.dice) < chance or diving:
+        if roll(brain.dice) < chance or is_diving(brain, orbit.way):
             orbit.way, orbit.pace = -orbit.way, roll_between(brain.dice, genes.orbit_slowest, MAX_SPEED)
     circle_enemy(brain, orbit.way, orbit.pace)
 

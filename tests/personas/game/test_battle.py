@@ -7,8 +7,8 @@ from personas.brain.state import PARTS, active_parts
 from personas.game.battle import Battle, fight
 from personas.genome import Genome
 from personas.version import GOLDEN_DIGEST
-from soak.golden import golden_digest
-from soak.opponents.stock import OPPONENTS, PANEL, UNSEEN
+from soak.golden import GOLDEN_OPPONENTS, golden_digest
+from soak.opponents.stock import OPPONENTS, PANEL
 from soak.workers import Bout, open_pool
 from tests.personas.genomes import persona
 
@@ -23,7 +23,7 @@ def test_the_golden_battle_is_pinned():
 
 
 def test_the_golden_battle_uses_every_part():
-    genomes = [Genome(), *(each.genome for each in PANEL + UNSEEN)]
+    genomes = [Genome(), *(each.genome for each in GOLDEN_OPPONENTS)]
     assert {part for genome in genomes for part in active_parts(genome)} == set(PARTS)
 
 

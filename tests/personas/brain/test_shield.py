@@ -1,0 +1,75 @@
+from math import atan2, cos, degrees, radians, sin
+from statistics import mean
+
+import pytest
+
+from personas.game.arena.world import BULLET_HIT_BOT, BULLET_HIT_BULLET, BULLET_HIT_WALL
+from personas.game.battle import Battle, fight
+from personas.skills import Skill
+from tests.personas.genomes import FIXED_POWER, persona
+
+SHIELDER = persona(shield="on")
+
+
+def orbiter(gun, **genes):
+    return persona(**FIXED_POWER | {"gun": gun, "mover": "orbit", "distance": 450, "power": 2} | genes)
+
+
+def has_failed(first, second, seed=0):
+    battle = Battle(first, second, rounds=2, seed=seed)
+    battle.advance(10**6)
+    return battle.brains[0].array[0]["shield"]["failed"]
+
+
+@pytest.mark.parametrize("gun", ["head-on", "linear", "guess-factor"])
+@pytest.mark.parametrize("power", [0.3, 2, 3])
+def test_it_stops_a_simple_gun(gun, power):
+    results = [fight(SHIELDER, orbiter(gun, power=power), rounds=3, seed=seed) for seed in range(3)]
+    # Only shield shots are this light.
+    assert mean(result.sides[0].mean_power for result in results) < 0.2
+    assert sum(result.sides[1].hits for result in results) < 0.01 * sum(result.sides[1].shots for result in results)
+
+
+@pytest.mark.parametrize("offset", [0, 0.3])
+def test_it_learns_a_gun_that_aims_from_where_it_was(offset):
+    """As most hand-written bots do: they turn the gun by last turn's bearing, and move before the bullet leaves."""
+    battle = Battle(persona(shield="on", shield_patience=40), None, rounds=1, seed=1)
+    battle.advance()
+    world, intent = battle.arena.array[0], battle.arena.intent(1)
+    target, shooter = world["bots"]
+    target["x"], target["y"], shooter["x"], shooter["y"], shooter["direction"] = 100, 300, 550, 200, 90
+    intent.adjust_gun_for_body_turn, intent.fire_assist, ends = True, False, []
+    for turn in range(600):
+        bearing = degrees(atan2(target["y"] - shooter["y"], target["x"] - shooter["x"])) + offset
+        swing = radians(bearing - shooter["gun_direction"])
+        intent.gun_turn_rate, intent.firepower = degrees(atan2(sin(swing), cos(swing))), 1.5
+        intent.target_speed = -6 if turn // 37 % 2 else 6
+        battle.advance()
+        ends += [
+            event["kind"]
+            for event in world["events"][: world["event_count"]]
+            if event["side"] == 1 and event["kind"] in (BULLET_HIT_BOT, BULLET_HIT_BULLET, BULLET_HIT_WALL)
+        ]
+    assert len(ends) > 30 and set(ends[6:]) == {BULLET_HIT_BULLET}
+
+
+@pytest.mark.parametrize(
+    "enemy",
+    [orbiter("scatter"), orbiter("head-on", aim_jitter=1), orbiter("head-on", mover="charge")],
+    ids=["scatter", "jitter", "rammer"],
+)
+def test_it_gives_up_on_an_enemy_that_it_cannot_stop(enemy):
+    assert has_failed(SHIELDER, enemy)
+
+
+def test_without_patience_it_dodges_the_first_bullet_that_gets_past():
+    def hits(patience):
+        shielder, enemy = persona(shield="on", shield_patience=patience), orbiter("head-on", aim_jitter=1)
+        return mean(fight(shielder, enemy, rounds=1, seed=seed).sides[1].hits for seed in range(20))
+
+    assert hits(0) < 0.5 and hits(60) > 4
+
+
+def test_a_handicap_spoils_it():
+    assert has_failed(persona(Skill.MEDIAN, shield="on"), orbiter("head-on"))
+    assert not has_failed(SHIELDER, orbiter("head-on"))
