@@ -38,7 +38,8 @@ class Track:
 class Measure:
     name: str
     help: str
-    low: float  # most personas lie between these two
+    low: float  # most personas lie between this and `high`
+    usual: float
     high: float
     words: tuple[str, str]  # for a bot that is low, and high, on it
     of: Callable[[Track], float]
@@ -50,60 +51,60 @@ class Measure:
 MEASURES: dict[str, Measure] = {}
 
 
-def measure(low: float, high: float, *words: str) -> Callable[[Callable[[Track], float]], Measure]:
+def measure(low: float, usual: float, high: float, *words: str) -> Callable[[Callable[[Track], float]], Measure]:
     def register(of: Callable[[Track], float]) -> Measure:
         return MEASURES.setdefault(
-            of.__name__, Measure(of.__name__, str(of.__doc__), low, high, (words[0], words[1]), of)
+            of.__name__, Measure(of.__name__, str(of.__doc__), low, usual, high, (words[0], words[1]), of)
         )
 
     return register
 
 
-@measure(120, 520, "closes in", "keeps far away")
+@measure(120, 390, 520, "closes in", "keeps far away")
 def distance(track: Track) -> float:
     """Mean distance to the enemy, in px."""
     return track.distance.mean()
 
 
-@measure(0.2, 2.6, "light shots", "heavy shots")
+@measure(0.2, 1.6, 2.6, "light shots", "heavy shots")
 def power(track: Track) -> float:
     """Mean bullet power."""
     return track.mean_power
 
 
-@measure(2.5, 7.5, "moves slowly", "drives flat out")
+@measure(2.5, 5.4, 7.5, "moves slowly", "drives flat out")
 def speed(track: Track) -> float:
     """Mean speed, in px a turn."""
     return track.speed.mean()
 
 
-@measure(0.5, 6.5, "rarely reverses", "reverses often")
+@measure(0.5, 3.3, 6.5, "rarely reverses", "reverses often")
 def reversals(track: Track) -> float:
     """Sideways reversals in 100 turns."""
     ways = track.sideways[np.abs(track.sideways) > _STILL] > 0
     return 100 * np.count_nonzero(ways[1:] != ways[:-1]) / len(track.sideways)
 
 
-@measure(0.15, 0.95, "circles the enemy", "drives at or away from the enemy")
+@measure(0.15, 0.35, 0.95, "circles the enemy", "drives straight in or out")
 def radial(track: Track) -> float:
     """The part of its travel that is toward or away from the enemy."""
     return np.abs(track.closing).sum() / (track.speed.sum() + 1e-9)
 
 
-@measure(40, 200, "hugs the walls", "holds the middle")
+@measure(40, 110, 200, "hugs the walls", "holds the middle")
 def wall_distance(track: Track) -> float:
     """Mean distance from the nearest wall, in px."""
     x, y, setup = track.x, track.y, track.setup
     return np.minimum(np.minimum(x, setup.width - x), np.minimum(y, setup.height - y)).mean()
 
 
-@measure(0, 0.5, "never stops", "often stands still")
+@measure(0, 0.08, 0.5, "never stops", "often stands still")
 def stopped(track: Track) -> float:
     """The part of the time that it stands still."""
     return np.count_nonzero(track.speed < _STILL) / len(track.speed)
 
 
-@measure(1, 3, "keeps to a few directions", "moves every which way")
+@measure(1, 2.1, 3, "keeps to a few directions", "moves every which way")
 def direction_entropy(track: Track) -> float:
     """Entropy of its direction of travel as the enemy sees it, over eight sectors, in bits."""
     across, along = _COS * track.sideways + _SIN * track.closing, _COS * track.closing - _SIN * track.sideways
@@ -112,7 +113,7 @@ def direction_entropy(track: Track) -> float:
     return sum(count / sum(counts) * log2(sum(counts) / count) for count in counts if count)
 
 
-@measure(-0.2, 0.9, "jinks", "makes long runs")
+@measure(-0.2, 0.42, 0.9, "jinks", "makes long runs")
 def autocorrelation(track: Track) -> float:
     """Correlation of its sideways speed with that of ten turns before."""
     sideways = track.sideways
@@ -126,11 +127,7 @@ def measures_of(track: Track) -> dict[str, float]:
 
 def in_words(measures: Mapping[str, float], traits: int = 3) -> str:
     """Its most marked traits: "closes in, heavy shots, rarely reverses"."""
-    # Zero on a measure that starts there, such as never stopping, is no trait: most bots share it.
-    offsets = {
-        name: min(MEASURES[name].position(value), 1.25) - 0.5 for name, value in measures.items() if name in MEASURES
-    }
-    marked = sorted(
-        (name for name in offsets if MEASURES[name].low or offsets[name] > 0), key=lambda name: -abs(offsets[name])
-    )
-    return ", ".join(MEASURES[name].words[offsets[name] > 0] for name in MEASURES if name in marked[:traits])
+    known = {each: measures[name] for name, each in MEASURES.items() if name in measures}
+    offsets = {each: min(each.position(value), 1.25) - each.position(each.usual) for each, value in known.items()}
+    marked = sorted(offsets, key=lambda each: -abs(offsets[each]))[:traits]
+    return ", ".join(each.words[offset > 0] for each, offset in offsets.items() if each in marked)

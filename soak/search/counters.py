@@ -18,7 +18,7 @@ _GENES_NUDGED = 5
 _NUDGE_SIZE = 0.3
 _LUCK = 0.1  # of one battle's share
 _GAP = 0.04  # a parent this far behind is bred from 1/e as often
-_AGGRESSIVE = {"distance": 150, "power": 2.2, "thrift": "off", "power_low_energy": 1}
+_AGGRESSIVE = {"distance": 150, "power": 2.6, "thrift": "off", "power_low_energy": 1}
 
 
 @dataclass

@@ -25,10 +25,12 @@ COUNTERS = 6  # on a panel, at most one of each mover
 CHAMPIONS = 2
 _FINALISTS = 7
 _FRESH_BATTLES = 4  # of a finalist, against each strong elite
-_PATIENCE = 3000  # samples in which the strong row must gain; it grows with the epochs, as the gains shrink
+_PATIENCE = 2500  # samples in which the strong row must gain; it grows with the epochs, as the gains shrink
 _MOST_PATIENCE = 5 * _PATIENCE
 _LONGEST_EPOCH = 4  # times the patience
 _GAIN = 0.007
+_HOLE = 0.4  # a counter that takes this much has found one,
+_NEWS = 0.15  # if that is this much more than any member on its mover takes
 _DUELS_AT_ONCE = 200
 _STRONG = [cell for cell in CELLS if cell.skill == Skill.STRONG]
 
@@ -78,7 +80,22 @@ class League:
         if samples < since + (_PATIENCE / 2 if overdue else patience):
             return None
         self._checkpoint = samples, score
-        return self._end_epoch() if overdue or score - before < _GAIN else self.measure_champions()
+        return self._end_epoch() if overdue or score - before < _GAIN or self._has_hole() else self.measure_champions()
+
+    def _has_hole(self) -> bool:
+        """Then the next panel would pay better than this one, whatever this one still pays."""
+        assert self._search
+        for counter in self._search.leaders():
+            alike = [took for took, member in self._takings() if _mover_of(member) == counter.genome["mover"]]
+            if counter.floor > max(_HOLE, max(alike, default=0) + _NEWS):
+                return True
+        return False
+
+    def _takings(self) -> list[tuple[float, PanelMember]]:
+        """Each member's share against the strong row."""
+        snapshot = self._snapshot
+        row = [snapshot.elites[cell].standing.by_opponent for cell in _STRONG if cell in snapshot.elites]
+        return [(1 - fmean(each[at] or 0 for each in row), member) for at, member in enumerate(snapshot.spec.panel)]
 
     def _end_epoch(self) -> Activity:
         snapshot, spec = self._snapshot, self._snapshot.spec
@@ -96,7 +113,7 @@ class League:
     def _counters(self) -> Generator[Request, None, list[PanelMember]]:
         """Those that take most from the strong row today, and the one that took most when it joined, as a guard."""
         assert self._search
-        snapshot, targets = self._snapshot, self._targets()
+        targets = self._targets()
         finalists = [strong_child([], each.genome, "counter") for each in self._search.leaders()[:_FINALISTS]]
         matches = [[Match(self._bout(each.persona, t)) for t in targets * _FRESH_BATTLES] for each in finalists]
         yield [match for own in matches for match in own]
@@ -107,15 +124,10 @@ class League:
             reason = f"a counter on the {mover} mover, which took {took:.0%} from the strong elites"
             entrant.persona = replace(entrant.persona, name=f"Counter #{entrant.id}")
             newcomers.append((took, (yield from self._member(entrant, "counter", reason, took))))
-        row = [snapshot.elites[cell].standing.by_opponent for cell in _STRONG if cell in snapshot.elites]
-        sitting = [
-            (1 - fmean(scores[index] or 0 for scores in row), member)
-            for index, member in enumerate(snapshot.spec.panel)
-            if member.kind == "counter"
-        ]
+        sitting = [(took, member) for took, member in self._takings() if member.kind == "counter"]
         ranked = [member for _, member in sorted(newcomers + sitting, key=lambda each: -each[0])]
         guards = sorted((member for _, member in sitting), key=lambda member: -member.took)[:1]
-        best = {member.genome["genes"]["mover"]: member for member in reversed(ranked)}
+        best = {_mover_of(member): member for member in reversed(ranked)}
         return [*guards, *(each for each in ranked if each in best.values() and each not in guards)][:COUNTERS]
 
     def _champions(self) -> Generator[Request, None, list[PanelMember]]:
@@ -153,3 +165,7 @@ class League:
     def _bout(self, first: Persona, second: Persona) -> Bout:
         spec = self._snapshot.spec
         return Bout(first, second, spec.rounds, self._snapshot.seed(), spec.setup)
+
+
+def _mover_of(member: PanelMember) -> str:
+    return member.genome["genes"]["mover"]

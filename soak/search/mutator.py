@@ -30,9 +30,12 @@ class Mutator:
         ]
 
     def stylistic(self, genome: Genome) -> list[Gene]:
-        """The genes that change how it plays, and not only how well it aims and reads bullets."""
-        guns = GENES["gun"].choices
-        return [gene for gene in self.tunable(genome) if gene.part not in guns and "_weight_" not in gene.name]
+        """The genes that change how it plays, and not only how well. Those that show most are listed several times."""
+        guns, showy = GENES["gun"].choices, (genome["mover"], "range", "orbiting")
+        genes = [gene for gene in self.tunable(genome) if gene.part not in guns and "_weight_" not in gene.name]
+        return genes + 3 * [
+            gene for gene in genes if (gene.part in showy and "_by_" not in gene.name) or gene.name == "power"
+        ]
 
     def pick(self, items: Sequence[Item], weights: Sequence[float] | None = None) -> Item:
         chances = None if weights is None else np.divide(weights, sum(weights))

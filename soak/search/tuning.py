@@ -18,11 +18,13 @@ if TYPE_CHECKING:
     from personas.game.battle import BattleResult
 
 _PAIRS_AT_ONCE = 4
+_GENERATION = 12  # batches of those
 _PROBE_BATTLES = 3
 _PROBE_SIZE = 0.8  # of the mutation size, since a probe moves every gene
 _KINSHIP = 0.7  # what another role's evidence counts for
 _ROLE_FREE = np.array([gene.part not in ("power", "thrift", "range") for gene in ALL_GENES])
-_PRICES = (0.001, 0.015, 0.1)  # of one margin of depth in the role, as score: the least, the first and the most
+_PRICES = (0.001, 0.01, 0.1)  # of one margin of depth in the role, as score: the least, the first and the most
+_WORTH_A_RACE = 1.4  # probe sizes that the centre has moved
 _ROOMY = 1.3  # margins
 
 
@@ -35,11 +37,11 @@ class Tuner:
         self._snapshot = snapshot
         self._prices = np.full(len(Behaviour._fields), _PRICES[1])
         self._raced, self._racing = self.strategy.offset, False
-        self._epoch = 0
+        self._epoch = self._batches = 0
 
     def next_activity(self, grid: Grid, kin: Iterable["Tuner"]) -> Activity:
         size = _PROBE_SIZE * self._snapshot.overview.settings.mutation_size
-        if not self._racing and np.linalg.norm(self.strategy.offset - self._raced) > size:
+        if not self._racing and np.linalg.norm(self.strategy.offset - self._raced) > _WORTH_A_RACE * size:
             return self._race_centre(grid)
         return self._probe(size, kin)
 
@@ -57,12 +59,26 @@ class Tuner:
             )
         yield [heat for _, heats in pairs for heat in heats]
         for signs, (first, second) in pairs:
-            score, *depths = self._lead(first, second, chances)
-            self.strategy.tell(signs, score + self._prices @ depths, base, size)
-            for other in kin:
-                if other.cell.skill == self.cell.skill and other is not self:
-                    alike = _ROLE_FREE & (np.abs(other.position - self.position) < size / 2)
-                    other.strategy.learn(_KINSHIP * signs * alike, score)
+            self._learn(signs, first, second, kin, size)
+        self._batches += 1
+        if self._batches % _GENERATION == 0:
+            self.strategy.step([member.name for member in snapshot.spec.panel], base, size)
+
+    def _learn(self, signs: Vector, first: Heat, second: Heat, kin: Iterable["Tuner"], size: float) -> None:
+        spec = self._snapshot.spec
+        shared = [
+            (other.strategy, _KINSHIP * signs * (_ROLE_FREE & (np.abs(other.position - self.position) < size / 2)))
+            for other in kin
+            if other.cell.skill == self.cell.skill and other is not self
+        ]
+        for place, opponent in enumerate(first.opponents):
+            one, other, member = first.results[place], second.results[place], spec.panel[opponent]
+            score, *depths = self._figures(one) - self._figures(other)
+            self._squares[opponent] += score**2
+            self._turns[opponent] += (one.turns + other.turns) / 2
+            self.strategy.tell(member.name, signs, score + member.tells_role * self._prices @ depths)
+            for strategy, weighed in shared:
+                strategy.tell(member.name, weighed, score)
 
     def _chances(self) -> Vector:
         """Neyman's allocation, which learns most for the turns spent: by an opponent's spread over its cost's root."""
@@ -71,18 +87,6 @@ class Tuner:
             self._squares, self._turns = np.full(size, 0.01), np.full(size, 8000.0)
         chances = np.sqrt(self._squares / self._turns)
         return chances / chances.sum()
-
-    def _lead(self, first: Heat, second: Heat, chances: Vector) -> Vector:
-        """An estimate over the whole panel: in score, and in margins of depth behind each of the role's borders."""
-        spec, lead = self._snapshot.spec, np.zeros(3)
-        for place, opponent in enumerate(first.opponents):
-            one, other = first.results[place], second.results[place]
-            difference = self._figures(one) - self._figures(other)
-            self._squares[opponent] += difference[0] ** 2
-            self._turns[opponent] += (one.turns + other.turns) / 2
-            tells_role = spec.panel[opponent].tells_role / len(spec.role_tellers)
-            lead += difference * (1 / len(spec.panel), tells_role, tells_role) / chances[opponent]
-        return lead
 
     def _figures(self, result: "BattleResult") -> Vector:
         score = objective_first(self._snapshot.spec, result.share, result.survival)[0]

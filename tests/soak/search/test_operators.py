@@ -72,15 +72,19 @@ def test_the_strategy_moves_the_few_genes_that_matter_and_leaves_the_idle_ones_n
     rng = np.random.default_rng(0)
     strategy, genes = Strategy(rng), Mutator({}, rng).tunable(DEFAULT)
 
-    def score(genome):
-        gains = 0.4 * genome["ram_by_lead"] - 0.4 * genome["greed_by_lead"] + 0.2 * (genome["ram_plan"] == "on")
-        return gains + rng.normal(0, 0.1)
+    panel = list("abcdefghij")
 
-    for _ in range(100):
-        for signs, (first, second) in strategy.ask(strategy.centre(DEFAULT), genes, 0.12, 4):
-            strategy.tell(signs, score(first) - score(second), DEFAULT, 0.12)
+    def score(genome, opponent):
+        cure = 0.4 * genome["ram_by_lead"] * (opponent == "a")
+        return cure - 0.1 * genome["greed_by_lead"] + 0.1 * (genome["ram_plan"] == "on") + rng.normal(0, 0.08)
+
+    for _ in range(8):
+        for signs, (first, second) in strategy.ask(strategy.centre(DEFAULT), genes, 0.12, 48):
+            for name in rng.choice(panel, 3):
+                strategy.tell(name, signs, score(first, name) - score(second, name))
+        strategy.step(panel, DEFAULT, 0.12)
     centre = strategy.centre(DEFAULT)
-    assert (centre["ram_by_lead"] > 0.8, centre["greed_by_lead"] < -0.8, centre["ram_plan"]) == (True, True, "on")
+    assert (centre["ram_by_lead"] > 0.5, centre["greed_by_lead"] < -0.8, centre["ram_plan"]) == (True, True, "on")
     assert np.median(np.abs(strategy.offset[indexes(genes)])) < 0.02
 
 
