@@ -1,0 +1,158 @@
+"""The style map, measured again on fresh seeds.
+
+python -m tests.benchmarks.style_map growth ARCHIVE [--minutes M...]   the map as it stood at those minutes
+python -m tests.benchmarks.style_map baselines ARCHIVE [--minutes M]   random genomes and stock MAP-Elites, each
+                                                                       given the turns that the map had by then
+python -m tests.benchmarks.style_map picks ARCHIVE [--minutes M]       how different and how able `--pick 8` is
+"""
+
+import argparse
+import json
+import shutil
+import sqlite3
+import tempfile
+from contextlib import closing
+from itertools import combinations, count
+from pathlib import Path
+
+import numpy as np
+from ribs.archives import GridArchive
+from ribs.emitters import GaussianEmitter
+from ribs.schedulers import Scheduler
+
+from archive_server import style_map
+from archive_server.client import ArchiveClient
+from personas.game.measures import MEASURES, in_words
+from personas.genome import Genome
+from personas.persona import Persona
+from soak.epochs import persona_of
+from soak.opponents.stock import SIMPLE
+from soak.search.space import ALL_GENES, decode, encode, indexes
+from soak.styles import COMPETENT, competent, most_different
+from soak.who import from_profile
+from soak.workers import Bout, open_pool
+
+SEEDS = count(2**51)
+
+
+def as_of(path, minutes):
+    """The holders then, each with its persona, and the turns that the map had been given."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = shutil.copy(path, Path(folder, "copy.db"))
+        with ArchiveClient.open(copy) as archive:
+            specs = {number: archive.epoch(number).spec for number in range(1, archive.overview().epoch + 1)}
+            with closing(sqlite3.connect(copy)) as db, db:
+                db.row_factory = sqlite3.Row
+                db.execute("DELETE FROM samples WHERE time > (SELECT min(time) FROM samples) + ?", [60 * minutes])
+                db.execute("DELETE FROM styles")
+                for (learner,) in db.execute("SELECT id FROM learners").fetchall():
+                    style_map.recount(db, specs, learner)
+                turns = db.execute("SELECT sum(turns) FROM samples WHERE job = 'style'").fetchone()[0]
+            holders = archive.styles().personas
+            return [(each, from_profile(archive.profile(each.persona.id)).persona) for each in holders], turns
+
+
+class Jury:
+    def __init__(self, pool, spec):
+        self.pool, self.spec, self.turns = pool, spec, 0
+        self.members = [persona_of(spec.panel[each]) for each in spec.jury]
+
+    def battles(self, personas, opponents):
+        """For each persona and opponent: the share, and then the measures."""
+        bouts = [Bout(each, opponent, self.spec.rounds, next(SEEDS)) for each in personas for opponent in opponents]
+        results = list(self.pool.fight_all(bouts))
+        self.turns += sum(each.turns for each in results)
+        figures = [(each.share, *each.sides[0].measures.values()) for each in results]
+        return np.reshape(figures, (len(personas), len(opponents), -1))
+
+    def judge(self, personas, blocks=1):
+        means = self.battles(personas, self.members * blocks).mean(axis=1)
+        return [(score, dict(zip(MEASURES, measures, strict=True))) for score, *measures in means]
+
+    def corrected(self, judged):
+        """Each in the niche that its fresh measures show; only a niche's best counts."""
+        best = {self.spec.styles.niche(measures): score for score, measures in sorted(judged, key=lambda each: each[0])}
+        return f"{len(judged)} personas in {len(best)} niches, QD-score {sum(best.values()):.1f}"
+
+
+def growth(jury, options):
+    axes = jury.spec.styles.axes
+    for minutes in options.minutes:
+        holders, _ = as_of(options.archive, minutes)
+        judged = jury.judge([persona for _, persona in holders])
+        steps = [
+            max(
+                abs(axis.bin_of(entry.standing.measures[axis.measure]) - axis.bin_of(fresh[axis.measure]))
+                for axis in axes
+            )
+            for (entry, _), (_, fresh) in zip(holders, judged, strict=True)
+        ]
+        shown = np.mean(
+            [entry.standing.shown.mean - fresh for (entry, _), (fresh, _) in zip(holders, judged, strict=True)]
+        )
+        near = f"{np.mean(np.equal(steps, 0)):.0%} in their niche, {np.mean(np.less(steps, 2)):.0%} in it or next to it"
+        print(
+            f"{minutes:g} minutes: {jury.corrected(judged)}; {near}; shown minus fresh {100 * shown:+.1f}", flush=True
+        )
+        print("  held:", json.dumps([entry.standing.niche for entry, _ in holders]))
+
+
+def baselines(jury, options):
+    styles, rng = jury.spec.styles, np.random.default_rng(0)
+    _, budget = as_of(options.archive, options.minutes[-1])
+    default = Genome().replace(jury.spec.thinking)
+    genes = indexes(gene for gene in ALL_GENES if gene.name not in jury.spec.thinking)
+    # Choices change rarely. At the numeric genes' rate most children would lose their gun: a straw man.
+    sigma = [0.1 if gene.name == "mover" or not gene.choices else 0.25 / len(gene.choices) for gene in ALL_GENES]
+    for name in ("random genomes", "stock MAP-Elites"):
+        ranges = [(axis.low, axis.high) for axis in styles.axes]
+        archive = GridArchive(
+            solution_dim=len(ALL_GENES), dims=[axis.bins for axis in styles.axes], ranges=ranges, seed=0
+        )
+        emitter = GaussianEmitter(
+            archive, sigma=sigma, x0=encode(default), bounds=[(0, 1)] * len(sigma), batch_size=20, seed=0
+        )
+        scheduler, jury.turns = Scheduler(archive, [emitter]), 0
+        while jury.turns < budget:
+            vectors = rng.random((20, len(sigma))) if name == "random genomes" else scheduler.ask()
+            scores, measures = zip(
+                *jury.judge([Persona(decode(default, each, genes)) for each in vectors]), strict=True
+            )
+            places = [styles.place(each) for each in measures]
+            archive.add(vectors, scores, places) if name == "random genomes" else scheduler.tell(scores, places)
+        judged = jury.judge([Persona(decode(default, each, genes)) for each in archive.data("solution")])
+        print(f"{name}, {budget:,} turns: {jury.corrected(judged)}", flush=True)
+        print("  held:", json.dumps(sorted(archive.data("index").tolist())))
+
+
+def picks(jury, options):
+    holders, _ = as_of(options.archive, options.minutes[-1])
+    personas = {entry.persona.id: persona for entry, persona in holders}
+    picked = most_different(competent([entry for entry, _ in holders], COMPETENT), 8)
+    chosen = [personas[each.persona.id] for each in picked]
+    simple = jury.battles(chosen, SIMPLE * 2)[..., 0].mean(axis=1)
+    taught, tested = (jury.battles(chosen, jury.members * 3)[..., 1:] for _ in range(2))
+    for entry, share in zip(picked, simple, strict=True):
+        print(f"{entry.persona.mover:13}{share:6.1%} from the simple bots: {in_words(entry.standing.measures)}")
+    means, spans = taught.mean(axis=1), np.array([each.high - each.low for each in MEASURES.values()])
+    moving = [name != "power" for name in MEASURES]
+    least = min(np.abs((one - other) / spans)[moving].max() for one, other in combinations(means, 2))
+    guesses = np.linalg.norm((tested[:, :, np.newaxis] - means) / spans, axis=-1).argmin(axis=-1)
+    print(f"{len({each.persona.mover for each in picked})} movers; the closest pair differs by {least:.2f} of a span")
+    print(f"Named from one battle: {np.mean(guesses == np.arange(len(chosen))[:, np.newaxis]):.0%} of {guesses.size}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("what", choices=["growth", "baselines", "picks"])
+    parser.add_argument("archive")
+    parser.add_argument("--minutes", type=float, nargs="+", default=[3, 30])
+    options = parser.parse_args()
+    with ArchiveClient.open(options.archive) as archive, open_pool() as pool:
+        {"growth": growth, "baselines": baselines, "picks": picks}[options.what](
+            Jury(pool, archive.epoch().spec), options
+        )
+
+
+if __name__ == "__main__":
+    main()
