@@ -21,6 +21,7 @@ from archive_server.bodies import (
     SettingsChange,
 )
 from archive_server.errors import Unavailable
+from archive_server.gauntlets import Gauntlet
 from archive_server.http_link import HttpLink, connect
 from archive_server.keys import key_from_environment
 from archive_server.locations import is_url, path_of
@@ -91,6 +92,10 @@ class ArchiveClient:
     def league(self) -> LeagueReport:
         return self._get("/league", LeagueReport)
 
+    def gauntlets(self, name: str | None = None, limit: int = 50) -> list[Gauntlet]:
+        """Newest first."""
+        return self._get("/gauntlets", list[Gauntlet], name=name, limit=limit)
+
     def events(self, limit: int = 50, cell: str | None = None) -> list[Event]:
         return self._get("/events", list[Event], limit=limit, cell=cell)
 
@@ -107,6 +112,9 @@ class ArchiveClient:
     def post_duels(self, post: DuelPost) -> int:
         """Returns how many were new."""
         return self._post("/duels", Changed, post).count
+
+    def post_gauntlet(self, gauntlet: Gauntlet) -> None:
+        self._post("/gauntlets", Changed, gauntlet)
 
     def start_epoch(self, new: NewEpoch) -> Epoch:
         return self._post("/epoch", Epoch, new)

@@ -18,6 +18,7 @@ from archive_server.bodies import (
     SettingsChange,
 )
 from archive_server.errors import ArchiveError, describe
+from archive_server.gauntlets import Gauntlet
 from archive_server.store import Store
 
 Query = Mapping[str, str]
@@ -42,6 +43,9 @@ READS: dict[str, Callable[[Store, Query], Any]] = {
     ),
     "/personas/styles": lambda store, query: store.styles(),
     "/personas/league": lambda store, query: store.league(),
+    "/personas/gauntlets": lambda store, query: store.gauntlets(
+        query.get("name"), query.get("id"), whole_number(query, "limit", 50, 1000)
+    ),
     "/personas/events": lambda store, query: store.events(whole_number(query, "limit", 50, 10_000), query.get("cell")),
     "/personas/learners": lambda store, query: store.learners(whole_number(query, "limit", 200, 10_000)),
 }
@@ -50,6 +54,7 @@ WRITES: dict[str, tuple[type[BaseModel], Callable[[Store, Any], Any]]] = {
     "/personas/result": (Post, Store.record),
     "/personas/live": (LivePost, lambda store, post: Changed(count=store.record_live(post))),
     "/personas/duels": (DuelPost, lambda store, post: Changed(count=store.record_duels(post))),
+    "/personas/gauntlets": (Gauntlet, lambda store, gauntlet: Changed(count=store.record_gauntlet(gauntlet))),
     "/personas/epoch": (NewEpoch, Store.start_epoch),
     "/personas/prune": (Nothing, lambda store, _: Changed(count=store.prune())),
     "/personas/pin": (Pin, lambda store, pin: store.pin(pin.persona)),

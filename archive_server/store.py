@@ -9,10 +9,11 @@ from typing import Any, Literal, Self
 
 from pydantic_core import to_json
 
-from archive_server import league, registry, reports, style_map
+from archive_server import gauntlets, league, registry, reports, style_map
 from archive_server.bodies import DuelPost, LivePost, NewEpoch, Post, Receipt, RunReceipt
 from archive_server.database import Connection, Database, all_rows, one_row, one_value
 from archive_server.errors import ArchiveError, Conflict, NotFound, SetAside
+from archive_server.gauntlets import Gauntlet
 from archive_server.ledger import Ledger, elites_of, log_event, sample_count
 from archive_server.models import (
     Epoch,
@@ -92,6 +93,11 @@ class Store:
     def league(self) -> LeagueReport:
         with self.reading() as db:
             return league.report(db, current_epoch(db))
+
+    def gauntlets(self, name: str | None = None, id: str | None = None, limit: int = 50) -> list[Gauntlet]:
+        """Newest first."""
+        with self.reading() as db:
+            return gauntlets.latest(db, name, id, limit)
 
     def events(self, limit: int = 50, cell: str | None = None) -> list[Event]:
         """Newest first."""
@@ -213,6 +219,11 @@ class Store:
             registry.personas_by_id(db, (side for side in sides if isinstance(side, int)))
             rows = [(post.golden_digest, e.persona, e.opponent, e.seed, e.share, post.learner) for e in post.duels]
             return max(db.executemany("INSERT OR IGNORE INTO duels VALUES (?, ?, ?, ?, ?, ?)", rows).rowcount, 0)
+
+    def record_gauntlet(self, gauntlet: Gauntlet) -> int:
+        """Returns 1 if it was new."""
+        with self._database.writing() as db:
+            return gauntlets.insert(db, gauntlet)
 
     # Steering
 

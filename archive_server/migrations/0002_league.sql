@@ -34,3 +34,11 @@ CREATE TABLE duels (
 ) WITHOUT ROWID;
 
 CREATE INDEX panel_changes ON events (id) WHERE kind IN ('joined', 'left');
+
+CREATE TABLE gauntlets (
+    id INTEGER PRIMARY KEY,
+    token TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    content_hash TEXT NOT NULL,
+    report TEXT NOT NULL  -- gauntlets.Gauntlet
+);
