@@ -1,6 +1,9 @@
 import dev.robocode.tankroyale.botapi.*;
 import dev.robocode.tankroyale.botapi.events.*;
 import dev.robocode.tankroyale.botapi.graphics.Color;
+import dev.robocode.tankroyale.botapi.internal.json.JsonConverter;
+import dev.robocode.tankroyale.schema.BotIntent;
+import dev.robocode.tankroyale.schema.TickEventForBot;
 import java.util.*;
 
 /** Tells the brain of each tick, and passes on its answer. It knows one enemy. */
@@ -12,8 +15,18 @@ public class RumbleBot extends Bot {
             System.out.println("RUMBLE_SMOKE_READY $name");
             return;
         }
+        rehearseMessages();
         Rehearsal.run();
         new RumbleBot().start();
+    }
+
+    /** The API would spend half of the first turn on working out how to read a tick and write an intent. */
+    private static void rehearseMessages() {
+        String tick = "{botState: {x: 1.5}, bulletStates: [{x: 1.5}], events: [{type: ScannedBotEvent, x: 1.5}]}";
+        for (int time = 0; time < 300; time++) {
+            JsonConverter.fromJson(tick, TickEventForBot.class);
+            JsonConverter.toJson(JsonConverter.fromJson("{turnRate: 1.5}", BotIntent.class));
+        }
     }
 
     RumbleBot() {
@@ -31,6 +44,7 @@ public class RumbleBot extends Bot {
         brain.setup.gunCooling = game.getGunCoolingRate();
         brain.setup.inactivityTurns = game.getMaxInactivityTurns();
         paint(Color.fromRgb($body), Color.fromRgb($turret), Color.fromRgb($bullet));
+        System.gc(); // now, while there is time, and not by copying the new brain in mid-round
     }
 
     private void paint(Color body, Color turret, Color bullet) {
@@ -47,6 +61,11 @@ public class RumbleBot extends Bot {
         while (isRunning()) {
             go();
         }
+    }
+
+    @Override
+    public void onSkippedTurn(SkippedTurnEvent event) {
+        System.out.println("skipped turn " + event.getTurnNumber() + " of round " + getRoundNumber());
     }
 
     /** As a round ends, two of the API's threads may both bring its last tick. */

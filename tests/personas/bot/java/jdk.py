@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from personas.bot.java.translator.values import camel_case
+from personas.senses import INTENT, SENSES
 from tests.personas.bot.java.robocode import JAR
 
 QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xshare:auto")
@@ -74,17 +75,28 @@ public class Replay {{
 }}""")
         self._answers.append((package, answer_type))
 
-    def run(self):
+    def run(self, options=QUICK_START):
         calls = " ".join(f"{package}.Replay.run();" for package, _ in self._answers)
         (self._folder / "All.java").write_text(
             f"public class All {{ public static void main(String[] a) throws Exception {{ {calls} }} }}"
         )
         sources = sorted(self._folder.rglob("*.java"))
         javac = ["javac", *(f"-J{option}" for option in QUICK_START), "--release", "8", "-d", ".", *sources]
-        for command in javac, ["java", *QUICK_START, "All"]:
+        for command in javac, ["java", *options, "All"]:
             ran = subprocess.run(command, cwd=self._folder, capture_output=True, text=True)
             assert ran.returncode == 0, ran.stderr[:4000]
         return [np.fromfile(self._folder / f"{package}.out", kind) for package, kind in self._answers]
+
+
+def recorded(battle, most_turns):
+    """The first side's senses and intents."""
+    senses, intents, brain = np.zeros(most_turns, SENSES), np.zeros(most_turns, INTENT), battle.brains[0].array
+    for turn in range(most_turns):
+        if battle.over:
+            return senses[:turn], intents[:turn]
+        battle.advance()
+        senses[turn], intents[turn] = brain["senses"][0], brain["intent"][0]
+    return senses, intents
 
 
 def first_difference(found, expected):

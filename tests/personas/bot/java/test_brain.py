@@ -4,16 +4,14 @@ import random
 import re
 from itertools import cycle
 
-import numpy as np
-
 from personas.bot.java.brain import brain_source
 from personas.brain.state import PARTS, active_parts
 from personas.game.battle import Battle, brain_seed
 from personas.genome import GENES, Genome
 from personas.persona import Persona
-from personas.senses import INTENT, SENSES
+from personas.senses import INTENT
 from personas.skills import Skill
-from tests.personas.bot.java.jdk import Replays, first_difference, needs_jdk
+from tests.personas.bot.java.jdk import Replays, first_difference, needs_jdk, recorded
 from tests.personas.genomes import GUNS, MOVERS, random_genome
 
 TURNS = 3000
@@ -43,27 +41,17 @@ def cast():
     return personas
 
 
-def recorded(persona, seed):
-    battle = Battle(persona, RIVAL, rounds=100, seed=seed)
-    senses, intents = np.zeros(TURNS, SENSES), np.zeros(TURNS, INTENT)
-    for turn in range(TURNS):
-        battle.advance()
-        senses[turn], intents[turn] = battle.brains[0].array["senses"][0], battle.brains[0].array["intent"][0]
-    return senses, intents
-
-
 @needs_jdk
 def test_it_answers_recorded_senses_with_the_same_bits(tmp_path):
     personas, replays, expected = cast(), Replays(tmp_path), []
     assert {persona.skill for persona in personas} == set(Skill)
     for seed, persona in enumerate(personas):
-        senses, intents = recorded(persona, seed)
+        senses, intents = recorded(Battle(persona, RIVAL, rounds=100, seed=seed), TURNS)
         assert intents["firepower"].any() and senses["impact_count"].any()
         expected.append(intents)
         replays.add(
             brain_source(persona),
-            start="Brain it = new Brain(); it.setup.width = 800; it.setup.height = 600; it.setup.gunCooling = 0.1;"
-            f"it.setup.inactivityTurns = 450; it.dice.state = {brain_seed(seed, 0)}L;",
+            start=f"Brain it = new Brain(); it.dice.state = {brain_seed(seed, 0)}L;",
             step="Brain.think(it);",
             field="senses",
             given=senses,
