@@ -27,10 +27,18 @@ def register(app: typer.Typer) -> None:
     app.command()(export)
 
 
-def _chosen(who: str, roster: bool, archive: str) -> list["Persona"]:
+def _chosen(who: str, roster: bool, styles: int | None, archive: str) -> list["Persona"]:
     from personas.roles import CELLS
+    from soak.styles import picked_styles
     from soak.who import resolve
 
+    if styles:
+        picked = picked_styles(archive, styles)
+        if not picked:
+            raise PersonasError("there is no competent style to export yet; run `personas soak` first")
+        if len(picked) < styles:
+            note(f"warning: there are only {len(picked)} competent styles; a longer soak finds more")
+        return [style.persona for style in picked]
     return [resolve(name, archive).persona for name in (map(str, CELLS) if roster else [who])]
 
 
@@ -40,6 +48,10 @@ def export(
         Path | None, typer.Argument(metavar="FOLDER", help="The bot is written into FOLDER/Name/.", show_default=False)
     ] = None,
     roster: Annotated[bool, typer.Option("--roster", help="Export all twelve cells; give only FOLDER.")] = False,
+    styles: Annotated[
+        int | None,
+        typer.Option(min=1, max=1000, metavar="N", help="Export the N most different styles; give only FOLDER."),
+    ] = None,
     java: Annotated[bool, typer.Option("--java", help="As Java source that stands alone, fit for the rumble.")] = False,
     classic: Annotated[bool, typer.Option("--classic", help="As a robot for classic Robocode.")] = False,
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Default: the persona's.")] = None,
@@ -57,8 +69,8 @@ def export(
 
     Without --java or --classic, it is a launcher for this install, which the official booter starts.
     """
-    if who is None or roster == (folder is not None):
-        raise PersonasError("give WHO and FOLDER, or --roster and FOLDER")
+    if who is None or [folder is not None, roster, styles is not None].count(True) != 1:
+        raise PersonasError("give WHO and FOLDER, or --roster and FOLDER, or --styles N and FOLDER")
     if java and classic:
         raise PersonasError("give --java or --classic, not both")
     if name is not None and (folder is None or not name.strip()):
@@ -71,7 +83,7 @@ def export(
     from personas.bot.session import warm_brain
 
     credit, parent = Credit(tuple(authors or ()), license, version), (folder or Path(who)).expanduser().resolve()
-    personas = [persona.adjusted(settings, skill) for persona in _chosen(who, roster, archive)]
+    personas = [persona.adjusted(settings, skill) for persona in _chosen(who, roster, styles, archive)]
     personas = [replace(persona, name=name.strip()) if name else persona for persona in personas]
     for persona in personas:
         folders.target_folder(persona, parent, FOLDER_SUFFIX if classic else "")  # refuse before anything is written

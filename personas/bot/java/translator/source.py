@@ -43,7 +43,7 @@ class ClassSource:
         kind = value.type
         while hasattr(kind, "item"):
             kind = kind.item
-        for name in kind.dtype.names if isinstance(kind, RecordOf) else ():
+        for name in (kind.dtype.names or ()) if isinstance(kind, RecordOf) else ():
             field = self._program.field(Value("", kind), name)
             if field.storage:
                 self._reach_whole(field)

@@ -238,7 +238,7 @@ class Method(Expressions):
         uses = {node for node in ast.walk(self._tree) if isinstance(node, ast.Name) and node.id == name}
         for node in ast.walk(self._tree):
             if isinstance(node, ast.For) and node.target in uses and ast.unparse(node.iter).startswith("range("):
-                inside = {inner for statement in node.body for inner in ast.walk(statement)} & uses
+                inside = uses.intersection(inner for statement in node.body for inner in ast.walk(statement))
                 uses -= {node.target, *(use for use in inside if isinstance(use.ctx, ast.Load))}
                 if name != "_" and any(isinstance(use.ctx, ast.Store) for use in inside):
                     return False
@@ -259,7 +259,8 @@ class Method(Expressions):
             return self._assign_variable(target.id, value)
         if isinstance(target, ast.Tuple):
             return self._unpack(target.elts, value)
-        place, before = self.place(target), []
+        place = self.place(target)
+        before: list[Statement] = []
         if not place.storage or isinstance(place.type, ArrayOf):
             raise Untranslatable(f"an assignment to `{ast.unparse(target)}`")
         if "[" in place.code and self.program.calls(value.code):  # Python finds the value before the place

@@ -5,11 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from personas.bot import export
 from personas.bot.java import rumble
 from personas.bot.java.adapters import adapter
 from personas.genome import GENES, Genome
 from personas.persona import Persona
 from personas.roles import CELLS
+from soak import styles
 from soak.opponents.folder import BotFolder
 from tests.personas.bot.java.jdk import needs_jdk
 
@@ -66,16 +68,16 @@ def test_the_rehearsal_runs():
 
 
 def test_an_export_replaces_only_an_unedited_one_of_the_same_persona(cli):
-    def export(*options):
+    def exported(*options):
         return Path(cli("export", "spinner", "bots", "--name", "N" * 30, "--json", *options).json["path"])
 
-    first = export("--java")
-    assert export("--java", "--license", "MIT") == first and entry_of(first)["license"] == "MIT"
-    beside = export("--java", "--set", "power=1")
+    first = exported("--java")
+    assert exported("--java", "--license", "MIT") == first and entry_of(first)["license"] == "MIT"
+    beside = exported("--java", "--set", "power=1")
     assert beside != first and entry_of(beside)["name"] == beside.name and len(beside.name) <= 30
     source = next(first.rglob("*.java"))
     source.write_text(edited := source.read_text() + "// mine\n")
-    assert export("--java") != first and source.read_text() == edited
+    assert exported("--java") != first and source.read_text() == edited
 
 
 def test_the_roster_is_twelve_bots(cli, monkeypatch):
@@ -98,3 +100,14 @@ def test_the_roster_is_twelve_bots(cli, monkeypatch):
 def test_bad_options_are_refused_before_anything_is_written(cli, options, cause):
     assert cause in cli("export", "default", "bots", "--java", *options).error
     assert not Path("bots").exists()
+
+
+@pytest.mark.parametrize("kind", [[], ["--java"], ["--classic"]])
+def test_styles_are_exported_as_each_kind(cli, monkeypatch, kind):
+    monkeypatch.setenv("PATH", "")  # no jar is built
+    personas = [Persona(Genome({"gun": "head-on", "mover": mover}), name=mover) for mover in ("spin", "walls")]
+    monkeypatch.setattr(styles, "shipped_styles", lambda: [styles.Style(each, {}, 0.7) for each in personas])
+    ran = cli("export", "--styles", 3, "bots", *kind, "--json")
+    assert [export.read(Path(bot["path"]))[0] for bot in ran.json["bots"]] == personas
+    assert "only 2" in ran.err
+    assert "--styles N and FOLDER" in cli("export", "default", "bots", "--styles", 3, *kind).error
