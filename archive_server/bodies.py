@@ -17,11 +17,13 @@ from archive_server.models import (
     NewPersona,
     Sample,
     Standing,
+    StoredPersona,
     StyleStanding,
     Token,
 )
 
 MAX_SAMPLES_PER_POST = 2000
+MAX_CANDIDATES_PER_POST = 100
 
 SettingsChange = RootModel[dict[str, Any]]
 
@@ -66,6 +68,10 @@ class DuelPost(Model):
     duels: list[Duel] = Field(max_length=MAX_SAMPLES_PER_POST)
 
 
+class Candidates(Model):
+    personas: list[NewPersona] = Field(min_length=1, max_length=MAX_CANDIDATES_PER_POST)
+
+
 class Pin(Model):
     persona: Id | NewPersona | None
 
@@ -98,6 +104,11 @@ class Receipt(Model):
     samples: int = Field(description="The epoch's count after this post.")
     verdicts: list[RunReceipt] = Field(description="One for each run, in order.")
     latest_event: int = Field(description="While it stays the same, so do the elites and the settings.")
+
+
+class Added(Model):
+    persona: StoredPersona
+    scored: bool = Field(description="Whether it already has a whole block in this epoch.")
 
 
 class Changed(Model):

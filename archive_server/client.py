@@ -9,6 +9,9 @@ from typing import Any, Self
 from pydantic import BaseModel
 
 from archive_server.bodies import (
+    MAX_CANDIDATES_PER_POST,
+    Added,
+    Candidates,
     Changed,
     DuelPost,
     LearnerChange,
@@ -34,6 +37,7 @@ from archive_server.models import (
     LiveResult,
     NewPersona,
     Overview,
+    Probes,
     Profile,
     Settings,
     StoredPersona,
@@ -96,6 +100,9 @@ class ArchiveClient:
         """Newest first."""
         return self._get("/gauntlets", list[Gauntlet], name=name, limit=limit)
 
+    def probes(self, cell: str, limit: int | None = None) -> Probes:
+        return self._get("/probes", Probes, cell=cell, limit=limit)
+
     def events(self, limit: int = 50, cell: str | None = None) -> list[Event]:
         return self._get("/events", list[Event], limit=limit, cell=cell)
 
@@ -121,6 +128,12 @@ class ArchiveClient:
 
     def prune(self) -> int:
         return self._post("/prune", Changed, Nothing(), slow=True).count
+
+    def add(self, personas: Sequence[NewPersona]) -> list[Added]:
+        """Makes them candidates of the current epoch, or of the first."""
+        starts = range(0, len(personas), MAX_CANDIDATES_PER_POST)
+        posts = [Candidates(personas=list(personas[start : start + MAX_CANDIDATES_PER_POST])) for start in starts]
+        return [each for post in posts for each in self._post("/candidates", list[Added], post)]
 
     def pin(self, persona: int | NewPersona | None) -> StoredPersona | None:
         return self._post("/pin", StoredPersona | None, Pin(persona=persona))

@@ -28,14 +28,17 @@ class HttpLink:
         return self._request("POST", path, answer, content=to_json(body), headers=headers, timeout=timeout)
 
     def download(self, destination: Path) -> None:
-        with self._reaching(), self._http.stream("GET", "/personas/backup", timeout=None) as response:
+        with destination.open("wb") as file:
+            file.writelines(self.stream("/personas/backup", "application/vnd.sqlite3", {}))
+
+    def stream(self, path: str, media_type: str, query: Mapping[str, str]) -> Iterator[bytes]:
+        with self._reaching(), self._http.stream("GET", path, params=query, timeout=None) as response:
             if not response.is_success:
                 response.read()
                 raise self._refusal(response)
-            if response.headers.get("content-type") != "application/vnd.sqlite3":
+            if response.headers.get("content-type", "").partition(";")[0] != media_type:
                 raise self._stranger()
-            with destination.open("wb") as file:
-                file.writelines(response.iter_bytes())
+            yield from response.iter_bytes()
 
     def _request(self, method: str, path: str, answer: Any, **options: Any) -> Any:
         with self._reaching():

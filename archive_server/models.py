@@ -323,7 +323,7 @@ class Overview(Model):
     carried: list[Entry] = Field(
         validation_alias=AliasChoices("seeds", "carried"),
         serialization_alias="seeds",
-        description="Earlier elites and starters that this epoch has yet to re-score.",
+        description="Earlier elites, starters and added personas that this epoch has yet to score.",
     )
     settings: Settings
     recruits: int = Field(description="The counters and champions on the panel, which make its scores lower.")
@@ -341,7 +341,7 @@ class Event(Model):
     epoch: int
     time: float
     samples: int = Field(description="The epoch's count at that moment.")
-    kind: Literal["promotion", "demotion", "epoch", "settings", "pin", "prune", "learner", "joined", "left"]
+    kind: Literal["promotion", "demotion", "epoch", "settings", "pin", "prune", "learner", "joined", "left", "added"]
     role: Role | None
     skill: Skill | None
     persona: int | None
@@ -385,6 +385,7 @@ class Profile(Model):
     elite: bool
     opponents: list[OpponentRecord]
     live: list[LiveRecord]
+    measures: dict[str, float] = Field(description="How it plays; empty if no sample tells.")
 
 
 class Ancestor(Model):
@@ -395,6 +396,20 @@ class Ancestor(Model):
 class Lineage(Model):
     ancestors: list[Ancestor] = Field(description="The persona itself, then its ancestors, youngest first.")
     complete: bool
+
+
+class Probe(Model):
+    id: int
+    parent: int | None
+    epoch: int
+    genes: dict[str, Any]
+    scores: list[tuple[int, float]] = Field(description="Each battle's opponent and score, by opponent.")
+
+
+class Probes(Model):
+    behaviour_version: int | None
+    objective: Objective
+    probes: list[Probe]
 
 
 class Learner(Model):

@@ -28,6 +28,12 @@ def cell_named(text: str) -> Cell | None:
     return next((cell for cell in CELLS if str(cell) == spelled), None)
 
 
+def require_cell(text: str) -> Cell:
+    if cell := cell_named(text):
+        return cell
+    raise NotFound(f"there is no cell {text[:80]!r}{suggestion(text[:80], map(str, CELLS))}")
+
+
 def is_persona_name(text: str) -> bool:
     """Whether the text has the form of an id (14, #14) or a name (Tank-Strong #14)."""
     return _NAME.fullmatch(text.strip().casefold()) is not None
@@ -109,6 +115,11 @@ def genome_of(db: Connection, persona: int) -> GenomeJson:
     return genome | {"genes": genome["genes"] | VALUES_BEFORE | genome["genes"]}
 
 
+def unpacked_all(db: Connection, blobs: Iterable[bytes]) -> list[GenomeJson]:
+    dictionary = _dictionary(db)
+    return [unpacked(blob, dictionary) for blob in blobs]
+
+
 def outgoing_elites(db: Connection, epoch: int) -> dict[Cell, tuple[int, int]]:
     """Each cell's latest elite of those that were carried into this epoch, and the epoch in which it last held it."""
     rows = all_rows(
@@ -153,9 +164,8 @@ def lineage(db: Connection, persona: int, limit: int, skip: int) -> Lineage:
             FROM line JOIN personas AS child ON id = member ORDER BY id DESC LIMIT -1 OFFSET :skip""",
         {"persona": persona, "limit": limit, "skip": skip},
     )
-    dictionary = _dictionary(db)
     blobs = {blob for row in rows[:limit] for blob in (row["genome"], row["parent_genome"]) if blob}
-    genomes = {blob: unpacked(blob, dictionary) for blob in blobs}
+    genomes = dict(zip(blobs, unpacked_all(db, blobs), strict=True))
     ancestors = [
         Ancestor(persona=_persona(row), changes=changes(genomes.get(row["parent_genome"]), genomes[row["genome"]]))
         for row in rows[:limit]

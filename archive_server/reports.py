@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from archive_server import league, registry
+from archive_server import league, registry, style_map
 from archive_server.database import Connection, all_rows, one_value
 from archive_server.ledger import load_scorecards
 from archive_server.models import (
@@ -146,6 +146,7 @@ def profile(db: Connection, persona: StoredPersona, epoch: int | None, spec: Epo
         elite=one_value(db, holds_cell, [persona.id]),
         opponents=[_record(card, opponent) for opponent in card.opponents()] if card else [],
         live=[LiveRecord(**row) for row in map(dict, live)],
+        measures=style_map.measures_of(db, persona.id, epoch),
     )
 
 

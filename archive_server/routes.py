@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from archive_server.bodies import (
+    Candidates,
     Changed,
     DuelPost,
     LearnerChange,
@@ -22,6 +23,7 @@ from archive_server.gauntlets import Gauntlet
 from archive_server.store import Store
 
 Query = Mapping[str, str]
+DEFAULT_PROBES = 2000
 
 
 def whole_number(query: Query, name: str, default: int, high: int = 10**9) -> int:
@@ -46,6 +48,9 @@ READS: dict[str, Callable[[Store, Query], Any]] = {
     "/personas/gauntlets": lambda store, query: store.gauntlets(
         query.get("name"), query.get("id"), whole_number(query, "limit", 50, 1000)
     ),
+    "/personas/probes": lambda store, query: store.probes(
+        query.get("cell", ""), whole_number(query, "limit", DEFAULT_PROBES, 50_000)
+    ),
     "/personas/events": lambda store, query: store.events(whole_number(query, "limit", 50, 10_000), query.get("cell")),
     "/personas/learners": lambda store, query: store.learners(whole_number(query, "limit", 200, 10_000)),
 }
@@ -57,6 +62,7 @@ WRITES: dict[str, tuple[type[BaseModel], Callable[[Store, Any], Any]]] = {
     "/personas/gauntlets": (Gauntlet, lambda store, gauntlet: Changed(count=store.record_gauntlet(gauntlet))),
     "/personas/epoch": (NewEpoch, Store.start_epoch),
     "/personas/prune": (Nothing, lambda store, _: Changed(count=store.prune())),
+    "/personas/candidates": (Candidates, lambda store, new: store.add(new.personas)),
     "/personas/pin": (Pin, lambda store, pin: store.pin(pin.persona)),
     "/personas/settings": (SettingsChange, lambda store, change: store.change_settings(change.root)),
     "/personas/learners": (

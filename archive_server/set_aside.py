@@ -8,13 +8,14 @@ from archive_server.models import EpochSpec, PanelMember
 from archive_server.registry import name_of
 from personas.roles import Cell, Role
 
-# A cell that the outgoing epoch never filled passes on what it was given, so two epochs in a row lose nobody.
+# What the outgoing epoch was given passes on if it was never scored or its cell never filled, so nobody is lost.
 CARRIED = """
 SELECT :epoch, elite, role FROM cells WHERE epoch = :epoch - 1 AND elite IS NOT NULL
 UNION ALL
 SELECT :epoch, persona, seeds.role FROM seeds JOIN personas ON id = persona
-JOIN cells ON (cells.epoch, cells.role, cells.skill) = (seeds.epoch, seeds.role, personas.skill)
-WHERE seeds.epoch = :epoch - 1 AND elite IS NULL
+LEFT JOIN cells ON (cells.epoch, cells.role, cells.skill) = (seeds.epoch, seeds.role, personas.skill)
+WHERE seeds.epoch = :epoch - 1 AND (elite IS NULL OR NOT EXISTS (
+    SELECT 1 FROM standings WHERE (standings.epoch, standings.persona) = (seeds.epoch, seeds.persona) AND blocks))
 """
 _CREDENTIALS = (
     "SELECT elite FROM cells WHERE elite IS NOT NULL",

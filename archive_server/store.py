@@ -1,7 +1,7 @@
 """Everything that can be asked of an archive, each as one transaction."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from operator import attrgetter
 from pathlib import Path
@@ -9,8 +9,8 @@ from typing import Any, Literal, Self
 
 from pydantic_core import to_json
 
-from archive_server import gauntlets, league, registry, reports, style_map
-from archive_server.bodies import DuelPost, LivePost, NewEpoch, Post, Receipt, RunReceipt
+from archive_server import gauntlets, league, probes, registry, reports, style_map
+from archive_server.bodies import Added, DuelPost, LivePost, NewEpoch, Post, Receipt, RunReceipt
 from archive_server.database import Connection, Database, all_rows, one_row, one_value
 from archive_server.errors import ArchiveError, Conflict, NotFound, SetAside
 from archive_server.gauntlets import Gauntlet
@@ -24,6 +24,7 @@ from archive_server.models import (
     Lineage,
     NewPersona,
     Overview,
+    Probes,
     Profile,
     Settings,
     StoredPersona,
@@ -99,11 +100,13 @@ class Store:
         with self.reading() as db:
             return gauntlets.latest(db, name, id, limit)
 
+    def probes(self, cell: str, limit: int) -> Probes:
+        with self.reading() as db:
+            return probes.latest(db, registry.require_cell(cell), limit, lambda epoch: self.spec(db, epoch))
+
     def events(self, limit: int = 50, cell: str | None = None) -> list[Event]:
         """Newest first."""
-        named = registry.cell_named(cell) if cell else ()
-        if named is None:
-            raise NotFound(f"there is no cell {str(cell)[:80]!r}{suggestion(str(cell)[:80], map(str, CELLS))}")
+        named = registry.require_cell(cell) if cell else ()
         where = "WHERE role = ? AND skill = ?" if named else ""
         with self.reading() as db:
             rows = all_rows(db, f"SELECT * FROM events {where} ORDER BY id DESC LIMIT ?", [*named, limit])
@@ -261,10 +264,21 @@ class Store:
                 log_event(db, current_epoch(db), "settings", ", ".join(changed))
             return settings
 
+    def add(self, personas: Sequence[NewPersona]) -> list[Added]:
+        with self._database.writing() as db:
+            epoch = current_epoch(db)
+            known = one_value(db, "SELECT count(*) FROM seeds WHERE epoch = ?", [epoch])
+            ids = [_enter(db, each, this_platform(), epoch) for each in personas]
+            if new := one_value(db, "SELECT count(*) FROM seeds WHERE epoch = ?", [epoch]) - known:
+                log_event(db, epoch, "added", f"{new} candidate{'s' * (new > 1)} added")
+            stored = registry.personas_by_id(db, ids)
+            blocks = "SELECT blocks FROM standings WHERE epoch = ? AND persona = ?"
+            return [Added(persona=stored[id], scored=bool(one_value(db, blocks, (epoch, id)))) for id in ids]
+
     def pin(self, persona: int | NewPersona | None) -> StoredPersona | None:
         with self._database.writing() as db:
             epoch, old = current_epoch(db), reports.pinned(db)
-            number = registry.register(db, persona, this_platform(), epoch) if persona else 0
+            number = _enter(db, persona, this_platform(), epoch) if isinstance(persona, NewPersona) else persona or 0
             db.execute("INSERT OR REPLACE INTO meta VALUES ('pin', ?)", [number])
             new = reports.pinned(db)
             if new != old:
@@ -355,14 +369,20 @@ def _sign_in(db: Connection, post: Post) -> int:
     return row["id"]
 
 
+def _enter(db: Connection, candidate: NewPersona, finder: str, epoch: int) -> int:
+    """Stores it, to be scored before anything new is bred."""
+    persona = registry.register(db, candidate, finder, epoch)
+    db.execute("INSERT OR IGNORE INTO seeds VALUES (?, ?, ?)", (epoch, persona, candidate.target))
+    return persona
+
+
 def _begin_epoch(db: Connection, old: EpochSpec | None, spec: EpochSpec, candidates: list[NewPersona]) -> int:
     epoch = current_epoch(db) + 1
     db.execute("INSERT INTO epochs VALUES (?, ?, 0, ?)", (epoch, time.time(), spec.model_dump_json()))
     db.executemany("INSERT INTO cells (epoch, role, skill) VALUES (?, ?, ?)", [(epoch, *cell) for cell in CELLS])
     db.execute(f"INSERT OR IGNORE INTO seeds {CARRIED}", {"epoch": epoch})
     for candidate in candidates:
-        persona = registry.register(db, candidate, "soak", epoch)
-        db.execute("INSERT OR IGNORE INTO seeds VALUES (?, ?, ?)", (epoch, persona, candidate.target))
+        _enter(db, candidate, "soak", epoch)
     summary = f"{len(spec.panel)} opponents, {spec.rounds} rounds, objective {spec.objective}"
     log_event(db, epoch, "epoch", f"epoch {epoch} began: {summary}")
     if old:

@@ -6,16 +6,18 @@ measures and a niche's holder is looked up afresh, so a lucky persona loses its 
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, field
+from statistics import fmean
 from typing import Any
 
 from archive_server import registry
-from archive_server.database import Connection, all_rows
+from archive_server.database import Connection, all_rows, one_row
 from archive_server.models import EpochSpec, Job, StyleEntry, StyleMap, StyleSpec, StyleStanding
 from archive_server.scorecard import Scores, mean_score, objective_first, shown_score
 from personas.skills import Skill
 
+_SAMPLES_MEASURED = 60
 _COLUMNS = "persona, opponent, held_out, share, survival, measures"
 _OFFERED = f"""job != '{Job.PROBE}' AND measures IS NOT NULL AND (SELECT NOT set_aside FROM learners WHERE id = learner)
                AND (SELECT skill FROM personas WHERE id = persona) = '{Skill.STRONG}'"""
@@ -47,15 +49,16 @@ class _Record:
             count, total = self.measures.get(name, (0, 0))
             self.measures[name] = [count + 1, round(total + value, 4)]
 
+    @property
+    def mean_measures(self) -> dict[str, float]:
+        return {name: total / count for name, (count, total) in self.measures.items()}
+
     def standing(self, spec: StyleSpec, conditions: str) -> StyleStanding:
         blocks, held_out_blocks = (
             min(sums.samples for sums in part.values()) if len(part) == self.jurors else 0
             for part in (self.selecting, self.held_out)
         )
-        measures, mean = (
-            {name: total / count for name, (count, total) in self.measures.items()},
-            mean_score(self.selecting),
-        )
+        measures, mean = self.mean_measures, mean_score(self.selecting)
         return StyleStanding(
             niche=spec.niche(measures),
             measures=measures,
@@ -101,6 +104,21 @@ def report(db: Connection, spec: EpochSpec | None) -> StyleMap:
         for persona, own, text in rows
     ]
     return StyleMap(spec=spec.styles, personas=entries)
+
+
+def measures_of(db: Connection, persona: int, epoch: int | None) -> dict[str, float]:
+    """Those that place it on the map; else those of some of its samples in the epoch."""
+    if row := one_row(db, "SELECT conditions, record FROM styles WHERE persona = ? AND niche IS NOT NULL", [persona]):
+        return _Record.parse(*row).mean_measures
+    latest = f"""SELECT measures FROM samples WHERE id IN (
+                     SELECT id FROM samples WHERE epoch = ? AND persona = ? ORDER BY +id DESC LIMIT {_SAMPLES_MEASURED})
+                 AND (SELECT NOT set_aside FROM learners WHERE id = learner)"""
+    return mean_measures([json.loads(text) for (text,) in all_rows(db, latest, (epoch, persona)) if text])
+
+
+def mean_measures(samples: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    names = dict.fromkeys(name for sample in samples for name in sample)
+    return {name: fmean(sample[name] for sample in samples if name in sample) for name in names}
 
 
 def _take(db: Connection, spec: EpochSpec, which: str, parameters: list[Any]) -> dict[int, StyleStanding]:

@@ -55,7 +55,7 @@ _FULL: dict[str, GeneValue] = {
 }
 # Evolution would always buy strength with time, and slow itself down, so the epoch sets these genes.
 THINKING = {"full": _FULL, "lean": {name: Genome()[name] for name in _FULL}}
-_JURY = ("oscillator", "orbiter", "surfer", "matcher")  # quick to fight, and two of them learn
+JURY = ("oscillator", "orbiter", "surfer", "matcher")  # quick to fight, and two of them learn
 _NEUTRAL_ROUNDS = 20  # for each skill and opponent, in battles of the epoch's length
 
 
@@ -181,7 +181,7 @@ def _member(persona: Persona, offered: dict[Skill, Behaviour]) -> PanelMember:
 
 def _style_spec(panel: list[PanelMember], axes: Sequence[Axis] | None) -> StyleSpec:
     names = list(dict.fromkeys(member.name for member in panel if member.tells_role))
-    jury = _JURY if set(_JURY) <= set(names) else names[:: math.ceil(len(names) / len(_JURY))]
+    jury = JURY if set(JURY) <= set(names) else names[:: math.ceil(len(names) / len(JURY))]
     return StyleSpec(axes=list(axes or (axis_of(*each) for each in DEFAULT_AXES.items())), jury=list(jury))
 
 

@@ -12,25 +12,27 @@ from personas import persona_file
 from personas.errors import PersonasError, suggestion
 from personas.genome import Genome
 from personas.persona import Persona
-from personas.roles import CELLS, Cell, Role
+from personas.roles import CELLS, Cell, Role, role_of
 from soak.opponents.folder import BotFolder
 from soak.opponents.stock import OPPONENTS
 from soak.roster import starters
+from soak.search.steering import believed_preference
 
 
 @dataclass(frozen=True)
 class Who:
     persona: Persona
     stored: StoredPersona | None = None
-    role: Role | None = None  # known for personas and starters
 
     def reference(self) -> int | NewPersona:
         """How to name it to the archive, which takes in a genome that it does not know."""
-        if self.stored:
-            return self.stored.id
-        return NewPersona(
-            genome=self.persona.genome.to_json(), skill=self.persona.grid_skill, target=self.role or Role.TANK
-        )
+        return self.stored.id if self.stored else as_candidate(self.persona)
+
+
+def as_candidate(persona: Persona, emitter: str = "user") -> NewPersona:
+    """Until its samples show a role, it goes by the one that it came with, or that its genes suggest."""
+    target = persona.role or role_of(believed_preference(persona.genome), Role.TANK)
+    return NewPersona(genome=persona.genome.to_json(), skill=persona.grid_skill, target=target, emitter=emitter)
 
 
 def resolve_opponent(who: str, archive_location: str | Path) -> Persona | BotFolder:
@@ -61,8 +63,7 @@ def resolve(who: str, archive_location: str | Path) -> Who:
     if word and path.is_dir():
         raise PersonasError(f"{who} is a folder, and this takes a persona; `battle`, `ab` and `spar` take bot folders")
     if word and path.exists():
-        loaded = persona_file.load(path)
-        return Who(loaded, role=loaded.role)
+        return Who(persona_file.load(path))
     if path.suffix or len(path.parts) > 1:
         raise PersonasError(f"there is no genome file {who!r}")
     known = [*built_in, *map(str, CELLS)]
@@ -72,13 +73,13 @@ def resolve(who: str, archive_location: str | Path) -> Who:
 def from_profile(profile: Profile) -> Who:
     persona = profile.persona
     role = profile.standing.role if profile.standing else persona.target
-    return Who(Persona(Genome.from_json(profile.genome), persona.skill, persona.name, role), persona, role)
+    return Who(Persona(Genome.from_json(profile.genome), persona.skill, persona.name, role), persona)
 
 
 def starter(cell: Cell) -> Who:
     if cell not in starters():
         raise NotFound(f"{cell} has no elite yet; run `personas soak`")
-    return Who(Persona(starters()[cell], cell.skill, f"{cell.title} starter", cell.role), role=cell.role)
+    return Who(Persona(starters()[cell], cell.skill, f"{cell.title} starter", cell.role))
 
 
 def _holder_of(cell: Cell, location: str | Path) -> Who:

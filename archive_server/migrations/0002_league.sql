@@ -42,3 +42,5 @@ CREATE TABLE gauntlets (
     content_hash TEXT NOT NULL,
     report TEXT NOT NULL  -- gauntlets.Gauntlet
 );
+
+CREATE INDEX probes_by_cell ON personas (target, skill) WHERE emitter IN ('probe', 'cma');

@@ -2,20 +2,25 @@
 
 import csv
 import io
+import json
 import time
 from collections.abc import Iterable, Iterator, Sequence
 
 from starlette.responses import StreamingResponse
 
-from archive_server import reports
-from archive_server.database import all_rows, one_value
+from archive_server import registry, reports
+from archive_server.database import Connection, all_rows, one_value
 from archive_server.errors import NotFound
 from archive_server.routes import Query, whole_number
 from archive_server.store import Store, current_epoch
+from archive_server.style_map import mean_measures
 from archive_server.views.history import closing_rows
 from personas.errors import suggestion
+from personas.game.measures import MEASURES
+from personas.genome import GENES
 
-_PAGE = 2000
+MEDIA_TYPE = "text/csv"
+_PAGE = 1000
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 _TIME = f"strftime('{_TIME_FORMAT}', time, 'unixepoch') AS time"
@@ -37,6 +42,14 @@ _TABLES = {
                      WHERE epoch = own.epoch AND persona = own.persona AND held_out) AS blocks,
            mean AS selecting_mean, distance AS distance_offset, power AS power_offset, blocks AS selecting_blocks""",
     ),
+    "genes": (
+        "standings",
+        "persona",
+        """persona, name, role, own.skill, generation, emitter, samples, blocks AS selecting_blocks,
+           mean AS selecting_mean,
+           (SELECT iif(count(*) = :panel, avg(score / samples), NULL) FROM tallies
+            WHERE epoch = own.epoch AND persona = own.persona AND held_out) AS held_out_mean""",
+    ),
     "scores": (
         "history",
         "id",
@@ -47,6 +60,13 @@ _TABLES = {
 
 
 def export(store: Store, query: Query) -> StreamingResponse:
+    name, pages = csv_file(store, query)
+    disposition = f'attachment; filename="{name}"'
+    return StreamingResponse(pages, media_type=MEDIA_TYPE, headers={"Content-Disposition": disposition})
+
+
+def csv_file(store: Store, query: Query) -> tuple[str, Iterator[str]]:
+    """Its name and its text."""
     name = query.get("table", "samples")
     if name not in _TABLES:
         raise NotFound(f"there is no table {name[:80]!r}{suggestion(name[:80], _TABLES)}")
@@ -63,6 +83,7 @@ def export(store: Store, query: Query) -> StreamingResponse:
         ((first, last),) = all_rows(db, f"SELECT min({key}), max({key}) FROM {table} WHERE epoch = ?", [epoch])
         bounds = {"epoch": epoch, "last": last, "panel": len(spec.panel)}
         header = [column[0] for column in db.execute(page, bounds | {"after": last}).description]
+        header += [*(f"measure_{each}" for each in MEASURES), *GENES] if name == "genes" else []
         closing = closing_rows(db, reports.overview(db, epoch, spec)) if name == "scores" else []
         for row in closing:
             row["time"] = time.strftime(_TIME_FORMAT, time.gmtime(row["time"]))
@@ -73,6 +94,8 @@ def export(store: Store, query: Query) -> StreamingResponse:
         while True:
             with store.reading() as db:
                 rows = [list(row) for row in all_rows(db, page, bounds | {"after": after})]
+                if name == "genes":
+                    rows = [row + _measures_and_genes(db, epoch, row[0]) for row in rows]
             if not rows:
                 break
             after = rows[-1][0]
@@ -83,8 +106,14 @@ def export(store: Store, query: Query) -> StreamingResponse:
             yield _as_csv(rows)
         yield _as_csv([list(map(each.get, header)) for each in closing])
 
-    disposition = f'attachment; filename="epoch-{epoch}-{name}.csv"'
-    return StreamingResponse(pages(), media_type="text/csv", headers={"Content-Disposition": disposition})
+    return f"epoch-{epoch}-{name}.csv", pages()
+
+
+def _measures_and_genes(db: Connection, epoch: int, persona: int) -> list[object]:
+    counted = """SELECT measures FROM samples WHERE epoch = ? AND persona = ? AND measures IS NOT NULL
+                 AND (SELECT NOT set_aside FROM learners WHERE id = learner)"""
+    measures = mean_measures([json.loads(text) for (text,) in all_rows(db, counted, (epoch, persona))])
+    return [*map(measures.get, MEASURES), *map(registry.genome_of(db, persona)["genes"].get, GENES)]
 
 
 def _as_csv(rows: Iterable[Sequence[object]]) -> str:

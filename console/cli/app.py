@@ -17,8 +17,10 @@ COMMAND_MODULES: list[str] = [
     "league",
     "styles",
     "audit",
+    "add",
     "epoch",
     "manage",
+    "table",
     # The web console
     "serve",
     # Single battles

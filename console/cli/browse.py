@@ -5,14 +5,25 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from console.cli.common import DEFAULT_ARCHIVE, ArchiveOption, JsonOption, WhoArgument, print_json, print_table, say
+from console.cli.common import (
+    DEFAULT_ARCHIVE,
+    ArchiveOption,
+    JsonOption,
+    WhoArgument,
+    gene_text,
+    print_json,
+    print_table,
+    say,
+)
 
 if TYPE_CHECKING:
     from archive_server.models import Entry, GeneChange, Profile
+    from personas.genome import Genome
     from soak.who import Who
 
 LimitOption = Annotated[int, typer.Option(min=1, max=10_000, metavar="N", help="At most this many.")]
 _CHANGES_LISTED = 4
+_GENES_LISTED = 20
 
 
 def register(app: typer.Typer) -> None:
@@ -64,40 +75,66 @@ def _entry(entry: "Entry") -> dict[str, Any]:
     }
 
 
-def show(who: WhoArgument, archive: ArchiveOption = DEFAULT_ARCHIVE, as_json: JsonOption = False) -> None:
-    """Show a persona: its scores, its live record and its genes."""
+def show(
+    who: WhoArgument,
+    every_gene: Annotated[bool, typer.Option("--all", help="List every gene in use, changed or not.")] = False,
+    archive: ArchiveOption = DEFAULT_ARCHIVE,
+    as_json: JsonOption = False,
+) -> None:
+    """Show a persona: what it is like, the genes that differ from the default, its scores and its live record."""
     from archive_server.client import ArchiveClient
-    from personas.genome import Genome
+    from personas.game.measures import in_words
     from personas.persona_file import to_document
     from soak.who import resolve
 
     found = resolve(who, archive)
-    profile = None
+    persona, profile = found.persona, None
     if found.stored:
         with ArchiveClient.open(archive) as client:
             profile = client.profile(found.stored.id)
-    genome = found.persona.genome
+    measures = profile.measures if profile else {}
     if as_json:
         details = profile.model_dump(mode="json", exclude={"persona"}) if profile else {}
-        print_json({**_identity(found), **details, "genome": to_document(found.persona)})
+        description = in_words(measures) or None
+        print_json({**_identity(found), **details, "description": description, "genome": to_document(persona)})
         return
-    say(f"{found.persona.name}: {genome['gun']} gun, {genome['mover']} mover, {found.persona.skill} skill")
-    if found.role:
-        say(f"Plays {found.role}: {found.role.label}")
-    if profile:
-        _print_profile(profile)
-    default, parent = Genome(), {change.gene: change.old for change in (profile.changes if profile else [])}
-    rows = [
-        (name, genome[name], "" if default[name] == genome[name] else default[name], parent.get(name, ""))
-        for name in (gene.name for gene in genome.active_genes())
-    ]
+    say(f"{persona.name}: {persona.genome['gun']} gun, {persona.genome['mover']} mover, {persona.skill} skill")
+    if not measures:
+        from soak.portrait import fresh_measures
+
+        measures = fresh_measures(persona)
+    say(f"Style: {in_words(measures)}")
+    if profile and not profile.standing:
+        say("Its role is not measured yet: it has fought no samples.")
+    elif persona.role:
+        say(f"Plays {persona.role}: {persona.role.label}")
     say()
-    print_table(["active gene", "value", "default", "parent"], rows)
+    _print_genes(persona.genome, profile.changes if profile else [], every_gene)
+    if profile:
+        say()
+        _print_profile(profile)
+
+
+def _print_genes(genome: "Genome", changes: list["GeneChange"], every_gene: bool) -> None:
+    """Unless all are wanted, those that are furthest from the default."""
+    active, parent = genome.active_genes(), {change.gene: change.old for change in changes}
+    changed = [gene for gene in active if genome[gene.name] != gene.default]
+    changed.sort(key=lambda gene: -gene.gap(genome[gene.name], gene.default))
+    listed = active if every_gene else changed[:_GENES_LISTED]
+    rows = [
+        (gene.name, genome[gene.name], gene.default if gene in changed else "", parent.get(gene.name, ""))
+        for gene in listed
+    ]
+    if rows:
+        print_table(["active gene", "value", "default", "parent"], ([*map(gene_text, row)] for row in rows))
+    if not every_gene:
+        furthest = f", and these {len(listed)} the most" if len(listed) < len(changed) else ""
+        say(f"{len(changed)} of its {len(active)} active genes differ from the default{furthest}; --all lists them.")
 
 
 def _identity(found: "Who") -> dict[str, Any]:
     known = found.stored.model_dump(mode="json") if found.stored else {"id": None}
-    return {**known, "name": found.persona.name, "role": found.role, "skill": found.persona.skill}
+    return {**known, "name": found.persona.name, "role": found.persona.role, "skill": found.persona.skill}
 
 
 def _print_profile(profile: "Profile") -> None:
@@ -105,7 +142,7 @@ def _print_profile(profile: "Profile") -> None:
 
     persona, standing = profile.persona, profile.standing
     parents = " and ".join(f"#{parent}" for parent in persona.parents)
-    descent = f"from {parents} by {persona.emitter}" if parents else f"a {persona.emitter}"
+    descent = f"from {parents} by {persona.emitter}" if parents else f"with no parent ({persona.emitter})"
     say(f"Generation {persona.generation}, {descent}, found by {persona.finder} in epoch {persona.epoch}")
     if standing:
         say(f"{'Elite' if profile.elite else 'Candidate'} of {standing.role}-{persona.skill}, epoch {profile.epoch}")

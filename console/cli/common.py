@@ -76,6 +76,10 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
+def gene_text(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
 def say(line: str = "") -> None:
     """One line of a command's report, on standard output."""
     print(printable(line), flush=True)

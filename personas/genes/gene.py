@@ -51,6 +51,10 @@ class Gene:
             raise PersonasError(f"gene {self.name} must be {self.span}, not {text.strip():.40}")
         return self.clamp(number)
 
+    def gap(self, one: Value, other: Value) -> float:
+        """As a share of its range. Two choices are as far apart as can be."""
+        return float(one != other) if self.choices else abs(float(one) - float(other)) / (self.high - self.low)
+
     @property
     def is_switch(self) -> bool:
         return self.choices == _OFF_ON

@@ -17,7 +17,7 @@ from personas.genome import Genome
 from personas.persona import Persona
 from personas.skills import Skill
 from soak.live.outbox import Outbox, PersonaCache
-from soak.who import Who, from_profile
+from soak.who import as_candidate, from_profile
 
 UNNAMED_OPPONENT = "(not named by the server)"
 
@@ -89,7 +89,7 @@ class ArchiveLink:
         if not isinstance(outcome.persona.skill, Skill):
             return
         # By genome and not by id, which could mean another persona by the time that this is posted.
-        persona = Who(outcome.persona, role=outcome.persona.role).reference()
+        persona = as_candidate(outcome.persona)
         self.outbox.add(
             LiveResult(
                 id=secrets.token_hex(16),

@@ -129,7 +129,7 @@ class LiveRun:
             return LiveBattle(_exhibition(Persona(Genome()), "learning is off", epoch, None, []))
         profile = self._archive.profile(overview.pin.id)
         who = from_profile(profile)
-        cell = Cell(who.role or overview.pin.target, overview.pin.skill)
+        cell = Cell(who.persona.role or overview.pin.target, overview.pin.skill)
         elite = overview.elites.get(cell)
         scores = elite.standing.by_opponent if elite and elite.epoch == overview.epoch else []
         return LiveBattle(_exhibition(who.persona, "pinned", epoch, cell, scores))

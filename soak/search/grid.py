@@ -146,8 +146,7 @@ class Grid:
 
     def _resume(self, entry: Entry) -> Activity:
         self._tried.add((entry.persona.id, entry.standing.samples))
-        standing = entry.standing if entry.standing.samples else None
-        return self.contest(self._snapshot.entrant(entry.persona, entry.cell), Job.CANDIDATE, standing)
+        return self.contest(self._snapshot.entrant(entry.persona, entry.cell), Job.CANDIDATE, entry.standing)
 
     def _unclaimed(self) -> list[Cell]:
         claimed = {*self._snapshot.elites, *(entrant.cell for entrant in self._racing)}

@@ -68,7 +68,7 @@ class Schedule:
 
     def next_activity(self) -> Activity:
         grid, snapshot = self._grid, self._snapshot
-        if urgent := grid.urgent():
+        if urgent := (self._styles.newcomers() if self._styles else None) or grid.urgent():
             return urgent
         if self._in_league and (errand := self._league_errand()):
             return errand

@@ -53,6 +53,7 @@ class StyleSearch:
         )
         self._idle: list[tuple[EvolutionStrategyEmitter, Entrant, Indexes]] = []
         self._batches = 0
+        self._welcomed: set[int] = set()
         self._look()
 
     def best_of_each_mover(self) -> list[Entrant]:
@@ -68,6 +69,21 @@ class StyleSearch:
         if self._unchecked and (self._batches % 4 == 0 or not self._unchecked[-1].standing.current):
             return self._recheck([self._unchecked.pop() for _ in range(min(_BATCH, len(self._unchecked)))])
         return self._cma() if self._batches % 4 == 1 else self.offer([self._mutant() for _ in range(_BATCH)])
+
+    def newcomers(self) -> Activity | None:
+        """Offers the strong personas that a user added. One that was bred here was offered then."""
+        added = [
+            stored
+            for stored in (entry.persona for entry in self._snapshot.overview.carried)
+            if stored.emitter in ("user", "import") and stored.skill == Skill.STRONG and stored.id not in self._welcomed
+        ]
+        self._welcomed |= {each.id for each in added}
+        entrants = [self._snapshot.entrant(each) for each in added if self._snapshot.can_run(each)]
+        return self._try_out(self._heats(entrants)) if entrants else None
+
+    def _try_out(self, heats: list[Heat]) -> Activity:
+        yield heats
+        yield from self._follow(heats)
 
     def offer(self, entrants: list[Entrant]) -> Activity:
         heats = self._heats(entrants)
@@ -131,8 +147,7 @@ class StyleSearch:
         heats = self._heats([self._snapshot.entrant(each.persona) for each in entries])
         for heat, entry in zip(heats, entries, strict=True):
             heat.held_out = entry.standing.current and entry.standing.held_out_blocks < entry.standing.blocks - 1
-        yield heats
-        yield from self._follow(heats)
+        return self._try_out(heats)
 
     def _heats(self, entrants: list[Entrant]) -> list[Heat]:
         return [Heat(entrant, Job.STYLE, self._jury) for entrant in entrants]
