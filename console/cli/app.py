@@ -26,6 +26,7 @@ COMMAND_MODULES: list[str] = [
     # Single battles
     "battle",
     # Measuring
+    "gauntlet",
     "ab",
     "ruler",
     # The real server

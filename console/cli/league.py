@@ -23,6 +23,7 @@ from console.cli.common import (
     print_table,
     say,
 )
+from console.cli.sides import adjusted
 from personas.errors import PersonasError
 
 if TYPE_CHECKING:
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
     from soak.search.counters import CounterSearch
 
 _SECONDS_BETWEEN_NOTES = 10
+_FRESH_BATTLES = 40
+_FRESH_BOT_BATTLES = 6
 
 
 def register(app: typer.Typer) -> None:
@@ -137,6 +140,7 @@ def counter(
         int | None, typer.Option(min=1, max=MAX_BATTLES, metavar="N", help="Or for this many, which a seed repeats.")
     ] = None,
     mover: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this mover. May be repeated.")] = None,
+    rounds: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Rounds in each battle.")] = 10,
     settings: SetOption = None,
     skill: SkillOption = None,
     seed: SeedOption = 0,
@@ -145,22 +149,28 @@ def counter(
     archive: ArchiveOption = DEFAULT_ARCHIVE,
     as_json: JsonOption = False,
 ) -> None:
-    """Breed a persona to beat WHO, and score it on fresh battles. Ctrl-C ends the search early."""
+    """Breed a persona to beat WHO or a bot's folder, and score it on fresh battles. Ctrl-C ends the search early."""
     from console.cli.signals import interrupt, on_stop_signals
     from personas import persona_file
     from personas.files import drafting, require_free
     from personas.game.setup import Setup
     from personas.genome import GENES
-    from soak.lab.best_response import MOVERS, Exploiter
+    from personas.persona import Persona
+    from soak.lab.best_response import MOVERS, CutShort, Exploiter
     from soak.styles import styles_of_each_mover
-    from soak.who import resolve
+    from soak.who import resolve_opponent
     from soak.workers import open_pool
 
     if minutes is not None and not 0 < minutes < 10**6:
         raise PersonasError("--minutes must be a time above zero")
     movers = [str(GENES["mover"].parse(each)) for each in mover or MOVERS]
-    target = resolve(who, archive).persona.adjusted(settings, skill)
+    target = adjusted(resolve_opponent(who, archive), settings, skill)
     require_free(out)
+
+    def write(persona: Persona) -> None:
+        with drafting(out) as draft:
+            draft.write_text(persona_file.to_text(persona), encoding="utf-8")
+
     stop = threading.Event()
     with (
         open_pool(jobs, scheduler, warn=note) as pool,
@@ -179,11 +189,15 @@ def counter(
             return now < started + seconds and search.battles < (battles or float("inf")) and not stop.is_set()
 
         starts = [each.genome for each in styles_of_each_mover(archive)]
-        found = Exploiter(pool, seed, 10, Setup()).against(
-            target, goes_on=goes_on, fresh_battles=40, movers=movers, starts=starts
-        )
-    with drafting(out) as draft:
-        draft.write_text(persona_file.to_text(found.persona), encoding="utf-8")
+        fresh_battles = _FRESH_BATTLES if isinstance(target, Persona) else _FRESH_BOT_BATTLES
+        try:
+            found = Exploiter(pool, seed, rounds, Setup()).against(
+                target, goes_on=goes_on, fresh_battles=fresh_battles, movers=movers, starts=starts
+            )
+        except CutShort as failure:
+            write(failure.persona)
+            raise PersonasError(f"{failure}; the best so far is in {out}") from None
+    write(found.persona)
     genome, share = found.persona.genome, found.share
     if as_json:
         figures = {"share": share.mean, "low": share.low, "high": share.high, "battles": share.n}

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from console.cli.common import DEFAULT_ARCHIVE, ArchiveOption, JsonOption, note, print_json, print_table, say
+from console.cli.sides import measures_line
 from personas.errors import PersonasError
 
 if TYPE_CHECKING:
@@ -64,6 +65,7 @@ def ruler(
                 for row, advantage in zip(measured.overall(), measured.advantages(), strict=True)
             ],
             "reference": measured.contenders[measured.reference].name,
+            "measures": measured.measures,
             "recordings": measured.recordings,
             "rounds": measured.rounds,
             "ticks": measured.ticks,
@@ -118,6 +120,7 @@ def _print_report(measured: "Ruler") -> None:
         f"Recordings: {measured.recordings}; rounds: {measured.rounds:,}; ticks: {measured.ticks:,}. "
         f"Skipped {measured.skipped:,} of {measured.aims:,} aims, which had no intercept before their round ended."
     )
+    say(measures_line("The target", measured.measures))
     for line in (*measured.notes, _self_check(measured.self_check), CAVEAT):
         say(line)
 

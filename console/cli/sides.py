@@ -1,10 +1,10 @@
 """What the commands that fight say of the two sides, each a persona or a bot folder."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
-from console.cli.common import note, print_table
+from console.cli.common import note, print_table, say
 from personas.errors import PersonasError
 
 if TYPE_CHECKING:
@@ -37,6 +37,7 @@ def identity(opponent: "Opponent") -> Report:
 
 def totals(results: Sequence["BattleResult"], index: int) -> Report:
     """One side's figures over all the battles."""
+    from personas.game.measures import in_words, mean_measures
     from personas.game.rules import BAND_NAMES
 
     sides = [result.sides[index] for result in results]
@@ -46,7 +47,10 @@ def totals(results: Sequence["BattleResult"], index: int) -> Report:
         [sum(band) for band in zip(*(getattr(side, key) for side in sides), strict=True)]
         for key in ("shots_by_band", "hits_by_band")
     )
+    measures = mean_measures((side.measures for side in sides), (result.turns for result in results))
     return report | {
+        "measures": measures,
+        "description": in_words(measures),
         "shots_by_band": shots,
         "hits_by_band": hits,
         "hit_rate": sum(hits) / sum(shots) if sum(shots) else None,
@@ -69,6 +73,16 @@ def print_sides(reports: Sequence[Report]) -> None:
     columns = [_column(report) for report in reports]
     rows = [[label, *(column[label] for column in columns)] for label in columns[0]]
     print_table(["", *(report["name"] for report in reports)], [row for row in rows if row[1:] != ["-", "-"]])
+    say()
+    for report in reports:
+        say(measures_line(report["name"], report["measures"]))
+
+
+def measures_line(name: str, measures: Mapping[str, float]) -> str:
+    from personas.game.measures import in_words
+
+    figures = ", ".join(f"{measure.replace('_', ' ')} {value:.3g}" for measure, value in measures.items())
+    return f"{name}: {in_words(measures)} ({figures})."
 
 
 def _column(side: Report) -> dict[str, str]:

@@ -3,9 +3,10 @@
 To add one, write a function of a `Track` under `@measure`. Every sample then carries it, and it can be an axis.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from math import log2
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
@@ -123,6 +124,12 @@ def autocorrelation(track: Track) -> float:
 def measures_of(track: Track) -> dict[str, float]:
     """Rounded, so that the order of a machine's additions does not show. A track without a move has zeros."""
     return {name: round(float(each.of(track)), 3) if len(track.speed) else 0.0 for name, each in MEASURES.items()}
+
+
+def mean_measures(many: Iterable[Mapping[str, float]], weights: Iterable[float] | None = None) -> dict[str, float]:
+    """Over battles or rounds."""
+    listed, weighed = list(many), None if weights is None else list(weights)
+    return {name: round(fmean([each[name] for each in listed], weighed), 3) for name in (listed[0] if listed else ())}
 
 
 def in_words(measures: Mapping[str, float], traits: int = 3) -> str:

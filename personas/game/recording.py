@@ -15,6 +15,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic.alias_generators import to_camel
 
 from personas.errors import PersonasError
+from personas.game.measures import Track, measures_of
 from personas.game.rules import BOT_RADIUS
 from personas.game.setup import LIMITS, Setup
 
@@ -107,6 +108,13 @@ _MESSAGE: TypeAdapter[_Message] = TypeAdapter(Annotated[_Message, Field(discrimi
 class Round:
     ticks: np.ndarray  # of TICK
     shots: np.ndarray  # of SHOT: the shooter's, but for those that met another bullet
+    target_shots: np.ndarray = field(default_factory=lambda: np.zeros(0, SHOT))  # all of them, with no `hit`
+
+
+def target_measures(played: Round, setup: Setup) -> dict[str, float]:
+    ticks, powers, turns = played.ticks, played.target_shots["power"], np.arange(len(played.ticks))
+    own, enemy = (np.array([ticks[side]["x"], ticks[side]["y"]]) for side in ("target", "shooter"))
+    return measures_of(Track(own, enemy, turns, powers.sum() / max(len(powers), 1), setup))
 
 
 @dataclass
@@ -118,6 +126,7 @@ class _RoundInProgress:
     ticks: int = 0
     both_alive: bool = True
     shots: dict[int, tuple[int, float, float, bool]] = field(default_factory=dict)
+    target_shots: dict[int, tuple[int, float, float, bool]] = field(default_factory=dict)  # by tick
 
     def add(self, tick: _Tick) -> None:
         if self.last and (tick.round_number, tick.turn_number - 1) != self.last:
@@ -137,6 +146,8 @@ class _RoundInProgress:
             for bullet in event.bullet, event.hit_bullet:
                 if bullet and bullet.owner_id == self.shooter:
                     self._follow(bullet, event.type)
+                elif bullet and event.type == "BulletFiredEvent" and self.ticks:
+                    self.target_shots[self.ticks] = self.ticks - 1, bullet.direction, bullet.power, False
         self.ticks += 1
 
     def _follow(self, bullet: _Bullet, event: str) -> None:
@@ -148,13 +159,14 @@ class _RoundInProgress:
             self.shots.pop(bullet.bullet_id, None)
 
     def finish(self) -> Round:
-        return Round(np.frombuffer(self.values, TICK), np.array(list(self.shots.values()), SHOT))
+        shots = (np.array(list(each.values()), SHOT) for each in (self.shots, self.target_shots))
+        return Round(np.frombuffer(self.values, TICK), *shots)
 
 
 class Recording:
-    """One battle. `rounds` streams it, a round at a time."""
+    """One battle. `rounds` streams it, a round at a time. `target` is as a user names it, or its side: 0 or 1."""
 
-    def __init__(self, path: Path, target: str) -> None:
+    def __init__(self, path: Path, target: str | int) -> None:
         self.path = path
         self.cut_off = True  # until its end has been read
         self.whole_rounds = 0
@@ -170,7 +182,7 @@ class Recording:
         if len(start.participants) != 2:
             kind = "a melee of" if len(start.participants) > 2 else "a battle of only"
             raise PersonasError(f"{path} is {kind} {len(start.participants)} bots; the ruler measures duels")
-        self._target = self._find(target, start.participants)
+        self._target = start.participants[target] if isinstance(target, int) else self._find(target, start.participants)
         self._shooter = start.participants[start.participants[0] is self._target]
         game = start.game_setup
         try:

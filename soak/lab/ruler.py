@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from personas.errors import PersonasError, suggestion
-from personas.game.recording import Recording, Round, find_recordings
+from personas.game.measures import mean_measures
+from personas.game.recording import Recording, Round, find_recordings, target_measures
 from personas.game.rules import BAND_NAMES, BANDS
 from personas.genome import GENES, Genome
 from soak.lab.gun_bench import GunBench
@@ -132,6 +133,7 @@ class Ruler:
         # Each contender's hits and aims in each recording, and in each round of the first.
         self._hits_by_recording: list[np.ndarray] = []
         self._hits_by_round: list[np.ndarray] = []
+        self._measures_by_round: list[tuple[dict[str, float], int]] = []  # with its ticks
 
     def read(self, paths: Sequence[Path], target: str) -> None:
         """A file that cannot be used is passed over whole, with a note, so long as another can."""
@@ -159,6 +161,7 @@ class Ruler:
         for played in recording.rounds():
             before = self._sums.copy()
             self.score(played, benches)
+            self._measures_by_round.append((target_measures(played, recording.setup), len(played.ticks)))
             if not self._hits_by_recording:
                 self._hits_by_round += self._hits_since(before)
         self._hits_by_recording += self._hits_since(at_start)
@@ -185,6 +188,11 @@ class Ruler:
     def _hits_since(self, before: np.ndarray) -> list[np.ndarray]:
         hits, n = ((self._sums[name] - before[name]).sum(axis=1) for name in ("hits", "n"))
         return [np.array([hits, n])] if n.all() else []
+
+    @property
+    def measures(self) -> dict[str, float]:
+        """How the target plays. A round counts by its length."""
+        return mean_measures(*zip(*self._measures_by_round, strict=True))
 
     @property
     def aims(self) -> int:

@@ -1,7 +1,9 @@
 """A battle for a worker to fight, between any two opponents."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
+from personas.errors import PersonasError
 from personas.game.battle import BattleResult
 from personas.game.setup import Setup
 from personas.persona import Persona
@@ -20,11 +22,17 @@ class HostedBout(Bout):
 
     first: Opponent  # type: ignore[assignment]
     second: Opponent  # type: ignore[assignment]
+    record: Path | None = None
+    needs_local_files = True
 
     def fight(self) -> BattleResult:
         from soak.opponents.hosting import fight_hosted
 
-        return fight_hosted(self.first, self.second, rounds=self.rounds, seed=self.seed, setup=self.setup)
+        sides = self.first, self.second
+        for side in sides:
+            if isinstance(side, BotFolder) and BotFolder.open(side.path).content_hash != side.content_hash:
+                raise PersonasError(f"the files of {side.name} have changed, so its results would be of two versions")
+        return fight_hosted(*sides, rounds=self.rounds, seed=self.seed, setup=self.setup, record=self.record)
 
     def time_limit(self) -> float:
         return _BOT_SECONDS_PER_ROUND * self.rounds

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from personas.genome import GENES, Genome
 from personas.persona import Persona
+from soak.opponents.bout import Opponent
 from soak.search.activity import Match, Matches
 from soak.search.mutator import Mutator
 from soak.workers import Bout
@@ -43,10 +44,10 @@ class CounterSearch:
 
     def __init__(
         self,
-        targets: Sequence[Persona],
+        targets: Sequence[Opponent],
         starts: Iterable[Genome],
         mutator: Mutator,
-        bout: Callable[[Persona, Persona], Bout],
+        bout: Callable[[Persona, Opponent], Bout],
     ) -> None:
         self.targets, self.battles = targets, 0
         self._mutator, self._bout = mutator, bout
@@ -63,15 +64,20 @@ class CounterSearch:
     def generation(self) -> Matches:
         """The first tries the starting points. After it, several may be under way at once."""
         if self._kept:
-            weights = [math.exp(each.floor / _GAP) * each.battles / each.turns for each in self._kept]  # for its cost
-            parents = [self._mutator.pick(self._kept, weights) for _ in range(_CHILDREN)]
+            parents = self._parents()
             rechecked = sorted(dict.fromkeys(map(self._kept.index, parents)))[:_RECHECKS]
             counters = [Counter(self._child(each.genome)) for each in parents] + [
                 self._kept[each] for each in rechecked
             ]
         else:
             counters = [Counter(genome) for genome in self._starts]
-        opponents = list(self.targets) * math.ceil(_LEAST_BATTLES / len(self.targets))
+        yield from self._fight(counters, list(self.targets) * math.ceil(_LEAST_BATTLES / len(self.targets)))
+
+    def _parents(self) -> list[Counter]:
+        weights = [math.exp(each.floor / _GAP) * each.battles / each.turns for each in self._kept]  # for its cost
+        return [self._mutator.pick(self._kept, weights) for _ in range(_CHILDREN)]
+
+    def _fight(self, counters: list[Counter], opponents: Sequence[Opponent]) -> Matches:
         matches = [[Match(self._bout(Persona(c.genome, name="counter"), each)) for each in opponents] for c in counters]
         yield [match for own in matches for match in own]
         for counter, own in zip(counters, matches, strict=True):

@@ -1,0 +1,223 @@
+"""Fights a gauntlet's battles, and sums up whatever has been fought."""
+
+import hashlib
+import random
+import re
+import secrets
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+
+from archive_server.gauntlets import Gauntlet, GauntletRow, recordings_folder
+from personas.errors import PersonasError
+from personas.game.battle import BattleResult
+from personas.game.measures import in_words, mean_measures
+from personas.game.recorder import SUFFIX
+from personas.game.setup import Setup
+from personas.persona import Persona
+from personas.version import GOLDEN_DIGEST
+from soak.lab.gauntlet import scores
+from soak.lab.gauntlet.diagnosis import diagnose
+from soak.lab.gauntlet.even import EvenSearch
+from soak.lab.gauntlet.evidence import Evidence, StudiedBout, StudiedResult
+from soak.opponents.bout import Opponent, bout_between
+from soak.opponents.stock import opponent
+from soak.roster import starters
+from soak.styles import picked_styles
+from soak.who import starter
+from soak.workers import Bout, Pool
+
+# An opponent's strength is its share against these, one of each way to play.
+_YARDSTICKS = [opponent(name) for name in ("rammer", "oscillator", "surfer", "matcher", "sentry", "veteran")]
+_ROUNDS = 5
+_EVEN_ROUNDS = 10  # as `battle` and `spar` have it, since both sides may learn
+_EVEN_AT_ONCE = 2  # whatever the cores, so that a seed fixes a persona's gauntlet
+_EVEN_PER_BATTLE = 4
+_EVEN_TURNS_PER_BATTLE = 70_000  # two bots that can hardly hit each other take five times as long
+_LEAST_EVEN_BATTLES = 6
+_MOST_EVEN_BATTLES = 100
+
+_Job = tuple[Bout, Callable[[BattleResult], None]]
+
+
+def lineup(location: str | Path, styles: int) -> list[Persona]:
+    picked = [style.persona for style in picked_styles(location, styles)] if styles else []
+    everyone = [*picked, *(starter(cell).persona for cell in starters())]
+    return list({persona.identity: persona for persona in everyone}.values())
+
+
+@dataclass
+class _Row:
+    opponent: Persona
+    recording: str
+    results: dict[int, BattleResult] = field(default_factory=dict)  # by battle; the first is the recorded one
+    strengths: list[float] = field(default_factory=list)
+
+    @property
+    def fought(self) -> list[BattleResult]:
+        return [self.results[battle] for battle in sorted(self.results)]
+
+
+class GauntletRun:
+    def __init__(
+        self,
+        subject: Opponent,
+        opponents: list[Persona],
+        *,
+        even: Persona,
+        rounds: int | None,
+        battles: int,
+        seed: int,
+        archive: str | Path,
+    ) -> None:
+        self.id = secrets.token_hex(6)
+        self.folder = recordings_folder(archive, self.id)
+        self._subject, self._rival, self._battles, self._seed = subject, even, battles, seed
+        self._rounds = rounds or _ROUNDS
+        self._rows = [_Row(each, _file_name(number, each.name)) for number, each in enumerate(opponents, 1)]
+        most = min(_LEAST_EVEN_BATTLES + _EVEN_PER_BATTLE * battles, _MOST_EVEN_BATTLES)
+        self._even = EvenSearch(even.name[:200], most, rounds or _EVEN_ROUNDS)
+        self._even_turns_left = _EVEN_TURNS_PER_BATTLE * battles
+        self._even_step: list[tuple[float, float]] | None = None  # the results so far of the battles under way
+
+    @property
+    def results(self) -> list[BattleResult]:
+        """Against the lineup."""
+        return [result for row in self._rows for result in row.fought]
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """The subject's battles so far, and in all."""
+        even = len(self._even.fought)
+        planned = len(self._rows) * self._battles + (even if self._even.is_done else self._even.most_battles)
+        return len(self.results) + even, planned
+
+    def fight(self, pool: Pool) -> Iterator[None]:
+        """Yields about every second. A battle that fails raises, and those before it are kept."""
+        self.folder.mkdir(parents=True)
+        waiting = deque(self._row_jobs())
+        while waiting or pool.pending or not self._even.is_done:
+            # Each of its steps waits for the last, so the search runs beside the rows, once they have all been met.
+            if self._even_step is None and not self._even.is_done and all(row.results for row in self._rows):
+                waiting.extendleft(self._even_jobs())
+            while waiting and pool.pending <= pool.workers:
+                pool.submit(*waiting.popleft())
+            outcomes = pool.collect()
+            for outcome in outcomes:
+                if outcome.result:
+                    outcome.tag(outcome.result)
+            if failure := next((outcome.failure for outcome in outcomes if outcome.failure), None):
+                raise PersonasError(failure)
+            yield
+
+    def _row_jobs(self) -> Iterator[_Job]:
+        for battle in range(self._battles):
+            for row in self._rows:
+                sides = (
+                    self._subject,
+                    row.opponent,
+                    self._rounds,
+                    self._seed_for(row.opponent.identity, battle),
+                    Setup(),
+                )
+                bout = (
+                    bout_between(*sides)
+                    if battle
+                    else StudiedBout(*sides, record=self.folder.resolve() / row.recording)
+                )
+                yield bout, partial(row.results.__setitem__, battle)
+                for yardstick in [] if battle else _YARDSTICKS:
+                    yield Bout(row.opponent, yardstick, min(self._rounds, 10)), partial(_note_strength, row)
+
+    def _even_jobs(self) -> list[_Job]:
+        skill, fought = self._even.skill(), len(self._even.fought)
+        step = self._even_step = []
+
+        def take(result: BattleResult) -> None:
+            step.append((skill, result.share))
+            self._even_turns_left -= result.turns
+            if len(step) == _EVEN_AT_ONCE:
+                for each in sorted(step):
+                    self._even.tell(*each)
+                if self._even_turns_left <= 0:
+                    self._even.most_battles = min(self._even.most_battles, _LEAST_EVEN_BATTLES)
+                self._even_step = None
+
+        rival, seeds = replace(self._rival, skill=skill), [self._seed_for(fought, at) for at in range(_EVEN_AT_ONCE)]
+        return [(bout_between(self._subject, rival, self._even.rounds, seed, Setup()), take) for seed in seeds]
+
+    def _seed_for(self, *purpose: object) -> int:
+        """It follows the opponent, not its place, so that two versions meet it from the same starts."""
+        return random.Random(f"{self._seed} {purpose}").getrandbits(53)
+
+    def report(self) -> Gauntlet | None:
+        """None before the first battle has ended."""
+        met = [row for row in self._rows if row.results]
+        if not met:
+            return None
+        shares = [[result.share for result in row.fought] for row in met]
+        rated = {at: fmean(row.strengths) for at, row in enumerate(met) if len(row.strengths) == len(_YARDSTICKS)}
+        line = scores.predicted_shares([fmean(shares[at]) for at in rated], list(rated.values()))
+        predicted = dict(zip(rated, line or [], strict=False))
+        rows = [
+            GauntletRow(
+                opponent=row.opponent.name[:200],
+                identity=" ".join(map(str, row.opponent.identity)),
+                description=in_words(mean_measures(result.sides[1].measures for result in row.fought)),
+                share=interval.mean,
+                low=interval.low,
+                high=interval.high,
+                shares=shares[at],
+                predicted=predicted.get(at),
+                recording=row.recording if 0 in row.results else None,
+            )
+            for at, (row, interval) in enumerate(zip(met, scores.row_intervals(shares), strict=True))
+        ]
+        rows.sort(key=lambda row: row.share)
+        subject, results, total = self._subject, self.results, scores.overall(shares)
+        evidence = sum((each.evidence for each in results if isinstance(each, StudiedResult)), Evidence())
+        return Gauntlet(
+            id=self.id,
+            name=subject.name[:200] or "unnamed",
+            content_hash=_hash_of(subject),
+            is_bot=not isinstance(subject, Persona),
+            time=time.time(),
+            golden_digest=GOLDEN_DIGEST,
+            rounds=self._rounds,
+            seed=self._seed,
+            finished=self._even.is_done and len(results) == len(self._rows) * self._battles,
+            share=total.mean,
+            low=total.low,
+            high=total.high,
+            rows=rows,
+            even=self._even.result() if self._even.fought else None,
+            findings=diagnose(rows, results, evidence),
+            measures=mean_measures(result.sides[0].measures for result in results),
+        )
+
+    def drop_unfinished_recordings(self) -> None:
+        """For once the pool is closed."""
+        for row in self._rows:
+            if 0 not in row.results:
+                (self.folder / row.recording).unlink(missing_ok=True)
+        for folder in self.folder, self.folder.parent:
+            if folder.is_dir() and not any(folder.iterdir()):
+                folder.rmdir()
+
+
+def _note_strength(row: _Row, result: BattleResult) -> None:
+    row.strengths.append(result.share)
+
+
+def _file_name(number: int, name: str) -> str:
+    return "-".join([f"{number:02}", *re.findall("[a-z0-9]+", name.lower())])[:80] + SUFFIX
+
+
+def _hash_of(subject: Opponent) -> str:
+    if isinstance(subject, Persona):
+        return hashlib.sha256(" ".join(map(str, subject.identity)).encode()).hexdigest()[:16]
+    return subject.content_hash

@@ -1,0 +1,36 @@
+"""The bot folders that this user has named for a panel. An archive holds only a hash, so it cannot choose what runs."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from platformdirs import user_state_path
+
+from archive_server.models import PanelMember
+from personas.errors import PersonasError
+from soak.opponents.folder import BotFolder
+
+
+def _note_of(content_hash: str) -> Path:
+    return Path(os.environ.get("PERSONAS_STATE") or user_state_path("personas", appauthor=False), "bots", content_hash)
+
+
+def remember(folder: BotFolder) -> None:
+    note = _note_of(folder.content_hash)
+    note.parent.mkdir(parents=True, exist_ok=True)
+    note.write_bytes(os.fsencode(folder.path))
+
+
+def folder_of(member: PanelMember) -> BotFolder:
+    assert member.content_hash, "a persona has no folder"
+    lack = "which this machine lacks"
+    with suppress(OSError):
+        path = os.fsdecode(_note_of(member.content_hash).read_bytes())
+        lack = f"which is no longer what {path} holds"
+        with suppress(PersonasError):
+            if (folder := BotFolder.open(path)).content_hash == member.content_hash:
+                return folder
+    raise PersonasError(
+        f"the panel has the outside bot {member.name}, version {member.content_hash[:8]}, {lack}; "
+        "give that version's folder with `personas soak --bot FOLDER`, or choose a panel with `personas new-epoch`"
+    )
