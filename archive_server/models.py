@@ -102,10 +102,24 @@ class PanelMember(Model):
     genome: GenomeJson
     skill: Skill = Skill.STRONG
     offered: dict[Skill, Behaviour] = Field(min_length=len(Skill), description="The neutral genome's behaviour here.")
-    kind: Literal["fixed", "counter", "champion"] = Field(default="fixed", description="A league changes the last two.")
+    kind: Literal["fixed", "bot", "counter", "champion"] = Field(
+        default="fixed", description="A league changes the last two."
+    )
+    content_hash: Token | None = Field(default=None, description="Of an outside bot's files. It has no genome.")
     persona: Id | None = Field(default=None, description="For those two.")
     reason: str = Field(default="", max_length=200, description="Why it joined.")
     took: Fraction = Field(default=0, description="A counter's share against the strong elites when it joined.")
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        if not self.is_bot == bool(self.content_hash) != bool(self.genome):
+            raise ValueError("an outside bot has a content hash, and any other member a genome")
+        return self
+
+    @property
+    def is_bot(self) -> bool:
+        """No seed fixes what it does, so its samples cannot be replayed."""
+        return self.kind == "bot"
 
     @property
     def tells_role(self) -> bool:
@@ -172,6 +186,10 @@ class EpochSpec(Model):
     @property
     def role_tellers(self) -> list[PanelMember]:
         return [member for member in self.panel if member.tells_role]
+
+    @property
+    def bots(self) -> list[PanelMember]:
+        return [member for member in self.panel if member.is_bot]
 
     @property
     def jury(self) -> list[int]:

@@ -62,7 +62,7 @@ def overview(db: Connection, epoch: int, spec: EpochSpec | None) -> Overview:
         objective=spec.objective if spec else "share",
         cells=cells,
         carried=carried,
-        recruits=len(spec.panel) - len(spec.role_tellers) if spec else 0,
+        recruits=len(spec.panel) - len(spec.role_tellers) - len(spec.bots) if spec else 0,
         champion=league.champions(db, epoch, epoch).get(epoch),
         settings=settings(db),
         pin=pinned(db),

@@ -237,7 +237,8 @@ class Store:
                 f"the server runs behaviour version {BEHAVIOUR_VERSION}, not {spec.behaviour_version}; upgrade it first"
             )
         for opponent in spec.panel:
-            registry.checked(opponent.genome)
+            if not opponent.is_bot:
+                registry.checked(opponent.genome)
         with self._database.writing() as db:
             previous = current_epoch(db)
             outgoing = self.spec(db, previous) if previous else None

@@ -31,7 +31,10 @@ from personas.persona import Persona
 from personas.roles import Behaviour
 from personas.skills import Skill
 from personas.version import BEHAVIOUR_VERSION, GOLDEN_DIGEST
-from soak.opponents.stock import NEUTRAL, PANEL
+from soak.opponents import named
+from soak.opponents.bout import Opponent, bout_between
+from soak.opponents.folder import BotFolder
+from soak.opponents.stock import NEUTRAL, OPPONENTS, PANEL
 from soak.roster import starters
 from soak.who import from_profile
 from soak.workers import Bout, Pool, open_pool
@@ -67,7 +70,7 @@ class EpochChange:
     rounds: int | None = None
     setup: Mapping[str, Any] = field(default_factory=dict)  # changes to the arena's settings
     add_elites: bool = False  # the outgoing strong elites join the panel
-    panel: Sequence[Persona] | None = None  # replaces the outgoing panel
+    panel: Sequence[Opponent] | None = None  # replaces the outgoing panel
     league: bool | None = None  # a panel that the user chose stays fixed, unless this says otherwise
     thinking: str | None = None
     axes: Sequence[Axis] | None = None  # of the style map
@@ -85,6 +88,23 @@ def axis_of(measure: str, bins: int) -> Axis:
 
 def persona_of(opponent: PanelMember) -> Persona:
     return Persona(Genome.from_json(opponent.genome), opponent.skill, opponent.name)
+
+
+def opponent_of(member: PanelMember) -> Opponent:
+    return named.folder_of(member) if member.is_bot else persona_of(member)
+
+
+def chosen_panel(opponents: Sequence[Opponent]) -> list[Opponent]:
+    """Checks a user's choice. Bots alone are joined by the map's jury, since a child must be screened on something."""
+    identities = [_identity(each) for each in opponents]
+    for at, identity in enumerate(identities):
+        if identity in identities[:at]:
+            twins = f"{opponents[identities.index(identity)].name} and {opponents[at].name}"
+            raise PersonasError(f"the panel has duplicates: {twins} are the same opponent; name each once")
+    if len(opponents) < 2:
+        raise PersonasError("a panel needs at least two opponents; `personas counter WHO` breeds against one")
+    has_persona = any(isinstance(each, Persona) for each in opponents)
+    return [*opponents, *([] if has_persona else (OPPONENTS[name] for name in JURY))]
 
 
 def fights_alike(spec: EpochSpec) -> bool:
@@ -143,16 +163,24 @@ def _start_after(
     panel = _next_panel(archive, old, change)
     offered = {}
     if old and fights_alike(old) and (rounds, setup) == (old.rounds, old.setup):
-        offered = {_identity(persona_of(each)): each.offered for each in old.panel}
+        offered = {_identity(persona_of(each)): each.offered for each in old.panel if not each.is_bot}
     if unmeasured := [each for each in panel if _identity(each) not in offered]:
         with nullcontext(pool) if pool else open_pool(jobs) as workers:
             for each in unmeasured:
                 offered[_identity(each)] = offers_from(list(workers.fight_all(offer_bouts(each, rounds, setup))))
-    recruits = {each.name: each for each in (old.panel if old and change.panel is None else []) if not each.tells_role}
+    recruits = {
+        each.name: each
+        for each in (old.panel if old and change.panel is None else [])
+        if not each.tells_role and not each.is_bot
+    }
     members = [
-        (recruits.get(each.name) or _member(each, offers)).model_copy(update={"offered": offers})
+        (recruits.get(each.name) or _member(each, offers, panel)).model_copy(update={"offered": offers})
         for each, offers in ((each, offered[_identity(each)]) for each in panel)
     ]
+    # A bot tells no role, so it stays on without being measured again, even where its folder is not.
+    members += old.bots if old and change.panel is None else []
+    for folder in (each for each in panel if isinstance(each, BotFolder)):
+        named.remember(folder)
     chosen = change.add_elites or change.panel is not None
     in_league = not chosen and (old.league if old and old.styles else len(panel) == len(PANEL))
     thinking = THINKING[change.thinking] if change.thinking else (old and old.thinking) or THINKING["full"]
@@ -175,8 +203,13 @@ def _start_after(
     return archive.start_epoch(NewEpoch(previous=outgoing.number if outgoing else 0, spec=spec, candidates=candidates))
 
 
-def _member(persona: Persona, offered: dict[Skill, Behaviour]) -> PanelMember:
-    return PanelMember(name=persona.name, genome=persona.genome.to_json(), skill=persona.grid_skill, offered=offered)
+def _member(opponent: Opponent, offered: dict[Skill, Behaviour], panel: Sequence[Opponent]) -> PanelMember:
+    if isinstance(opponent, Persona):
+        genome = opponent.genome.to_json()
+        return PanelMember(name=opponent.name, genome=genome, skill=opponent.grid_skill, offered=offered)
+    has_namesake = sum(each.name == opponent.name for each in panel) > 1
+    name = opponent.name[:180] + (f" {opponent.content_hash[:8]}" if has_namesake else "")
+    return PanelMember(name=name, genome={}, offered=offered, kind="bot", content_hash=opponent.content_hash)
 
 
 def _style_spec(panel: list[PanelMember], axes: Sequence[Axis] | None) -> StyleSpec:
@@ -185,11 +218,12 @@ def _style_spec(panel: list[PanelMember], axes: Sequence[Axis] | None) -> StyleS
     return StyleSpec(axes=list(axes or (axis_of(*each) for each in DEFAULT_AXES.items())), jury=list(jury))
 
 
-def _next_panel(archive: ArchiveClient, old: EpochSpec | None, change: EpochChange) -> list[Persona]:
+def _next_panel(archive: ArchiveClient, old: EpochSpec | None, change: EpochChange) -> list[Opponent]:
+    """Without the outgoing panel's outside bots."""
     if change.panel is not None:
         panel = list(change.panel)
     elif old and (old.styles or fights_alike(old)):
-        panel = [persona_of(each) for each in old.panel]
+        panel = [persona_of(each) for each in old.panel if not each.is_bot]
     else:  # an epoch of 0.1.0 had its stock opponents, and the elites that the user added
         panel = [*PANEL, *(persona_of(each) for each in (old.panel if old else []) if is_persona_name(each.name))]
     if change.add_elites:
@@ -204,15 +238,19 @@ def _next_panel(archive: ArchiveClient, old: EpochSpec | None, change: EpochChan
     return panel
 
 
-def _identity(persona: Persona) -> tuple[str, Skill]:
-    return persona.genome.hash, persona.grid_skill
+def _identity(opponent: Opponent) -> tuple[str, Skill | None]:
+    if isinstance(opponent, Persona):
+        return opponent.genome.hash, opponent.grid_skill
+    return opponent.content_hash, None
 
 
-def offer_bouts(opponent: Persona, rounds: int, setup: Setup) -> list[Bout]:
+def offer_bouts(opponent: Opponent, rounds: int, setup: Setup) -> list[Bout]:
     """The neutral genome's battles, on fixed seeds so that every machine measures the same."""
-    seeds = range(min(math.ceil(_NEUTRAL_ROUNDS / rounds), 8))
+    seeds = range(min(math.ceil(_NEUTRAL_ROUNDS / rounds), 8) if isinstance(opponent, Persona) else 1)
     return [
-        Bout(Persona(NEUTRAL, skill, "neutral"), opponent, rounds, seed, setup) for seed in seeds for skill in Skill
+        bout_between(Persona(NEUTRAL, skill, "neutral"), opponent, rounds, seed, setup)
+        for seed in seeds
+        for skill in Skill
     ]
 
 

@@ -2,11 +2,13 @@
 
 import math
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from threading import Event
 
 from personas.errors import PersonasError
+from soak.opponents.bout import HostedBout
 from soak.search.learner import Learner
 from soak.workers import Outcome, Pool
 
@@ -35,7 +37,8 @@ class Runner:
         self.battle_cpu_seconds = 0.0
         self._pool, self._in_order, self._warn = pool, in_order, warn
         self._started = self._posted = time.monotonic()
-        self._submitted = self._taken = self._failures_in_a_row = 0
+        self._submitted = self._taken = 0
+        self._failures_in_a_row: Counter[str] = Counter()  # by outside bot, as the other battles would hide a dead one
         self._samples = 0  # asked for, and not failed; a league's other battles come on top of the budget
         self._early: dict[int, Outcome] = {}
 
@@ -90,20 +93,21 @@ class Runner:
 
     def _take(self, outcome: Outcome) -> None:
         self._taken += 1
+        against = f" against {outcome.bout.second.name}" if isinstance(outcome.bout, HostedBout) else ""
         if outcome.result:
             self.learner.finish(outcome.tag[1], outcome.result)
             self.fought += 1
             self.battle_cpu_seconds += outcome.result.cpu_seconds
-            self._failures_in_a_row = 0
+            self._failures_in_a_row[against] = 0
             return
         self._warn(str(outcome.failure))
         self.learner.abandon(outcome.tag[1])
         self._samples -= outcome.tag[1].is_sample
         self.failures += 1
-        self._failures_in_a_row += 1
-        if self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
+        self._failures_in_a_row[against] += 1
+        if self._failures_in_a_row[against] >= _MOST_FAILURES_IN_A_ROW:
             self._post()
-            raise PersonasError(f"{_MOST_FAILURES_IN_A_ROW} battles in a row failed, so the soak has stopped")
+            raise PersonasError(f"{_MOST_FAILURES_IN_A_ROW} battles in a row{against} failed, so the soak has stopped")
 
     def _post(self) -> None:
         epoch = self.learner.epoch.number

@@ -61,7 +61,7 @@ def resolve(who: str, archive_location: str | Path) -> Who:
             return from_profile(archive.profile(word))
     path = path_of(who)
     if word and path.is_dir():
-        raise PersonasError(f"{who} is a folder, and this takes a persona; `battle`, `ab` and `spar` take bot folders")
+        raise PersonasError(f"{who} is a folder, and this takes a persona; the commands that fight take bot folders")
     if word and path.exists():
         return Who(persona_file.load(path))
     if path.suffix or len(path.parts) > 1:

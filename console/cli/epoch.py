@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from console.cli.common import DEFAULT_ARCHIVE, JobsOption, JsonOption, NewArchiveOption, print_json, say
+from console.cli.common import DEFAULT_ARCHIVE, JobsOption, JsonOption, NewArchiveOption, note, print_json, say
 from personas.errors import PersonasError, suggestion
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def register(app: typer.Typer) -> None:
 def new_epoch(
     members: Annotated[list[str] | None, typer.Argument(metavar="[--panel WHO...]", show_default=False)] = None,
     choose_panel: Annotated[
-        bool, typer.Option("--panel", help="The WHOs that follow are the panel. It stays fixed.")
+        bool, typer.Option("--panel", help="The personas and bot folders that follow are the panel. It stays fixed.")
     ] = False,
     objective: Annotated[ObjectiveChoice | None, typer.Option(case_sensitive=False, help="What a score is.")] = None,
     rounds: Annotated[int | None, typer.Option(metavar="N", help="Rounds in a battle.")] = None,
@@ -66,19 +66,22 @@ def new_epoch(
 ) -> None:
     """Start an epoch in which the elites must earn their cells again. What is not given stays as it is."""
     from archive_server.client import ArchiveClient
-    from soak.epochs import EpochChange, start_epoch
+    from soak.epochs import EpochChange, chosen_panel, start_epoch
     from soak.opponents.stock import PANEL
-    from soak.who import resolve
+    from soak.who import resolve_opponent
 
     if choose_panel != bool(members) or (choose_panel and reset_panel):
         raise PersonasError("give the panel as --panel WHO WHO..., and without --reset-panel")
     arena = {"width": width, "height": height, "gun_cooling": gun_cooling, "inactivity_turns": inactivity_turns}
+    chosen = chosen_panel([resolve_opponent(who, archive) for who in members]) if members else None
+    if chosen and members and (added := ", ".join(each.name for each in chosen[len(members) :])):
+        note(f"Adding {added}: children are screened, and their roles measured, against personas")
     change = EpochChange(
         objective="survival" if objective == ObjectiveChoice.survival else "share" if objective else None,
         rounds=rounds,
         setup={name: value for name, value in arena.items() if value is not None},
         add_elites=add_elites,
-        panel=[resolve(who, archive).persona for who in members] if members else PANEL if reset_panel else None,
+        panel=PANEL if reset_panel else chosen,
         league=True if league is None and reset_panel and not add_elites else league,
         thinking=thinking,
         axes=_axes(axis) if axis else None,

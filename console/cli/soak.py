@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -28,6 +29,8 @@ from personas.errors import PersonasError
 if TYPE_CHECKING:
     from archive_server.client import ArchiveClient
     from archive_server.errors import Unavailable
+    from archive_server.models import Epoch
+    from soak.opponents.folder import BotFolder
     from soak.runner import Runner
 
 _PATIENCE_SECONDS = 3600
@@ -50,15 +53,23 @@ def soak(
     ] = None,
     from_scratch: Annotated[bool, typer.Option("--from-scratch", help="A new archive takes no starters.")] = False,
     fixed_panel: Annotated[bool, typer.Option("--fixed-panel", help="No league: stay in this epoch.")] = False,
+    bots: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--bot", metavar="FOLDER", help="Where an outside bot of the panel is, if it was chosen elsewhere."
+        ),
+    ] = None,
     port: Annotated[int | None, typer.Option(min=0, max=65535, metavar="P", help="The console's port.")] = None,
     scheduler: SchedulerOption = None,
     archive: NewArchiveOption = DEFAULT_ARCHIVE,
     as_json: JsonOption = False,
 ) -> None:
     """Breed personas on all cores. Ctrl-C stops it cleanly, and running it again resumes."""
+    from soak.opponents.folder import BotFolder
     from soak.workers import open_pool
 
     seconds = _duration(hours, minutes)
+    folders = [BotFolder.open(each) for each in bots or []]
     cpu_before = _cpu_seconds()
     with ExitStack() as stack:
         stop = threading.Event()
@@ -74,8 +85,11 @@ def soak(
         if from_scratch and client.overview().epoch:
             note(f"{client.location} has been started, so this soak resumes it; --from-scratch is for a new archive")
         client.patience = _SHORT_PATIENCE_SECONDS
-        join_epoch(client, pool, from_scratch=from_scratch, owns_archive=owns_archive, say=note)
+        epoch = join_epoch(client, pool, from_scratch=from_scratch, owns_archive=owns_archive, say=note)
+        _admit(folders, epoch)
         learner = Learner(client, seed=seed, fixed_panel=fixed_panel)
+        if outside := ", ".join(each.name for each in learner.epoch.spec.bots):
+            note(f"Samples against {outside} cannot be replayed: no seed fixes what an outside bot does")
         note(f"Learner {learner.id} is in epoch {learner.epoch.number}, which has {learner.epoch.samples:,} samples")
         budget = Budget(seconds, battles or math.inf)
         runner = Runner(learner, pool, budget, in_order=seed is not None and scheduler is None, warn=note)
@@ -90,6 +104,19 @@ def soak(
     if scheduler or cpu_seconds < runner.battle_cpu_seconds:
         cpu_seconds += runner.battle_cpu_seconds
     _report(runner, elapsed, cpu_seconds, as_json)
+
+
+def _admit(folders: list["BotFolder"], epoch: "Epoch") -> None:
+    from soak.opponents.named import remember
+
+    for folder in folders:
+        if all(each.content_hash != folder.content_hash for each in epoch.spec.bots):
+            known = ", ".join(f"{each.name} {str(each.content_hash)[:8]}" for each in epoch.spec.bots) or "none"
+            raise PersonasError(
+                f"{folder.name} {folder.content_hash[:8]} is not on epoch {epoch.number}'s panel (its outside bots: "
+                f"{known}); `personas new-epoch --panel` puts it there"
+            )
+        remember(folder)
 
 
 def _duration(hours: float | None, minutes: float | None) -> float:

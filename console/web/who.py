@@ -17,7 +17,7 @@ def look_up(store: Store, who: str, epoch: int) -> Who:
     """The panel of `epoch` goes before the stock opponents of the same names."""
     if cell_named(who) or is_persona_name(who):
         return resolve(who, store.path)
-    panel = map(persona_of, store.epoch(epoch).spec.panel) if epoch else ()
+    panel = [persona_of(each) for each in store.epoch(epoch).spec.panel if not each.is_bot] if epoch else []
     everyone = (*(starter(cell).persona for cell in starters()), *OPPONENTS.values(), *panel, Persona(Genome()))
     named = {persona.name.casefold(): persona for persona in everyone}
     if persona := named.get(who.strip().casefold()):

@@ -16,12 +16,13 @@ from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import CELLS, Behaviour, Cell, Role, role_of
 from personas.skills import Skill
-from soak.epochs import persona_of, require_alike
+from soak.epochs import opponent_of, require_alike
 from soak.lab.best_response import MOVERS, BestResponse, Exploiter
+from soak.opponents.bout import Opponent, bout_between
 from soak.opponents.stock import BENCHMARK
 from soak.stats import Interval, mean_interval, share_interval
 from soak.who import from_profile
-from soak.workers import Bout, Pool
+from soak.workers import Pool
 
 # A surfer that beats an elite is only a stronger elite; anything else that does has found a hole.
 _NO_SURFING = [mover for mover in MOVERS if mover != "surf"]
@@ -90,7 +91,7 @@ class Examiner:
     def __init__(self, spec: EpochSpec, pool: Pool, seed: int) -> None:
         self._spec, self._pool = spec, pool
         self._rng = np.random.default_rng(seed)
-        self.panel = [persona_of(opponent) for opponent in spec.panel]
+        self.panel = [opponent_of(opponent) for opponent in spec.panel]
 
     def measure(self, persona: Persona, role: Role, battles: int) -> Measured:
         blocks = self._blocks(persona, self.panel, battles)
@@ -112,17 +113,19 @@ class Examiner:
             preference=preference,
         )
 
-    def block_scores(self, persona: Persona, opponents: Sequence[Persona], battles: int) -> list[float]:
+    def block_scores(self, persona: Persona, opponents: Sequence[Opponent], battles: int) -> list[float]:
         return [self._score(block) for block in self._blocks(persona, opponents, battles)]
 
-    def lead(self, persona: Persona, other: Persona, opponents: Sequence[Persona], battles: int) -> Interval:
+    def lead(self, persona: Persona, other: Persona, opponents: Sequence[Opponent], battles: int) -> Interval:
         own, theirs = (self.block_scores(each, opponents, battles) for each in (persona, other))
         return mean_interval(np.subtract(own, theirs))
 
-    def _blocks(self, persona: Persona, opponents: Sequence[Persona], battles: int) -> list[list["BattleResult"]]:
+    def _blocks(self, persona: Persona, opponents: Sequence[Opponent], battles: int) -> list[list["BattleResult"]]:
         spec, size = self._spec, len(opponents)
         bouts = (
-            Bout(persona, opponent, spec.rounds, int(self._rng.integers(SEED_LIMIT, 2 * SEED_LIMIT)), spec.setup)
+            bout_between(
+                persona, opponent, spec.rounds, int(self._rng.integers(SEED_LIMIT, 2 * SEED_LIMIT)), spec.setup
+            )
             for _ in range(math.ceil(battles / size))
             for opponent in opponents
         )

@@ -122,11 +122,12 @@ class LiveRun:
             bout = Bout(person, self._rival, DUEL_ROUNDS, secrets.randbits(32), Setup())
             return LiveBattle(Matchup(bout, f"against {self._rival.name}, at skill {self._rival.skill}"), DriverInput())
         overview = self._archive.overview()
-        if overview.settings.learning and not overview.pin:
-            return LiveBattle(self._job(overview.epoch))
         epoch = self._archive.epoch(overview.epoch) if overview.epoch else None
+        if overview.settings.learning and not overview.pin and not (epoch and epoch.spec.bots):
+            return LiveBattle(self._job(overview.epoch))
         if not overview.pin:
-            return LiveBattle(_exhibition(Persona(Genome()), "learning is off", epoch, None, []))
+            why = "only a soak can fight this panel's outside bot" if overview.settings.learning else "learning is off"
+            return LiveBattle(_exhibition(Persona(Genome()), why, epoch, None, []))
         profile = self._archive.profile(overview.pin.id)
         who = from_profile(profile)
         cell = Cell(who.persona.role or overview.pin.target, overview.pin.skill)
@@ -198,7 +199,7 @@ def _exhibition(
     seed = secrets.randbits(32)
     if epoch is None:
         return Matchup(Bout(persona, secrets.choice(PANEL), DEFAULT_ROUNDS, seed, Setup()), why, cell)
-    spec, index = epoch.spec, secrets.randbelow(len(epoch.spec.panel))
+    spec, index = epoch.spec, secrets.choice([at for at, each in enumerate(epoch.spec.panel) if not each.is_bot])
     bout = Bout(persona, persona_of(spec.panel[index]), spec.rounds, seed, spec.setup)
     offered = spec.panel[index].offered[persona.grid_skill]
     return Matchup(bout, why, cell, offered, elite_scores[index] if elite_scores else None, spec.objective)

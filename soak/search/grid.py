@@ -129,16 +129,20 @@ class Grid:
                 return heats[0]
 
     def _opponents(self, standing: Standing | None, rival: Entry | None) -> list[int]:
-        """A first block begins with its most telling quarter, so that a hopeless child is dropped within it."""
-        block, repeats = self._snapshot.block, self._snapshot.overview.settings.blocks_per_child
+        """A first block begins with its most telling quarter, so that a hopeless child is dropped within it.
+
+        Outside bots come last, for the child that has kept its chance against all the personas.
+        """
+        block, quick = self._snapshot.block, self._snapshot.quick
+        repeats = self._snapshot.overview.settings.blocks_per_child
         if standing and standing.blocks:
             return block
         if standing or not rival:
-            return [each for each in block if not standing or standing.by_opponent[each] is None] + block * (
-                repeats - 1
-            )
-        telling = np.array(race.leverage(rival.standing.by_opponent))
-        return self._snapshot.rng.choice(block, -(-len(block) // 4), False, telling / telling.sum()).tolist()
+            unmet = [each for each in block if not standing or standing.by_opponent[each] is None]
+            screen = [each for each in unmet if each in quick]
+            return screen if rival and screen and screen != unmet else unmet + block * (repeats - 1)
+        telling = np.array(race.leverage(rival.standing.by_opponent))[quick]
+        return self._snapshot.rng.choice(quick, -(-len(quick) // 4), False, telling / telling.sum()).tolist()
 
     def _step(self, standing: Standing, cell: Cell) -> Step:
         elite = self._snapshot.elites.get(cell)

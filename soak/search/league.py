@@ -102,7 +102,7 @@ class League:
         self._busy = True
         try:
             counters = yield from self._counters()
-            panel = [*spec.role_tellers, *counters, *(yield from self._champions())]
+            panel = [*spec.role_tellers, *spec.bots, *counters, *(yield from self._champions())]
             panel = list({member.persona or -place: member for place, member in enumerate(panel)}.values())
             following = spec.model_copy(update={"panel": panel, "league_age": spec.league_age + 1})
             with suppress(Conflict):  # another learner was first

@@ -14,6 +14,7 @@ from archive_server.models import Epoch, Finder, Overview, Sample
 from personas.genome import GENOME_SCHEMA
 from personas.version import BEHAVIOUR_VERSION, GOLDEN_DIGEST
 from soak.epochs import require_alike
+from soak.opponents.bout import bout_between
 from soak.search.activity import Activity, Heat, Match
 from soak.search.schedule import Schedule
 from soak.search.snapshot import Snapshot
@@ -141,7 +142,7 @@ class Learner:
                 bouts = [each.bout]
             else:
                 persona, seed = each.entrant.persona, self.snapshot.seed
-                bouts = [Bout(persona, panel[at], spec.rounds, seed(), spec.setup) for at in each.opponents]
+                bouts = [bout_between(persona, panel[at], spec.rounds, seed(), spec.setup) for at in each.opponents]
             self._waiting.extend(Assignment(bout, each, place, wait) for place, bout in enumerate(bouts))
             wait.battles += len(bouts)
 

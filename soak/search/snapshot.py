@@ -11,7 +11,7 @@ from personas.errors import PersonasError
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import Cell
-from soak.epochs import persona_of
+from soak.epochs import opponent_of
 from soak.search.activity import Entrant
 from soak.search.mutator import Mutator
 
@@ -29,8 +29,9 @@ class Snapshot:
 
     def enter(self, epoch: Epoch, overview: Overview) -> None:
         self.epoch, self.spec = epoch, epoch.spec
-        self.panel = [persona_of(member) for member in epoch.spec.panel]
+        self.panel = [opponent_of(member) for member in epoch.spec.panel]
         self.block = list(range(len(self.panel)))
+        self.quick = [at for at in self.block if not epoch.spec.panel[at].is_bot]  # a bot is a hundred times slower
         self.mutator = Mutator(epoch.spec.thinking, self.rng)
         self.refresh(overview)
 

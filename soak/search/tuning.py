@@ -85,7 +85,7 @@ class Tuner:
         if self._epoch != self._snapshot.epoch.number:
             self._epoch, size = self._snapshot.epoch.number, len(self._snapshot.block)
             self._squares, self._turns = np.full(size, 0.01), np.full(size, 8000.0)
-        chances = np.sqrt(self._squares / self._turns)
+        chances = np.sqrt(self._squares / self._turns) * np.isin(self._snapshot.block, self._snapshot.quick)
         return chances / chances.sum()
 
     def _figures(self, result: "BattleResult") -> Vector:
