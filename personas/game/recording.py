@@ -112,7 +112,7 @@ class Round:
 
 
 def target_measures(played: Round, setup: Setup) -> dict[str, float]:
-    ticks, powers, turns = played.ticks, played.target_shots["power"], np.arange(len(played.ticks))
+    ticks, powers, turns = played.ticks, played.target_shots["power"], np.arange(len(played.ticks), dtype=float)
     own, enemy = (np.array([ticks[side]["x"], ticks[side]["y"]]) for side in ("target", "shooter"))
     return measures_of(Track(own, enemy, turns, powers.sum() / max(len(powers), 1), setup))
 
