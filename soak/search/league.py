@@ -14,6 +14,7 @@ from personas.persona import Persona
 from personas.roles import CELLS
 from personas.skills import Skill
 from soak.epochs import offer_bouts, offers_from
+from soak.opponents.bout import Opponent, bout_between
 from soak.search import progress
 from soak.search.activity import Activity, Entrant, Match, Request
 from soak.search.counters import CounterSearch, on_every_mover
@@ -162,9 +163,9 @@ class League:
     def _targets(self) -> list[Persona]:
         return [self._snapshot.elite(cell).persona for cell in _STRONG if cell in self._snapshot.elites]
 
-    def _bout(self, first: Persona, second: Persona) -> Bout:
+    def _bout(self, first: Persona, second: Opponent) -> Bout:
         spec = self._snapshot.spec
-        return Bout(first, second, spec.rounds, self._snapshot.seed(), spec.setup)
+        return bout_between(first, second, spec.rounds, self._snapshot.seed(), spec.setup)
 
 
 def _mover_of(member: PanelMember) -> str:
