@@ -46,6 +46,9 @@ _PASSES = (
     typed_passes.NoPythonBackend,
 )
 
+# LLVM would turn choices in loops into branches, and those of a battle are coin tosses to the processor.
+llvm.set_option("personas", "-disable-loop-level-heuristics")
+
 
 @dataclass(frozen=True)
 class _Translation:

@@ -4,9 +4,8 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from personas.brain.beliefs import BrainView, view_of
-from personas.brain.state import BRAIN, PARTS, WEIGHT_SETS, active_parts
+from personas.brain.state import BRAIN, PARTS, active_parts
 from personas.brain.think import think
-from personas.brain.waves import FEATURE_HELP
 from personas.game.setup import Setup
 from personas.genes import Part
 from personas.genome import GENES, Genome
@@ -28,9 +27,6 @@ def _express(genome: Genome) -> tuple[list[Part], dict[str, Any]]:
     return active, {
         "genes": tuple(
             gene.choices.index(str(genome[name])) if gene.choices else genome[name] for name, gene in GENES.items()
-        ),
-        "weights": tuple(
-            [genome.get(f"{prefix}_weight_{feature}", 0.0) for feature in FEATURE_HELP] for prefix in WEIGHT_SETS
         ),
         "uses": tuple(part in active for part in PARTS),
     }

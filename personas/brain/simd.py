@@ -1,57 +1,94 @@
-"""The inner loop of the neighbour search, written in vector instructions because the compiler does not find them."""
+"""The two hottest loops of the neighbour search, in vector instructions because the compiler does not find them.
+
+Each is written twice, with the same bits: in plain Python, and in LLVM's code. LLVM splits the wide vectors to
+suit the processor.
+"""
 
 from typing import Any
 
 from llvmlite import ir
+from numba import types
 from numba.core import cgutils
 
+from personas.brain.learning.profile import BINS
 from personas.jit import Array, compiled_as
 
 LANES = 128
-_WIDTH = 32  # lanes at a time; LLVM splits or joins them to suit the processor
+FAR = 255  # distances are bytes, and go no higher
+_STRETCH = 32  # of a profile's bins: as many as the registers hold with room to spare
 
 
-def _emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-    keys, query, features = (
-        context.make_array(kind)(context, builder, value).data
-        for kind, value in zip(signature.args[:3], values, strict=False)
-    )
-    bytes_, shorts, words = (ir.VectorType(ir.IntType(bits), _WIDTH) for bits in (8, 16, 32))
-
-    def spread(value: Any, vector: Any) -> Any:
-        first = builder.insert_element(vector(ir.Undefined), value, cgutils.int32_t(0))
-        return builder.shuffle_vector(first, first, words([0] * _WIDTH))
-
-    def at(data: Any, index: Any, vector: Any) -> Any:
-        return builder.bitcast(builder.gep(data, [index]), vector.as_pointer())
-
-    tag, filled = (spread(builder.trunc(value, cgutils.int32_t), words) for value in values[3:])
-    full = builder.icmp_signed("==", filled, words([LANES] * _WIDTH))  # lets the compiler drop the test of each lane
-    rows = range(signature.args[2].shape[0])
-    wanted = [spread(builder.load(builder.gep(query, [cgutils.intp_t(row)])), bytes_) for row in rows]
-    with cgutils.for_range_slice(builder, *map(cgutils.intp_t, (0, LANES, _WIDTH))) as (lane, _):
-        total = shorts([0] * _WIDTH)
-        for row, mine in enumerate(wanted):
-            theirs = builder.load(at(features, builder.add(lane, lane.type(row * LANES)), bytes_), align=1)
-            above = builder.icmp_unsigned(">", mine, theirs)
-            gap = builder.sub(builder.select(above, mine, theirs), builder.select(above, theirs, mine))
-            total = builder.add(total, builder.zext(gap, shorts))
-        new = builder.or_(builder.shl(builder.zext(total, words), words([16] * _WIDTH)), tag)
-        old = builder.load(at(keys, lane, words), align=1)
-        numbers = builder.add(spread(builder.trunc(lane, cgutils.int32_t), words), words(list(range(_WIDTH))))
-        in_use = builder.or_(full, builder.icmp_signed("<", numbers, filled))
-        better = builder.and_(in_use, builder.icmp_signed("<", new, old))
-        builder.store(builder.select(better, new, old), at(keys, lane, words), align=1)
+def _vector_at(builder: Any, data: Any, index: Any, width: int) -> Any:
+    return builder.bitcast(builder.gep(data, [index]), ir.VectorType(data.type.pointee, width).as_pointer())
 
 
-@compiled_as(_emit)
-def keep_nearest(keys: Array, query: Array, features: Array, tag: int, filled: int) -> None:
-    """Lowers each of the first `filled` keys to (Manhattan distance << 16 | tag).
+def _load(builder: Any, data: Any, index: Any, width: int) -> Any:
+    return builder.load(_vector_at(builder, data, index, width), align=1)
 
-    `features` is a field of a record, so that its number of rows is known when compiling.
-    """
-    for lane in range(filled):
+
+def _spread(builder: Any, value: Any, width: int) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, width)(ir.Undefined), value, cgutils.int32_t(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, width)(None))
+
+
+def _data(context: Any, builder: Any, called: Any, values: Any) -> list[Any]:
+    """Of the arguments that are arrays."""
+    arrays = [(kind, value) for kind, value in zip(called.args, values, strict=True) if isinstance(kind, types.Array)]
+    return [context.make_array(kind)(context, builder, value).data for kind, value in arrays]
+
+
+def _emit_keep_nearest(context: Any, builder: Any, called: Any, values: Any) -> None:
+    (distances, tags, query, columns), (start, rows, tag) = _data(context, builder, called, values), values[4:]
+    row_type, zero = ir.VectorType(ir.IntType(8), LANES), cgutils.intp_t(0)
+    add = ir.FunctionType(row_type, [row_type, row_type])
+    add_up_to_far = cgutils.get_or_insert_function(builder.module, add, f"llvm.uadd.sat.v{LANES}i8")
+    total = cgutils.alloca_once_value(builder, row_type(None))
+    with cgutils.for_range(builder, rows) as row:
+        mine = _spread(builder, builder.load(builder.gep(query, [row.index])), LANES)
+        theirs = _load(builder, columns, builder.add(start, builder.mul(row.index, start.type(LANES))), LANES)
+        above = builder.icmp_unsigned(">", mine, theirs)
+        gap = builder.sub(builder.select(above, mine, theirs), builder.select(above, theirs, mine))
+        builder.store(builder.call(add_up_to_far, [builder.load(total), gap]), total)
+    old, old_tags = _load(builder, distances, zero, LANES), _load(builder, tags, zero, LANES)
+    new, new_tags = builder.load(total), _spread(builder, builder.trunc(tag, row_type.element), LANES)
+    nearer = builder.icmp_unsigned("<", new, old)
+    builder.store(builder.select(nearer, new, old), _vector_at(builder, distances, zero, LANES), align=1)
+    builder.store(builder.select(nearer, new_tags, old_tags), _vector_at(builder, tags, zero, LANES), align=1)
+
+
+@compiled_as(_emit_keep_nearest)
+def keep_nearest(distances: Array, tags: Array, query: Array, columns: Array, start: int, rows: int, tag: int) -> None:
+    """Takes the Manhattan distance, and the tag, for each lane that is nearer in the rows that lie from `start`."""
+    for lane in range(LANES):
         distance = 0
-        for row in range(len(features)):
-            distance += abs(int(features[row, lane]) - int(query[row]))
-        keys[lane] = min(keys[lane], distance << 16 | tag)
+        for row in range(rows):
+            distance += abs(int(columns[start + row * LANES + lane]) - int(query[row]))
+        if distance < distances[lane]:
+            distances[lane], tags[lane] = distance, tag
+
+
+def _emit_add_smoothed(context: Any, builder: Any, called: Any, values: Any) -> None:
+    (profile, bump, votes), reach, whole = _data(context, builder, called, values), values[3], cgutils.intp_t
+
+    def height(offset: Any) -> Any:
+        return _spread(builder, builder.load(builder.gep(bump, [builder.add(whole(BINS), offset)])), _STRETCH)
+
+    with cgutils.for_range_slice(builder, whole(0), whole(BINS), whole(_STRETCH)) as (first, _):
+        middle = builder.add(first, whole(BINS))
+        centre = builder.fmul(height(whole(0)), _load(builder, votes, middle, _STRETCH))
+        total = cgutils.alloca_once_value(builder, builder.fadd(_load(builder, profile, first, _STRETCH), centre))
+        with cgutils.for_range(builder, reach, start=whole(1)) as offset:
+            below, above = builder.sub(middle, offset.index), builder.add(middle, offset.index)
+            both = builder.fadd(_load(builder, votes, below, _STRETCH), _load(builder, votes, above, _STRETCH))
+            builder.store(builder.fadd(builder.load(total), builder.fmul(height(offset.index), both)), total)
+        builder.store(builder.load(total), _vector_at(builder, profile, first, _STRETCH), align=1)
+
+
+@compiled_as(_emit_add_smoothed)
+def add_smoothed(profile: Array, bump: Array, votes: Array, reach: int) -> None:
+    """Adds a bump, cut off at `reach`, for each bin of `votes`, which has BINS empty bins on either side."""
+    for index in range(BINS):
+        total = profile[index] + bump[BINS] * votes[BINS + index]
+        for offset in range(1, reach):
+            total += bump[BINS + offset] * (votes[BINS + index - offset] + votes[BINS + index + offset])
+        profile[index] = total

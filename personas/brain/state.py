@@ -11,7 +11,6 @@ from personas.brain.movers.ramming import RAMMING
 from personas.brain.policy import POLICY
 from personas.brain.tracking.perception import POSE, TRACK
 from personas.brain.tracking.radar import RADAR
-from personas.brain.waves import FEATURE_HELP, FEATURES
 from personas.dice import DICE
 from personas.errors import PersonasError
 from personas.game.rules import SETUP
@@ -57,8 +56,6 @@ def genes_of(parts: list[Part]) -> list[Gene]:
 
 PARTS = _with_helpers([*_with_helpers(_ALWAYS), *ALL_GUNS, *MOVERS])
 _GENES = genes_of(PARTS)
-_FIRST_WEIGHT = f"_weight_{next(iter(FEATURE_HELP))}"
-WEIGHT_SETS = [gene.name.removesuffix(_FIRST_WEIGHT) for gene in _GENES if gene.name.endswith(_FIRST_WEIGHT)]
 
 BRAIN = extensible(
     "brain",
@@ -83,7 +80,6 @@ BRAIN = extensible(
     next_x="f8",
     next_y="f8",
     genes=extensible("genes", **{gene.name: "i8" if gene.choices or gene.integer else "f8" for gene in _GENES}),
-    weights=extensible("weights", **dict.fromkeys(WEIGHT_SETS, ("f8", FEATURES))),
     uses=extensible("uses", **{part.key: "?" for part in PARTS}),
     my_track=TRACK,
     enemy_track=TRACK,

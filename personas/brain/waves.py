@@ -74,7 +74,7 @@ WAVE = record(
 
 
 def weight_genes(prefix: str, defaults: tuple[float, ...], **needs: str) -> tuple[Gene, ...]:
-    """A weight for each of the first features. They lie side by side, so kernels read them as `weights.<prefix>`."""
+    """A weight for each of the first features."""
     return tuple(
         number(f"{prefix}_weight_{name}", default, 0, MAX_FEATURE_WEIGHT, "", f"How much {text} counts.", **needs)
         for (name, text), default in zip(FEATURE_HELP.items(), defaults, strict=False)

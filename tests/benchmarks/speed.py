@@ -1,64 +1,97 @@
-"""Turns per CPU second, beside classic Robocode's Walls against SpinBot in the same run; and the cost of starting.
+"""Every figure of speed in one run. Use idle cores.
 
-    python -m tests.benchmarks.speed [--seconds 10] [--skip-compile]
+    python -m tests.benchmarks.speed [--seconds 10] [--only battles starts profile hosting soak]
 
-Time includes making the brains and reading the result. The simple pair fights 200 rounds a battle, as the classic pair
-does; the default persona fights ten, as in a soak. Use idle cores: classic Robocode hands each turn between threads,
-and what that costs depends on the load.
+Battles are in turns per CPU second, beside classic Robocode's Walls against SpinBot in the same run. Time includes
+making the brains and reading the result. Classic Robocode hands each turn between threads, and what that costs depends
+on the load.
 """
 
 import argparse
-import itertools
 import os
+import re
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
-from personas.game.battle import fight, warm_up
-from personas.genome import Genome
-from personas.persona import Persona
-from soak.opponents.stock import OPPONENTS, PANEL
+from personas.game.battle import warm_up
 from tests.benchmarks.classic import classic_turns_per_cpu_second
+from tests.benchmarks.part_profile import MATCHES, turns_per_cpu_second
+
+CHECKOUT = Path(__file__).parents[2]
+TARGETS = {"champion": 3.4, "default": 8, "simple": 100}
 
 
-def turns_per_cpu_second(pairs, rounds, seconds):
-    started, turns = time.process_time(), 0
-    for seed in itertools.count():
-        turns += sum(fight(*pair, rounds=rounds, seed=seed).turns for pair in pairs)
-        if (spent := time.process_time() - started) >= seconds:
-            return turns / spent
+def battles(seconds):
+    warm_up()
+    classic = classic_turns_per_cpu_second()
+    print(f"{'classic Robocode, Walls v SpinBot':36}{classic:12,.0f}")
+    for match, (first, second, _) in MATCHES.items():
+        rate, label = turns_per_cpu_second(match, seconds), f"{first.name} v {second.name}"
+        print(f"{label:36}{rate:12,.0f}{rate / classic:8.1f} times (target {TARGETS[match]})")
 
 
-def start_up(cache):
-    """Wall and CPU seconds from a new process to the end of a one-round battle."""
-    command = [sys.executable, "-m", "console", "battle", "default", "spinner", "--rounds", "1"]
+def time_a_start(label, copy, gun="blend"):
+    """From a new process to the end of a one-round battle."""
+    command = [sys.executable, "-m", "console", "battle", "default", "spinner", "--rounds", "1", "--set", f"gun={gun}"]
+    settings = os.environ | {"PERSONAS_CACHE": str(copy / "cache"), "PYTHONPATH": str(copy)}
     started, before = time.monotonic(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    subprocess.run(command, env=os.environ | {"PERSONAS_CACHE": cache}, check=True, capture_output=True)
-    return time.monotonic() - started, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    subprocess.run(command, cwd=copy, env=settings, check=True, capture_output=True)
+    spent = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    print(f"{label:36}{time.monotonic() - started:6.1f} s{spent:8.1f} CPU s")
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def starts(seconds):
+    """Follows the manual's steps for a new gun, in a copy of the source."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy, guns = Path(folder), Path(folder, "personas/brain/guns")
+        for package in "personas", "archive_server", "soak", "console":
+            shutil.copytree(CHECKOUT / package, copy / package)
+        time_a_start("first start", copy)
+        time_a_start("later start", copy)
+        (guns / "echo.py").write_text(
+            re.search(r"```python\n(.*?)```", (CHECKOUT / "docs/brain.md").read_text(), re.S)[1]
+        )
+        edit(guns / "__init__.py", "GUNS = (", "from .echo import ECHO\nGUNS = (ECHO, ")
+        time_a_start("after adding a gun", copy, "echo")
+        edit(guns / "echo.py", "= wave.factor", "= 0.9 * wave.factor")
+        time_a_start("after an edit of its code", copy, "echo")
+        edit(guns / "echo.py", "genes=(", 'genes=(number("echo_bias", 0, -1, 1, "", "A constant."), ')
+        edit(guns / "echo.py", "brain.genes.echo_gain", "brain.genes.echo_bias + brain.genes.echo_gain")
+        time_a_start("after giving it a new gene", copy, "echo")
+
+
+def run_benchmark(name, *options):
+    subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}", *map(str, options)], cwd=CHECKOUT, check=True)
+
+
+SECTIONS = {
+    "battles": battles,
+    "starts": starts,
+    "profile": lambda seconds: run_benchmark("part_profile", "--seconds", seconds / 2),
+    "hosting": lambda seconds: run_benchmark("hosting"),
+    "soak": lambda seconds: run_benchmark("soak_efficiency"),
+}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=10)
-    parser.add_argument("--skip-compile", action="store_true")
+    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
     options = parser.parse_args()
-    warm_up()
-    classic = classic_turns_per_cpu_second()
-    print(f"{'classic Robocode, Walls v SpinBot':36}{classic:12,.0f}")
-    default = Persona(Genome())
-    for label, pairs, rounds in (
-        ("wall-follower v spinner", [(OPPONENTS["wall-follower"], OPPONENTS["spinner"])], 200),
-        ("default v the panel", [(default, opponent) for opponent in PANEL], 10),
-        ("default v itself", [(default, default)], 10),
-    ):
-        rate = turns_per_cpu_second(pairs, rounds, options.seconds)
-        print(f"{label:36}{rate:12,.0f}{rate / classic:8.1f} times", flush=True)
-    if not options.skip_compile:
-        with tempfile.TemporaryDirectory() as cache:
-            for label in "cold start", "warm start":
-                print("{}: {:.1f} s, {:.1f} CPU s".format(label, *start_up(cache)))
+    sys.stdout.reconfigure(line_buffering=True)
+    for section in options.only:
+        print(f"\n== {section}")
+        SECTIONS[section](options.seconds)
 
 
 if __name__ == "__main__":

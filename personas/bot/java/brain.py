@@ -12,7 +12,7 @@ from personas.game.setup import Setup
 from personas.genes import Part
 from personas.persona import Persona
 
-_FIXED = {"genes": "{}", "weights": "{}_weights", "uses": "uses_{}"}  # records, and the names of their constants
+_FIXED = {"genes": "{}", "uses": "uses_{}"}  # records, and the names of their constants
 _PUBLIC = ("senses", "intent", "setup", "dice")  # what an adapter fills in or reads
 
 

@@ -117,13 +117,13 @@ def work_gun(brain: Record) -> None:
     wait = turns_to_cool(brain)
     armed = not brain.ramming.hold_fire and senses.energy - RESERVE >= MIN_POWER
     aiming = wait <= _AIMING_TURNS and intent.firepower == 0.0 and armed
-    if aiming or brain.first_sight:
+    final = wait <= 1.0
+    if (aiming and final) or brain.first_sight:
         gunnery.power = choose_power(brain)
     gunnery.aim = brain.bearing
     if aiming or brain.uses.shots:
         wave = send_wave(brain, brain.next_x, brain.next_y, brain.turn + 0.5, gunnery.power)
         if aiming:
-            final = wait <= 1.0
             # When the gun could not swing to last turn's aim, finish the swing: a new aim might lie as far off again.
             finishing = gunnery.aimed_turn == brain.turn - 1 and not gunnery.finishing
             gunnery.finishing = finishing

@@ -8,7 +8,14 @@ import numpy as np
 from personas.brain.guns import GUNS
 from personas.brain.guns.members import MEMBERS, aim_with, gun_of_guns, opine_with, show_members, teach_members
 from personas.brain.guns.scatter import SCATTER
-from personas.brain.learning.forecast import chance_within, correct, forecast_of, forecaster_of, predict
+from personas.brain.learning.forecast import (
+    chance_within,
+    correct,
+    forecast_of,
+    forecaster_of,
+    likeliest_factor,
+    predict,
+)
 from personas.brain.learning.profile import (
     BINS,
     BUMP,
@@ -17,7 +24,6 @@ from personas.brain.learning.profile import (
     add_scaled,
     bin_factor,
     clear,
-    factor_bin,
     shape_bump,
 )
 from personas.brain.movers.cover import shelter_from, survey_cover
@@ -103,12 +109,7 @@ def _within_swing(brain: Record, wave: Record) -> tuple[float, float]:
 def _best_factor(brain: Record, wave: Record) -> float:
     forecaster, genes = brain.blend.forecaster, brain.genes
     half_width, (low, high) = 0.9 * half_width_at(wave, wave.distance), _within_swing(brain, wave)
-    likeliest, most = 0.0, -1.0
-    for index in range(factor_bin(-1.0), factor_bin(1.0) + 1):
-        factor = float(_FACTORS[index])
-        worth = chance_within(forecaster, factor, half_width) * (1.0 if low < factor < high else genes.blend_late_shot)
-        if worth > most:
-            likeliest, most = factor, worth
+    likeliest = likeliest_factor(forecaster, half_width, low, high, genes.blend_late_shot)
     if not (brain.uses.surf and genes.bullet_shadows):
         return likeliest
     if genes.blend_replan:

@@ -12,7 +12,7 @@ from personas.maths import clamp
 
 @kernel
 def _watch(brain: Record, enemy: Record) -> None:
-    log_move(brain, brain.pattern, enemy, brain.genes.pattern_short_key)
+    log_move(brain, brain.pattern, enemy)
 
 
 @kernel

@@ -4,10 +4,21 @@ It is log-linear: the weighted clues are summed bin by bin, and a softmax makes 
 an online Newton step, which learns from a battle's few hundred shots although the clues overlap.
 """
 
+from math import floor
+
 import numpy as np
 
-from personas.brain.learning.profile import BINS, PROFILE, add_scaled, clear, factor_bin, weight_below
-from personas.jit import Array, Record, kernel, record
+from personas.brain.learning.profile import (
+    BINS,
+    BINS_PER_FACTOR,
+    PROFILE,
+    add_scaled,
+    bin_factor,
+    clear,
+    factor_bin,
+    weight_below,
+)
+from personas.jit import Array, Record, inlined, kernel, record
 
 _VECTOR = 8  # rows are padded to a multiple of this, for the vector units
 _WHOLE = 2.0**20  # what a forecast's chances add up to
@@ -61,6 +72,26 @@ def chance_within(forecaster: Record, factor: float, half_width: float) -> float
     """By the latest forecast."""
     below = forecaster.below
     return (weight_below(below, factor + half_width) - weight_below(below, factor - half_width)) / below[BINS]
+
+
+@inlined
+def _odds_below(below: Array, index: int, part: float) -> float:
+    start = below[min(max(index, 0), BINS)]
+    return start + part * (below[min(max(index + 1, 0), BINS)] - start)
+
+
+@kernel
+def likeliest_factor(forecaster: Record, half_width: float, low: float, high: float, outside: float) -> float:
+    """The one with the most `chance_within`. Beyond `low` and `high`, a chance counts only for the part `outside`."""
+    below, reach = forecaster.below, half_width * BINS_PER_FACTOR
+    ahead, behind = floor(0.5 + reach), floor(0.5 - reach)
+    best, most = 0, -1.0
+    for index in range(factor_bin(-1.0), factor_bin(1.0) + 1):
+        odds = _odds_below(below, index + ahead, 0.5 + reach - ahead)
+        odds -= _odds_below(below, index + behind, 0.5 - reach - behind)
+        odds *= 1.0 if low < bin_factor(index) < high else outside
+        best, most = index if odds > most else best, max(most, odds)
+    return bin_factor(best)
 
 
 @kernel

@@ -10,7 +10,6 @@ EDGE = 1.2  # the first and last bins end here, a little beyond the largest esca
 BINS_PER_FACTOR = BINS / (2 * EDGE)
 PROFILE = ("f4", BINS)
 BUMP = ("f4", 2 * BINS)
-VOTES = ("f4", 3 * BINS)
 _FAINTEST = 0.01
 
 
@@ -22,7 +21,7 @@ def factor_bin(factor: float) -> int:
 @inlined
 def bin_factor(index: int) -> float:
     """The factor at a bin's middle."""
-    return (index + 0.5) / BINS_PER_FACTOR - EDGE
+    return (index + 0.5) * (1 / BINS_PER_FACTOR) - EDGE
 
 
 @kernel
@@ -66,20 +65,12 @@ def add_bump(profile: Array, bump: Array, factor: float, weight: float) -> None:
 
 
 @kernel
-def _add_both(profile: Array, one: Array, other: Array, weight: float) -> None:
-    for index in range(BINS):
-        profile[index] += weight * (one[index] + other[index])
-
-
-@kernel
-def add_smoothed(profile: Array, bump: Array, votes: Array) -> None:
-    """Adds a bump for each bin of `votes`, which has BINS empty bins on either side. The far tails are left off."""
-    add_scaled(profile, votes[BINS:], bump[BINS])
-    for offset in range(1, BINS):
-        height = bump[BINS + offset]
-        if height < _FAINTEST * bump[BINS]:
-            return
-        _add_both(profile, votes[BINS - offset :], votes[BINS + offset :], height)
+def reach_of(bump: Array) -> int:
+    """In bins: how far from its middle a bump is worth adding."""
+    faintest, reach = np.float32(_FAINTEST) * bump[BINS], np.int32(0)
+    for offset in range(BINS):
+        reach = np.int32(reach + (bump[BINS + offset] >= faintest))
+    return int(np.int64(reach))
 
 
 @kernel

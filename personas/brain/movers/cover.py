@@ -1,7 +1,8 @@
 """What a shot's shadow would be worth to a surfer: the damage that it can expect to be spared."""
 
+from personas.brain.learning.profile import weight_below
 from personas.brain.movers.danger import assessment, danger_between
-from personas.brain.movers.shadows import send_bullet, shadow_of
+from personas.brain.movers.shadows import NO_SPAN, send_bullet, shadow_of
 from personas.brain.movers.surf import cheapest, list_stops, start_from_now
 from personas.brain.tracking.threats import threat
 from personas.game.rules import bullet_damage
@@ -18,21 +19,22 @@ def survey_cover(brain: Record) -> None:
     for place in range(surf.wave_count):
         others, start = surf.others[place], surf.plan[place - 1] if place else surf.start
         others.count = list_stops(brain, others.stops, threat(brain, surf.serials[place]), start, 1)
-        others.least = cheapest(others.stops, others.count).cost
-
-
-@kernel
-def _sheltered(assessed: Record, stop: Record, low: float, high: float) -> float:
-    return danger_between(assessed, max(low, stop.low), min(high, stop.high))
+        others.least, others.low, others.high = cheapest(others.stops, others.count).cost, NO_SPAN, -NO_SPAN
+        for index in range(others.count):
+            others.low, others.high = (
+                min(others.low, others.stops[index].low),
+                max(others.high, others.stops[index].high),
+            )
 
 
 @kernel
 def _saving_elsewhere(assessed: Record, others: Record, low: float, high: float, damage: float) -> float:
     least = others.least
+    below_low, below_high = weight_below(assessed.danger_below, low), weight_below(assessed.danger_below, high)
     for index in range(others.count):
         stop = others.stops[index]
-        if stop.low < high and stop.high > low:
-            least = min(least, stop.cost - damage * _sheltered(assessed, stop, low, high))
+        sheltered = min(below_high, stop.danger_below_high) - max(below_low, stop.danger_below_low)
+        least = min(least, stop.cost - damage * sheltered)
     return _OTHER_PLAN * (others.least - least)
 
 
@@ -44,10 +46,11 @@ def shelter_from(brain: Record, shot: Record, cos: float, sin: float, surveyed: 
     for place in range(surf.wave_count if brain.genes.bullet_shadows else 0):
         wave = threat(brain, surf.serials[place])
         low, high = shadow_of(surf.bullet, wave)
-        if low < high:
-            assessed, damage = assessment(brain, wave), bullet_damage(wave.power)
-            saving = _sheltered(assessed, surf.plan[place], low, high) * damage
-            if surveyed:
-                saving = max(saving, _saving_elsewhere(assessed, surf.others[place], low, high, damage))
-            total += saving
+        assessed, damage = assessment(brain, wave), bullet_damage(wave.power)
+        planned, others, saving = surf.plan[place], surf.others[place], 0.0
+        if (low < planned.high) & (high > planned.low):
+            saving = danger_between(assessed, max(low, planned.low), min(high, planned.high)) * damage
+        if surveyed & (low < others.high) & (high > others.low):
+            saving = max(saving, _saving_elsewhere(assessed, others, low, high, damage))
+        total += saving
     return total

@@ -5,13 +5,14 @@ in them (the flatteners), and a pattern matcher. Each is trusted as far as the b
 that it expected us to meet. Dividing by that matters: we only find bullets where we go, which is where we expect none.
 """
 
+from collections.abc import Mapping
 from math import sqrt
 
 import numpy as np
 
 from personas.brain.beliefs import BrainView, waves_in_air
 from personas.brain.classic import square_covered
-from personas.brain.learning.neighbours import add_nearest, find, memory_of, remember
+from personas.brain.learning.neighbours import SITUATIONS, add_nearest, find, prepare, remember, weights_in
 from personas.brain.learning.prediction import extrapolate
 from personas.brain.learning.profile import (
     BINS,
@@ -34,7 +35,7 @@ from personas.brain.tracking.perception import MEMORY, pose_at
 from personas.brain.tracking.threats import SLOTS, THREATS, is_noticed, threat
 from personas.brain.waves import WAVE, describe, factor_at, factor_scale, launch, radius, weight_genes
 from personas.game.rules import BOT_RADIUS, CLASSIC, MAX_SPEED, bullet_speed
-from personas.genes import Part, number, toggle, whole
+from personas.genes import Part, Value, number, toggle, whole
 from personas.jit import Array, Record, inlined, kernel, record
 from personas.maths import clamp, length
 
@@ -58,10 +59,18 @@ _ASSESSMENT = record(
     low="f8",  # the guess factors that our body has covered so far
     high="f8",
     danger_below=("f8", BINS + 1),
+    mixture=PROFILE,
     exposed=PROFILE,
     shadows=SHADOW_SPANS,
     opinions=("f4", (_EXPERTS, BINS)),
 )
+
+
+def _start(danger: Record, genome: Mapping[str, Value]) -> None:
+    prepare(danger["coarse"], _BULLETS_KEPT, weights_in(genome, "danger_coarse"))
+    weights = weights_in(genome, "danger")
+    for memory, capacity in ("fine", _BULLETS_KEPT), ("visits", _VISITS_KEPT), ("ticks", _TICKS_KEPT):
+        prepare(danger[memory], capacity, weights)
 
 
 def _draw(brain: Record, view: BrainView) -> None:
@@ -103,15 +112,15 @@ DANGER = Part(
         trust=("f8", _EXPERTS),
         next_tick="i8",
         bump=BUMP,
-        mixture=PROFILE,
         tick_wave=WAVE,
         waves=(_ASSESSMENT, SLOTS),
-        coarse=memory_of(_BULLETS_KEPT, len(_COARSE_WEIGHTS)),
-        fine=memory_of(_BULLETS_KEPT, len(_FINE_WEIGHTS)),
-        visits=memory_of(_VISITS_KEPT, len(_FINE_WEIGHTS)),
-        ticks=memory_of(_TICKS_KEPT, len(_FINE_WEIGHTS)),
+        coarse=SITUATIONS,
+        fine=SITUATIONS,
+        visits=SITUATIONS,
+        ticks=SITUATIONS,
     ),
     uses=(THREATS, SHADOWS, SELF_MATCH, VIEWPOINTS),
+    start=_start,
     draw=_draw,
 )
 
@@ -126,13 +135,12 @@ def assessment(brain: Record, wave: Record) -> Record:
     return brain.danger.waves[wave.serial & (SLOTS - 1)]
 
 
-@inlined
+@kernel
 def covered(wave: Record, x: float, y: float, near: float, far: float) -> tuple[float, float]:
     """The guess factors on which a bullet between two radii touches a bot at (x, y). Low is above high if none does."""
     dx, dy = x - wave.x, y - wave.y
     if CLASSIC:
         return square_covered(wave, dx, dy, near, far, NO_SPAN, -NO_SPAN)
-    # The same square root as the caller's, so that the compiler takes it once.
     distance = max(length(dx, dy), sqrt(BOT_RADIUS * BOT_RADIUS + 1.0))
     tangent = sqrt(max(dx * dx + dy * dy - BOT_RADIUS * BOT_RADIUS, 1.0))
     if far < distance - BOT_RADIUS or near > distance + BOT_RADIUS:
@@ -150,16 +158,24 @@ def covered(wave: Record, x: float, y: float, near: float, far: float) -> tuple[
 
 
 @inlined
+def covered_in_wait(wave: Record, dx: float, dy: float, inverse: float) -> tuple[float, float]:
+    """`covered`, by a bot that waits for the whole wave at (dx, dy) from its origin, 1 / `inverse` away."""
+    half_sin, scale = min(BOT_RADIUS * inverse, 1.0), factor_scale(wave) * inverse
+    half_cos = 1.0 - half_sin * half_sin * (0.5 + 0.15 * half_sin * half_sin)
+    middle = (wave.sight_x * dy - wave.sight_y * dx) * scale * half_cos
+    half = abs((wave.sight_x * dx + wave.sight_y * dy) * scale) * half_sin
+    return middle - half, middle + half
+
+
+@inlined
 def danger_between(assessed: Record, low: float, high: float) -> float:
     """The chance that the wave's bullet lies between two guess factors."""
     return max(0.0, weight_below(assessed.danger_below, high) - weight_below(assessed.danger_below, low))
 
 
 @kernel
-def _poll(
-    brain: Record, opinion: Array, pages: Array, stored: int, wanted: int, half_life: float, sharpen: bool
-) -> None:
-    add_nearest(opinion, brain.danger.bump, brain.search, pages, stored, wanted, half_life)
+def _poll(brain: Record, opinion: Array, memory: Record, wanted: int, half_life: float, sharpen: bool) -> None:
+    add_nearest(opinion, brain.danger.bump, brain.search, memory, wanted, half_life)
     normalise(opinion, sharpen)
 
 
@@ -168,11 +184,11 @@ def _recall_bullets(brain: Record, wave: Record, opinions: Array) -> None:
     coarse, fine, genes = brain.danger.coarse, brain.danger.fine, brain.genes
     for expert in (_COARSE, _FINE, _RECENT):
         clear(opinions[expert])
-    find(brain.search, coarse.pages, coarse.stored, wave, brain.weights.danger_coarse, _BULLETS_KEPT)
-    _poll(brain, opinions[_COARSE], coarse.pages, coarse.stored, genes.danger_neighbours, genes.danger_half_life, False)
-    _poll(brain, opinions[_RECENT], coarse.pages, coarse.stored, 2 * genes.danger_neighbours, 2.0, False)
-    find(brain.search, fine.pages, fine.stored, wave, brain.weights.danger, _BULLETS_KEPT)
-    _poll(brain, opinions[_FINE], fine.pages, fine.stored, genes.danger_neighbours, genes.danger_half_life, False)
+    find(brain.search, coarse, wave, _BULLETS_KEPT)
+    _poll(brain, opinions[_COARSE], coarse, genes.danger_neighbours, genes.danger_half_life, False)
+    _poll(brain, opinions[_RECENT], coarse, 2 * genes.danger_neighbours, 2.0, False)
+    find(brain.search, fine, wave, _BULLETS_KEPT)
+    _poll(brain, opinions[_FINE], fine, genes.danger_neighbours, genes.danger_half_life, False)
 
 
 @kernel
@@ -192,10 +208,10 @@ def _form_opinions(brain: Record, wave: Record, opinions: Array) -> None:
         add_self_match(brain, opinions[_SELF_MATCH], bump, wave, me, aimed_turn)
     if genes.flattener and (brain.threats.hits + 1.0) / (brain.threats.shots + 30.0) > genes.flattener_gate:
         visits, ticks, wanted = danger.visits, danger.ticks, genes.flattener_neighbours
-        find(brain.search, visits.pages, visits.stored, wave, brain.weights.danger, _VISITS_KEPT)
-        _poll(brain, opinions[_FLAT], visits.pages, visits.stored, wanted, genes.flattener_half_life, True)
-        find(brain.search, ticks.pages, ticks.stored, wave, brain.weights.danger, _TICKS_KEPT)
-        _poll(brain, opinions[_TICK_FLAT], ticks.pages, ticks.stored, wanted, 7.0 * genes.flattener_half_life, True)
+        find(brain.search, visits, wave, _VISITS_KEPT)
+        _poll(brain, opinions[_FLAT], visits, wanted, genes.flattener_half_life, True)
+        find(brain.search, ticks, wave, _TICKS_KEPT)
+        _poll(brain, opinions[_TICK_FLAT], ticks, wanted, 7.0 * genes.flattener_half_life, True)
         if genes.viewpoints:
             add_viewpoints(brain, opinions[_VIEWPOINTS:], wave)
 
@@ -223,15 +239,17 @@ def _weigh_experts(brain: Record) -> None:
 
 
 @kernel
-def _mix(brain: Record, wave: Record, assessed: Record) -> None:
-    mixture = brain.danger.mixture
-    cast_shadows(brain, wave, assessed.shadows, assessed.exposed)
-    clear(mixture)
+def _mix(brain: Record, assessed: Record) -> None:
+    clear(assessed.mixture)
     for expert in range(_experts(brain)):
-        add_scaled(mixture, assessed.opinions[expert], brain.danger.trust[expert])
+        add_scaled(assessed.mixture, assessed.opinions[expert], brain.danger.trust[expert])
+
+
+@kernel
+def _sum_exposed(assessed: Record) -> None:
     total = 0.0
     for index in range(BINS):
-        total += mixture[index] * assessed.exposed[index]
+        total += assessed.mixture[index] * assessed.exposed[index]
         assessed.danger_below[index + 1] = total
 
 
@@ -269,7 +287,7 @@ def _learn_ticks(brain: Record) -> None:
         launch(wave, origin.x, origin.y, danger.next_tick - 0.5, power, pose_at(brain.my_track, danger.next_tick - 1))
         describe(wave, brain.my_track, danger.next_tick - 1, brain.setup)
         factor = factor_at(wave, me.x, me.y)
-        danger.ticks.stored = remember(danger.ticks.pages, danger.ticks.stored, wave, brain.weights.danger, factor)
+        remember(danger.ticks, wave, factor)
         if brain.genes.viewpoints:
             remember_visit(brain, wave, factor)
         danger.next_tick += _TICK_STRIDE
@@ -278,20 +296,19 @@ def _learn_ticks(brain: Record) -> None:
 @kernel
 def _learn(brain: Record, wave: Record, assessed: Record) -> bool:
     """Says whether a bullet was found."""
-    danger, weights = brain.danger, brain.weights
+    danger = brain.danger
     low, high = covered(wave, brain.me.x, brain.me.y, radius(wave, brain.turn - 0.5), radius(wave, brain.turn + 0.5))
     assessed.low, assessed.high = min(assessed.low, low), max(assessed.high, high)
     if wave.crossed and not assessed.visit_learned:
         assessed.visit_learned = True
-        danger.visits.stored = remember(danger.visits.pages, danger.visits.stored, wave, weights.danger, wave.factor)
+        remember(danger.visits, wave, wave.factor)
     if not wave.spent or assessed.bullet_learned:
         return False
     assessed.bullet_learned = True
     _count_evidence(brain, wave, assessed)
     if wave.bullet_found:
-        coarse, fine = danger.coarse, danger.fine
-        coarse.stored = remember(coarse.pages, coarse.stored, wave, weights.danger_coarse, wave.bullet_factor)
-        fine.stored = remember(fine.pages, fine.stored, wave, weights.danger, wave.bullet_factor)
+        remember(danger.coarse, wave, wave.bullet_factor)
+        remember(danger.fine, wave, wave.bullet_factor)
     return wave.bullet_found
 
 
@@ -317,16 +334,18 @@ def assess_waves(brain: Record) -> None:
             assessed.bullet_learned = assessed.visit_learned = False
             assessed.low, assessed.high = NO_SPAN, -NO_SPAN
             _form_opinions(brain, wave, assessed.opinions)
-            cast_shadows(brain, wave, assessed.shadows, assessed.exposed)
+            cast_shadows(brain, wave, assessed.shadows, assessed.exposed, True)
         if assessed.known_serial == serial + 1 and wave.real:
             bullet_found |= _learn(brain, wave, assessed)
     for serial in range(threats.oldest, threats.next):
         wave = threat(brain, serial)
         assessed = assessment(brain, wave)
         if assessed.known_serial == serial + 1 and not wave.spent and not wave.crossed:
+            changed = shadows_moved and cast_shadows(brain, wave, assessed.shadows, assessed.exposed, False)
             if assessed.stale or bullet_found:
                 _recall_bullets(brain, wave, assessed.opinions)
-            if assessed.stale or bullet_found or shadows_moved:
-                _mix(brain, wave, assessed)
+                _mix(brain, assessed)
+            if assessed.stale or bullet_found or changed:
+                _sum_exposed(assessed)
                 assessed.changed_turn = brain.turn
             assessed.stale = False

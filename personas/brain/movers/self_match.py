@@ -20,7 +20,7 @@ SELF_MATCH = Part(
 
 @kernel
 def log_own_move(brain: Record) -> None:
-    log_move(brain, brain.self_match, brain.me, _SHORTEST)
+    log_move(brain, brain.self_match, brain.me)
 
 
 @kernel

@@ -1,11 +1,13 @@
 """Bullet shadows: the angles of an enemy wave on which a bullet would run into one of ours."""
 
+from math import floor, sqrt
+
 from personas.brain.learning.profile import BINS, BINS_PER_FACTOR, EDGE, factor_bin
-from personas.brain.waves import factor_at, radius
+from personas.brain.waves import factor_scale, radius
 from personas.game.rules import BOT_RADIUS, CLASSIC, bullet_speed
 from personas.genes import Part, toggle
 from personas.jit import Array, Record, kernel, record
-from personas.maths import RADIANS, clamp, length, rough_cos_sin
+from personas.maths import RADIANS, rough_cos_sin
 from personas.senses import BULLET_HIT_ME
 
 _KEPT = 8  # a power of two
@@ -16,7 +18,7 @@ OWN_BULLET = record(
     x="f8", y="f8", dx="f8", dy="f8", speed="f8", direction="f8", left_turn="i8", last_turn="i8", version="i8"
 )
 # A wave's shadows, each kept until its bullet changes.
-SHADOW_SPANS = (record(serial="i8", version="i8", low="f8", high="f8"), _KEPT)
+SHADOW_SPANS = (record(version="i8", low="f8", high="f8"), _KEPT)
 
 SHADOWS = Part(
     name="shadows",
@@ -73,40 +75,47 @@ def close_span(exposed: Array, low: float, high: float) -> None:
 
 @kernel
 def shadow_of(bullet: Record, wave: Record) -> tuple[float, float]:
-    """The guess factors that the bullet sweeps. Low is above high if it never meets the wave."""
-    low, high = NO_SPAN, -NO_SPAN
+    """The guess factors that the bullet sweeps, on the one turn that it crosses the wave. Low is above high if none."""
+    first, speed, dx, dy = max(bullet.left_turn + 1, int(wave.fire_time + 1.5)), wave.speed, bullet.dx, bullet.dy
+    from_x, from_y, near = bullet.x - wave.x, bullet.y - wave.y, radius(wave, first - 0.5)
+    x, y = from_x + dx * (first - bullet.left_turn), from_y + dy * (first - bullet.left_turn)
+    # The bullet meets the rear of the wave at the first root of a quadratic.
+    apart, closing = x * x + y * y - near * near, near * speed - x * dx - y * dy
+    discriminant = closing * closing - (bullet.speed * bullet.speed - speed * speed) * apart
+    if apart < 0.0 or closing <= 0.0 or discriminant < 0.0:
+        return NO_SPAN, -NO_SPAN
+    wait = min(apart / (closing + sqrt(discriminant)), _LONGEST_FLIGHT)
+    turns, x, y, distance = floor(wait), x + dx * wait, y + dy * wait, near + speed * wait
+    outward, part = x * dx + y * dy, wait - turns
     # A bullet still hits on the turn that it is destroyed, so a crossing at our own edge shelters nothing.
-    our_edge = length(bullet.x - wave.x, bullet.y - wave.y) - BOT_RADIUS
-    first = max(bullet.left_turn + 1, int(wave.fire_time + 1.5))
-    x, y = bullet.x + bullet.dx * (first - bullet.left_turn), bullet.y + bullet.dy * (first - bullet.left_turn)
-    # Nothing can cross before the two have closed the gap at full speed.
-    gap = length(x - wave.x, y - wave.y) - radius(wave, first + 0.5)
-    skipped = max(0, int(gap / (wave.speed + bullet.speed)) - 1)
-    x, y = x + bullet.dx * skipped, y + bullet.dy * skipped
-    start = length(x - wave.x, y - wave.y)
-    for turn in range(first + skipped, bullet.last_turn + 1):
-        near, far = radius(wave, turn - 0.5), radius(wave, turn + 0.5)
-        end = length(x + bullet.dx - wave.x, y + bullet.dy - wave.y)
-        if start < near or end >= start or far > our_edge:
-            break
-        if end < far:
-            for rim in (near, far):
-                part = clamp((start - rim) / (start - end), 0.0, 1.0)
-                factor = factor_at(wave, x + bullet.dx * part, y + bullet.dy * part)
-                low, high = min(low, factor), max(high, factor)
-        x, y, start = x + bullet.dx, y + bullet.dy, end
-    return low, high
+    needed = near + speed * (turns + 1) + BOT_RADIUS
+    if (outward >= 0.0) | (first + turns > bullet.last_turn) | (needed * needed > from_x * from_x + from_y * from_y):
+        return NO_SPAN, -NO_SPAN
+    inverse = 1.0 / (outward * distance)
+    per_distance, depth = outward * inverse, -speed * distance * distance * inverse  # turns to fly through the wave
+    shrinking = outward * per_distance * per_distance
+    factor = (wave.sight_x * y - wave.sight_y * x) * factor_scale(wave) * per_distance
+    drift = (wave.sight_x * dy - wave.sight_y * dx) * factor_scale(wave) * per_distance - factor * shrinking
+    before, after = max(-part, depth * (part - 1.0)), min(1.0 - part, depth * part)
+    one, other = drift * before * (1.0 - shrinking * before), drift * after * (1.0 - shrinking * after)
+    return factor + min(one, other), factor + max(one, other)
 
 
 @kernel
-def cast_shadows(brain: Record, wave: Record, spans: Array, exposed: Array) -> None:
-    for index in range(BINS):
-        exposed[index] = 1.0
-    for slot in range(min(brain.shadows.fired, _KEPT)):
-        bullet = brain.shadows.bullets[slot]
-        if bullet.last_turn > wave.fire_time:
-            span = spans[slot]
-            if span.serial != wave.serial or span.version != bullet.version:
-                span.serial, span.version = wave.serial, bullet.version
-                span.low, span.high = shadow_of(bullet, wave)
-            close_span(exposed, span.low, span.high)
+def cast_shadows(brain: Record, wave: Record, spans: Array, exposed: Array, is_new: bool) -> bool:
+    """Brings `exposed` up to date, and says whether that changed it."""
+    changed, count = is_new, min(brain.shadows.fired, _KEPT)
+    for slot in range(count, _KEPT if is_new else 0):
+        spans[slot].version, spans[slot].low = 0, NO_SPAN
+    for slot in range(count):
+        bullet, span = brain.shadows.bullets[slot], spans[slot]
+        if is_new or span.version != bullet.version:
+            low, high = shadow_of(bullet, wave) if bullet.last_turn > wave.fire_time else (NO_SPAN, -NO_SPAN)
+            changed |= low != span.low
+            span.version, span.low, span.high = bullet.version, low, high
+    if changed:
+        for index in range(BINS):
+            exposed[index] = 1.0
+        for slot in range(count):
+            close_span(exposed, spans[slot].low, spans[slot].high)
+    return changed

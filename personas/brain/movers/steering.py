@@ -59,7 +59,12 @@ def orbit_direction(
     """Counter-clockwise if `way` is 1, for a bot at (x, y) that lies at (out_x, out_y) from the orbit's centre."""
     dx, dy = outward * out_x - way * out_y, outward * out_y + way * out_x
     shrink = 1.0 / (length(dx, dy) + 1e-9)
-    dx, dy = dx * shrink, dy * shrink
+    return along_walls(brain, x, y, dx * shrink, dy * shrink, way)
+
+
+@inlined
+def along_walls(brain: Record, x: float, y: float, dx: float, dy: float, way: float) -> tuple[float, float]:
+    """Bends a unit vector, for a bot at (x, y) that orbits that `way`, until it runs clear of the walls."""
     per_stick = 1.0 / brain.genes.wall_stick
     left, bottom = (x - _SMOOTHING_CLEARANCE) * per_stick, (y - _SMOOTHING_CLEARANCE) * per_stick
     right = (brain.setup.width - _SMOOTHING_CLEARANCE - x) * per_stick
@@ -132,7 +137,9 @@ def predict_along(brain: Record, body: Record, dx: float, dy: float) -> None:
         body.cos, body.sin, body.speed, _ = _classic_move(brain.setup, body, target_speed, turn)
         body.x, body.y = body.x + body.cos * body.speed, body.y + body.sin * body.speed
         return
-    speed = next_speed(body.speed, target_speed)
+    # `next_speed` for that target, without its branches.
+    gear = sign(body.cos * dx + body.sin * dy)
+    speed = gear * clamp(max(body.speed * gear, 0.5 * body.speed * gear) + 1.0, 0.0, MAX_SPEED)
     x, y = body.x + body.cos * speed, body.y + body.sin * speed
     if would_hit_wall(brain.setup, x, y):
         speed = 0.0

@@ -1,17 +1,21 @@
 """Wave surfing.
 
 A bot in this game can stop dead, and a stopped bot is the narrowest target. So one predicted run in each direction
-yields every plan of the form "run this many turns, then stop", down to stopping now and up to never stopping. The best
-few for the first wave are each followed through the next waves in the same way.
+yields every plan of the form "run this many turns, then stop", down to stopping now and up to never stopping. The most
+hopeful few for the first wave are each followed through the next waves in the same way.
 """
+
+from math import sqrt
 
 from personas.brain.beliefs import BrainView, point
 from personas.brain.classic import classic_speed
-from personas.brain.movers.danger import DANGER, assess_waves, assessment, covered, danger_between
+from personas.brain.learning.profile import weight_below
+from personas.brain.movers.danger import DANGER, assess_waves, assessment, covered, covered_in_wait
 from personas.brain.movers.shadows import OWN_BULLET
 from personas.brain.movers.steering import (
     BODY,
     ORBITING,
+    along_walls,
     copy_body,
     drive_along,
     lean,
@@ -32,9 +36,25 @@ _NEAR = 160.0  # inside this, the enemy's body matters more than where its waves
 _WALL_ZONE = 90.0
 _UNTRIED = 1e30
 _ROAM_TURNS = 14
+# What the later waves cost after one plan bounds what they are likely to cost after another.
+_LEAST_LATER = 0.75  # of their cost after the best plan so far
+_ALIKE_WITHIN = 250.0  # px: from a plan this far off, a cost says nothing
+_UNLIKE_MOVING = 0.1  # the part of it that a plan may save by ending at speed, or by not doing so
 
 # Where a plan leaves us, and the turn on which its wave has passed.
-_STOP = record(body=BODY, free_turn="i8", run="i8", way="f8", cost="f8", low="f8", high="f8")
+_STOP = record(
+    body=BODY,
+    free_turn="i8",
+    run="i8",
+    way="f8",
+    cost="f8",
+    least_later="f8",
+    low="f8",
+    high="f8",
+    danger_below_low="f8",
+    danger_below_high="f8",
+)
+_RUNNER = record(body=BODY, dx="f8", dy="f8", low="f8", high="f8", arrived="?")  # a predicted run, one way round
 _STOPS = (_STOP, 2 * _LONGEST_RUN)
 
 
@@ -43,8 +63,8 @@ def _place_cost(brain: Record, x: float, y: float) -> float:
     """A multiplier: 1 in the open at the wanted distance. It is what keeps a dodge from diving at the enemy."""
     genes, setup = brain.genes, brain.setup
     dx, dy = x - brain.enemy.x, y - brain.enemy.y
-    nearness = brain.policy.distance * brain.policy.distance / (dx * dx + dy * dy + 400.0)
-    cost = 1.0 + genes.surf_dive_fear * (nearness - 1.0) if nearness > 1.0 else 1.0 / nearness
+    square, wanted = dx * dx + dy * dy + 400.0, brain.policy.distance * brain.policy.distance
+    cost = 1.0 + genes.surf_dive_fear * (wanted / square - 1.0) if square < wanted else square * (1.0 / wanted)
     side = max(0.0, 1.0 - (min(x, setup.width - x) - BOT_RADIUS) * (1 / _WALL_ZONE))
     end = max(0.0, 1.0 - (min(y, setup.height - y) - BOT_RADIUS) * (1 / _WALL_ZONE))
     return cost * (1.0 + genes.surf_wall_fear * (side + end) * (side + end))
@@ -71,8 +91,32 @@ def _brake(brain: Record, wave: Record, stop: Record) -> None:
     low, high = covered(wave, body.x, body.y, front, 1e9)
     stop.low, stop.high = min(stop.low, low), max(stop.high, high)
     stop.free_turn += 1 + int(gap / wave.speed) if gap > 0.0 else 0
-    chance = danger_between(assessment(brain, wave), stop.low, stop.high) + brain.genes.surf_place_weight
-    stop.cost = chance * bullet_damage(wave.power) * _place_cost(brain, body.x, body.y)
+
+
+@inlined
+def _price(brain: Record, wave: Record, stop: Record) -> None:
+    below = assessment(brain, wave).danger_below
+    stop.danger_below_low, stop.danger_below_high = weight_below(below, stop.low), weight_below(below, stop.high)
+    chance = max(0.0, stop.danger_below_high - stop.danger_below_low) + brain.genes.surf_place_weight
+    stop.cost = chance * bullet_damage(wave.power) * _place_cost(brain, stop.body.x, stop.body.y)
+
+
+@inlined
+def _stop_here(brain: Record, wave: Record, runner: Record, stop: Record, distance: float, front: float) -> None:
+    body = runner.body
+    stop.body = body
+    if runner.arrived or CLASSIC:
+        low, high = covered(wave, body.x, body.y, front, 1e9)
+    else:
+        low, high = covered_in_wait(wave, body.x - wave.x, body.y - wave.y, 1.0 / distance)
+    stop.low, stop.high = min(runner.low, low), max(runner.high, high)
+    if CLASSIC and not runner.arrived and body.speed != 0.0:
+        stop.low, stop.high = runner.low, runner.high
+        _brake(brain, wave, stop)
+    elif not runner.arrived:
+        stop.free_turn += 1 + int((distance - front) * (1.0 / wave.speed))
+        stop.body.speed = 0.0
+    _price(brain, wave, stop)
 
 
 @kernel
@@ -80,69 +124,77 @@ def list_stops(brain: Record, stops: Record, wave: Record, start: Record, skip: 
     """Fills `stops` with the plans for this wave from `start`, and returns how many there are.
 
     With a `skip` of 1 it steers and weighs a stop only every other turn, which is near enough for a later wave.
+    The two runs are predicted side by side, so that the processor works on one while it waits for the other.
     """
-    surf, assessed, body = brain.surf, assessment(brain, wave), brain.surf.body
-    centre_x, centre_y = _centre(brain, wave)
-    damage, count = bullet_damage(wave.power), 0
-    for way in (1.0, -1.0):
-        surf.body = start.body
-        low, high, dx, dy = assessed.low, assessed.high, 0.0, 0.0
-        for run in range(_LONGEST_RUN):
-            turn = start.free_turn + run
-            front = radius(wave, turn + 0.5)
+    surf, assessed, count = brain.surf, assessment(brain, wave), 0
+    sideways = 1.0 / sqrt(1.0 + surf.outward * surf.outward)
+    outward = surf.outward * sideways
+    for side in range(2):
+        runner = surf.runners[side]
+        runner.body = start.body
+        runner.low, runner.high, runner.arrived = assessed.low, assessed.high, False
+    for run in range(_LONGEST_RUN):
+        turn = start.free_turn + run
+        front = max(0.0, radius(wave, turn + 0.5))
+        for side in range(2):
+            runner, way = surf.runners[side], 1.0 - 2.0 * side
+            body = runner.body
+            if runner.arrived:
+                continue
             if run:
-                if (run - 1) & skip == 0:
-                    dx, dy = orbit_direction(
-                        brain, body.x, body.y, body.x - centre_x, body.y - centre_y, way, surf.outward
-                    )
-                predict_along(brain, body, dx, dy)
-            gap = length(body.x - wave.x, body.y - wave.y) - front
-            if run and gap < BODY_REACH:
-                passing_low, passing_high = covered(wave, body.x, body.y, front - wave.speed, front)
-                low, high = min(low, passing_low), max(high, passing_high)
-            if (run or way > 0.0) and (
-                gap <= 0.0 or run == _LONGEST_RUN - 1 or (brain.genes.surf_stops and not run & skip)
-            ):
-                waiting_low, waiting_high = covered(wave, body.x, body.y, front, 1e9)
+                predict_along(brain, body, runner.dx, runner.dy)
+            out_x, out_y = body.x - wave.x, body.y - wave.y
+            square = out_x * out_x + out_y * out_y + 1e-9
+            if square < (front + BODY_REACH) * (front + BODY_REACH):
+                runner.arrived = square <= front * front
+                if run:
+                    low, high = covered(wave, body.x, body.y, front - wave.speed, front)
+                    runner.low, runner.high = min(runner.low, low), max(runner.high, high)
+            is_last = runner.arrived or run == _LONGEST_RUN - 1
+            if run & skip and not is_last:
+                continue
+            distance = sqrt(square)
+            if brain.distance < _NEAR:
+                out_x, out_y = body.x - brain.enemy.x, body.y - brain.enemy.y
+                runner.dx, runner.dy = orbit_direction(brain, body.x, body.y, out_x, out_y, way, surf.outward)
+            elif not is_last:
+                dx, dy = outward * out_x - way * sideways * out_y, outward * out_y + way * sideways * out_x
+                shrink = 1.0 / distance
+                runner.dx, runner.dy = along_walls(brain, body.x, body.y, dx * shrink, dy * shrink, way)
+            if (run or side == 0) and (is_last or brain.genes.surf_stops):
                 stop = stops[count]
-                stop.low, stop.high = min(low, waiting_low), max(high, waiting_high)
-                chance = danger_between(assessed, stop.low, stop.high)
                 count += 1
-                stop.body, stop.run, stop.way, stop.free_turn = body, run, way, turn
-                stop.cost = (chance + brain.genes.surf_place_weight) * damage * _place_cost(brain, body.x, body.y)
-                if gap > 0.0:
-                    stop.free_turn += 1 + int(gap / wave.speed)
-                    stop.body.speed = 0.0
-                    if CLASSIC and body.speed != 0.0:
-                        stop.body.speed, stop.free_turn, stop.low, stop.high = body.speed, turn, low, high
-                        _brake(brain, wave, stop)
-            if gap <= 0.0:
-                break
+                stop.run, stop.way, stop.free_turn, stop.least_later = run, way, turn, 0.0
+                _stop_here(brain, wave, runner, stop, distance, front)
+        if surf.runners[0].arrived & surf.runners[1].arrived:
+            break
     return count
 
 
 @kernel
 def cheapest(stops: Record, count: int) -> Record:
-    best = 0
+    best, least = 0, stops[0].cost
     for index in range(1, count):
-        if stops[index].cost < stops[best].cost:
-            best = index
+        cost = stops[index].cost
+        best, least = index if cost < least else best, min(least, cost)
     return stops[best]
 
 
 @kernel
-def _follow_up(brain: Record, first: Record) -> tuple[float, float]:
-    """The cost of the later waves after a plan for the first, and the way to go next."""
+def _follow_up(brain: Record, first: Record, least: float) -> float:
+    """A plan's cost over all the waves, or an estimate once it has little hope of being less than `least`."""
     surf = brain.surf
     surf.tried[0] = first
-    total, weight, next_way = 0.0, 1.0, first.way
+    total, weight, best_to_come = first.cost, 1.0, least - surf.plan[0].cost
     for later in range(1, surf.wave_count):
+        if least < _UNTRIED and total + _LEAST_LATER * best_to_come >= least:
+            return total + _LEAST_LATER * best_to_come
         count = list_stops(brain, surf.later_stops, threat(brain, surf.serials[later]), surf.tried[later - 1], 1)
         surf.tried[later] = cheapest(surf.later_stops, count)
         weight *= brain.genes.surf_next_wave
         total += weight * surf.tried[later].cost
-        next_way = surf.tried[later].way if later == 1 else next_way
-    return total, next_way
+        best_to_come -= weight * surf.plan[later].cost
+    return total
 
 
 @kernel
@@ -152,27 +204,40 @@ def start_from_now(brain: Record) -> None:
 
 
 @kernel
+def _most_hopeful(brain: Record, count: int, tried: Record, later: float, floor: float) -> tuple[int, float]:
+    """The plan that may yet cost least, and that cost, now that the later waves cost `later` after `tried`."""
+    stops, spacing, best, least = brain.surf.stops, brain.genes.surf_spacing, 0, _UNTRIED
+    x, y, moving = tried.body.x, tried.body.y, tried.body.speed != 0.0
+    for index in range(count):
+        stop = stops[index]
+        dx, dy = stop.body.x - x, stop.body.y - y
+        unlike = (abs(dx) + abs(dy)) * (1 / _ALIKE_WITHIN) + _UNLIKE_MOVING * (moving | (stop.body.speed != 0.0))
+        bound = _UNTRIED if dx * dx + dy * dy <= spacing * spacing else later * (1.0 - unlike)
+        stop.least_later = max(stop.least_later, bound)
+        hope = stop.cost + max(stop.least_later, floor)
+        best, least = index if hope < least else best, min(least, hope)
+    return best, least
+
+
+@kernel
 def _plan(brain: Record) -> None:
     surf, wave = brain.surf, threat(brain, brain.surf.serials[0])
     start_from_now(brain)
     count = list_stops(brain, surf.stops, wave, surf.start, 0)
     surf.centre_x, surf.centre_y = _centre(brain, wave)
-    least, least_later, spacing = _UNTRIED, 0.0, brain.genes.surf_spacing
+    stop, least, floor = cheapest(surf.stops, count), _UNTRIED, 0.0
     for _ in range(brain.genes.surf_options):
-        stop = cheapest(surf.stops, count)
-        # Another plan seldom halves what the later waves cost.
-        if stop.cost + 0.5 * least_later >= least:
-            break
-        later_cost, next_way = _follow_up(brain, stop)
-        if stop.cost + later_cost < least:
-            least, least_later = stop.cost + later_cost, later_cost
-            surf.way, surf.next_way, surf.stop_turn = stop.way, next_way, brain.turn + stop.run
+        total = _follow_up(brain, stop, least)
+        if total < least:
+            least, floor = total, _LEAST_LATER * (total - stop.cost)
+            surf.way, surf.stop_turn = stop.way, brain.turn + stop.run
+            surf.next_way = surf.tried[min(1, surf.wave_count - 1)].way
             for place in range(surf.wave_count):
                 surf.plan[place] = surf.tried[place]
-        for index in range(count):
-            dx, dy = surf.stops[index].body.x - stop.body.x, surf.stops[index].body.y - stop.body.y
-            if dx * dx + dy * dy <= spacing * spacing:
-                surf.stops[index].cost = _UNTRIED
+        index, hope = _most_hopeful(brain, count, stop, total - stop.cost, floor)
+        if hope >= least:
+            break
+        stop = surf.stops[index]
 
 
 @kernel
@@ -251,9 +316,7 @@ SURF = Mover(
     genes=(
         toggle("surf_stops", "on", "Consider stopping dead, and not only running either way."),
         whole("surf_waves", 2, 1, _MOST_WAVES, "", "How many waves it looks ahead. Each costs time."),
-        whole(
-            "surf_options", 4, 1, 16, "", "Plans for the first wave that it follows through the next. Each costs time."
-        ),
+        whole("surf_options", 4, 1, 16, "", "The most plans for the first wave that it follows through the next."),
         number("surf_spacing", 6, 0, 60, "px", "The least distance between those plans."),
         number("surf_next_wave", 0.9, 0.05, 1.2, "", "What each wave counts for, beside the one before it."),
         number("surf_dive_fear", 0.8, 0, 3, "", "How much worse a place is for being nearer than wanted."),
@@ -275,9 +338,13 @@ SURF = Mover(
         arrivals=("f8", _MOST_WAVES + 1),
         plan=(_STOP, _MOST_WAVES),
         tried=(_STOP, _MOST_WAVES),
-        others=(record(count="i8", least="f8", stops=_STOPS), _MOST_WAVES),  # for a gun that looks for cover
+        others=(
+            record(count="i8", least="f8", low="f8", high="f8", stops=_STOPS),
+            _MOST_WAVES,
+        ),  # for a gun that looks for cover
         bullet=OWN_BULLET,
         body=BODY,
+        runners=(_RUNNER, 2),
         start=_STOP,
         stops=_STOPS,
         later_stops=_STOPS,

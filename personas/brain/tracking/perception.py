@@ -32,10 +32,13 @@ def pose_at(track: Record, turn: int) -> Record:
 @kernel
 def _place(pose: Record, seen: Record, turns: int) -> None:
     heading = seen.direction * RADIANS
-    pose.spin = wrap(heading - pose.heading) / turns
+    pose.spin = wrap(heading - pose.heading)
+    if turns > 1:
+        pose.spin /= turns
+    if heading != pose.heading or heading == 0.0:  # which a new pose has
+        pose.cos, pose.sin = rough_cos_sin(heading)
     pose.acceleration = abs(seen.speed) - abs(pose.speed)
     pose.x, pose.y, pose.heading, pose.speed, pose.energy = seen.x, seen.y, heading, seen.speed, seen.energy
-    pose.cos, pose.sin = rough_cos_sin(heading)
 
 
 @kernel
@@ -77,7 +80,8 @@ def perceive(brain: Record) -> None:
     dx, dy = enemy.x - me.x, enemy.y - me.y
     brain.distance = max(1.0, length(dx, dy))
     brain.bearing = rough_atan2(dy, dx)
-    brain.toward_x, brain.toward_y = dx / brain.distance, dy / brain.distance
+    inverse = 1.0 / brain.distance
+    brain.toward_x, brain.toward_y = dx * inverse, dy * inverse
     _relate(enemy, brain.toward_x, brain.toward_y)
     _relate(me, -brain.toward_x, -brain.toward_y)
     for back in range(min(turns, MEMORY) if brain.uses.shots or brain.uses.threats else 0):

@@ -23,10 +23,11 @@ def sweep_radar(brain: Record) -> None:
     senses, radar = brain.senses, brain.radar
     heading = senses.radar_direction * RADIANS
     if senses.scanned:
+        inverse = 1.0 / brain.distance
         our_shift = brain.toward_y * (brain.next_x - senses.x) - brain.toward_x * (brain.next_y - senses.y)
-        turn = wrap(brain.bearing - heading + (our_shift + brain.enemy.lateral) / brain.distance)
+        turn = wrap(brain.bearing - heading + (our_shift + brain.enemy.lateral) * inverse)
         radar.way = sign(turn)
-        turn += radar.way * _OVERSHOOT / brain.distance
+        turn += radar.way * _OVERSHOOT * inverse
         brain.intent.radar_turn_rate = clamp(turn * DEGREES, -MAX_RADAR_TURN, MAX_RADAR_TURN)
         return
     if brain.seen_turn == brain.turn - 1:

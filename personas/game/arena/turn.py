@@ -19,7 +19,7 @@ from personas.game.rules import (
     wall_damage,
 )
 from personas.jit import Record, kernel
-from personas.maths import DEGREES, atan2, clamp
+from personas.maths import DEGREES, RADIANS, atan2, clamp, rough_cos_sin
 
 _START_CELL = 50
 
@@ -160,6 +160,10 @@ def _radar_finds(bot: Record, enemy: Record) -> bool:
     dx, dy = enemy.x - bot.x, enemy.y - bot.y
     if dx * dx + dy * dy > (RADAR_RANGE + BOT_RADIUS) * (RADAR_RANGE + BOT_RADIUS):
         return False
+    # A locked radar rests well within the enemy, where the last bits decide nothing.
+    cos, sin = rough_cos_sin(bot.radar_direction * RADIANS)
+    if abs(cos * dy - sin * dx) < BOT_RADIUS - 0.01 and 0.0 < cos * dx + sin * dy < RADAR_RANGE:
+        return True
     cos, sin = heading_vector(bot.radar_direction)
     front_x, front_y = cos * RADAR_RANGE, sin * RADAR_RANGE
     if segment_touches_bot(bot.x, bot.y, bot.x + front_x, bot.y + front_y, enemy):

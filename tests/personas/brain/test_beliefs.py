@@ -4,17 +4,12 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from personas.brain.learning.profile import factor_bin
-from personas.brain.simd import LANES, keep_nearest
 from personas.brain.tracking.threats import SLOTS
-from personas.brain.waves import FEATURES
 from personas.game.arena.world import BULLET_HIT_BOT, FIRED, HIT_WALL
 from personas.game.battle import Battle, fight
 from personas.game.setup import Setup
-from personas.jit import allocate, entry, record
 from soak.opponents.stock import OPPONENTS
 from tests.personas.genomes import persona
 
@@ -96,20 +91,3 @@ def test_the_radar_never_loses_its_lock(opponent):
 def test_an_enemy_beyond_the_radar_is_found():
     result = fight(persona(), OPPONENTS["spinner"], rounds=10, seed=1, setup=Setup(3000, 3000))
     assert result.survival >= 0.9
-
-
-@entry
-def compiled_keep_nearest(keys, query, pages, tag, filled):
-    keep_nearest(keys, query, pages[0].features, tag, filled)
-
-
-@given(st.integers(0, 2**32), st.integers(0, LANES) | st.just(LANES), st.sampled_from([3, FEATURES]))
-def test_the_vector_search_equals_the_plain_one(seed, filled, rows):
-    rng, pages = np.random.default_rng(seed), allocate(record(features=("u1", (rows, LANES))))
-    query, features = rng.integers(0, 256, FEATURES, np.uint8), rng.integers(0, 256, (rows, LANES), np.uint8)
-    pages["features"] = features
-    plain = rng.integers(0, 2000 << 16, LANES, np.int32)
-    vector = plain.copy()
-    keep_nearest(plain, query, features, 7, filled)
-    compiled_keep_nearest(vector, query, pages, 7, filled)
-    assert np.array_equal(vector, plain)

@@ -3,7 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from personas.brain.learning.forecast import chance_within, correct, forecast_of, forecaster_of, predict
+from personas.brain.learning.forecast import (
+    chance_within,
+    correct,
+    forecast_of,
+    forecaster_of,
+    likeliest_factor,
+    predict,
+)
 from personas.brain.learning.profile import BINS, BINS_PER_FACTOR, EDGE
 from personas.jit import allocate, by_attribute
 
@@ -36,3 +43,12 @@ def test_chances_add_up_to_one_whatever_the_weights(weights, border):
     predict(forecaster, forecast)
     below, above = (chance_within(forecaster, border + side * 3, 3) for side in (-1, 1))
     assert min(below, above) >= 0 and below + above == pytest.approx(1)
+
+
+@given(st.integers(0, 2**32), st.floats(0.01, 2))
+def test_the_likeliest_factor_has_the_most_chance(seed, half_width):
+    forecaster, forecast = forecasting([3.0])
+    forecast.clues[0] = np.random.default_rng(seed).random(BINS)
+    predict(forecaster, forecast)
+    most = max(chance_within(forecaster, factor, half_width) for factor in FACTORS if abs(factor) < 1)
+    assert chance_within(forecaster, likeliest_factor(forecaster, half_width, -2, 2, 0), half_width) > most - 1e-6
