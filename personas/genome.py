@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping
+import pickle
+from collections.abc import Iterable, Iterator, Mapping, ValuesView
 from functools import cached_property, lru_cache
 from operator import itemgetter
 from typing import Any
@@ -135,6 +136,18 @@ class Genome(Mapping[str, Value]):
     def __len__(self) -> int:
         return len(self._values)
 
+    def values(self) -> ValuesView[Value]:
+        """In the order of `GENES`."""
+        return self._values.values()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A soak sends the same few genomes to its workers again and again.
+        return _unpickled, (self._pickled,)
+
+    @cached_property
+    def _pickled(self) -> bytes:
+        return pickle.dumps(self._values)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Genome) and self._values == other._values
 
@@ -143,3 +156,9 @@ class Genome(Mapping[str, Value]):
 
     def __repr__(self) -> str:
         return f"Genome({ {name: value for name, value in self._values.items() if value != _DEFAULTS[name]} })"
+
+
+def _unpickled(values: bytes) -> Genome:
+    genome = Genome()
+    genome._values |= pickle.loads(values)
+    return genome

@@ -75,10 +75,10 @@ class Cluster(contextlib.ExitStack):
         self.scheduler = self._dask("scheduler", "--port", port, "--dashboard-address", "127.0.0.1:0")
         return self
 
-    def add_worker(self, **options):
+    def add_worker(self, *extra, threads=1, **options):
         """Without a nanny, so that a killed worker stays dead."""
-        arguments = self.address, "--nthreads", 1, "--no-nanny", "--dashboard-address", "127.0.0.1:0"
-        return self._dask("worker", *arguments, **options)
+        arguments = self.address, "--nthreads", threads, "--no-nanny", "--dashboard-address", "127.0.0.1:0"
+        return self._dask("worker", *arguments, *extra, **options)
 
     def _dask(self, *arguments, **options):
         command = "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"

@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import logging
+import pickle
 import time
 import uuid
 from collections import deque
@@ -15,22 +16,22 @@ from distributed.client import ClosedClientError
 from personas.errors import PersonasError
 from soak.workers.pool import Outcome, Pool, Ticket
 from soak.workers.supervisor import Proof, Reply, UnfitWorker
-from soak.workers.tasks import fight_bout, prove_worker
+from soak.workers.tasks import fight_bouts, prove_worker
 
 CONNECT_SECONDS = 10
 ROLL_CALL_SECONDS = 1.0
+_WORKERS_PER_EXTRA_BOUT = 8
+_LARGEST_TASK = 8
 
 
 @dataclass(frozen=True)
 class _Submission:
-    ticket: Ticket
+    tickets: list[Ticket]
     future: Future
     allowed: frozenset[str]
 
 
 class ClusterPool(Pool):
-    depth = 4  # results travel further, so more must wait at each worker
-
     def __init__(self, address: str, jobs: int | None, warn: Callable[[str], None]) -> None:
         super().__init__()
         self._address, self._jobs, self._warn = address.strip(), jobs, warn
@@ -65,6 +66,21 @@ class ClusterPool(Pool):
         threads = sum(self._threads[address] for address in self._proven)
         return min(threads, self._jobs or threads)
 
+    @property
+    def depth(self) -> int:
+        """Results travel further, so more must wait at each worker."""
+        return 2 + 2 * self._task_size
+
+    @property
+    def _task_size(self) -> int:
+        """Dask spends about a millisecond on a task, so a wide cluster is sent several bouts in each."""
+        return min(1 + self.workers // _WORKERS_PER_EXTRA_BOUT, _LARGEST_TASK)
+
+    def collect(self, timeout: float = 1.0) -> list[Outcome]:
+        with self._reaching_scheduler():
+            self._dispatch()
+        return super().collect(timeout)
+
     @contextlib.contextmanager
     def _reaching_scheduler(self) -> Iterator[None]:
         lost = PersonasError(f"lost the Dask scheduler at {self._address}")
@@ -77,45 +93,44 @@ class ClusterPool(Pool):
 
     def _start(self, ticket: Ticket) -> None:
         self._waiting.append(ticket)
-        with self._reaching_scheduler():
-            self._dispatch()
 
     def _dispatch(self) -> None:
+        size = self._task_size
         while self._waiting and self._proven and (self._jobs is None or len(self._submitted) < self._jobs):
-            ticket, key = self._waiting.popleft(), f"battle-{uuid.uuid4().hex}"
-            arguments = ticket.request, self._proof, self._topic
-            future = self._client.submit(fight_bout, *arguments, key=key, workers=list(self._proven))
-            self._submitted[key] = _Submission(ticket, future, self._proven)
+            tickets = [self._waiting.popleft() for _ in range(min(size, len(self._waiting)))]
+            key = f"battles-{uuid.uuid4().hex}"
+            arguments = pickle.dumps([ticket.request for ticket in tickets]), self._proof, self._topic
+            future = self._client.submit(fight_bouts, *arguments, key=key, workers=list(self._proven))
+            self._submitted[key] = _Submission(tickets, future, self._proven)
             future.add_done_callback(self._on_task_end)
 
-    def _on_reply(self, event: tuple[float, tuple[str, bytes, str | None]]) -> None:
-        _, (key, result, failure) = event
-        self._done.put((key, Reply(result, failure)))
+    def _on_reply(self, event: tuple[float, tuple[str, bytes]]) -> None:
+        _, (key, replies) = event
+        self._done.put((key, pickle.loads(replies)))
 
     def _on_task_end(self, future: Future) -> None:
         if future.status in ("error", "cancelled"):
             self._done.put((future.key, None))
 
-    def _finish(self, done: list[tuple[str, Reply | None]]) -> list[Outcome]:
-        outcomes = []
+    def _finish(self, done: list[tuple[str, list[Reply] | None]]) -> list[Outcome]:
+        outcomes: list[Outcome] = []
         with self._reaching_scheduler():
-            for key, reply in done:
+            for key, replies in done:
                 # A key comes twice if Dask ran its task again.
-                if (submission := self._submitted.pop(key, None)) and (reply := reply or self._explain(submission)):
-                    outcomes.append(submission.ticket.outcome(reply))
+                if (submission := self._submitted.pop(key, None)) and (replies := replies or self._explain(submission)):
+                    outcomes += map(Ticket.outcome, submission.tickets, replies)
             if time.monotonic() >= self._next_roll_call or not self._proven:
                 self._roll_call()
-            self._dispatch()
         return outcomes
 
-    def _explain(self, submission: _Submission) -> Reply | None:
-        """Why a task gave no reply, or None if that was not the battle's doing and it will be sent again."""
+    def _explain(self, submission: _Submission) -> list[Reply] | None:
+        """Why a task gave no reply, or None if that was not the battles' doing and they will be sent again."""
         error = submission.future.exception() if submission.future.status == "error" else None
         if isinstance(error, UnfitWorker):  # another release has taken a proven worker's address
             self._proven = frozenset()
         elif error:
-            return Reply(failure=f"was lost on the cluster ({type(error).__name__})")
-        self._waiting.append(submission.ticket)
+            return [Reply(failure=f"was lost on the cluster ({type(error).__name__})")] * len(submission.tickets)
+        self._waiting += submission.tickets
         return None
 
     def _roll_call(self) -> None:
@@ -134,7 +149,7 @@ class ClusterPool(Pool):
             raise PersonasError(f"no worker of the scheduler at {self._address} can be used: {reason}")
         for key, submission in list(self._submitted.items()):
             if not submission.allowed & self._proven:  # it would wait for ever
-                self._waiting.append(self._submitted.pop(key).ticket)
+                self._waiting += self._submitted.pop(key).tickets
                 submission.future.cancel()
 
     def _examine(self, address: str) -> None:

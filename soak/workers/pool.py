@@ -83,9 +83,6 @@ class Ticket:
 class Pool(ABC):
     """Each submitted bout comes back exactly once, as soon as it is done. Drive a pool from one thread."""
 
-    # Bouts in flight for each worker, so that none idles while the caller deals with a result.
-    depth = 3
-
     def __init__(self) -> None:
         self.pending = 0
         self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -94,6 +91,11 @@ class Pool(ABC):
     @abstractmethod
     def workers(self) -> int:
         """How many battles can be fought at once. A cluster's count changes as workers come and go."""
+
+    @property
+    def depth(self) -> int:
+        """Bouts in flight for each worker, so that none idles while the caller deals with a result."""
+        return 3
 
     @property
     def room(self) -> int:

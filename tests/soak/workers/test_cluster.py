@@ -10,7 +10,8 @@ from tests.soak.workers.bouts import cheap_bouts
 cluster_module = pytest.importorskip("soak.workers.cluster")
 
 
-def test_a_real_cluster_gives_the_local_results_through_every_fault(tmp_path):
+def test_a_real_cluster_gives_the_local_results_through_every_fault(tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster_module, "_WORKERS_PER_EXTRA_BOUT", 2)  # two workers get two bouts in a task
     bouts = cheap_bouts(40)
     with open_pool(1) as local:
         expected = [result.digest for result in local.fight_all(bouts)]
