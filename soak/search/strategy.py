@@ -5,9 +5,12 @@ Evidence adds up for as long as the soak runs, and a gene moves only as far as i
 strategy that moves every gene in each generation, as CMA-ES does, loses more on the tuned ones than it gains.
 
 Evidence is kept for each opponent, because the cure for one rammer is plain against it and lost in the panel's mean.
+
+A role's two borders are constraints. Each puts a price on depth, just high enough to keep the next centre inside.
 """
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -15,13 +18,14 @@ from personas.genes import Gene
 from personas.genome import Genome
 from soak.search.space import ALL_GENES, Vector, decode, encode, indexes
 
-_DOUBT = 1.8  # standard errors that a slope over the whole panel must top
+_DOUBT = 1.6  # standard errors that a slope over the whole panel must top
 _DOUBT_OF_ONE = 3.0  # and one against a single opponent, of which there are many more
-_FULL_STEP = 0.004  # the gain in score that is worth a step of one probe size
+_FULL_STEP = 0.005  # the gain in score that is worth a step of one probe size
 _LONGEST_STEP = 1.5
 _MEMORY = 0.95  # of the evidence, from one generation to the next
 _PRIOR_BATTLES = 2  # with no slope
 _FLIP_CHANCE = 0.1  # for each switch of a pair
+_PRICES = sorted(product([0, 0.005, 0.01, 0.02, 0.04, 0.08, 0.16], repeat=2), key=sum)  # of a margin's depth, as score
 _SWITCHES = np.array([gene.is_switch for gene in ALL_GENES])
 
 
@@ -30,7 +34,7 @@ class Strategy:
 
     def __init__(self, rng: np.random.Generator) -> None:
         self.offset = np.zeros(len(ALL_GENES))
-        self._evidence: dict[str, Vector] = {}  # for each opponent and gene: a count, a sum and a sum of squares
+        self._evidence: dict[str, Vector] = {}  # by opponent: a count, a sum and a sum of squares, by figure, by gene
         self._rng = rng
 
     def centre(self, elite: Genome) -> Genome:
@@ -48,21 +52,44 @@ class Strategy:
             asked.append((signs, [decode(centre, vector + side * step, moved) for side in (1, -1)]))
         return asked
 
-    def tell(self, opponent: str, signs: Vector, lead: float) -> None:
-        """`lead` is a first probe's over its second in one battle. Another cell's pair has its signs weighed down."""
-        slopes = signs * lead / 2
-        self._evidence[opponent] = self._evidence.get(opponent, 0) + np.array([np.abs(signs), slopes, slopes**2])
+    def tell(self, opponent: str, signs: Vector, leads: Vector) -> None:
+        """`leads` are a first probe's over its second in one battle: in score, and in depth behind each border.
 
-    def step(self, panel: Sequence[str], elite: Genome, size: float) -> None:
-        self._evidence = {name: self._evidence.get(name, np.zeros((3, len(ALL_GENES)))) for name in panel}
-        counts, sums, squares = np.stack(list(self._evidence.values()), axis=1)
-        weights = 1 / (counts + _PRIOR_BATTLES) / len(counts)
+        Another cell's pair has its signs weighed down.
+        """
+        slopes = np.outer(leads / 2, signs)
+        evidence = self._evidence.setdefault(opponent, np.zeros((3, *slopes.shape)))
+        evidence[0] += np.abs(signs)
+        evidence[1] += slopes
+        evidence[2] += slopes**2
+
+    def step(self, panel: Sequence[str], elite: Genome, size: float, room: Vector) -> Vector:
+        """`room` is the depth that the centre may give up. Returns what is expected to be left of it."""
+        self._evidence = {name: self._evidence[name] for name in panel if name in self._evidence}
+        counts, sums, squares = np.stack(list(self._evidence.values()), axis=2)
+        weights = 1 / (counts + _PRIOR_BATTLES) / len(panel)
         slopes, variances = sums * weights, squares * weights**2
-        particular = np.sum(slopes * (slopes**2 > _DOUBT_OF_ONE**2 * variances), axis=0)
-        rest, doubt = slopes.sum(axis=0) - particular, _DOUBT * np.sqrt(variances.sum(axis=0))
-        steps = np.clip((particular + rest - np.clip(rest, -doubt, doubt)) / _FULL_STEP, -_LONGEST_STEP, _LONGEST_STEP)
         start = encode(elite)
-        self.offset = np.clip(start + self.offset + np.where(_SWITCHES, np.round(steps), steps * size), 0, 1) - start
-        self.offset[np.abs(self.offset) < 1e-9] = 0
+        centre, unit = start + self.offset, np.where(_SWITCHES, 0.5, size)
+        for prices in _PRICES:
+            worth = np.array([1, *prices])
+            steps = _steps(np.tensordot(worth, slopes, 1), np.tensordot(worth**2, variances, 1))
+            moved = np.clip(centre + steps * unit, 0.25 * _SWITCHES, 1 - 0.25 * _SWITCHES) - centre
+            moved[np.abs(moved) < 1e-3] = 0
+            # A pair's two probes lie a size either way of the centre, but only one flip apart.
+            left = room + slopes[1:].sum(axis=1) @ (moved / unit * (1 + _SWITCHES))
+            if left.min() >= 0:
+                break
+        self.offset = self.offset + moved
         for evidence in self._evidence.values():
-            evidence *= _MEMORY * (1 - np.minimum(np.abs(steps), 1))  # it was learnt where the gene stood
+            evidence *= _MEMORY * (1 - np.minimum(np.abs(moved) / unit, 1))  # it was learnt where the gene stood
+        return left
+
+
+def _steps(slopes: Vector, variances: Vector) -> Vector:
+    """For each gene, in probe sizes, from its slopes against each opponent. A switch is thrown whole or not at all."""
+    particular = np.sum(slopes * (slopes**2 > _DOUBT_OF_ONE**2 * variances), axis=0)
+    rest, doubt = slopes.sum(axis=0) - particular, _DOUBT * np.sqrt(variances.sum(axis=0))
+    # A slope that few opponents have is curved by only those few, so its peak is further off.
+    steps = np.clip((2 * particular + rest - np.clip(rest, -doubt, doubt)) / _FULL_STEP, -_LONGEST_STEP, _LONGEST_STEP)
+    return np.where(_SWITCHES, np.round(steps), steps)

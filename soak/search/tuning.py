@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from archive_server.models import Job, Standing
+from archive_server.models import Job
+from archive_server.promotion import looks_inside
 from archive_server.scorecard import objective_first
 from personas.roles import Behaviour, Cell
 from soak.search.activity import Activity, Heat, child_of
@@ -18,14 +19,12 @@ if TYPE_CHECKING:
     from personas.game.battle import BattleResult
 
 _PAIRS_AT_ONCE = 4
-_GENERATION = 12  # batches of those
+_GENERATION = 8  # batches of those
 _PROBE_BATTLES = 3
 _PROBE_SIZE = 0.8  # of the mutation size, since a probe moves every gene
-_KINSHIP = 0.7  # what another role's evidence counts for
-_ROLE_FREE = np.array([gene.part not in ("power", "thrift", "range") for gene in ALL_GENES])
-_PRICES = (0.001, 0.01, 0.1)  # of one margin of depth in the role, as score: the least, the first and the most
+_KINSHIP = 0.7  # what another role's evidence counts for, on the genes in which the two are alike
 _WORTH_A_RACE = 1.4  # probe sizes that the centre has moved
-_ROOMY = 1.3  # margins
+_DEEP_ENOUGH = 1.12  # margins
 
 
 class Tuner:
@@ -35,7 +34,7 @@ class Tuner:
         self.cell, self.strategy = cell, Strategy(snapshot.rng)
         self.position = np.zeros(len(ALL_GENES))
         self._snapshot = snapshot
-        self._prices = np.full(len(Behaviour._fields), _PRICES[1])
+        self._spent = np.zeros(len(Behaviour._fields))  # the depth that the steps in the offset should cost
         self._raced, self._racing = self.strategy.offset, False
         self._epoch = self._batches = 0
 
@@ -47,7 +46,7 @@ class Tuner:
 
     def _probe(self, size: float, kin: Iterable["Tuner"]) -> Activity:
         snapshot, elite = self._snapshot, self._snapshot.elite(self.cell)
-        base = snapshot.mutator.within_budget(elite.genome)
+        base, standing = snapshot.mutator.within_budget(elite.genome), snapshot.elites[self.cell].standing
         centre, chances = self.strategy.centre(base), self._chances()
         self.position = encode(centre)
         battles = _PROBE_BATTLES * snapshot.overview.settings.blocks_per_child
@@ -62,23 +61,29 @@ class Tuner:
             self._learn(signs, first, second, kin, size)
         self._batches += 1
         if self._batches % _GENERATION == 0:
-            self.strategy.step([member.name for member in snapshot.spec.panel], base, size)
+            room = self._margins(standing.preference) - _DEEP_ENOUGH
+            # An elite that holds its cell need not get any deeper.
+            left = self.strategy.step(
+                [each.name for each in snapshot.spec.panel], base, size, np.maximum(room, 0) - self._spent
+            )
+            self._spent = np.maximum(room, 0) - left
 
     def _learn(self, signs: Vector, first: Heat, second: Heat, kin: Iterable["Tuner"], size: float) -> None:
         spec = self._snapshot.spec
         shared = [
-            (other.strategy, _KINSHIP * signs * (_ROLE_FREE & (np.abs(other.position - self.position) < size / 2)))
+            (other, _KINSHIP * signs * (np.abs(other.position - self.position) < size))
             for other in kin
             if other.cell.skill == self.cell.skill and other is not self
         ]
         for place, opponent in enumerate(first.opponents):
             one, other, member = first.results[place], second.results[place], spec.panel[opponent]
-            score, *depths = self._figures(one) - self._figures(other)
-            self._squares[opponent] += score**2
+            self._squares[opponent] += (self._score(one) - self._score(other)) ** 2
             self._turns[opponent] += (one.turns + other.turns) / 2
-            self.strategy.tell(member.name, signs, score + member.tells_role * self._prices @ depths)
-            for strategy, weighed in shared:
-                strategy.tell(member.name, weighed, score)
+            taken = _behaviour(one).minus(_behaviour(other))
+            tells_role = member.tells_role * len(spec.panel) / len(spec.role_tellers)
+            for tuner, weighed in [(self, signs), *shared]:
+                leads = np.array([self._score(one) - self._score(other), *tells_role * tuner._margins(taken)])
+                tuner.strategy.tell(member.name, weighed, leads)
 
     def _chances(self) -> Vector:
         """Neyman's allocation, which learns most for the turns spent: by an opponent's spread over its cost's root."""
@@ -88,9 +93,8 @@ class Tuner:
         chances = np.sqrt(self._squares / self._turns) * np.isin(self._snapshot.block, self._snapshot.quick)
         return chances / chances.sum()
 
-    def _figures(self, result: "BattleResult") -> Vector:
-        score = objective_first(self._snapshot.spec, result.share, result.survival)[0]
-        return np.array([score, *self._margins(Behaviour(result.sides[0].mean_distance, result.sides[0].mean_power))])
+    def _score(self, result: "BattleResult") -> float:
+        return objective_first(self._snapshot.spec, result.share, result.survival)[0]
 
     def _margins(self, behaviour: Behaviour) -> Vector:
         rules = self._snapshot.spec.rules
@@ -103,23 +107,20 @@ class Tuner:
         centre = child_of(
             [elite], self.strategy.centre(snapshot.mutator.within_budget(elite.genome)), self.cell, "centre"
         )
-        self._raced, self._racing = offset, True
+        self._raced, self._racing, spent = offset, True, self._spent
         try:
             first = Heat(centre, Job.MUTATE, snapshot.block * 2)
             yield [first]
-            self._reprice(first.receipt.standing)
             last = yield from grid.race(centre, Job.RACE, first.receipt.standing)
         finally:
             self._racing = False
-        standing, rival = last.receipt.standing, snapshot.elites.get(self.cell)
-        astray = (
-            rival is not None
-            and standing.mean + 2 * np.hypot(standing.error, rival.standing.error) < rival.standing.mean
-        )
-        if last.receipt.outcome == "promoted" or astray:
+        standing, rival, rules = last.receipt.standing, snapshot.elites.get(self.cell), snapshot.spec.rules
+        behind = rival and standing.mean + 2 * np.hypot(standing.error, rival.standing.error) < rival.standing.mean
+        outside = standing.role != self.cell.role or not looks_inside(rules, standing)
+        if last.receipt.outcome == "promoted" or behind or outside:  # its steps are now the elite's, or are undone
             self.strategy.offset, self._raced = self.strategy.offset - offset, np.zeros_like(offset)
+            self._spent = self._spent - spent
 
-    def _reprice(self, standing: Standing) -> None:
-        """A border's price rises while the centre presses against it, and falls while there is room."""
-        room = np.clip(self._margins(standing.preference) - _ROOMY, -0.5, 0.5)
-        self._prices = np.clip(self._prices * np.exp(-2 * room), _PRICES[0], _PRICES[2])
+
+def _behaviour(result: "BattleResult") -> Behaviour:
+    return Behaviour(result.sides[0].mean_distance, result.sides[0].mean_power)

@@ -36,7 +36,7 @@ def soaked(tmp_path_factory, _short_epochs):
 
         def post_and_look(post):
             receipt = record(post)
-            if post.epoch == 2 and receipt.samples < 900:
+            if post.epoch == 2 and (not looks or any(each.epoch == 1 for each in looks[-1][0].elites.values())):
                 looks.append((archive.overview(), archive.profile("tank-strong").persona.id))
             return receipt
 

@@ -68,23 +68,30 @@ def test_every_gene_that_buys_strength_with_time_is_in_the_budget():
     assert {name for part in PARTS for name in part.costly} <= set(THINKING["full"]) == set(THINKING["lean"])
 
 
-def test_the_strategy_moves_the_few_genes_that_matter_and_leaves_the_idle_ones_near_their_place():
+def test_the_strategy_moves_the_few_genes_that_matter_as_far_as_its_role_allows():
     rng = np.random.default_rng(0)
     strategy, genes = Strategy(rng), Mutator({}, rng).tunable(DEFAULT)
 
-    panel = list("abcdefghij")
+    panel, room = list("abcdefghij"), np.array([0.2, 0])
+
+    def depth(genome):
+        return -2 * (genome["shield"] == "on") + rng.normal(0, 0.2)
 
     def score(genome, opponent):
         cure = 0.4 * genome["ram_by_lead"] * (opponent == "a")
+        cure += 0.05 * (genome["shield"] == "on")  # which would take it out of its role
         return cure - 0.1 * genome["greed_by_lead"] + 0.1 * (genome["ram_plan"] == "on") + rng.normal(0, 0.08)
 
     for _ in range(8):
         for signs, (first, second) in strategy.ask(strategy.centre(DEFAULT), genes, 0.12, 48):
             for name in rng.choice(panel, 3):
-                strategy.tell(name, signs, score(first, name) - score(second, name))
-        strategy.step(panel, DEFAULT, 0.12)
+                strategy.tell(
+                    name, signs, np.array([score(first, name) - score(second, name), depth(first) - depth(second), 0])
+                )
+        room = strategy.step(panel, DEFAULT, 0.12, room)
     centre = strategy.centre(DEFAULT)
     assert (centre["ram_by_lead"] > 0.5, centre["greed_by_lead"] < -0.8, centre["ram_plan"]) == (True, True, "on")
+    assert centre["shield"] == "off"
     assert np.median(np.abs(strategy.offset[indexes(genes)])) < 0.02
 
 

@@ -32,7 +32,7 @@ def soaked(tmp_path_factory):
     path, landscape = tmp_path_factory.mktemp("soaked") / "personas.db", Landscape(mistuning=0.2)
     with ArchiveClient.open(path, create=True) as archive:
         begin(archive, landscape)
-        soak(archive, landscape, 5000)
+        soak(archive, landscape, 8000)
         yield archive, landscape
 
 
@@ -41,7 +41,7 @@ def test_a_soak_fills_the_grid_early_and_beats_the_default(soaked):
     assert query("SELECT min(samples) FROM history WHERE coverage = 12", archive.location)[0][0] < 1500
     best = max(landscape.truth(from_profile(archive.profile(str(cell))).persona) for cell in CELLS)
     assert best > landscape.truth(Persona(Genome())) + 0.02
-    assert archive.overview().samples == 5000
+    assert archive.overview().samples == 8000
 
 
 def test_every_part_of_the_search_breeds_within_the_thinking_budget(soaked):
@@ -209,5 +209,5 @@ def test_personas_with_a_part_that_this_install_lacks_are_passed_over(archive, l
     monkeypatch.setattr(archive, "profile", with_foreign_gun)
     epochs.start_epoch(archive, epochs.EpochChange(), landscape)
     assert soak(archive, landscape, 1500).learner.samples == 1500
-    elites = {each.persona.id for each in archive.overview().elites.values()}
-    assert len(elites) == 12 and not elites & foreign
+    assert len(archive.overview().elites) == 12
+    assert not foreign & {id for (id,) in query("SELECT persona FROM samples WHERE epoch = 2 AND job = 'candidate'")}
