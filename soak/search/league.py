@@ -168,5 +168,5 @@ class League:
         return bout_between(first, second, spec.rounds, self._snapshot.seed(), spec.setup)
 
 
-def _mover_of(member: PanelMember) -> str:
-    return member.genome["genes"]["mover"]
+def _mover_of(member: PanelMember) -> str | None:
+    return None if member.is_bot else member.genome["genes"]["mover"]
