@@ -19,6 +19,7 @@ from console.cli.common import (
     print_table,
     say,
 )
+from console.cli.sides import require_local
 
 if TYPE_CHECKING:
     from soak.lab.audit import Audit, AuditedElite
@@ -63,6 +64,7 @@ def audit(
     compared = _COMPARISON_FACTOR * battles if compare_battles is None else compare_battles
     countered = _COMPARISON_FACTOR * battles if counter_battles is None else counter_battles
     with ArchiveClient.open(archive) as client, open_pool(jobs, scheduler, warn=note) as pool:
+        require_local((each.name for each in client.epoch().spec.bots), scheduler)
         result = run_audit(
             client, pool, battles=battles, compare_battles=compared, counter_battles=countered, seed=seed, progress=note
         )

@@ -101,7 +101,7 @@ def _fight(run: "GauntletRun", pool: "Pool", stop: threading.Event) -> PersonasE
                 break
             (done, planned), now = run.progress, time.monotonic()
             minutes, seconds = divmod(round((now - started) * (planned - done) / max(done, 1)), 60)
-            line = f"{done} of {planned} battles" + (f", about {minutes}:{seconds:02} left" if done else "")
+            line = f"{done} of {planned} rounds" + (f", about {minutes}:{seconds:02} left" if done else "")
             if terminal:
                 print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)
             elif now > noted + _SECONDS_BETWEEN_NOTES:

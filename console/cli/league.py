@@ -23,7 +23,7 @@ from console.cli.common import (
     print_table,
     say,
 )
-from console.cli.sides import adjusted
+from console.cli.sides import adjusted, require_local
 from personas.errors import PersonasError
 
 if TYPE_CHECKING:
@@ -165,6 +165,7 @@ def counter(
         raise PersonasError("--minutes must be a time above zero")
     movers = [str(GENES["mover"].parse(each)) for each in mover or MOVERS]
     target = adjusted(resolve_opponent(who, archive), settings, skill)
+    require_local([] if isinstance(target, Persona) else [target.name], scheduler)
     require_free(out)
 
     def write(persona: Persona) -> None:

@@ -27,6 +27,12 @@ def adjusted(opponent: "Opponent", settings: list[str] | None, skill: str | None
     return opponent
 
 
+def require_local(bots: Iterable[str], scheduler: str | None) -> None:
+    """A cluster's workers run no folder, since their own users never named it."""
+    for name in bots if scheduler is not None else ():
+        raise PersonasError(f"the bot {name} can only be fought on this machine, not with --scheduler")
+
+
 def identity(opponent: "Opponent") -> Report:
     from personas.persona import Persona
 

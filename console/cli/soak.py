@@ -23,6 +23,7 @@ from console.cli.common import (
     print_json,
     say,
 )
+from console.cli.sides import require_local
 from console.cli.signals import interrupt, on_stop_signals
 from personas.errors import PersonasError
 
@@ -87,6 +88,7 @@ def soak(
         client.patience = _SHORT_PATIENCE_SECONDS
         epoch = join_epoch(client, pool, from_scratch=from_scratch, owns_archive=owns_archive, say=note)
         _admit(folders, epoch)
+        require_local((each.name for each in epoch.spec.bots), scheduler)
         learner = Learner(client, seed=seed, fixed_panel=fixed_panel)
         if outside := ", ".join(each.name for each in learner.epoch.spec.bots):
             note(f"Samples against {outside} cannot be replayed: no seed fixes what an outside bot does")

@@ -23,7 +23,6 @@ class HostedBout(Bout):
     first: Opponent  # type: ignore[assignment]
     second: Opponent  # type: ignore[assignment]
     record: Path | None = None
-    needs_local_files = True
 
     def fight(self) -> BattleResult:
         from soak.opponents.hosting import fight_hosted

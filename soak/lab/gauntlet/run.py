@@ -91,10 +91,11 @@ class GauntletRun:
 
     @property
     def progress(self) -> tuple[int, int]:
-        """The subject's battles so far, and in all."""
-        even = len(self._even.fought)
-        planned = len(self._rows) * self._battles + (even if self._even.is_done else self._even.most_battles)
-        return len(self.results) + even, planned
+        """The subject's rounds so far, and in all."""
+        even = self._even
+        done = len(self.results) * self._rounds + len(even.fought) * even.rounds
+        even_battles = len(even.fought) if even.is_done else even.most_battles
+        return done, len(self._rows) * self._battles * self._rounds + even_battles * even.rounds
 
     def fight(self, pool: Pool) -> Iterator[None]:
         """Yields about every second. A battle that fails raises, and those before it are kept."""
