@@ -3,6 +3,7 @@
 import json
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 from personas.genome import Genome
 from personas.roles import Cell, Role
@@ -10,8 +11,15 @@ from personas.skills import Skill
 
 
 @cache
+def _roster() -> Any:
+    return json.loads((files("soak") / "roster.json").read_bytes())
+
+
+@cache
 def starters() -> dict[Cell, Genome]:
-    roster = json.loads((files("soak") / "roster.json").read_text(encoding="utf-8"))
-    return {
-        Cell(Role(each["role"]), Skill(each["skill"])): Genome.from_json(each["genome"]) for each in roster["personas"]
-    }
+    personas = _roster()["personas"]
+    return {Cell(Role(each["role"]), Skill(each["skill"])): Genome.from_json(each["genome"]) for each in personas}
+
+
+def champion_cell() -> Cell:
+    return Cell(Role(_roster()["champion"]), Skill.STRONG)

@@ -59,7 +59,7 @@ def most_different(able: Sequence[StyleEntry], count: int) -> list[StyleEntry]:
         nearest = gaps[:, chosen].min(axis=1)
         nearest[chosen] = -1
         chosen.append(int(nearest.argmax()))
-    return [able[index] for index in sorted(chosen)]
+    return [able[index] for index in chosen]
 
 
 def picked_styles(location: str | Path, count: int) -> list[Style]:

@@ -14,9 +14,8 @@ from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import CELLS, Cell, Role, role_of
 from soak.opponents.folder import BotFolder
-from soak.opponents.stock import OPPONENTS
+from soak.opponents.stock import OPPONENTS, believed_preference
 from soak.roster import starters
-from soak.search.steering import believed_preference
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosedError, WebSocketException
 from websockets.frames import CloseCode
 
-from personas.bot.tank import LiveBattle
+from personas.bot.tank import ServerBattle
 
 _PATIENCE_SECONDS = 2.0
 
@@ -40,7 +40,7 @@ class Scoreboard:
             self._task.cancel()
             await asyncio.wait([self._task])
 
-    async def placing(self, battle: LiveBattle) -> Placing | None:
+    async def placing(self, battle: ServerBattle) -> Placing | None:
         """How the battle stood after its last whole round, if the server let us see."""
         deadline = asyncio.get_running_loop().time() + _PATIENCE_SECONDS
         while (found := self._find(battle)) is None:
@@ -49,7 +49,7 @@ class Scoreboard:
             await asyncio.sleep(0.01)
         return found
 
-    def _find(self, battle: LiveBattle) -> Placing | None:
+    def _find(self, battle: ServerBattle) -> Placing | None:
         ours = battle.last_round
         assert ours is not None
         for ended in reversed(self._round_ends):

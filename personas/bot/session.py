@@ -14,7 +14,7 @@ from robocode_tank_royale.bot_api import BotInfo
 from personas.bot import SERVER_BEHAVIOR_VERSION
 from personas.bot.connection import Connection
 from personas.bot.scoreboard import Placing, Scoreboard
-from personas.bot.tank import LiveBattle, Tank
+from personas.bot.tank import ServerBattle, Tank
 from personas.brain.brain import Brain
 from personas.errors import PersonasError
 from personas.game.setup import Setup
@@ -86,7 +86,7 @@ class Session:
         self._tank = Tank(info, server.url, server.secret, choose, _seed_from_environment())
         self._connection = Connection(self._tank)
         self._scoreboard = Scoreboard(server.url, server.observer_secret, say)
-        self._battle: LiveBattle | None = None
+        self._battle: ServerBattle | None = None
 
     def fly(self, battles: int | None = None) -> None:
         """Returns after that many battles, or if the server closes between two. SIGTERM and SIGHUP act as Ctrl-C."""

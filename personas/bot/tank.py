@@ -18,7 +18,7 @@ from personas.persona import Persona
 
 
 @dataclass
-class LiveBattle:
+class ServerBattle:
     """One battle, as far as the bot itself can tell."""
 
     persona: Persona
@@ -50,7 +50,7 @@ class Tank(BaseBot):
         streams = sys.stdout, sys.stderr
         super().__init__(info, url, secret)
         sys.stdout, sys.stderr = streams  # the API would send all that we print, paths included, to every observer
-        self.battle: LiveBattle | None = None
+        self.battle: ServerBattle | None = None
         self.answer_due = False
         self._choose = choose
         self._seed = seed
@@ -62,7 +62,7 @@ class Tank(BaseBot):
         seed = secrets.randbits(63) if self._seed is None else self._seed
         self._brain = Brain(persona, nearest_setup(event.game_setup), seed)
         self._focus = Focus(self.teammate_ids)
-        self.battle = LiveBattle(persona, event.my_id, bool(self.teammate_ids))
+        self.battle = ServerBattle(persona, event.my_id, bool(self.teammate_ids))
         body, turret, bullet = map(Color.from_hex_color, ROLE_COLOURS[persona.role])
         self.body_color = self.radar_color = body
         self.turret_color = self.gun_color = turret

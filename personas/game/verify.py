@@ -28,7 +28,7 @@ _START = {
 
 
 @dataclass
-class Verdict:
+class Verification:
     path: str
     turns: int = 0
     max_error: float = 0.0
@@ -53,7 +53,7 @@ def _lines(path: Path) -> Iterator[Message]:
 
 
 class _Replay:
-    def __init__(self, setup: Message, verdict: Verdict) -> None:
+    def __init__(self, setup: Message, verdict: Verification) -> None:
         self._setup = Setup(
             setup["arenaWidth"], setup["arenaHeight"], setup["gunCoolingRate"], setup["maxInactivityTurns"]
         )
@@ -139,7 +139,7 @@ def _brief(value: Any) -> str:
     return f"{json.dumps(value):.200}"
 
 
-def _replay(path: Path, verdict: Verdict) -> None:
+def _replay(path: Path, verdict: Verification) -> None:
     lines = _lines(path)
     header = next(lines, {})
     if "setup" not in header:
@@ -161,8 +161,8 @@ def _replay(path: Path, verdict: Verdict) -> None:
         raise PersonasError(f"{path} is truncated: it stops at {replay.place}, before the game ends")
 
 
-def verify(path: Path) -> Verdict:
-    verdict = Verdict(str(path))
+def verify(path: Path) -> Verification:
+    verdict = Verification(str(path))
     try:
         _replay(path, verdict)
     except EOFError:

@@ -52,7 +52,7 @@ class AuditedElite:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class LeadOverDefault:
     """The best strong elite's lead over the default genome, from battles fought for this alone."""
 
     name: str
@@ -65,7 +65,7 @@ class Audit:
     epoch: int
     battles: int  # for each elite on the panel
     elites: list[AuditedElite]
-    comparison: Comparison | None
+    comparison: LeadOverDefault | None
 
     @property
     def corrected_qd_score(self) -> float:
@@ -177,7 +177,7 @@ def audit(
         leads = (
             examiner.lead(champion, Persona(Genome()), each, compare_battles) for each in (examiner.panel, BENCHMARK)
         )
-        comparison = Comparison(champion.name, *leads)
+        comparison = LeadOverDefault(champion.name, *leads)
     return Audit(epoch.number, audited[0].fresh.score.n * len(examiner.panel), audited, comparison)
 
 

@@ -13,17 +13,20 @@ from archive_server.errors import ArchiveError, NotFound, Unavailable, WrongKey
 from archive_server.models import Entry, LiveResult, Overview, StoredPersona, this_platform
 from personas.bot.session import LiveOutcome
 from personas.errors import PersonasError
-from personas.genome import Genome
 from personas.persona import Persona
 from personas.skills import Skill
 from soak.live.outbox import Outbox, PersonaCache
-from soak.who import as_candidate, from_profile
+from soak.roster import champion_cell
+from soak.who import as_candidate, from_profile, starter
 
 UNNAMED_OPPONENT = "(not named by the server)"
 
-_DEFAULT = Persona(Genome())
 _REQUEST_SECONDS = 5.0
 _SHARE_OF_READY_TIMEOUT = 0.4
+
+
+def _best_starter() -> Persona:
+    return starter(champion_cell()).persona
 
 
 def _score(entry: Entry) -> float:
@@ -114,7 +117,7 @@ class ArchiveLink:
         with self._open() as archive:
             choice = _first_choice(archive.overview())
             if choice is None:
-                persona, why = _DEFAULT, "the archive has no pin and no elite yet"
+                persona, why = _best_starter(), "the archive has no pin and no elite yet"
             else:
                 stored, why = choice
                 persona = from_profile(archive.profile(stored.id)).persona
@@ -125,7 +128,7 @@ class ArchiveLink:
     def _fall_back(self, cause: str) -> tuple[Persona, str]:
         if persona := self._fixed or self._cache.recall():
             return persona, "you named it" if self._fixed else f"this is the cached copy of the last choice ({cause})"
-        return _DEFAULT, f"there is no cached persona, so this is the default genome ({cause})"
+        return _best_starter(), f"there is no cached persona, so this is the best starter ({cause})"
 
     def _announce(self, chosen: Persona, why: str) -> Persona:
         """Returns the persona as it will fly."""

@@ -6,6 +6,7 @@ from importlib.resources import files
 from personas.errors import PersonasError, suggestion
 from personas.genome import Genome
 from personas.persona import Persona
+from personas.roles import Behaviour
 
 _STOCK = json.loads((files("soak.opponents") / "stock.json").read_bytes())
 
@@ -33,3 +34,8 @@ def opponent(name: str) -> Persona:
     if word not in OPPONENTS:
         raise PersonasError(f"unknown opponent {name!r}{suggestion(word, OPPONENTS)}")
     return OPPONENTS[word]
+
+
+def believed_preference(genome: Genome) -> Behaviour:
+    """How a genome should differ from the neutral one, by its genes alone."""
+    return Behaviour(*(float(genome[name]) - float(NEUTRAL[name]) for name in Behaviour._fields))

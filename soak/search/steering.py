@@ -4,7 +4,7 @@ from archive_server.models import Rules, Standing
 from personas.genes import Value
 from personas.genome import GENES, Genome
 from personas.roles import Behaviour, Role
-from soak.opponents.stock import NEUTRAL
+from soak.opponents.stock import believed_preference
 from soak.search.space import ROLE_GENES
 
 _ROLE_STEP = 0.15  # of a gene's range: the least step across a border
@@ -18,11 +18,6 @@ _POWER_HABITS: dict[int, dict[str, Value]] = {
     -1: {"power_boost": 0, "thrift": GENES["thrift"].default},
     1: {"power_boost": GENES["power_boost"].default, "thrift": "off"},
 }
-
-
-def believed_preference(genome: Genome) -> Behaviour:
-    """What the genes alone say."""
-    return Behaviour(*(float(genome[name]) - float(NEUTRAL[name]) for name in ROLE_GENES))
 
 
 def steer(genome: Genome, standing: Standing | None, role: Role, rules: Rules) -> Genome:

@@ -14,10 +14,10 @@ from archive_server.models import Job, StyleEntry, StyleSpec
 from personas.genome import GENES, Genome
 from personas.roles import Cell, Role, role_of
 from personas.skills import Skill
+from soak.opponents.stock import believed_preference
 from soak.search.activity import Activity, Entrant, Heat, child_of
 from soak.search.snapshot import Snapshot
 from soak.search.space import ALL_GENES, Indexes, decode, encode, fold, indexes
-from soak.search.steering import believed_preference
 
 _BATCH = 10
 _BATCHES_BETWEEN_LOOKS = 8

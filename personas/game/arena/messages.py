@@ -15,7 +15,7 @@ from personas.jit import Record
 Message = dict[str, Any]
 
 
-class Event(NamedTuple):
+class SentEvent(NamedTuple):
     message: Message  # without its turnNumber
     to: tuple[int, ...]  # the ids of the bots that receive it
     observed: bool = True
@@ -102,7 +102,7 @@ def bullet_states(arena: Arena, side: int | None = None) -> list[Message]:
     return [_bullet(arena, at) for at in starts if side is None or _SIDE(arena.memory, at + _OWNER)[0] == side]
 
 
-def _translate(arena: Arena, start: int) -> list[Event]:
+def _translate(arena: Arena, start: int) -> list[SentEvent]:
     event = _EVENT.read(arena.memory, start)
     side = event["side"]
     me, other = arena.ids[side], arena.ids[1 - side]
@@ -126,25 +126,27 @@ def _translate(arena: Arena, start: int) -> list[Event]:
             bullet = _bullet(arena, start + _OWN_BULLET)
             message = {"type": "BulletHitBotEvent", "victimId": other, "bullet": bullet}
             message |= {"damage": bullet_damage(bullet["power"]), "energy": event["energy"]}
-            return [Event(message, arena.ids)]
+            return [SentEvent(message, arena.ids)]
         case kinds.BULLET_HIT_BULLET:
             pair = _bullet(arena, start + _OWN_BULLET), _bullet(arena, start + _OTHER_BULLET)
             return [
-                Event({"type": "BulletHitBulletEvent", "bullet": own, "hitBullet": met}, (own["ownerId"],), observed)
+                SentEvent(
+                    {"type": "BulletHitBulletEvent", "bullet": own, "hitBullet": met}, (own["ownerId"],), observed
+                )
                 for (own, met), observed in ((pair, True), (pair[::-1], False))
             ]
         case _:
-            return [Event({"type": "BotDeathEvent", "victimId": me}, ())]
-    return [Event(message, (me,))]
+            return [SentEvent({"type": "BotDeathEvent", "victimId": me}, ())]
+    return [SentEvent(message, (me,))]
 
 
-def events(arena: Arena) -> list[Event]:
+def events(arena: Arena) -> list[SentEvent]:
     """This tick's events, in the server's order."""
     counts = _COUNTS.read(arena.memory)
     happened = [event for start in _EVENTS[: counts["event_count"]] for event in _translate(arena, start)]
     if counts["round_over"]:
         winners = [arena.ids[side] for side in range(2) if _STATUS.read(arena.memory, _BOTS[side])["won_round"]]
-        happened += [Event({"type": "WonRoundEvent"}, (winner,), observed=False) for winner in winners]
+        happened += [SentEvent({"type": "WonRoundEvent"}, (winner,), observed=False) for winner in winners]
     return happened
 
 
