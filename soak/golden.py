@@ -14,6 +14,7 @@ _VARIANTS: tuple[dict[str, Value], ...] = (
     {"mover": "pursue", "power_by_crowding": 0.4, "aim_jitter": 1},
     {"mover": "mirror", "horizon": "on"},
     {"mover": "stop-and-go", "shield": "on"},
+    {"gun": "blend", "blend_anti_mirror": "on", "mover": "surf"},
     {"mover": "minimum-risk", "risk_corner_liking": 1, "distance_by_lead": -0.5},
 )
 GOLDEN_OPPONENTS = (*PANEL, *UNSEEN, *(Persona(opponent("matcher").genome.replace(genes)) for genes in _VARIANTS))
