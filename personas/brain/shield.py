@@ -29,7 +29,7 @@ _ASIDE_TURNS = 2
 _POWERS = 8  # a heavier bullet is slower, which moves the meeting; none of these takes longer to cool
 _POWER_STEP = 0.05
 _ENOUGH_OVERLAP = 2.0  # px
-_PROOF = 8.0  # shots
+_PROOF = 24.0  # shots
 _SETTLED = 1 << 62
 _RAMMING_RANGE = 200.0
 _POINT_BLANK = 70.0  # px, from which no shot can be stopped in time
@@ -40,7 +40,7 @@ SHIELD = Part(
     genes=(
         number("shield_patience", 12, 0, 60, "energy", "The damage that it will stand for at first, to learn from."),
         number("shield_tolerance", 0.1, 0, 0.5, "", "More damage that it will stand for, per point of energy stopped."),
-        number("shield_step", 1, 0.2, 1, "px", "How far it steps aside to fire."),
+        number("shield_step", 0.09, 0.02, 1, "px", "How far it steps aside to fire."),
     ),
     state=record(
         up="?",
