@@ -40,7 +40,7 @@ SHIELD = Part(
     genes=(
         number("shield_patience", 12, 0, 60, "energy", "The damage that it will stand for at first, to learn from."),
         number("shield_tolerance", 0.1, 0, 0.5, "", "More damage that it will stand for, per point of energy stopped."),
-        number("shield_step", 0.09, 0.02, 1, "px", "How far it steps aside to fire."),
+        number("shield_step", 0.09, 0.02, 1, "px", "How far it steps aside. More is surer, but easier to see."),
     ),
     state=record(
         up="?",
@@ -142,7 +142,7 @@ def _answer(brain: Record, wave: Record, shot: Record) -> None:
             best = reading
     shot.factor = _predict(brain, wave, best)
     cos, sin = direction_of(wave, shot.factor)
-    # Away from the bullet's line; from on the line always the same way round, which a learning gun takes for its sign.
+    # Away from the bullet's line; from on the line always the same way round, so that a gun sees one kind of move.
     aside = cos * (me.y - wave.y) - sin * (me.x - wave.x)
     step = brain.genes.shield_step * sign(cos * me.sin - sin * me.cos) * sign(aside + 0.5 * brain.genes.shield_step)
     if would_hit_wall(brain.setup, me.x + me.cos * step, me.y + me.sin * step):
