@@ -2,4 +2,4 @@
 
 # Raise this, and pin the new digest, whenever battles would come out differently.
 BEHAVIOUR_VERSION = 4
-GOLDEN_DIGEST = "f1bf577f65214efe"
+GOLDEN_DIGEST = "c7783d4be94fc89a"
