@@ -5,6 +5,7 @@ import json
 import math
 import sys
 from collections.abc import Mapping
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated, Any, Literal, Self
 
@@ -416,12 +417,15 @@ class Lineage(Model):
     complete: bool
 
 
-class Probe(Model):
+@dataclass
+class Probe:
+    """No `Model`: checking every gene of thousands would take longer than using them."""
+
     id: int
     parent: int | None
     epoch: int
     genes: dict[str, Any]
-    scores: list[tuple[int, float]] = Field(description="Each battle's opponent and score, by opponent.")
+    scores: list[tuple[int, float]]  # each battle's opponent and score, by opponent
 
 
 class Probes(Model):

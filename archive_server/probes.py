@@ -1,9 +1,10 @@
 """A cell's latest probes: personas that were fought only to learn what each gene is worth."""
 
-import json
 from collections.abc import Callable
 from itertools import takewhile
 from operator import attrgetter
+
+from pydantic_core import from_json
 
 from archive_server import registry
 from archive_server.database import Connection, all_rows
@@ -31,12 +32,12 @@ def latest(db: Connection, cell: Cell, limit: int, spec_of: Callable[[int], Epoc
     genomes = registry.unpacked_all(db, (row["genome"] for row in rows))
     score = 1 if spec.objective == "share" else 2
     probes = [
-        Probe.model_construct(  # checking every gene of thousands would double the time
+        Probe(
             id=id,
             parent=parent,
             epoch=epoch,
             genes=genome["genes"],
-            scores=sorted((sample[0], sample[score]) for sample in json.loads(samples)),
+            scores=sorted((sample[0], sample[score]) for sample in from_json(samples)),
         )
         for (id, parent, epoch, _, samples), genome in zip(rows, genomes, strict=True)
     ]

@@ -14,12 +14,14 @@ from console.cli.common import (
     HeightOption,
     InactivityOption,
     JsonOption,
+    NewArchiveOption,
     SeedOption,
     SetOption,
     SkillOption,
     WhoArgument,
     WidthOption,
     changed_arena,
+    gene_text,
     print_json,
     print_table,
     say,
@@ -100,11 +102,27 @@ def battle(
 
 def genes(
     part: Annotated[str | None, typer.Argument(metavar="[PART]", help="List only this part's genes.")] = None,
+    importance: Annotated[
+        bool, typer.Option("--importance", help="Say which genes matter for a cell, from what soaks have fought.")
+    ] = False,
+    cell: Annotated[
+        str | None, typer.Option("--cell", metavar="CELL", help="For --importance (default: the champion's).")
+    ] = None,
+    probes: Annotated[
+        int | None, typer.Option(min=2, max=50_000, metavar="N", help="For --importance: the latest N (default: 2000).")
+    ] = None,
+    archive: NewArchiveOption = DEFAULT_ARCHIVE,
     as_json: JsonOption = False,
 ) -> None:
     """List every gene with its default, its range and what it does."""
+    from archive_server.registry import cell_named
+    from console.cli.importance import report
     from personas.brain.state import PARTS
 
+    if not importance and (cell is not None or probes):
+        raise PersonasError("--cell and --probes go with --importance")
+    if importance and cell is None and cell_named(part or ""):
+        cell, part = part, None
     parts = [each for each in PARTS if each.genes]
     if part is not None:
         word = part.strip().casefold()
@@ -112,19 +130,17 @@ def genes(
         if not named:
             raise PersonasError(f"unknown part {part!r}{suggestion(word, (each.name for each in PARTS))}")
         parts = named[0].with_helpers()
+    if importance:
+        return report(archive, cell, {gene.name for each in parts for gene in each.genes}, probes, as_json)
     if as_json:
         print_json({"genes": [_gene_report(gene) for each in parts for gene in each.genes]})
         return
     for each in parts:
         say(f"{each.name}: {each.help}")
-        rows = [[gene.name, _shown(gene.default), _range(gene), gene.help] for gene in each.genes]
+        rows = [[gene.name, gene_text(gene.default), _range(gene), gene.help] for gene in each.genes]
         if rows:
             print_table(["gene", "default", "range", "meaning"], rows, left=4)
         say()
-
-
-def _shown(value: object) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def _range(gene: "Gene") -> str:

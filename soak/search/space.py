@@ -1,11 +1,11 @@
 """Genomes as vectors, in which every gene runs from 0 to 1."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from personas.genes import Gene
+from personas.genes import Gene, Value
 from personas.genome import GENES, Genome
 
 Vector = NDArray[np.float64]
@@ -37,6 +37,26 @@ def indexes(genes: Iterable[Gene]) -> Indexes:
 def encode(genome: Genome) -> Vector:
     values = (gene.choices.index(str(genome[gene.name])) if gene.choices else genome[gene.name] for gene in ALL_GENES)
     return (_scaled(map(float, values)) - _LOW) / _SPAN
+
+
+def encode_rows(genomes: Sequence[Mapping[str, Value]], genes: Sequence[Gene], rest: Mapping[str, Value]) -> Vector:
+    """A row for each of many stored genomes, and a column for each of `genes`. `rest` has what a genome leaves out."""
+    names, columns = [gene.name for gene in genes], indexes(genes)
+    usual = [rest[name] for name in names]
+    by_gene = zip(*(map(genome.get, names, usual) for genome in genomes), strict=True)
+    numbers = [
+        tuple(map(gene.choices.index, values)) if gene.choices else values
+        for gene, values in zip(genes, by_gene, strict=True)
+    ]
+    rows = np.array(numbers, float).T
+    return (np.log(rows, out=rows, where=_LOGARITHMIC[columns]) - _LOW[columns]) / _SPAN[columns]
+
+
+def values_of(gene: Gene, positions: Vector) -> Vector:
+    """Not rounded; for a choice, its index."""
+    index = _INDEX[gene.name]
+    values = _LOW[index] + positions * _SPAN[index]
+    return np.exp(values) if _LOGARITHMIC[index] else values
 
 
 def decode(base: Genome, vector: Vector, moved: Indexes) -> Genome:
