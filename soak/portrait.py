@@ -6,7 +6,7 @@ from personas.persona import Persona
 from soak.epochs import JURY
 from soak.opponents.stock import OPPONENTS
 
-SITTER = "orbiter"  # the opponent in a track
+_TRACK_OPPONENT = "orbiter"
 _TRACK_TURNS = 450
 _TURNS_BETWEEN_POINTS = 3
 _ROUNDS = 2
@@ -16,7 +16,7 @@ Point = tuple[int, int]
 
 def tracks(persona: Persona) -> tuple[list[Point], list[Point]]:
     """Its course and its opponent's, in the first turns of the battle on seed 0."""
-    battle = Battle(persona, OPPONENTS[SITTER], rounds=1)
+    battle = Battle(persona, OPPONENTS[_TRACK_OPPONENT], rounds=1)
     courses: tuple[list[Point], list[Point]] = [], []
     while not battle.over and len(courses[0]) * _TURNS_BETWEEN_POINTS < _TRACK_TURNS:
         battle.advance(_TURNS_BETWEEN_POINTS)

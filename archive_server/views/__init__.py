@@ -8,12 +8,14 @@ from starlette.routing import Route
 from archive_server.api import read_route
 from archive_server.routes import Query
 from archive_server.store import Store
-from archive_server.views import activity, epochs, export, persona, progress
+from archive_server.views import activity, epochs, export, league, milestones, persona, progress
 
 VIEWS: dict[str, Callable[[Store, Query], Any]] = {
     "grid": progress.grid,
     "charts": progress.charts,
     "persona": persona.dossier,
+    "milestones": milestones.milestones,
+    "league": league.league,
     "activity": activity.activity,
     "epochs": epochs.epochs,
     "choices": epochs.choices,

@@ -36,7 +36,10 @@ def thinned(db: Connection, overview: Overview, steps: int) -> list[Json]:
 
 
 def closing_rows(db: Connection, overview: Overview) -> list[Json]:
-    """The grid as it stands. A row is stored only for a whole held-out block, and the grid counts every sample."""
+    """The grid as it stands. A row is stored only for a whole held-out block, and the grid counts every sample.
+
+    An elite that waits to be re-scored has no score in this epoch.
+    """
     time = one_value(
         db,
         """SELECT max(time, coalesce((SELECT started FROM epochs WHERE number = :epoch + 1),
@@ -44,7 +47,8 @@ def closing_rows(db: Connection, overview: Overview) -> list[Json]:
            FROM history WHERE epoch = :epoch ORDER BY id DESC LIMIT 1""",
         {"epoch": overview.epoch},
     )
-    shown = [(cell, elite.persona, elite.standing.shown) for cell in overview.cells if (elite := cell.elite)]
+    elites = overview.elites.items()
+    shown = [(cell, elite.persona, elite.standing.shown) for cell, elite in elites if elite.epoch == overview.epoch]
     totals = {"qd_score": sum(score.mean for *_, score in shown if score), "coverage": len(shown)}
     return [
         {"time": time, "samples": overview.samples, "role": cell.role, "skill": cell.skill}

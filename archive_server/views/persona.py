@@ -8,6 +8,7 @@ from archive_server.routes import Query, whole_number
 from archive_server.store import Store, current_epoch
 from archive_server.views.activity import samples
 from archive_server.views.rows import Json
+from personas.game.measures import MEASURES, in_words
 from personas.genome import GENES, Genome
 from personas.persona import Persona
 from personas.persona_file import to_document
@@ -28,9 +29,15 @@ def dossier(store: Store, query: Query) -> Json:
         profile = reports.profile(db, persona, *((epoch, spec) if epoch in fought_in else (None, None)))
         genome = Genome.from_json(profile.genome)
         role = profile.standing.role if profile.standing else persona.target
-        held = one_value(db, "SELECT count(*) FROM cells WHERE epoch = ? AND elite = ?", (asked or current, persona.id))
+        grid = asked or current
+        elites = reports.overview(db, grid, store.spec(db, grid) if grid else None).elites.values()
+        held = [elite.epoch for elite in elites if elite.persona.id == persona.id]
         return {
             "profile": profile.model_copy(update={"elite": bool(held)}),
+            "is_waiting": bool(held) and grid not in held,
+            "recruits": len(spec.panel) - len(spec.role_tellers) if spec else 0,
+            "description": in_words(profile.measures) or None,
+            "measure_help": {name: each.help for name, each in MEASURES.items()},
             "file": to_document(Persona(genome, persona.skill, persona.name, role)),
             "epoch": epoch,
             "current_epoch": current,

@@ -1,5 +1,6 @@
-"""What the console's workers do: film replays, begin epochs and fight live runs. Each answers in JSON."""
+"""What the console's workers do: film replays and tracks, begin epochs and fight live runs. Each answers in JSON."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from pydantic_core import to_json
@@ -8,11 +9,13 @@ from archive_server.client import ArchiveClient
 from archive_server.errors import ArchiveError, Conflict
 from console.web.requests import EpochRequest, Scene
 from personas.errors import PersonasError
+from personas.game.measures import in_words
 from personas.persona import Persona
 from soak.epochs import EpochChange, start_epoch
 from soak.live.pacing import Pacer
 from soak.live.replay import film
 from soak.live.run import LiveRun
+from soak.portrait import fresh_measures, tracks
 from soak.workers import Bout
 from soak.workers.supervisor import Parent, Task
 
@@ -29,6 +32,17 @@ def answer(task: Task, parent: Parent) -> bytes | ArchiveError:
 
 def replay(bout: Bout, scene: Scene, parent: Parent) -> object:
     return film(bout, scene.round, scene.side)
+
+
+def portraits(personas: dict[int, tuple[Persona, str]], parent: Parent) -> object:
+    """Each comes with its description, if the archive has one."""
+    return {id: _portrait(*each) for id, each in personas.items()}
+
+
+@lru_cache(maxsize=512)
+def _portrait(persona: Persona, description: str) -> object:
+    own, enemy = tracks(persona)
+    return {"own": own, "enemy": enemy, "description": description or in_words(fresh_measures(persona))}
 
 
 def new_epoch(location: Path, request: EpochRequest, parent: Parent) -> object:

@@ -30,6 +30,10 @@ class SampleReplay(Scene):
     sample: Id
 
 
+class PortraitRequest(Model):
+    ids: list[Id] = Field(min_length=1, max_length=12)
+
+
 class EpochRequest(Model):
     previous: int = Field(ge=0, description="The epoch that the page showed, so that a stale page starts no other.")
     objective: Objective | None = None

@@ -1,5 +1,6 @@
-"""The routes that need more than the archive: replays, comparisons, and a new epoch, with its role borders."""
+"""The routes that need more than the archive: replays, tracks, analyses, and a new epoch, with its role borders."""
 
+from contextlib import suppress
 from functools import partial
 
 from pydantic_core import to_json
@@ -13,13 +14,19 @@ from archive_server.errors import Conflict, NotFound
 from archive_server.store import Store
 from archive_server.views.activity import samples
 from archive_server.views.rows import Json
-from console.web import battles
+from console.web import battles, bots
 from console.web.compare import compare
-from console.web.requests import EpochRequest, PairReplay, SampleReplay
+from console.web.importance import why_it_wins
+from console.web.requests import EpochRequest, PairReplay, PortraitRequest, SampleReplay
+from console.web.styles import styles
 from console.web.who import lasting_name, look_up, present_epoch
 from console.web.workers import ConsoleWorkers
+from personas.errors import PersonasError
+from personas.game.measures import in_words
 from personas.game.setup import Setup
+from personas.persona import Persona
 from soak.epochs import persona_of
+from soak.opponents.stock import OPPONENTS
 from soak.who import from_profile
 from soak.workers import Bout
 
@@ -30,7 +37,13 @@ def task_routes(store: Store, workers: ConsoleWorkers) -> list[Route]:
     return [
         Route("/console/replay", endpoint(partial(_replay, store, workers))),
         Route("/console/epoch", endpoint(partial(_new_epoch, store, workers)), methods=["POST"]),
+        Route("/console/portraits", endpoint(partial(_portraits, store, workers))),
         read_route("/console/compare", store, compare),
+        read_route("/console/styles", store, styles),
+        read_route("/console/importance", store, why_it_wins),
+        read_route("/console/bots", store, bots.bots),
+        read_route("/console/recording", store, bots.recording),
+        read_route("/console/opponents", store, lambda store, query: list(OPPONENTS)),
     ]
 
 
@@ -63,6 +76,20 @@ async def _replay(store: Store, workers: ConsoleWorkers, request: Request) -> Re
         bout, facts = await run_in_threadpool(_pair_bout, store, asked := PairReplay.model_validate(query))
     film = await workers.ask(partial(battles.replay, bout, asked))
     return Response(b'%b,"film":%b}' % (to_json(facts).removesuffix(b"}"), film), media_type=_JSON)
+
+
+def _described(store: Store, ids: list[int]) -> dict[int, tuple[Persona, str]]:
+    found = {}
+    for profile in map(store.profile, ids):
+        with suppress(PersonasError):  # it uses a part that this install lacks
+            found[profile.persona.id] = from_profile(profile).persona, in_words(profile.measures)
+    return found
+
+
+async def _portraits(store: Store, workers: ConsoleWorkers, request: Request) -> Response:
+    asked = PortraitRequest.model_validate({"ids": request.query_params.get("ids", "").split(",")})
+    personas = await run_in_threadpool(_described, store, asked.ids)
+    return Response(await workers.ask(partial(battles.portraits, personas)), media_type=_JSON)
 
 
 async def _new_epoch(store: Store, workers: ConsoleWorkers, request: Request) -> Response:

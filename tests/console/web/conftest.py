@@ -12,6 +12,7 @@ from tests.console.web.family import found_family
 PATIENCE_MS = 120_000  # only a failure waits this long
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
+PORTRAITS = "**/console/portraits?*"
 CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
@@ -71,6 +72,7 @@ def blank_page(browser, request):
     with browser.new_context(**PHONE if request.node.get_closest_marker("phone") else DESKTOP) as context:
         context.set_default_timeout(PATIENCE_MS)
         page = context.new_page()
+        page.route(PORTRAITS, lambda route: route.fulfill(json={}))  # or every test would start a worker to draw them
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on(
             "console", lambda line: line.type == "error" and "Failed to load" not in line.text and faults.append(line)

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import count
 
 from archive_server.bodies import NewEpoch, Post, Run
+from archive_server.gauntlets import EvenMatch, Finding, Gauntlet, GauntletRow
 from archive_server.models import EpochSpec, NewPersona, PanelMember, Sample
 from personas.game.battle import fight
 from personas.genome import GENOME_SCHEMA, Genome
@@ -65,6 +66,43 @@ def breed(archive, role, share, *, skill=Skill.STRONG, parents=(), blocks=12, op
     ]
     new = NewPersona(genome=genome(**genes).to_json(), skill=skill, target=role, parents=list(parents), emitter="nudge")
     return post(archive, new, samples, learner)
+
+
+def gauntlet(version, name="Mine", opponents=2):
+    """Each version scores half a point more than the last. Only the first row has a recording."""
+
+    def figures(share):
+        return {"share": share, "low": share - 0.02, "high": share + 0.02}
+
+    rows = [
+        GauntletRow(
+            opponent=f"Style {place}",
+            identity=str(place),
+            description="closes in, heavy shots",
+            shares=[share - 0.01, share, share + 0.01],
+            predicted=None,
+            recording=None if place else "worst.battle.gz",
+            **figures(share),
+        )
+        for place in range(opponents)
+        for share in [0.3 + 0.005 * version + 0.01 * place]
+    ]
+    return Gauntlet(
+        id=f"{version:08x}",
+        name=name,
+        content_hash=f"abc{version:05x}",
+        is_bot=True,
+        time=1_700_000_000 + version,
+        golden_digest=GOLDEN_DIGEST,
+        rounds=ROUNDS,
+        seed=0,
+        finished=True,
+        rows=rows,
+        even=EvenMatch(persona="tank", skill=0.4, low=0.3, high=0.5, battles=9, text="It is even at skill 0.4."),
+        findings=[Finding(topic="wall_hits", weak=True, text="It hits a wall 9 times a round.", figures={})],
+        measures={"distance": 130},
+        **figures(sum(row.share for row in rows) / opponents),
+    )
 
 
 def table(http, name, **query):

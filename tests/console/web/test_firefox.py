@@ -69,6 +69,10 @@ def test_browsing_and_pinning(tab, archive):
     tab.visit("compare?first=4&second=2")
     tab.shows("12 battles")
     for section, words in {
+        "Progress": "No champion has met",
+        "Styles": "The style map is empty",
+        "Why it wins": "The changes that mattered",
+        "Your bots": "None yet",
         "Charts": "samples posted",
         "Activity": "Event log",
         "Epochs": "Cells filled",

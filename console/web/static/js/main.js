@@ -3,6 +3,7 @@ import { startNavigation, visit } from "./core/navigation.js";
 import { preferences } from "./core/preferences.js";
 import { onRedraw } from "./core/redraw.js";
 import { activityPage } from "./pages/activity.js";
+import { botsPage } from "./pages/bots.js";
 import { chartsPage } from "./pages/charts.js";
 import { comparePage } from "./pages/compare.js";
 import { controlsPage } from "./pages/controls.js";
@@ -10,7 +11,10 @@ import { epochsPage } from "./pages/epochs.js";
 import { gridPage } from "./pages/grid.js";
 import { livePage } from "./pages/live.js";
 import { personaPage } from "./pages/persona.js";
+import { progressPage } from "./pages/progress.js";
 import { replayPage } from "./pages/replay.js";
+import { stylesPage } from "./pages/styles.js";
+import { whyPage } from "./pages/why.js";
 import { shell, titleOf } from "./shell.js";
 
 let drawnVisit = 0;
@@ -28,6 +32,10 @@ onRedraw(() => {
 
 startNavigation({
   "": gridPage,
+  progress: progressPage,
+  styles: stylesPage,
+  why: whyPage,
+  bots: botsPage,
   persona: personaPage,
   compare: comparePage,
   charts: chartsPage,

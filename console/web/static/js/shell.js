@@ -12,6 +12,10 @@ import { toasts } from "./widgets/toasts.js";
 
 const SECTIONS = {
   "": "Grid",
+  progress: "Progress",
+  styles: "Styles",
+  why: "Why it wins",
+  bots: "Your bots",
   compare: "Compare",
   charts: "Charts",
   activity: "Activity",

@@ -5,7 +5,7 @@ import { percent, signed } from "../core/format.js";
 import { pastEpoch } from "../widgets/epoch.js";
 import { personaAddress } from "../widgets/personas.js";
 import { shapeOf } from "../widgets/roles.js";
-import { chart, extent, nearest } from "./frame.js";
+import { chart, extent, followUnlessTapped, nearest } from "./frame.js";
 
 export const CORNERS = { tank: [-1, -1], support: [1, 1], damage: [-1, 1], utility: [1, -1] };
 
@@ -52,7 +52,7 @@ export function behaviourMap(data, skill) {
       class: role,
       d: shapeOf(role),
       transform: `translate(${at}) scale(0.6)`,
-      onclick: ({ pointerType }) => pointerType !== "touch" && location.assign(addressOf(id)), // A tap only reads it.
+      onclick: followUnlessTapped(addressOf(id)),
     });
 
   const eliteSpot = ({ id, role, name, skill }, at) =>

@@ -7,6 +7,7 @@ import { saveChart } from "./saving.js";
 
 const MARGIN = { top: 12, right: 14, bottom: 40, left: 44 };
 const TITLE_ROOM = 12;
+const LETTER_WIDTH = 6;
 const TICK_SPACING = { x: 70, y: 36 };
 
 const widths = new Map();
@@ -48,8 +49,8 @@ export function extent(values, least) {
 }
 
 /**
- * An axis is `{domain, format, title, finest}`. `draw(x, y)` gives the marks, and `read(pointer, x, y)` gives
- * `{at: [x, y], lines}` for what the pointer is near.
+ * An axis is `{domain, format, title, shortTitle, finest, ticks}`. `draw(x, y)` gives the marks, and
+ * `read(pointer, x, y)` gives `{at: [x, y], lines}` for what the pointer is near.
  */
 export function chart({ id, name, label, height, across, up, draw, read }) {
   const point = ({ currentTarget, clientX, clientY }) => {
@@ -94,6 +95,9 @@ export function chart({ id, name, label, height, across, up, draw, read }) {
   );
 }
 
+const titleOf = ({ title, shortTitle = title }, { start, end }) =>
+  LETTER_WIDTH * title.length < Math.abs(end - start) ? title : shortTitle;
+
 function axes(x, y, across, up) {
   const level = (value) => [
     h("line.rule", { x1: x.start, x2: x.end, y1: y(value), y2: y(value) }),
@@ -106,12 +110,16 @@ function axes(x, y, across, up) {
   return h(
     "g.axes",
     { "aria-hidden": true },
-    ticks(up.domain, (y.start - y.end) / TICK_SPACING.y, up.finest).map(level),
-    ticks(across.domain, (x.end - x.start) / TICK_SPACING.x, across.finest).map(mark),
+    (up.ticks || ticks(up.domain, (y.start - y.end) / TICK_SPACING.y, up.finest)).map(level),
+    (across.ticks || ticks(across.domain, (x.end - x.start) / TICK_SPACING.x, across.finest)).map(mark),
     h("line.base", { x1: x.start, x2: x.end, y1: y.start, y2: y.start }),
-    h("text", { x: (x.start + x.end) / 2, y: y.start + 35, "text-anchor": "middle" }, across.title),
+    h("text", { x: (x.start + x.end) / 2, y: y.start + 35, "text-anchor": "middle" }, titleOf(across, x)),
     up.title &&
-      h("text", { transform: `translate(9 ${(y.start + y.end) / 2}) rotate(-90)`, "text-anchor": "middle" }, up.title),
+      h(
+        "text",
+        { transform: `translate(9 ${(y.start + y.end) / 2}) rotate(-90)`, "text-anchor": "middle" },
+        titleOf(up, y),
+      ),
   );
 }
 
@@ -126,6 +134,18 @@ function readout({ at: [left, top], lines }, width) {
     ),
   );
 }
+
+/** A mean with its interval. */
+export const whisker = (at, y, { mean, low, high }, radius = 5) => [
+  h("path.whisker", { d: `M${at} ${y(low)}V${y(high)}` }),
+  h("circle.dot", { cx: at, cy: y(mean), r: radius }),
+];
+
+/** A click handler for a small mark. A tap only reads it. */
+export const followUnlessTapped =
+  (address) =>
+  ({ pointerType }) =>
+    pointerType !== "touch" && location.assign(address);
 
 /** The item whose place is nearest the pointer, within `reach` pixels. */
 export function nearest(items, from, placeOf, reach = 40) {

@@ -4,9 +4,11 @@ import { save } from "../core/api.js";
 import { h, patch } from "../core/dom.js";
 
 const LOOKS = [
+  "display",
   "fill",
   "fill-opacity",
   "stroke",
+  "stroke-opacity",
   "stroke-width",
   "stroke-dasharray",
   "stroke-linejoin",

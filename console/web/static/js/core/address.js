@@ -13,6 +13,9 @@ export function currentAddress() {
   return { section, query: Object.fromEntries(new URLSearchParams(`id=${id}&${search ?? ""}`)) };
 }
 
+/** For a choice made within a page: the address follows it, and the page and its focus stay. */
+export const amendAddress = (path, query) => history.replaceState(history.state, "", addressOf(path, query));
+
 /** Going to where we are opens it afresh. */
 export function go(path, query) {
   const address = addressOf(path, query);

@@ -45,9 +45,10 @@ export const opens = (offered) =>
     () => false,
   );
 
-export async function download(path, query, fileName) {
-  save(await (await request(`${path}${queryString(query)}`, {})).blob(), fileName);
-}
+export const getFile = async (path, query, fileName) =>
+  new File([await (await request(`${path}${queryString(query)}`, {})).blob()], fileName);
+
+export const download = async (path, query, fileName) => save(await getFile(path, query, fileName), fileName);
 
 export function save(blob, fileName) {
   const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: fileName });

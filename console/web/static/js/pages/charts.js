@@ -5,7 +5,7 @@ import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { capitalised, cellName, fixed } from "../core/format.js";
 import { redraw } from "../core/redraw.js";
-import { OBJECTIVES, epochNotice } from "../widgets/epoch.js";
+import { OBJECTIVES, epochNotice, leagueNotice } from "../widgets/epoch.js";
 import { segments } from "../widgets/fields.js";
 import { card, empty, heading } from "../widgets/layout.js";
 import { ROLES, SKILLS, glyph } from "../widgets/roles.js";
@@ -108,6 +108,7 @@ export function chartsPage({ epoch }) {
         ]),
       ),
       epochNotice(data, "charts"),
+      leagueNotice(data),
       h("div.stack", progress(data)),
       map(data),
     ],

@@ -6,7 +6,7 @@ import { actionButton } from "../widgets/actions.js";
 import { OBJECTIVES } from "../widgets/epoch.js";
 import { card, figures, heading, notice } from "../widgets/layout.js";
 
-const TABLES = ["samples", "personas", "scores", "events"];
+const TABLES = ["samples", "personas", "genes", "scores", "events"];
 
 export const epochsPage = () => ({
   title: () => "Epochs",

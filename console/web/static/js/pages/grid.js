@@ -4,11 +4,12 @@ import { addressOf } from "../core/address.js";
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { capitalised, cellName, count, fixed, plural, points, spaced } from "../core/format.js";
-import { OBJECTIVES, epochNotice, pastEpoch, qdScore } from "../widgets/epoch.js";
+import { OBJECTIVES, epochNotice, isWaiting, leagueNotice, pastEpoch, qdScore } from "../widgets/epoch.js";
 import { eventList } from "../widgets/feeds.js";
 import { icon } from "../widgets/icons.js";
 import { card, figures, heading } from "../widgets/layout.js";
 import { intervalBar, intervalText, personaAddress, scoreOf } from "../widgets/personas.js";
+import { likeness } from "../widgets/portrait.js";
 import { ROLES, SKILLS, glyph, rank } from "../widgets/roles.js";
 
 const NEWS_MS = 8000;
@@ -57,6 +58,7 @@ export function gridPage({ epoch }) {
         summary(data),
       ),
       epochNotice(data, ""),
+      leagueNotice(data),
       h("div.roster", Object.entries(ROLES).map(column)),
       events.length > 0 && h("div.promotions", card({ title: "Latest promotions", tools: log }, eventList(events))),
     ];
@@ -80,18 +82,22 @@ function cellCard(cell, history, data, changedAt) {
   const { overview } = data;
   const entry = cell.elite ?? cell.candidates[0];
   const isNews = Date.now() - changedAt < NEWS_MS;
-  const address = entry && personaAddress(entry.persona.id, pastEpoch(data));
+  const waits = isWaiting(cell.elite, overview);
+  const address = entry && personaAddress(entry.persona.id, waits ? entry.epoch : pastEpoch(data));
   // The figures lie above the card's link, so that they can be selected; a plain click on them opens it too.
   const onclick = ({ target }) => !target.closest("a") && getSelection().isCollapsed && location.assign(address);
   const tags = entry && [
     entry.persona.id === overview.pin?.id && h("span.tag", icon("pin"), "Pinned"),
+    waits && h("span.tag", { title: "It waits to be scored in this epoch." }, `Epoch ${entry.epoch} score`),
     cell.elite ? isNews && h("span.tag.good", icon("up"), "New elite") : h("span.tag", "Candidate"),
   ];
   return h(
     "article.cell",
-    { class: !cell.elite && "open", "aria-label": cellName(cell), onclick: entry && onclick },
+    { class: (!cell.elite || waits) && "open", "aria-label": cellName(cell), onclick: entry && onclick },
     h("header", rank(cell.skill), h("span.eyebrow", cell.skill), h("span.row", tags)),
-    entry ? holder(entry, address, cell.elite && sparkline(history, data.posted)) : h("p.empty", "Nobody yet"),
+    entry
+      ? holder(entry, address, cell.elite && !waits && sparkline(history, data.posted))
+      : h("p.empty", "Nobody yet"),
     isNews && h("i.flash", { key: changedAt }),
   );
 }
@@ -110,6 +116,7 @@ function holder({ persona, standing }, address, spark) {
     ),
     score && intervalBar(score),
     h("p.evidence", h("span", score && intervalText(score)), h("span", samples)),
+    likeness(persona.id),
     h(
       "dl.parts",
       [

@@ -11,8 +11,10 @@ import { segments } from "../widgets/fields.js";
 import { geneReading, genomeByPart } from "../widgets/genome.js";
 import { icon } from "../widgets/icons.js";
 import { card, empty, figures, heading, notice, table } from "../widgets/layout.js";
+import { milestoneList } from "../widgets/milestones.js";
 import { intervalBar, intervalText, personaAddress, personaLink, roleOf, scoreOf } from "../widgets/personas.js";
 import { clearPinButton, pinButton } from "../widgets/pin.js";
+import { portraitOf, trackPicture } from "../widgets/portrait.js";
 import { ROLES, glyph } from "../widgets/roles.js";
 
 const FIRST_ANCESTORS = 12;
@@ -44,10 +46,12 @@ export function personaPage({ id, epoch }) {
   let who = id;
   let geneFilter = "active";
   let lineage = null;
+  let milestones = null;
 
   async function load() {
     const data = await get("console/persona", { who, epoch });
     who = data.profile.persona.id; // An address may name a cell; the page stays with whoever held it then.
+    milestones ??= await get("console/milestones", { who });
     if (!lineage) await trace([], FIRST_ANCESTORS);
     return data;
   }
@@ -64,8 +68,10 @@ export function personaPage({ id, epoch }) {
     return card(
       {
         title: "Lineage",
-        about: "Youngest first, with each step’s changes. A dashed line leads to a crossover’s second parent.",
+        about: milestones.length > 0 && "The steps that gained most, with their largest changes",
       },
+      milestones.length > 0 && [milestoneList(milestones), h("h3.eyebrow", "Every step")],
+      h("small.soft", "Youngest first. A dashed line leads to a crossover’s second parent."),
       lineage.graph,
       !lineage.complete && actionButton({ id: "older", label: "Show older ancestors", symbol: "down", action: older }),
     );
@@ -103,7 +109,7 @@ export function personaPage({ id, epoch }) {
       "div.halves",
       h(
         "div.stack",
-        h("div", { class: roleOf(data.profile.persona) }, opponentsCard(data.profile)),
+        h("div.stack", { class: roleOf(data.profile.persona) }, styleCard(data), opponentsCard(data.profile)),
         lineageCard(),
         samplesCard(data),
         liveCard(data.profile),
@@ -152,13 +158,14 @@ function header({ profile: { persona, elite }, file: contents, parents, pin }) {
   );
 }
 
-function epochLinks({ profile: { persona }, epoch, fought_in: epochs, pruned }) {
+function epochLinks({ profile: { persona }, epoch, fought_in: epochs, pruned, is_waiting: isWaiting }) {
   const others = epochs.filter((other) => other !== epoch);
   const link = (other, index) => [
     index ? ", " : " ",
     h("a", { href: personaAddress(persona.id, other) }, `epoch ${other}`),
   ];
   return [
+    isWaiting && notice("It keeps its cell from an earlier epoch, and waits to be scored against the new panel."),
     pruned &&
       epochs.includes(epoch) &&
       notice(`The samples of epoch ${epoch} were pruned. These totals remain, but no battle can be replayed.`),
@@ -173,6 +180,7 @@ function standingCard({
   current_epoch: current,
   fought_in: epochs,
   pruned,
+  recruits,
 }) {
   if (!standing) {
     const reason = pruned
@@ -185,8 +193,9 @@ function standingCard({
   const basis = score?.isHeldOut
     ? `Its ${OBJECTIVES[objective]} comes from ${count(score.samples)} held-out samples, which played no part in choosing it.`
     : "It has no held-out block, so any score here comes from selecting samples, and flatters it.";
+  const panel = recruits ? ` The panel holds ${plural(recruits, "bred opponent")}, which lowers its scores.` : "";
   return card(
-    { title: `Standing in epoch ${epoch}${isLast ? ", its last" : ""}`, about: basis },
+    { title: `Standing in epoch ${epoch}${isLast ? ", its last" : ""}`, about: basis + panel },
     figures(
       ["Score", percent(score?.mean), score && intervalText(score)],
       ["Samples", count(standing.samples), plural(standing.blocks + standing.held_out_blocks, "block")],
@@ -197,6 +206,21 @@ function standingCard({
       ["Gun", spaced(persona.gun)],
       ["Mover", spaced(persona.mover)],
     ),
+  );
+}
+
+function styleCard({ profile: { persona, measures }, description, measure_help: help }) {
+  const reading = ([name, value]) => [
+    h("dt", { title: help[name] }, capitalised(spaced(name))),
+    h("dd", fixed(value, Math.abs(value) < 20 ? 2 : 0)),
+  ];
+  return card(
+    {
+      title: "How it plays",
+      about: capitalised(description ?? portraitOf(persona.id)?.description ?? ""),
+    },
+    h("div.manner", trackPicture(persona.id), h("dl", Object.entries(measures).map(reading))),
+    h("small.soft", "Its track in the first 15 seconds against orbiter, whose own is grey."),
   );
 }
 

@@ -1,5 +1,5 @@
 import { addressOf, go } from "../core/address.js";
-import { get } from "../core/api.js";
+import { get, getFile } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { count, fixed, percent } from "../core/format.js";
 import { redraw } from "../core/redraw.js";
@@ -27,7 +27,7 @@ const STATISTICS = [
   ["Mean power", (side) => fixed(side.mean_power, 2)],
 ];
 
-export function replayPage({ sample, first, second, seed, rounds }) {
+export function replayPage({ sample, first, second, seed, rounds, gauntlet, recording: stored }) {
   const isChosen = sample || (first && second);
   let player = null;
   let recording = null;
@@ -49,12 +49,14 @@ export function replayPage({ sample, first, second, seed, rounds }) {
   };
 
   async function load() {
-    const choices = await get("console/choices");
+    const [choices, stock] = await Promise.all([get("console/choices"), get("console/opponents")]);
+    if (gauntlet && !player)
+      openRecording([await getFile("console/recording", { gauntlet, recording: stored }, stored)]);
     if (isChosen) player ??= new Player(refoughtFilms(sample ? { sample } : { first, second, seed, rounds }));
-    return choices;
+    return { ...choices, stock };
   }
 
-  function chooser({ elites, conditions }) {
+  function chooser({ elites, conditions, stock }) {
     const input = (name, value) => h("input", { name, value, list: "fighters", required: true, autocomplete: "off" });
     const favourites = elites.filter(({ name }) => name.includes("-Strong"));
     return h(
@@ -78,7 +80,7 @@ export function replayPage({ sample, first, second, seed, rounds }) {
         }),
       ),
       h("button.button.primary", icon("play"), "Fight"),
-      suggestions("fighters", elites, ["default", ...(conditions?.panel ?? [])]),
+      suggestions("fighters", elites, [...new Set(["default", ...(conditions?.panel ?? []), ...stock])]),
     );
   }
 
@@ -106,7 +108,7 @@ export function replayPage({ sample, first, second, seed, rounds }) {
       ),
       !player &&
         notice(
-          "Name any two personas, cells or panel opponents; or replay a stored sample from ",
+          "Name any two personas, cells or opponents; or replay a stored sample from ",
           h("a", { href: addressOf("activity") }, "the activity feed"),
           ".",
         ),

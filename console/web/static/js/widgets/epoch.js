@@ -2,6 +2,7 @@
 
 import { addressOf } from "../core/address.js";
 import { h } from "../core/dom.js";
+import { plural } from "../core/format.js";
 import { notice } from "./layout.js";
 
 export const OBJECTIVES = { share: "score share", survival: "survival" };
@@ -10,6 +11,25 @@ export const qdScore = ({ cells }) => cells.reduce((sum, { elite }) => sum + (el
 
 /** What links from this page should carry: its epoch, once that is over. */
 export const pastEpoch = ({ overview, current_epoch: current }) => (overview.epoch === current ? null : overview.epoch);
+
+/** In a league, an elite keeps its cell and its last score until the new epoch has scored it again. */
+export const isWaiting = (elite, overview) => Boolean(elite) && elite.epoch < overview.epoch;
+
+export function leagueNotice({ overview, current_epoch: current }) {
+  const waiting = overview.cells.filter(({ elite }) => isWaiting(elite, overview)).length;
+  const fate = overview.epoch === current ? "until a soak has scored them here" : "since this one never scored them";
+  return (
+    (overview.recruits > 0 || waiting > 0) &&
+    notice(
+      overview.recruits > 0 && [
+        `The panel holds ${plural(overview.recruits, "bred opponent")}, which lowers its scores. `,
+        h("a", { href: addressOf("progress") }, "Progress"),
+        " compares epochs. ",
+      ],
+      waiting > 0 && `Elites that show an earlier epoch’s score, ${fate}: ${waiting}.`,
+    )
+  );
+}
 
 export function epochNotice({ overview, current_epoch: current }, section) {
   if (!overview.samples && overview.epoch === current) {

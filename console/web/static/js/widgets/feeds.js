@@ -2,16 +2,38 @@
 
 import { addressOf } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { ago, moment, percent } from "../core/format.js";
+import { ago, capitalised, moment, percent } from "../core/format.js";
 import { icon } from "./icons.js";
 import { sentence, table } from "./layout.js";
-import { personaLink } from "./personas.js";
+import { personaAddress, personaLink } from "./personas.js";
 
-const JOBS = { mutate: "new child", candidate: "re-check", elite: "elite re-check", race: "race" };
+const JOBS = {
+  mutate: "new child",
+  candidate: "re-check",
+  elite: "elite re-check",
+  race: "race",
+  probe: "probe",
+  style: "style map",
+};
 const HANDS = { promotion: ["up", "good", "promoted"], demotion: ["down", "bad", "demoted"] };
-const SYMBOLS = { epoch: "flag", pin: "pin" };
+const SYMBOLS = { epoch: "flag", pin: "pin", joined: "forward", left: "leave" };
 
 export const when = (time) => h("time", { title: moment(time) }, ago(time));
+
+/** The log has "Counter #5: why it joined". A name may hold a colon, and a reason does not. */
+export function panelChange(text) {
+  const colon = text.lastIndexOf(": ");
+  return { name: text.slice(0, colon), reason: capitalised(text.slice(colon + 2)) };
+}
+
+function panelEvent({ kind, persona, reason: text }) {
+  const { name, reason } = kind === "joined" ? panelChange(text) : { name: text };
+  return [
+    persona ? h("a.name", { href: personaAddress(persona) }, name) : h("b", name),
+    ` ${kind} the panel`,
+    reason && h("small", reason),
+  ];
+}
 
 export function eventList(events) {
   const item = (event) => {
@@ -25,7 +47,7 @@ export function eventList(events) {
       "li",
       { key: event.id },
       icon(symbol, tone),
-      h("div", subject || sentence(event.reason)),
+      h("div", subject || (["joined", "left"].includes(event.kind) ? panelEvent(event) : sentence(event.reason))),
       when(event.time),
     );
   };

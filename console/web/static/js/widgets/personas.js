@@ -2,10 +2,12 @@
 
 import { addressOf } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { geneValue, points } from "../core/format.js";
+import { geneValue, points, signed } from "../core/format.js";
+import { icon } from "./icons.js";
 import { glyph } from "./roles.js";
 
 const Z_95 = 1.96;
+const CLASSIC_ROUNDS = 10;
 
 /** A name begins with the role that the persona's samples show. */
 export const roleOf = ({ name }) => name.split("-")[0].toLowerCase();
@@ -30,6 +32,21 @@ export function scoreOf(standing) {
 }
 
 export const intervalText = ({ low, high }) => `${points(low)} to ${points(high)}`;
+
+/** The difference of two scores from separate battles. */
+export function leadOf(one, other) {
+  const [mean, margin] = [one.mean - other.mean, Math.hypot(one.high - one.low, other.high - other.low) / 2];
+  return { mean, low: mean - margin, high: mean + margin };
+}
+
+export const toneOf = ({ low, high }) => (low > 0 ? "good" : high < 0 ? "bad" : "soft");
+export const signedInterval = ({ low, high }) => `${signed(100 * low)} to ${signed(100 * high)}`;
+export const leadText = (lead) => `${signed(100 * lead.mean)} points (${signedInterval(lead)})`;
+
+export const watchLink = (href, what) =>
+  h("a.nowrap", { href, "aria-label": `Watch ${what}` }, icon("play"), h("span.roomy", " Watch"));
+export const fightAddress = (first, second) => addressOf("replay", { first, second, rounds: CLASSIC_ROUNDS });
+export const fightLink = (first, second, what) => watchLink(fightAddress(first, second), what);
 
 export function intervalBar({ mean, low = mean, high = mean }) {
   const style = { "--mean": `${100 * mean}%`, "--low": `${100 * low}%`, "--high": `${100 * high}%` };

@@ -1,0 +1,38 @@
+"""The style map, for its page."""
+
+from archive_server.models import StyleEntry
+from archive_server.routes import Query
+from archive_server.store import Store
+from archive_server.views.rows import Json
+from personas.game.measures import MEASURES, in_words
+from soak.styles import COMPETENT, competent, most_different
+
+_PICKED = 8
+
+
+def styles(store: Store, query: Query) -> Json:
+    """Best first, by the selecting floor: choosing among held-out scores would make them flatter."""
+    whole = store.styles()
+    return {
+        "axes": whole.spec.axes if whole.spec else [],
+        "jury": whole.spec.jury if whole.spec else [],
+        "niches": whole.spec.niches if whole.spec else 0,
+        "qd_score": whole.qd_score,
+        "measures": [
+            {"measure": name, "help": each.help, "low": each.low, "high": each.high, "words": each.words}
+            for name, each in MEASURES.items()
+        ],
+        "styles": [_style(each) for each in competent(whole.personas, 0)],
+        "competent": COMPETENT,
+        "picked": [each.persona.id for each in most_different(competent(whole.personas, COMPETENT), _PICKED)],
+    }
+
+
+def _style(entry: StyleEntry) -> Json:
+    standing = entry.standing
+    return entry.persona.model_dump(include={"id", "name", "gun", "mover"}) | {
+        "score": standing.shown,
+        "current": standing.current,
+        "measures": standing.measures,
+        "description": in_words(standing.measures),
+    }
