@@ -27,7 +27,7 @@ from console.cli.common import (
     print_table,
     say,
 )
-from console.cli.sides import adjusted, note_conduct
+from console.cli.sides import adjusted, note_conduct, require_local
 from personas.errors import PersonasError
 from personas.game.setup import Setup
 
@@ -109,11 +109,7 @@ def ab(
     subject = resolve_opponent(first, archive)
     baseline = subject if second in (None, first) else resolve_opponent(str(second), archive)
     opponents = [resolve_opponent(name, archive) for name in dict.fromkeys(against or [])] or list(PANEL)
-    folders = [each for each in (subject, baseline, *opponents) if isinstance(each, BotFolder)]
-    if folders and scheduler is not None:
-        raise PersonasError(
-            f"the bot folder {folders[0].path} can only be fought on this machine, not with --scheduler"
-        )
+    require_local((each.name for each in (subject, baseline, *opponents) if isinstance(each, BotFolder)), scheduler)
     if isinstance(baseline, BotFolder):  # two versions of a bot have one name
         baseline = replace(baseline, name=f"{baseline.name} in {second}")
     if isinstance(subject, BotFolder):
