@@ -6,7 +6,8 @@ strategy that moves every gene in each generation, as CMA-ES does, loses more on
 
 Evidence is kept for each opponent, because the cure for one rammer is plain against it and lost in the panel's mean.
 
-A role's two borders are constraints. Each puts a price on depth, just high enough to keep the next centre inside.
+A role's two borders are constraints. Each puts a price on depth, just high enough to keep the next centre inside. A
+price only holds steps back: one that could also start them would drive every gene that deepens the role at once.
 """
 
 from collections.abc import Sequence
@@ -26,6 +27,7 @@ _MEMORY = 0.95  # of the evidence, from one generation to the next
 _PRIOR_BATTLES = 2  # with no slope
 _FLIP_CHANCE = 0.1  # for each switch of a pair
 _PRICES = sorted(product([0, 0.005, 0.01, 0.02, 0.04, 0.08, 0.16], repeat=2), key=sum)  # of a margin's depth, as score
+_SLACK = 0.1  # margins: the slopes of depth are noisy too, and steering mends a near miss
 _SWITCHES = np.array([gene.is_switch for gene in ALL_GENES])
 
 
@@ -71,14 +73,16 @@ class Strategy:
         slopes, variances = sums * weights, squares * weights**2
         start = encode(elite)
         centre, unit = start + self.offset, np.where(_SWITCHES, 0.5, size)
+        wanted = _steps(slopes[0], variances[0])
         for prices in _PRICES:
             worth = np.array([1, *prices])
             steps = _steps(np.tensordot(worth, slopes, 1), np.tensordot(worth**2, variances, 1))
+            steps = np.clip(steps, np.minimum(wanted, 0), np.maximum(wanted, 0))
             moved = np.clip(centre + steps * unit, 0.25 * _SWITCHES, 1 - 0.25 * _SWITCHES) - centre
             moved[np.abs(moved) < 1e-3] = 0
             # A pair's two probes lie a size either way of the centre, but only one flip apart.
             left = room + slopes[1:].sum(axis=1) @ (moved / unit * (1 + _SWITCHES))
-            if left.min() >= 0:
+            if left.min() >= -_SLACK:
                 break
         self.offset = self.offset + moved
         for evidence in self._evidence.values():

@@ -79,10 +79,10 @@ def test_an_archive_server_that_goes_away_between_battles(cli, monkeypatch):
     assert ran.json["waiting"] == 2
 
 
-def test_with_no_archive_it_flies_the_default_and_makes_none(cli):
+def test_with_no_archive_it_flies_the_best_starter_and_makes_none(cli):
     ran = fly(cli, short_game())
     assert "Utility-Strong starter" in ran.err and "best starter" in ran.err
-    assert (ran.json["battles"][0]["persona"], ran.json["waiting"]) == ("default", 1)
+    assert (ran.json["battles"][0]["persona"], ran.json["waiting"]) == ("Utility-Strong starter", 1)
     assert not Path(ARCHIVE).exists()
 
 
