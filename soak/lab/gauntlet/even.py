@@ -11,8 +11,9 @@ import numpy as np
 from archive_server.gauntlets import EvenMatch
 
 _CROSSINGS = np.linspace(-0.5, 1.25, 351)
-_STEEPNESS = np.geomspace(1.5, 40, 12)[:, np.newaxis]
-_NOISE = np.array([0.03, 0.05, 0.08, 0.12, 0.18])[:, np.newaxis, np.newaxis]
+# Only the top of the dial can be steep. Elsewhere a cliff would be noise, taken for a sharp crossing.
+_STEEPNESS = np.geomspace(1.5, 10, 8)[:, np.newaxis] * np.interp(_CROSSINGS, (0.75, 1), (1, 3))
+_NOISE = np.array([0.03, 0.05, 0.08, 0.12, 0.18, 0.3])[:, np.newaxis, np.newaxis]
 _MISFIT = 0.4  # of the share's distance from a half: the curve is trusted near its crossing only
 _NEARLY_EVEN = 0.07
 _BATTLES_AT_AN_END = 4
@@ -46,8 +47,8 @@ class EvenSearch:
 
     def _is_off_the_dial(self) -> bool:
         shares = self._shares_here()
-        enough = len(shares) >= min(_BATTLES_AT_AN_END, self.most_battles // 4)
-        return self.skill() in (0, 1) and enough and bool(shares) and abs(fmean(shares) - 0.5) > _NEARLY_EVEN
+        enough = len(shares) >= _BATTLES_AT_AN_END
+        return self.skill() in (0, 1) and enough and abs(fmean(shares) - 0.5) > _NEARLY_EVEN
 
     def result(self) -> EvenMatch:
         skill, low, high, battles = self.skill(), self.skill(0.025), self.skill(0.975), len(self.fought)
