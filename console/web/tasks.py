@@ -53,7 +53,8 @@ def _sample_bout(store: Store, asked: SampleReplay) -> tuple[Bout, Json]:
     if sample is None:
         raise NotFound(f"there is no sample {asked.sample}; it may have been pruned")
     if not sample["replayable"]:
-        raise Conflict(f"sample {asked.sample} is of another behaviour version, so it cannot be replayed")
+        why = "against an outside bot" if sample["outside_bot"] else "of another behaviour version"
+        raise Conflict(f"sample {asked.sample} is {why}, so it cannot be replayed")
     spec = store.epoch(sample["epoch"]).spec
     persona, opponent = from_profile(store.profile(sample["persona"])).persona, spec.panel[sample["opponent"]]
     return Bout(persona, persona_of(opponent), spec.rounds, sample["seed"], spec.setup), {"sample": sample}

@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from itertools import combinations
-from statistics import fmean, median, variance
+from statistics import fmean, variance
+
+import numpy as np
 
 from archive_server.race import leverage
 from soak.stats import CONFIDENCE, Interval, t_quantile
 
 _MOST_BORROWED = 4  # degrees of freedom that a row takes from the others
-_LEAST_FOR_A_LINE = 6
+_LEAST_FOR_A_CURVE = 6
+_SLOPES = np.linspace(0, 6, 61)[:, np.newaxis]
+_OFFSETS = np.linspace(-10, 10, 401)[:, np.newaxis, np.newaxis]
 _EDGE = 0.02
 
 
@@ -44,15 +47,9 @@ def overall(rows: Sequence[Sequence[float]]) -> Interval:
 
 
 def predicted_shares(shares: Sequence[float], strengths: Sequence[float]) -> list[float] | None:
-    """Theil and Sen's line through the log odds, which the few opponents that are off it cannot bend."""
-    points = [(_log_odds(strength), _log_odds(share)) for strength, share in zip(strengths, shares, strict=True)]
-    slopes = [(y2 - y1) / (x2 - x1) for (x1, y1), (x2, y2) in combinations(points, 2) if x1 != x2]
-    if len(points) < _LEAST_FOR_A_LINE or not slopes:
+    """The logistic curve with the least absolute error, which neither a stray row nor many at 0% can bend."""
+    if len(shares) < _LEAST_FOR_A_CURVE:
         return None
-    slope = min(median(slopes), 0)
-    offset = median(y - slope * x for x, y in points)
-    return [(1 + math.tanh((offset + slope * x) / 2)) / 2 for x, _ in points]
-
-
-def _log_odds(share: float) -> float:
-    return math.log((share + _EDGE) / (1 - share + _EDGE))
+    log_odds = np.log((np.array(strengths) + _EDGE) / (1 - np.array(strengths) + _EDGE))
+    curves = (1 / (1 + np.exp(_SLOPES * log_odds - _OFFSETS))).reshape(-1, len(shares))
+    return curves[np.abs(curves - shares).sum(axis=1).argmin()].tolist()

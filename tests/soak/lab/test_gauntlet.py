@@ -122,3 +122,8 @@ def test_one_style_that_is_off_the_line_does_not_bend_it():
     strengths = [0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8]
     shares = [0.2, *(1 - each for each in strengths[1:])]
     assert scores.predicted_shares(shares, strengths) == pytest.approx([1 - each for each in strengths], abs=0.02)
+
+
+def test_many_rows_at_nothing_do_not_flatten_the_prediction():
+    strengths, shares = [0.3, 0.35, 0.4, *(0.7 + each / 100 for each in range(14))], [0.65, 0.5, 0.35, *[0.0] * 14]
+    assert scores.predicted_shares(shares, strengths) == pytest.approx(shares, abs=0.05)

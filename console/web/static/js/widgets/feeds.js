@@ -54,8 +54,9 @@ export function eventList(events) {
   return h("ol.events", events.map(item));
 }
 
-function replayLink({ id, replayable }) {
-  if (!replayable) return h("span.soft", { title: "It was fought under another behaviour version." }, "cannot replay");
+function replayLink({ id, replayable, outside_bot }) {
+  const title = outside_bot ? "No seed fixes what an outside bot does." : "It was fought under another behaviour version.";
+  if (!replayable) return h("span.soft", { title }, "cannot replay");
   return h(
     "a",
     { href: addressOf("replay", { sample: id }), "aria-label": `Replay sample ${id}` },
