@@ -95,14 +95,17 @@ class Grid:
         yield [Heat(snapshot.elite(cell), Job.ELITE, snapshot.block, held_out)]
 
     def contest(self, entrant: Entrant, job: Job = Job.MUTATE, standing: Standing | None = None) -> Activity:
-        yield from self.race(entrant, job, standing)
+        """For a persona that may well be hopeless."""
+        yield from self.race(entrant, job, standing, staged=True)
 
-    def race(self, entrant: Entrant, job: Job, standing: Standing | None) -> Generator[Request, None, Heat]:
+    def race(
+        self, entrant: Entrant, job: Job, standing: Standing | None, staged: bool = False
+    ) -> Generator[Request, None, Heat]:
         """Fights until the epoch's rule ends the race, and returns the last heat. A miss of the role is steered."""
         snapshot, cell = self._snapshot, entrant.cell
         for _ in range(1 + _STEERING_TRIES):
             with self._entered(entrant):
-                heat = yield from self._run(entrant, job, standing)
+                heat = yield from self._run(entrant, job, standing, staged)
             standing, elite = heat.receipt.standing, snapshot.elites.get(cell)
             missed = standing.role != cell.role or self._step(standing, cell) == Step.OUT_OF_ROLE
             if not missed or not race.has_chance(snapshot.spec.rules, standing, elite.standing if elite else None):
@@ -110,15 +113,17 @@ class Grid:
             genome = steer(entrant.genome, standing, cell.role, snapshot.spec.rules)
             if genome == entrant.genome:
                 break
-            entrant, job, standing = child_of([entrant], genome, cell, "steer"), Job.RACE, None
+            entrant, job, standing, staged = child_of([entrant], genome, cell, "steer"), Job.RACE, None, False
         return heat
 
-    def _run(self, entrant: Entrant, job: Job, standing: Standing | None) -> Generator[Request, None, Heat]:
+    def _run(
+        self, entrant: Entrant, job: Job, standing: Standing | None, staged: bool
+    ) -> Generator[Request, None, Heat]:
         snapshot = self._snapshot
         step = self._step(standing, entrant.cell) if standing else Step.SELECT
         while True:
             rival = snapshot.elites.get(entrant.cell)
-            heats = [Heat(entrant, job, self._opponents(standing, rival), held_out=step == Step.HOLD_OUT)]
+            heats = [Heat(entrant, job, self._opponents(standing, rival, staged), held_out=step == Step.HOLD_OUT)]
             # A lucky elite would turn away better challengers, so it is measured as long as they are.
             if rival and standing and standing.blocks >= rival.standing.blocks:
                 heats.append(Heat(snapshot.elite(entrant.cell), Job.RACE, snapshot.block))
@@ -128,8 +133,8 @@ class Grid:
             if receipt.outcome in ("promoted", "elite") or not step.goes_on or standing.role != entrant.cell.role:
                 return heats[0]
 
-    def _opponents(self, standing: Standing | None, rival: Entry | None) -> list[int]:
-        """A first block begins with its most telling quarter, so that a hopeless child is dropped within it.
+    def _opponents(self, standing: Standing | None, rival: Entry | None, staged: bool) -> list[int]:
+        """A `staged` first block begins with its most telling quarter, so that a hopeless child is dropped within it.
 
         Outside bots come last, for the child that has kept its chance against all the personas.
         """
@@ -137,7 +142,7 @@ class Grid:
         repeats = self._snapshot.overview.settings.blocks_per_child
         if standing and standing.blocks:
             return block
-        if standing or not rival:
+        if standing or not (rival and staged):
             unmet = [each for each in block if not standing or standing.by_opponent[each] is None]
             screen = [each for each in unmet if each in quick]
             return screen if rival and screen and screen != unmet else unmet + block * (repeats - 1)

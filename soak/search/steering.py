@@ -8,8 +8,8 @@ from soak.opponents.stock import believed_preference
 from soak.search.space import ROLE_GENES
 
 _ROLE_STEP = 0.15  # of a gene's range: the least step across a border
-_ENOUGH = 1.11  # margins deep: a child of a parent that hugs the border would fall short by chance
-_AIM = 1.3
+_ENOUGH = 1.08  # margins deep: a child of a parent that hugs the border would fall short by chance
+_AIM, _BLIND_AIM = 1.2, 1.3
 # Behaviour follows its gene only so far: opponents want their own distance, walls get in the way, and energy runs low.
 _RESPONSE = {"distance": 0.55, "power": 0.8}
 _COMFORTABLY_IN_ROLE = 0.8
@@ -31,9 +31,9 @@ def steer(genome: Genome, standing: Standing | None, role: Role, rules: Rules) -
             genome, depths = plain, Behaviour(depths.distance, believed.power)
     steps = {}
     for name, depth, margin in zip(ROLE_GENES, depths, (rules.distance_margin, rules.power_margin), strict=True):
-        if depth < (_ENOUGH if standing else _AIM) * margin:
+        if depth < (_ENOUGH if standing else _BLIND_AIM) * margin:
             least = _ROLE_STEP * _range_of(name) if depth <= 0 else 0
-            to_border, beyond = max(-depth, 0), _AIM * margin - max(depth, 0)
+            to_border, beyond = max(-depth, 0), (_AIM if standing else _BLIND_AIM) * margin - max(depth, 0)
             steps[name] = max(to_border + beyond / _RESPONSE[name], least)
     if erratic and not steps:
         shallower = ROLE_GENES[depths.distance * rules.power_margin > depths.power * rules.distance_margin]

@@ -6,8 +6,8 @@ strategy that moves every gene in each generation, as CMA-ES does, loses more on
 
 Evidence is kept for each opponent, because the cure for one rammer is plain against it and lost in the panel's mean.
 
-A role's two borders are constraints. Each puts a price on depth, just high enough to keep the next centre inside. A
-price only holds steps back: one that could also start them would drive every gene that deepens the role at once.
+A role's two borders are constraints. Each puts a price on depth, just high enough to hold back the steps that would
+take the centre too far out for steering to bring it back.
 """
 
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from personas.genes import Gene
 from personas.genome import Genome
 from soak.search.space import ALL_GENES, Vector, decode, encode, indexes
 
-_DOUBT = 1.6  # standard errors that a slope over the whole panel must top
+_DOUBT = 1.8  # standard errors that a slope over the whole panel must top
 _DOUBT_OF_ONE = 3.0  # and one against a single opponent, of which there are many more
 _FULL_STEP = 0.005  # the gain in score that is worth a step of one probe size
 _LONGEST_STEP = 1.5
@@ -27,20 +27,22 @@ _MEMORY = 0.95  # of the evidence, from one generation to the next
 _PRIOR_BATTLES = 2  # with no slope
 _FLIP_CHANCE = 0.1  # for each switch of a pair
 _PRICES = sorted(product([0, 0.005, 0.01, 0.02, 0.04, 0.08, 0.16], repeat=2), key=sum)  # of a margin's depth, as score
-_SLACK = 0.1  # margins: the slopes of depth are noisy too, and steering mends a near miss
+_SLACK = 0.35  # margins
+_TINY = 0.005
 _SWITCHES = np.array([gene.is_switch for gene in ALL_GENES])
 
 
 class Strategy:
-    """Its centre is the cell's elite plus `offset`: the steps that no race has confirmed yet."""
+    """Its centre is the cell's elite, but for the genes that have a `goal`: steps that no race has confirmed yet."""
 
     def __init__(self, rng: np.random.Generator) -> None:
-        self.offset = np.zeros(len(ALL_GENES))
+        self.goal = np.full(len(ALL_GENES), np.nan)
         self._evidence: dict[str, Vector] = {}  # by opponent: a count, a sum and a sum of squares, by figure, by gene
         self._rng = rng
 
     def centre(self, elite: Genome) -> Genome:
-        return decode(elite, encode(elite) + self.offset, np.flatnonzero(self.offset))
+        self.goal[np.abs(self.goal - encode(elite)) < _TINY] = np.nan
+        return decode(elite, self.goal, np.flatnonzero(~np.isnan(self.goal)))
 
     def ask(self, centre: Genome, genes: Sequence[Gene], size: float, pairs: int) -> list[tuple[Vector, list[Genome]]]:
         """For each pair: +1 or -1 where its first probe has more or less of a gene than its second, and the two."""
@@ -65,35 +67,31 @@ class Strategy:
         evidence[1] += slopes
         evidence[2] += slopes**2
 
-    def step(self, panel: Sequence[str], elite: Genome, size: float, room: Vector) -> Vector:
-        """`room` is the depth that the centre may give up. Returns what is expected to be left of it."""
+    def step(self, panel: Sequence[str], elite: Genome, size: float, room: Vector) -> None:
+        """`room` is the depth that the centre may give up."""
         self._evidence = {name: self._evidence[name] for name in panel if name in self._evidence}
         counts, sums, squares = np.stack(list(self._evidence.values()), axis=2)
-        weights = 1 / (counts + _PRIOR_BATTLES) / len(panel)
-        slopes, variances = sums * weights, squares * weights**2
-        start = encode(elite)
-        centre, unit = start + self.offset, np.where(_SWITCHES, 0.5, size)
-        wanted = _steps(slopes[0], variances[0])
+        weights = 1 / (counts[0] + _PRIOR_BATTLES) / len(panel)
+        gains = _gains(sums[0] * weights, squares[0] * weights**2)
+        depths = np.sum(sums[1:] / np.maximum(counts[1:], 1), axis=1) / len(panel)
+        centre, unit = np.where(np.isnan(self.goal), encode(elite), self.goal), np.where(_SWITCHES, 0.5, size)
         for prices in _PRICES:
-            worth = np.array([1, *prices])
-            steps = _steps(np.tensordot(worth, slopes, 1), np.tensordot(worth**2, variances, 1))
-            steps = np.clip(steps, np.minimum(wanted, 0), np.maximum(wanted, 0))
-            moved = np.clip(centre + steps * unit, 0.25 * _SWITCHES, 1 - 0.25 * _SWITCHES) - centre
-            moved[np.abs(moved) < 1e-3] = 0
+            # A price only holds steps back. One that also started them would drive all that deepen the role at once.
+            net = np.clip(gains + prices @ depths, np.minimum(gains, 0), np.maximum(gains, 0))
+            steps = np.clip(net / _FULL_STEP, -_LONGEST_STEP, _LONGEST_STEP)
+            steps = np.where(_SWITCHES, np.round(steps), steps)
+            moves = np.clip(centre + steps * unit, 0.25 * _SWITCHES, 1 - 0.25 * _SWITCHES) - centre
             # A pair's two probes lie a size either way of the centre, but only one flip apart.
-            left = room + slopes[1:].sum(axis=1) @ (moved / unit * (1 + _SWITCHES))
-            if left.min() >= -_SLACK:
+            if np.min(room + depths @ (moves / unit * (1 + _SWITCHES))) >= -_SLACK:
                 break
-        self.offset = self.offset + moved
+        self.goal = np.where(np.abs(moves) > _TINY, centre + moves, self.goal)
         for evidence in self._evidence.values():
-            evidence *= _MEMORY * (1 - np.minimum(np.abs(moved) / unit, 1))  # it was learnt where the gene stood
-        return left
+            evidence *= _MEMORY * (1 - np.minimum(np.abs(moves) / unit, 1))  # it was learnt where the gene stood
 
 
-def _steps(slopes: Vector, variances: Vector) -> Vector:
-    """For each gene, in probe sizes, from its slopes against each opponent. A switch is thrown whole or not at all."""
+def _gains(slopes: Vector, variances: Vector) -> Vector:
+    """For each gene, what a step of one probe size is believed to gain, from its slopes against each opponent."""
     particular = np.sum(slopes * (slopes**2 > _DOUBT_OF_ONE**2 * variances), axis=0)
     rest, doubt = slopes.sum(axis=0) - particular, _DOUBT * np.sqrt(variances.sum(axis=0))
     # A slope that few opponents have is curved by only those few, so its peak is further off.
-    steps = np.clip((2 * particular + rest - np.clip(rest, -doubt, doubt)) / _FULL_STEP, -_LONGEST_STEP, _LONGEST_STEP)
-    return np.where(_SWITCHES, np.round(steps), steps)
+    return 2 * particular + rest - np.clip(rest, -doubt, doubt)

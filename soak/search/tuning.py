@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from archive_server.models import Job
-from archive_server.promotion import looks_inside
 from archive_server.scorecard import objective_first
+from personas.genome import Genome
 from personas.roles import Behaviour, Cell
-from soak.search.activity import Activity, Heat, child_of
+from soak.search.activity import Activity, Entrant, Heat, child_of
 from soak.search.grid import Grid
 from soak.search.snapshot import Snapshot
 from soak.search.space import ALL_GENES, Vector, encode
@@ -23,7 +23,9 @@ _GENERATION = 8  # batches of those
 _PROBE_BATTLES = 3
 _PROBE_SIZE = 0.8  # of the mutation size, since a probe moves every gene
 _KINSHIP = 0.7  # what another role's evidence counts for, on the genes in which the two are alike
+_LEAST_SPREAD = 0.04  # a beaten opponent still tells what a gene does to the role
 _WORTH_A_RACE = 1.4  # probe sizes that the centre has moved
+_FAR_OUT = 0.6  # margins
 _DEEP_ENOUGH = 1.12  # margins
 
 
@@ -34,21 +36,24 @@ class Tuner:
         self.cell, self.strategy = cell, Strategy(snapshot.rng)
         self.position = np.zeros(len(ALL_GENES))
         self._snapshot = snapshot
-        self._spent = np.zeros(len(Behaviour._fields))  # the depth that the steps in the offset should cost
-        self._raced, self._racing = self.strategy.offset, False
+        self._raced: Vector | None = None
+        self._racing = False
         self._epoch = self._batches = 0
 
     def next_activity(self, grid: Grid, kin: Iterable["Tuner"]) -> Activity:
         size = _PROBE_SIZE * self._snapshot.overview.settings.mutation_size
-        if not self._racing and np.linalg.norm(self.strategy.offset - self._raced) > _WORTH_A_RACE * size:
-            return self._race_centre(grid)
-        return self._probe(size, kin)
-
-    def _probe(self, size: float, kin: Iterable["Tuner"]) -> Activity:
-        snapshot, elite = self._snapshot, self._snapshot.elite(self.cell)
-        base, standing = snapshot.mutator.within_budget(elite.genome), snapshot.elites[self.cell].standing
-        centre, chances = self.strategy.centre(base), self._chances()
+        elite = self._snapshot.elite(self.cell)
+        base = self._snapshot.mutator.within_budget(elite.genome)
+        centre = self.strategy.centre(base)
         self.position = encode(centre)
+        moved = min(np.linalg.norm(self.position - each) for each in (encode(base), self._raced) if each is not None)
+        if not self._racing and moved > _WORTH_A_RACE * size:
+            return self._race(grid, child_of([elite], centre, self.cell, "centre"))
+        return self._probe(elite, centre, size, kin)
+
+    def _probe(self, elite: Entrant, centre: Genome, size: float, kin: Iterable["Tuner"]) -> Activity:
+        snapshot, chances = self._snapshot, self._chances()
+        room = np.maximum(self._margins(snapshot.elites[self.cell].standing.preference) - _DEEP_ENOUGH, 0)
         battles = _PROBE_BATTLES * snapshot.overview.settings.blocks_per_child
         pairs = []
         for signs, genomes in self.strategy.ask(centre, snapshot.mutator.tunable(centre), size, _PAIRS_AT_ONCE):
@@ -61,12 +66,7 @@ class Tuner:
             self._learn(signs, first, second, kin, size)
         self._batches += 1
         if self._batches % _GENERATION == 0:
-            room = self._margins(standing.preference) - _DEEP_ENOUGH
-            # An elite that holds its cell need not get any deeper.
-            left = self.strategy.step(
-                [each.name for each in snapshot.spec.panel], base, size, np.maximum(room, 0) - self._spent
-            )
-            self._spent = np.maximum(room, 0) - left
+            self.strategy.step([member.name for member in snapshot.spec.panel], elite.genome, size, room)
 
     def _learn(self, signs: Vector, first: Heat, second: Heat, kin: Iterable["Tuner"], size: float) -> None:
         spec = self._snapshot.spec
@@ -77,7 +77,7 @@ class Tuner:
         ]
         for place, opponent in enumerate(first.opponents):
             one, other, member = first.results[place], second.results[place], spec.panel[opponent]
-            self._squares[opponent] += (self._score(one) - self._score(other)) ** 2
+            self._squares[opponent] += (self._score(one) - self._score(other)) ** 2 + _LEAST_SPREAD**2
             self._turns[opponent] += (one.turns + other.turns) / 2
             taken = _behaviour(one).minus(_behaviour(other))
             tells_role = member.tells_role * len(spec.panel) / len(spec.role_tellers)
@@ -102,24 +102,20 @@ class Tuner:
             behaviour.depth_in(self.cell.role), np.maximum((rules.distance_margin, rules.power_margin), 0.01)
         )
 
-    def _race_centre(self, grid: Grid) -> Activity:
-        snapshot, elite, offset = self._snapshot, self._snapshot.elite(self.cell), self.strategy.offset
-        centre = child_of(
-            [elite], self.strategy.centre(snapshot.mutator.within_budget(elite.genome)), self.cell, "centre"
-        )
-        self._raced, self._racing, spent = offset, True, self._spent
+    def _race(self, grid: Grid, centre: Entrant) -> Activity:
+        """The centre keeps what steering it needed. Its steps are undone if it plainly loses, or stays out of role."""
+        goal, self._raced, self._racing = self.strategy.goal.copy(), self.position, True
         try:
-            first = Heat(centre, Job.MUTATE, snapshot.block * 2)
-            yield [first]
-            last = yield from grid.race(centre, Job.RACE, first.receipt.standing)
+            last = yield from grid.race(centre, Job.MUTATE, None)
         finally:
             self._racing = False
-        standing, rival, rules = last.receipt.standing, snapshot.elites.get(self.cell), snapshot.spec.rules
+        standing, rival = last.receipt.standing, self._snapshot.elites.get(self.cell)
         behind = rival and standing.mean + 2 * np.hypot(standing.error, rival.standing.error) < rival.standing.mean
-        outside = standing.role != self.cell.role or not looks_inside(rules, standing)
-        if last.receipt.outcome == "promoted" or behind or outside:  # its steps are now the elite's, or are undone
-            self.strategy.offset, self._raced = self.strategy.offset - offset, np.zeros_like(offset)
-            self._spent = self._spent - spent
+        steered = encode(last.entrant.genome)
+        if behind or self._margins(standing.preference).min() < _FAR_OUT:
+            self.strategy.goal[~np.isnan(goal)] = np.nan
+        else:
+            self.strategy.goal, self._raced = np.where(steered != self._raced, steered, self.strategy.goal), steered
 
 
 def _behaviour(result: "BattleResult") -> Behaviour:

@@ -88,11 +88,11 @@ def test_the_strategy_moves_the_few_genes_that_matter_as_far_as_its_role_allows(
                 strategy.tell(
                     name, signs, np.array([score(first, name) - score(second, name), depth(first) - depth(second), 0])
                 )
-        room = strategy.step(panel, DEFAULT, 0.12, room)
+        strategy.step(panel, DEFAULT, 0.12, room)
     centre = strategy.centre(DEFAULT)
     assert (centre["ram_by_lead"] > 0.5, centre["greed_by_lead"] < -0.8, centre["ram_plan"]) == (True, True, "on")
     assert centre["shield"] == "off"
-    assert np.median(np.abs(strategy.offset[indexes(genes)])) < 0.02
+    assert np.median(np.abs(encode(centre) - encode(DEFAULT))[indexes(genes)]) < 0.02
 
 
 def test_a_part_with_nothing_to_offer_saves_up_no_turns():
