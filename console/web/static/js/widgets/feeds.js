@@ -55,7 +55,7 @@ export function eventList(events) {
 }
 
 function replayLink({ id, replayable, outside_bot }) {
-  const title = outside_bot ? "No seed fixes what an outside bot does." : "It was fought under another behaviour version.";
+  const title = outside_bot ? "No seed fixes an outside bot." : "It was fought under another behaviour version.";
   if (!replayable) return h("span.soft", { title }, "cannot replay");
   return h(
     "a",
