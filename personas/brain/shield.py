@@ -12,7 +12,7 @@ from personas.brain.tracking.perception import pose_at
 from personas.brain.tracking.threats import SLOTS, THREATS, count_incoming, is_noticed, threat
 from personas.brain.waves import direction_of, factor_at, factor_scale, radius
 from personas.dice import roll_bell
-from personas.game.rules import BOT_RADIUS, MAX_GUN_TURN, MIN_POWER, bullet_damage, bullet_speed
+from personas.game.rules import BOT_RADIUS, MAX_GUN_TURN, MIN_POWER, START_GUN_HEAT, bullet_damage, bullet_speed
 from personas.genes import Part, number
 from personas.jit import Record, kernel, record
 from personas.maths import DEGREES, RADIANS, atan2, clamp, sign, wrap
@@ -30,6 +30,7 @@ _POWERS = 8  # a heavier bullet is slower, which moves the meeting; none of thes
 _POWER_STEP = 0.05
 _ENOUGH_OVERLAP = 2.0  # px
 _PROOF = 24.0  # shots
+_SILENCE = 40  # turns, beyond the time that a gun takes to cool
 _SETTLED = 1 << 62
 _RAMMING_RANGE = 200.0
 _POINT_BLANK = 70.0  # px, from which no shot can be stopped in time
@@ -47,6 +48,7 @@ SHIELD = Part(
         failed="?",  # for the rest of the battle
         spent="f8",  # of its patience
         stopped="f8",  # shots
+        quiet="i8",  # turns with no bullet on its way
         phase="i8",
         step="f8",
         power="f8",
@@ -195,12 +197,15 @@ def raise_shield(brain: Record) -> None:
     """While the shield is up, overrides the mover and keeps the gun from its own shots."""
     shield, threats, intent = brain.shield, brain.threats, brain.intent
     if brain.first_sight:
-        shield.up, shield.phase, shield.next = not shield.failed, _STANDING, threats.next
+        shield.up, shield.phase, shield.next, shield.quiet = not shield.failed, _STANDING, threats.next, 0
     if not shield.up:
         return
     shield.next = max(shield.next, threats.oldest)
     _review(brain)
-    harmless = brain.power.enemy_energy < MIN_POWER and count_incoming(brain) == 0
+    # Two shields would otherwise wait for each other for ever.
+    shield.quiet = 0 if count_incoming(brain) else shield.quiet + 1
+    silent = shield.quiet > _SILENCE + START_GUN_HEAT / brain.setup.gun_cooling
+    harmless = silent or (brain.power.enemy_energy < MIN_POWER and shield.quiet > 0)
     shield.up = not (shield.failed or harmless)
     if shield.up and shield.phase == _STANDING and brain.me.speed == 0.0 and shield.next < threats.next:
         _answer_next_wave(brain)

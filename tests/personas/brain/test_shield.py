@@ -70,6 +70,10 @@ def test_without_patience_it_dodges_the_first_bullet_that_gets_past():
     assert hits(0) < 0.5 and hits(60) > 4
 
 
+def test_two_shields_do_not_wait_for_each_other():
+    assert all(side.damage > 0 for side in fight(SHIELDER, SHIELDER, rounds=2).sides)
+
+
 def test_a_handicap_spoils_it():
     assert has_failed(persona(Skill.MEDIAN, shield="on"), orbiter("head-on"))
     assert not has_failed(SHIELDER, orbiter("head-on"))
