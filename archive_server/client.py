@@ -32,7 +32,7 @@ from archive_server.models import (
     Epoch,
     Event,
     LeagueReport,
-    Learner,
+    LearnerRecord,
     Lineage,
     LiveResult,
     NewPersona,
@@ -106,8 +106,8 @@ class ArchiveClient:
     def events(self, limit: int = 50, cell: str | None = None) -> list[Event]:
         return self._get("/events", list[Event], limit=limit, cell=cell)
 
-    def learners(self, limit: int = 200) -> list[Learner]:
-        return self._get("/learners", list[Learner], limit=limit)
+    def learners(self, limit: int = 200) -> list[LearnerRecord]:
+        return self._get("/learners", list[LearnerRecord], limit=limit)
 
     def post(self, post: Post) -> Receipt:
         return self._post("/result", Receipt, post)

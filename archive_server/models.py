@@ -434,7 +434,7 @@ class Probes(Model):
     probes: list[Probe]
 
 
-class Learner(Model):
+class LearnerRecord(Model):
     id: str
     finder: str
     first_seen: float

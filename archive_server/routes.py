@@ -23,7 +23,7 @@ from archive_server.gauntlets import Gauntlet
 from archive_server.store import Store
 
 Query = Mapping[str, str]
-DEFAULT_PROBES = 2000
+DEFAULT_PROBES = 1500
 
 
 def whole_number(query: Query, name: str, default: int, high: int = 10**9) -> int:

@@ -20,7 +20,7 @@ from archive_server.models import (
     EpochSpec,
     Event,
     LeagueReport,
-    Learner,
+    LearnerRecord,
     Lineage,
     NewPersona,
     Overview,
@@ -112,7 +112,7 @@ class Store:
             rows = all_rows(db, f"SELECT * FROM events {where} ORDER BY id DESC LIMIT ?", [*named, limit])
         return [Event(**row) for row in map(dict, rows)]
 
-    def learners(self, limit: int = 200) -> list[Learner]:
+    def learners(self, limit: int = 200) -> list[LearnerRecord]:
         """The most recently active first."""
         with self.reading() as db:
             rows = all_rows(
@@ -121,7 +121,7 @@ class Store:
                    ORDER BY last_seen DESC LIMIT ?""",
                 [limit],
             )
-        return [Learner(**row) for row in map(dict, rows)]
+        return [LearnerRecord(**row) for row in map(dict, rows)]
 
     def spec(self, db: Connection, epoch: int) -> EpochSpec:
         if (spec := self._specs.get(epoch)) is None:

@@ -109,7 +109,7 @@ def genes(
         str | None, typer.Option("--cell", metavar="CELL", help="For --importance (default: the champion's).")
     ] = None,
     probes: Annotated[
-        int | None, typer.Option(min=2, max=50_000, metavar="N", help="For --importance: the latest N (default: 2000).")
+        int | None, typer.Option(min=2, max=50_000, metavar="N", help="For --importance: the latest N (default: 1500).")
     ] = None,
     archive: NewArchiveOption = DEFAULT_ARCHIVE,
     as_json: JsonOption = False,

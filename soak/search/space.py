@@ -40,15 +40,12 @@ def encode(genome: Genome) -> Vector:
 
 
 def encode_rows(genomes: Sequence[Mapping[str, Value]], genes: Sequence[Gene], rest: Mapping[str, Value]) -> Vector:
-    """A row for each of many stored genomes, and a column for each of `genes`. `rest` has what a genome leaves out."""
+    """A row for each of many stored genomes, and a column for each number or switch. `rest` fills their gaps."""
     names, columns = [gene.name for gene in genes], indexes(genes)
-    usual = [rest[name] for name in names]
-    by_gene = zip(*(map(genome.get, names, usual) for genome in genomes), strict=True)
-    numbers = [
-        tuple(map(gene.choices.index, values)) if gene.choices else values
-        for gene, values in zip(genes, by_gene, strict=True)
-    ]
-    rows = np.array(numbers, float).T
+    usual, switches = [rest[name] for name in names], [gene.is_switch for gene in genes]
+    table = np.array([list(map(genome.get, names, usual)) for genome in genomes], object)
+    table[:, switches] = table[:, switches] == "on"
+    rows = table.astype(float)
     return (np.log(rows, out=rows, where=_LOGARITHMIC[columns]) - _LOW[columns]) / _SPAN[columns]
 
 

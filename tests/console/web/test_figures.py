@@ -133,7 +133,7 @@ def test_what_was_pruned_says_so(page, visit, archive, http):
     expect(page.get_by_text("These totals remain")).to_be_visible()
     visit("epochs")
     expect(page.get_by_role("region", name="Epoch 1").get_by_role("button")).to_have_text(
-        ["Personas", "Scores", "Events"]
+        ["Personas", "Genes", "Scores", "Events"]
     )
     assert "were pruned" in http.get("/console/export?table=samples&epoch=1").json()["error"]
 

@@ -55,14 +55,14 @@ def test_live_flies_the_pin_picks_up_a_new_one_and_keeps_each_record(cli):
         assert (archive.overview().samples, archive.overview().elites) == (0, {})
 
 
-def test_with_no_pin_it_flies_the_elite_with_the_best_held_out_score(cli):
+def test_with_no_pin_it_flies_the_champion_which_no_held_out_score_chose(cli):
     with ArchiveClient.open(ARCHIVE, create=True) as archive:
         builders.begin(archive)
         for number, (role, chosen_on, held_out) in enumerate([(Role.TANK, 0.9, 0.6), (Role.SUPPORT, 0.7, 0.7)]):
             samples = builders.blocks(3, chosen_on, role=role) + builders.blocks(1, held_out, role=role, held_out=True)
             builders.send(archive, builders.persona(number, target=role), samples)
         assert len(archive.overview().elites) == 2
-    assert "Flying Support-Strong #2: nothing is pinned, and it is the best elite (70.0%" in fly(cli, []).err
+    assert "Flying Tank-Strong #1: nothing is pinned, and it is the best elite (60.0%" in fly(cli, []).err
 
 
 def test_an_archive_server_that_goes_away_between_battles(cli, monkeypatch):
