@@ -46,9 +46,6 @@ _PASSES = (
     typed_passes.NoPythonBackend,
 )
 
-# LLVM would turn choices in loops into branches, and those of a battle are coin tosses to the processor.
-llvm.set_option("personas", "-disable-loop-level-heuristics")
-
 
 @dataclass(frozen=True)
 class _Translation:
@@ -96,6 +93,14 @@ def _callees(module: Any) -> tuple[str, ...]:
 
 
 class _KernelLibrary(codegen.JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        """numba would also build and run its passes for each function that is only declared."""
+        module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if not function.is_declaration:
+                builder = self._codegen._pass_builder()
+                builder.getFunctionPassManager().run(function, builder)
+
     def finalize(self) -> None:
         for library in dict.fromkeys(self._linking_libraries):
             self._final_module.link_in(library._get_module_for_linking(), preserve=True)
