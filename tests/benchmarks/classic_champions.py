@@ -4,6 +4,7 @@ python -m tests.benchmarks.classic_champions JARS [WHO] [--battles 5] [--rounds 
 
 JARS is a folder of robots, named as the rumble names them: jk.mega.DrussGT_3.1.7.jar. By default a turn may take a
 second, so that a busy machine handicaps nobody. `--turn-seconds 0` lets Robocode set its usual limit.
+The robots take turns, and each line sums up one robot's battles so far.
 """
 
 import argparse
@@ -16,8 +17,17 @@ from soak.who import resolve
 from tests.personas.bot.java.robocode import duels, robot_in
 
 
-def total(results, side, figure):
-    return sum(getattr(getattr(result, side), figure) for result in results)
+def summary(robot, results):
+    def both(figure):
+        return [sum(getattr(getattr(result, side), figure) for result in results) for side in ("ours", "theirs")]
+
+    won, skipped = both("rounds_won"), both("skipped_turns")
+    rates = [hits / max(1, shots) for hits, shots in zip(both("hits"), both("shots"), strict=True)]
+    return (
+        f"{robot}: {share_interval(result.share for result in results).percent()} in {len(results)} battles, the last "
+        f"{results[-1].share:.1%}; rounds {won[0]} to {won[1]}; hit rates {rates[0]:.1%} and {rates[1]:.1%}; "
+        f"skipped {skipped[0]} and {skipped[1]} of {sum(result.turns for result in results):,} turns"
+    )
 
 
 def main():
@@ -31,23 +41,12 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         ours = jar_in(export_classic(resolve(options.who, "personas.db").persona, Path(folder)))
         print(robot_in(ours), flush=True)
-        for theirs in sorted(options.jars.glob("*.jar")):
-            results = []
-            for _ in range(options.battles):  # each in a home of its own, so that no robot keeps what it learnt
+        results = {jar: [] for jar in sorted(options.jars.glob("*.jar"))}
+        for _ in range(options.battles):
+            for theirs, so_far in results.items():  # each in a home of its own, so that no robot keeps what it learnt
                 pair = {"jars": [ours, theirs], "turn_seconds": options.turn_seconds}
-                results += duels(robot_in(ours), [robot_in(theirs)], options.rounds, **pair)
-                print(f"  {results[-1].share:.1%}", end="", flush=True)
-            share = share_interval(result.share for result in results)
-            rates = [
-                total(results, side, "hits") / max(1, total(results, side, "shots")) for side in ("ours", "theirs")
-            ]
-            print(
-                f"\n{robot_in(theirs)}: {share.mean:.1%} ({share.low:.1%} to {share.high:.1%}); "
-                f"won {total(results, 'ours', 'rounds_won')} of {options.battles * options.rounds} rounds; "
-                f"hit rates {rates[0]:.1%} and {rates[1]:.1%}; skipped {total(results, 'ours', 'skipped_turns')} and "
-                f"{total(results, 'theirs', 'skipped_turns')} of {sum(result.turns for result in results):,} turns",
-                flush=True,
-            )
+                so_far += duels(robot_in(ours), [robot_in(theirs)], options.rounds, **pair)
+                print(summary(robot_in(theirs), so_far), flush=True)
 
 
 if __name__ == "__main__":
