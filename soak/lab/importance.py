@@ -120,8 +120,8 @@ def _effects(paired: list[Probe], elite: Genome) -> list[GeneEffect]:
 
     totals = squares.sum(axis=0)
     slopes = products.sum(axis=0) / totals
-    # A heavy pair pulls the slope towards itself, so its miss is scaled up.
-    misses = (products - slopes * squares) / np.sqrt(1 - squares / totals)
+    # A heavy pair pulls the slope towards itself, so its miss is scaled up (HC3).
+    misses = (products - slopes * squares) / (1 - squares / totals)
     errors = np.sqrt((misses**2).sum(axis=0)) / totals + 1e-12
     freedom = np.maximum(totals**2 / (squares**2).sum(axis=0) - 1, 1)
     margins = stdtrit(freedom, (1 + CONFIDENCE) / 2) * errors
