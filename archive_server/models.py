@@ -91,11 +91,11 @@ class Rules(Model):
     # The race. Leads are those of an even match: see `race.leverage`.
     usual_lead: float = Field(default=-0.005, ge=-1, le=1, description="Of a child, before any battle.")
     usual_spread: float = Field(default=0.03, gt=0, le=1)
-    worthwhile_lead: Fraction = 0.006
+    worthwhile_lead: Fraction = 0.008
     fair_chance: Fraction = 0.25
     proof_blocks: int = Field(default=6, ge=1, le=100, description="For which a lead must last, unless it is wide.")
     wide_lead: float = Field(default=4, ge=0, le=100, description="Standard errors.")
-    max_blocks: int = Field(default=20, ge=1, le=1000)
+    max_blocks: int = Field(default=14, ge=1, le=1000)
 
 
 class PanelMember(Model):

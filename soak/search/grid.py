@@ -73,9 +73,9 @@ class Grid:
         return self.contest(child_of([*parents, mate] if emitter == "crossover" else parents, genome, cell, emitter))
 
     def second_chance(self, only: Cell | None = None) -> Activity | None:
-        """For a candidate that has at least half the chance that a race asks. Its rival may have been lucky."""
+        """For a candidate that has nearly the chance that a race asks. Its rival may have been lucky."""
         snapshot, rules = self._snapshot, self._snapshot.spec.rules
-        lenient = rules.model_copy(update={"fair_chance": rules.fair_chance / 2})
+        lenient = rules.model_copy(update={"fair_chance": 0.7 * rules.fair_chance})
         for state in snapshot.overview.cells:
             rival = elite.standing if (elite := snapshot.elites.get(state.cell)) else None
             for entry in state.candidates if only in (None, state.cell) else []:

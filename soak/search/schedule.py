@@ -13,7 +13,7 @@ from soak.search.styles import StyleSearch
 from soak.search.tuning import Tuner
 
 # Of the battles for new children. Those of the map and of counters are the cheap ones.
-SHARES = {"strategy": 0.5, "styles": 0.25, "counters": 0.2, "mutator": 0.05}
+SHARES = {"strategy": 0.58, "styles": 0.26, "counters": 0.13, "mutator": 0.03}
 # The battles that a soak needs to settle a new epoch's scores.
 _SETTLING_BATTLES = 5000
 

@@ -25,7 +25,8 @@ _FULL_STEP = 0.005  # the gain in score that is worth a step of one probe size
 _LONGEST_STEP = 1.5
 _MEMORY = 0.95  # of the evidence, from one generation to the next
 _PRIOR_BATTLES = 2  # with no slope
-_FLIP_CHANCE = 0.1  # for each switch of a pair
+_FLIP_CHANCES = (0.3, 0.04)  # for each switch of a pair; the second for one that stays, though its effect is plain
+_PLAIN = 2.5  # standard errors
 _PRICES = sorted(product([0, 0.005, 0.01, 0.02, 0.04, 0.08, 0.16], repeat=2), key=sum)  # of a margin's depth, as score
 _SLACK = 0.35  # margins
 _TINY = 0.005
@@ -38,6 +39,7 @@ class Strategy:
     def __init__(self, rng: np.random.Generator) -> None:
         self.goal = np.full(len(ALL_GENES), np.nan)
         self._evidence: dict[str, Vector] = {}  # by opponent: a count, a sum and a sum of squares, by figure, by gene
+        self._flip_chances = np.full(len(ALL_GENES), _FLIP_CHANCES[0])
         self._rng = rng
 
     def centre(self, elite: Genome) -> Genome:
@@ -49,7 +51,7 @@ class Strategy:
         vector, asked = encode(centre), []
         numbers, switches = indexes(g for g in genes if not g.choices), indexes(g for g in genes if g.is_switch)
         for _ in range(pairs):
-            moved = np.concatenate([numbers, switches[self._rng.random(len(switches)) < _FLIP_CHANCE]])
+            moved = np.concatenate([numbers, switches[self._rng.random(len(switches)) < self._flip_chances[switches]]])
             signs = np.zeros(len(vector))
             signs[moved] = self._rng.choice([-1.0, 1.0], len(moved))
             step = signs * np.where(_SWITCHES, 1, size)
@@ -67,12 +69,13 @@ class Strategy:
         evidence[1] += slopes
         evidence[2] += slopes**2
 
-    def step(self, panel: Sequence[str], elite: Genome, size: float, room: Vector) -> None:
-        """`room` is the depth that the centre may give up."""
+    def step(self, panel: Sequence[str], elite: Genome, size: float, room: Vector) -> float:
+        """`room` is the depth that the centre may give up. Returns what the steps are believed to gain."""
         self._evidence = {name: self._evidence[name] for name in panel if name in self._evidence}
         counts, sums, squares = np.stack(list(self._evidence.values()), axis=2)
         weights = 1 / (counts[0] + _PRIOR_BATTLES) / len(panel)
-        gains = _gains(sums[0] * weights, squares[0] * weights**2)
+        slopes, variances = sums[0] * weights, squares[0] * weights**2
+        gains = _gains(slopes, variances)
         depths = np.sum(sums[1:] / np.maximum(counts[1:], 1), axis=1) / len(panel)
         centre, unit = np.where(np.isnan(self.goal), encode(elite), self.goal), np.where(_SWITCHES, 0.5, size)
         for prices in _PRICES:
@@ -87,6 +90,9 @@ class Strategy:
         self.goal = np.where(np.abs(moves) > _TINY, centre + moves, self.goal)
         for evidence in self._evidence.values():
             evidence *= _MEMORY * (1 - np.minimum(np.abs(moves) / unit, 1))  # it was learnt where the gene stood
+        plain = slopes.sum(axis=0) ** 2 > _PLAIN**2 * variances.sum(axis=0)
+        self._flip_chances = np.where(plain | (np.abs(depths).max(axis=0) > _SLACK), *_FLIP_CHANCES[::-1])
+        return float(gains @ (moves / unit))
 
 
 def _gains(slopes: Vector, variances: Vector) -> Vector:

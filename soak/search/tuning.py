@@ -19,12 +19,12 @@ if TYPE_CHECKING:
     from personas.game.battle import BattleResult
 
 _PAIRS_AT_ONCE = 4
-_GENERATION = 8  # batches of those
+_GENERATION = 10  # batches of those
 _PROBE_BATTLES = 3
 _PROBE_SIZE = 0.8  # of the mutation size, since a probe moves every gene
 _KINSHIP = 0.7  # what another role's evidence counts for, on the genes in which the two are alike
 _LEAST_SPREAD = 0.04  # a beaten opponent still tells what a gene does to the role
-_WORTH_A_RACE = 1.4  # probe sizes that the centre has moved
+_WORTH_A_RACE = 0.04  # a believed gain is flattered, and a race costs as much as a generation
 _FAR_OUT = 0.6  # margins
 _DEEP_ENOUGH = 1.12  # margins
 
@@ -36,7 +36,7 @@ class Tuner:
         self.cell, self.strategy = cell, Strategy(snapshot.rng)
         self.position = np.zeros(len(ALL_GENES))
         self._snapshot = snapshot
-        self._raced: Vector | None = None
+        self._promise = 0.0  # what the steps since the last race are believed to gain
         self._racing = False
         self._epoch = self._batches = 0
 
@@ -46,8 +46,7 @@ class Tuner:
         base = self._snapshot.mutator.within_budget(elite.genome)
         centre = self.strategy.centre(base)
         self.position = encode(centre)
-        moved = min(np.linalg.norm(self.position - each) for each in (encode(base), self._raced) if each is not None)
-        if not self._racing and moved > _WORTH_A_RACE * size:
+        if not self._racing and self._promise > _WORTH_A_RACE:
             return self._race(grid, child_of([elite], centre, self.cell, "centre"))
         return self._probe(elite, centre, size, kin)
 
@@ -66,7 +65,7 @@ class Tuner:
             self._learn(signs, first, second, kin, size)
         self._batches += 1
         if self._batches % _GENERATION == 0:
-            self.strategy.step([member.name for member in snapshot.spec.panel], elite.genome, size, room)
+            self._promise += self.strategy.step([each.name for each in snapshot.spec.panel], elite.genome, size, room)
 
     def _learn(self, signs: Vector, first: Heat, second: Heat, kin: Iterable["Tuner"], size: float) -> None:
         spec = self._snapshot.spec
@@ -104,7 +103,7 @@ class Tuner:
 
     def _race(self, grid: Grid, centre: Entrant) -> Activity:
         """The centre keeps what steering it needed. Its steps are undone if it plainly loses, or stays out of role."""
-        goal, self._raced, self._racing = self.strategy.goal.copy(), self.position, True
+        goal, raced, self._promise, self._racing = self.strategy.goal.copy(), self.position, 0, True
         try:
             last = yield from grid.race(centre, Job.MUTATE, None)
         finally:
@@ -115,7 +114,7 @@ class Tuner:
         if behind or self._margins(standing.preference).min() < _FAR_OUT:
             self.strategy.goal[~np.isnan(goal)] = np.nan
         else:
-            self.strategy.goal, self._raced = np.where(steered != self._raced, steered, self.strategy.goal), steered
+            self.strategy.goal = np.where(steered != raced, steered, self.strategy.goal)
 
 
 def _behaviour(result: "BattleResult") -> Behaviour:
