@@ -36,7 +36,7 @@ def next_step(rules: Rules, standing: Standing, elite: Standing | None) -> Step:
     tied_and_ahead = ahead and elite is not None and standing.mean == elite.mean
     if standing.blocks >= rules.max_blocks or not (has_chance(rules, standing, elite) or tied_and_ahead):
         return Step.OUTCLASSED
-    return Step.SELECT if _may_settle(rules, standing) else Step.OUT_OF_ROLE
+    return Step.SELECT if may_settle(rules, standing) else Step.OUT_OF_ROLE
 
 
 def leverage(by_opponent: Sequence[float | None]) -> list[float]:
@@ -64,7 +64,7 @@ def has_chance(rules: Rules, standing: Standing, rival: Standing | None) -> bool
     return 1 - believed.cdf(rules.worthwhile_lead) >= rules.fair_chance
 
 
-def _may_settle(rules: Rules, standing: Standing) -> bool:
+def may_settle(rules: Rules, standing: Standing) -> bool:
     depth = standing.preference.depth_in(standing.role)
     if not standing.blocks:
         return (

@@ -20,7 +20,7 @@ _SIDE = record(
     reversed_turn="i8",
     runs=("i8", _LONGEST_RUN),
 )
-TRACKED_TURNS = 1 << 16  # the latest; ten rounds between two champions take about 50,000
+TRACKED_TURNS = 1 << 14  # the latest; most battles of ten rounds are shorter
 COUNTS = record(
     turns="i8",
     distance="f8",

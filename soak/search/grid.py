@@ -101,16 +101,19 @@ class Grid:
     def race(
         self, entrant: Entrant, job: Job, standing: Standing | None, staged: bool = False
     ) -> Generator[Request, None, Heat]:
-        """Fights until the epoch's rule ends the race, and returns the last heat. A miss of the role is steered."""
-        snapshot, cell = self._snapshot, entrant.cell
+        """Fights until the epoch's rule ends the race, and returns the last heat. A miss of the role is steered.
+
+        Only a `staged` race may end before the rule's least blocks: any other entrant has evidence behind it.
+        """
+        snapshot, cell, rules = self._snapshot, entrant.cell, self._snapshot.spec.rules
         for _ in range(1 + _STEERING_TRIES):
             with self._entered(entrant):
                 heat = yield from self._run(entrant, job, standing, staged)
             standing, elite = heat.receipt.standing, snapshot.elites.get(cell)
-            missed = standing.role != cell.role or self._step(standing, cell) == Step.OUT_OF_ROLE
-            if not missed or not race.has_chance(snapshot.spec.rules, standing, elite.standing if elite else None):
+            missed = standing.role != cell.role or not race.may_settle(rules, standing)
+            if not missed or (staged and not race.has_chance(rules, standing, elite.standing if elite else None)):
                 break
-            genome = steer(entrant.genome, standing, cell.role, snapshot.spec.rules)
+            genome = steer(entrant.genome, standing, cell.role, rules)
             if genome == entrant.genome:
                 break
             entrant, job, standing, staged = child_of([entrant], genome, cell, "steer"), Job.RACE, None, False
@@ -130,7 +133,13 @@ class Grid:
             yield heats
             receipt, job = heats[0].receipt, Job.RACE
             standing, step = receipt.standing, self._step(receipt.standing, entrant.cell)
-            if receipt.outcome in ("promoted", "elite") or not step.goes_on or standing.role != entrant.cell.role:
+            rules = snapshot.spec.rules
+            early = not staged and standing.blocks < rules.min_blocks and race.may_settle(rules, standing)
+            if (
+                receipt.outcome in ("promoted", "elite")
+                or not (step.goes_on or early)
+                or standing.role != entrant.cell.role
+            ):
                 return heats[0]
 
     def _opponents(self, standing: Standing | None, rival: Entry | None, staged: bool) -> list[int]:

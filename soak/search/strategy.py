@@ -7,7 +7,8 @@ strategy that moves every gene in each generation, as CMA-ES does, loses more on
 Evidence is kept for each opponent, because the cure for one rammer is plain against it and lost in the panel's mean.
 
 A role's two borders are constraints. Each puts a price on depth, just high enough to hold back the steps that would
-take the centre too far out for steering to bring it back.
+take the centre too far out for steering to bring it back. A switch cannot be thrown in part, so one that costs much
+depth is left alone.
 """
 
 from collections.abc import Sequence
@@ -61,9 +62,9 @@ class Strategy:
     def tell(self, opponent: str, signs: Vector, leads: Vector) -> None:
         """`leads` are a first probe's over its second in one battle: in score, and in depth behind each border.
 
-        Another cell's pair has its signs weighed down.
+        For another cell's pair, `signs` has a row for each of those figures, weighed by what it counts for.
         """
-        slopes = np.outer(leads / 2, signs)
+        slopes = leads[:, np.newaxis] / 2 * signs
         evidence = self._evidence.setdefault(opponent, np.zeros((3, *slopes.shape)))
         evidence[0] += np.abs(signs)
         evidence[1] += slopes
@@ -76,16 +77,18 @@ class Strategy:
         weights = 1 / (counts[0] + _PRIOR_BATTLES) / len(panel)
         slopes, variances = sums[0] * weights, squares[0] * weights**2
         gains = _gains(slopes, variances)
-        depths = np.sum(sums[1:] / np.maximum(counts[1:], 1), axis=1) / len(panel)
+        depths = np.sum(sums[1:] / np.maximum(counts[1:], 1), axis=1) / np.maximum(np.sum(counts[1:] > 0, axis=1), 1)
         centre, unit = np.where(np.isnan(self.goal), encode(elite), self.goal), np.where(_SWITCHES, 0.5, size)
+        # A pair's two probes lie a size either way of the centre, but only one flip apart.
+        depths *= 1 + _SWITCHES
+        gains[_SWITCHES & (np.min(room[:, np.newaxis] + depths * np.sign(gains), axis=0) < -_SLACK / 2)] = 0
         for prices in _PRICES:
             # A price only holds steps back. One that also started them would drive all that deepen the role at once.
             net = np.clip(gains + prices @ depths, np.minimum(gains, 0), np.maximum(gains, 0))
             steps = np.clip(net / _FULL_STEP, -_LONGEST_STEP, _LONGEST_STEP)
             steps = np.where(_SWITCHES, np.round(steps), steps)
             moves = np.clip(centre + steps * unit, 0.25 * _SWITCHES, 1 - 0.25 * _SWITCHES) - centre
-            # A pair's two probes lie a size either way of the centre, but only one flip apart.
-            if np.min(room + depths @ (moves / unit * (1 + _SWITCHES))) >= -_SLACK:
+            if np.min(room + depths @ (moves / unit)) >= -_SLACK:
                 break
         self.goal = np.where(np.abs(moves) > _TINY, centre + moves, self.goal)
         for evidence in self._evidence.values():

@@ -25,7 +25,7 @@ _PROBE_SIZE = 0.8  # of the mutation size, since a probe moves every gene
 _KINSHIP = 0.7  # what another role's evidence counts for, on the genes in which the two are alike
 _LEAST_SPREAD = 0.04  # a beaten opponent still tells what a gene does to the role
 _WORTH_A_RACE = 0.04  # a believed gain is flattered, and a race costs as much as a generation
-_FAR_OUT = 0.6  # margins
+_FAR_OUT = 0.85  # margins
 _DEEP_ENOUGH = 1.12  # margins
 
 
@@ -70,7 +70,7 @@ class Tuner:
     def _learn(self, signs: Vector, first: Heat, second: Heat, kin: Iterable["Tuner"], size: float) -> None:
         spec = self._snapshot.spec
         shared = [
-            (other, _KINSHIP * signs * (np.abs(other.position - self.position) < size))
+            (other, np.outer(self._kinship(other), signs * (np.abs(other.position - self.position) < size)))
             for other in kin
             if other.cell.skill == self.cell.skill and other is not self
         ]
@@ -83,6 +83,11 @@ class Tuner:
             for tuner, weighed in [(self, signs), *shared]:
                 leads = np.array([self._score(one) - self._score(other), *tells_role * tuner._margins(taken)])
                 tuner.strategy.tell(member.name, weighed, leads)
+
+    def _kinship(self, other: "Tuner") -> Vector:
+        """For the score and each border. Standing still takes a near persona farther off, and a far one nearer."""
+        own, theirs = self.cell.role, other.cell.role
+        return _KINSHIP * np.array([1, own.distance_sign == theirs.distance_sign, own.power_sign == theirs.power_sign])
 
     def _chances(self) -> Vector:
         """Neyman's allocation, which learns most for the turns spent: by an opponent's spread over its cost's root."""
