@@ -18,9 +18,9 @@ from archive_server.models import (
     Sample,
     Standing,
     StoredPersona,
-    StyleStanding,
     Token,
 )
+from archive_server.style_map import StyleStanding
 
 MAX_SAMPLES_PER_POST = 2000
 MAX_CANDIDATES_PER_POST = 100

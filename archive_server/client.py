@@ -27,11 +27,11 @@ from archive_server.errors import Unavailable
 from archive_server.gauntlets import Gauntlet
 from archive_server.http_link import HttpLink, connect
 from archive_server.keys import key_from_environment
+from archive_server.league import LeagueReport
 from archive_server.locations import is_url, path_of
 from archive_server.models import (
     Epoch,
     Event,
-    LeagueReport,
     LearnerRecord,
     Lineage,
     LiveResult,
@@ -41,10 +41,10 @@ from archive_server.models import (
     Profile,
     Settings,
     StoredPersona,
-    StyleMap,
 )
 from archive_server.routes import FileLink
 from archive_server.store import Store
+from archive_server.style_map import StyleMap
 
 _LONGEST_PAUSE_SECONDS = 5.0
 

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 
+from pydantic import Field
+
 from archive_server import registry
 from archive_server.database import Connection, all_rows
 from archive_server.ledger import log_event
-from archive_server.models import EpochSpec, LeagueEpoch, LeagueReport, Pairing, PanelChange
+from archive_server.models import EpochSpec, Model, Score, StoredPersona
 from archive_server.scorecard import Scores, shown_score
 from personas.roles import Role
 from personas.skills import Skill
@@ -23,6 +25,34 @@ SELECT persona, opponent, count(*), sum(share), max(sum(share * share) - sum(sha
 WHERE golden_digest = ? AND (learner IS NULL OR learner NOT IN (SELECT token FROM learners WHERE set_aside))
 GROUP BY persona, opponent
 """
+
+
+class PanelChange(Model):
+    persona: int | None
+    text: str
+
+
+class LeagueEpoch(Model):
+    epoch: int
+    started: float
+    samples: int
+    champion: StoredPersona | None
+    benchmark: Score | None
+    by_opponent: dict[str, Score]
+    joined: list[PanelChange]
+    left: list[PanelChange]
+
+
+class Pairing(Model):
+    first: int
+    second: int
+    score: Score = Field(description="The first's share.")
+
+
+class LeagueReport(Model):
+    epochs: list[LeagueEpoch]
+    champions: list[StoredPersona] = Field(description="The latest few, newest first.")
+    cross_table: list[Pairing]
 
 
 def champions(db: Connection, first: int, last: int) -> dict[int, int]:

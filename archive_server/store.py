@@ -14,12 +14,12 @@ from archive_server.bodies import Added, DuelPost, LivePost, NewEpoch, Post, Rec
 from archive_server.database import Connection, Database, all_rows, one_row, one_value
 from archive_server.errors import ArchiveError, Conflict, NotFound, SetAside
 from archive_server.gauntlets import Gauntlet
+from archive_server.league import LeagueReport
 from archive_server.ledger import Ledger, elites_of, log_event, sample_count
 from archive_server.models import (
     Epoch,
     EpochSpec,
     Event,
-    LeagueReport,
     LearnerRecord,
     Lineage,
     NewPersona,
@@ -28,11 +28,11 @@ from archive_server.models import (
     Profile,
     Settings,
     StoredPersona,
-    StyleMap,
     this_platform,
 )
 from archive_server.promotion import Tier
 from archive_server.set_aside import CARRIED, is_among, recount
+from archive_server.style_map import StyleMap
 from personas.errors import suggestion
 from personas.roles import CELLS, Cell
 from personas.version import BEHAVIOUR_VERSION

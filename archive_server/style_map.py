@@ -11,9 +11,11 @@ from dataclasses import astuple, dataclass, field
 from statistics import fmean
 from typing import Any
 
+from pydantic import Field
+
 from archive_server import registry
 from archive_server.database import Connection, all_rows, one_row
-from archive_server.models import EpochSpec, Job, StyleEntry, StyleMap, StyleSpec, StyleStanding
+from archive_server.models import EpochSpec, Job, Model, Score, StoredPersona, StyleSpec
 from archive_server.scorecard import Scores, mean_score, objective_first, shown_score
 from personas.skills import Skill
 
@@ -21,6 +23,33 @@ _SAMPLES_MEASURED = 60
 _COLUMNS = "persona, opponent, held_out, share, survival, measures"
 _OFFERED = f"""job != '{Job.PROBE}' AND measures IS NOT NULL AND (SELECT NOT set_aside FROM learners WHERE id = learner)
                AND (SELECT skill FROM personas WHERE id = persona) = '{Skill.STRONG}'"""
+
+
+class StyleStanding(Model):
+    """What a persona's samples against the jury say of it."""
+
+    niche: int
+    measures: dict[str, float]
+    blocks: int
+    held_out_blocks: int
+    mean: float = Field(description="Over selecting samples.")
+    floor: float = Field(description="The mean less the map's doubt. The best floor holds the niche.")
+    shown: Score | None = Field(description="Over held-out samples. Every holder has one.")
+    current: bool = Field(description="False if it was scored under other conditions, and waits to be again.")
+
+
+class StyleEntry(Model):
+    persona: StoredPersona
+    standing: StyleStanding
+
+
+class StyleMap(Model):
+    spec: StyleSpec | None
+    personas: list[StyleEntry] = Field(description="Each filled niche's holder.")
+
+    @property
+    def qd_score(self) -> float:
+        return sum(each.standing.shown.mean for each in self.personas if each.standing.shown)
 
 
 @dataclass

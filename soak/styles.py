@@ -11,7 +11,7 @@ import numpy as np
 
 from archive_server.client import ArchiveClient
 from archive_server.locations import is_url, path_of
-from archive_server.models import StyleEntry
+from archive_server.style_map import StyleEntry
 from personas import persona_file
 from personas.game.measures import MEASURES, in_words
 from personas.persona import Persona

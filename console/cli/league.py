@@ -28,7 +28,8 @@ from personas.errors import PersonasError
 
 if TYPE_CHECKING:
     from archive_server.client import ArchiveClient
-    from archive_server.models import LeagueEpoch, LeagueReport, Score
+    from archive_server.league import LeagueEpoch, LeagueReport
+    from archive_server.models import Score
     from soak.search.counters import CounterSearch
 
 _SECONDS_BETWEEN_NOTES = 10

@@ -1,8 +1,8 @@
 """The style map, for its page."""
 
-from archive_server.models import StyleEntry
 from archive_server.routes import Query
 from archive_server.store import Store
+from archive_server.style_map import StyleEntry
 from archive_server.views.rows import Json
 from personas.game.measures import MEASURES, in_words
 from soak.styles import COMPETENT, competent, most_different

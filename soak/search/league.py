@@ -56,12 +56,20 @@ class League:
         if self._search and self._search.leaders() and targets:
             self._search.targets = targets
             return self._search.generation()
-        if self._search or len(targets) < len(_STRONG):
+        filling = len(targets) < len(_STRONG) and snapshot.overview.samples < _PATIENCE
+        if self._search or filling or not targets:
             return None
         starts = [*self._earlier, *(each.genome for each in self._styles.best_of_each_mover())]
         starts += on_every_mover(snapshot.mutator.pick(targets).genome)
         self._search = CounterSearch(targets, starts, snapshot.mutator, self._bout)
-        return self._search.generation()
+        return self._open(self._search)
+
+    def _open(self, search: CounterSearch) -> Activity:
+        try:
+            yield from search.generation()
+        finally:
+            if self._search is search and not search.leaders():  # a battle crashed
+                self._search = None
 
     def measure_champions(self) -> Activity:
         archive = self._snapshot.archive

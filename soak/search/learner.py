@@ -62,11 +62,11 @@ class Learner:
     ) -> None:
         self.id = secrets.token_hex(6)
         self.samples = self.turns = 0  # that the archive has acknowledged
-        self.dropped = 0  # samples fought for an epoch that had ended
+        self.dropped = 0  # samples fought for an epoch that had ended, or that another learner had fought
         self._archive, self._finder = archive, finder
         self._waiting: deque[Assignment] = deque()
         self._unposted: list[tuple[Assignment, Sample]] = []
-        # The count keeps a resumed soak from fighting its first run's battles again.
+        # The count keeps a resumed soak from fighting its first run's battles again, even if those are set aside.
         known = sum(each.samples for each in archive.learners(10_000))
         self.snapshot = Snapshot(archive, np.random.default_rng(None if seed is None else [seed, known]))
         self.schedule = Schedule(self.snapshot, self.id, watched=finder != "soak", fixed_panel=fixed_panel)
@@ -171,7 +171,10 @@ class Learner:
         if stale or receipt.latest_event != self.overview.latest_event:
             self.refresh()  # if this fails the batch stays, and posting it again is harmless
         del self._unposted[: len(batch)]
-        self.samples += len(batch)
+        self.samples += len(batch) - receipt.repeats
+        if receipt.repeats:  # another learner has the same seed
+            self.dropped += receipt.repeats
+            self.snapshot.rng.bit_generator.state = np.random.default_rng().bit_generator.state
         self.turns += sum(sample.turns for _, sample in batch)
         for heat, verdict in zip(heats, receipt.verdicts, strict=True):
             heat.entrant.reference, heat.receipt = verdict.persona, verdict

@@ -8,7 +8,8 @@ import numpy as np
 
 from archive_server.bodies import DuelPost
 from archive_server.client import ArchiveClient
-from archive_server.models import SEED_LIMIT, Duel, LeagueReport
+from archive_server.league import LeagueReport
+from archive_server.models import SEED_LIMIT, Duel
 from personas.errors import PersonasError
 from personas.persona import Persona
 from personas.version import GOLDEN_DIGEST

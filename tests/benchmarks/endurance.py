@@ -1,28 +1,24 @@
-"""One long soak across epochs that add the elites to the panel: does its memory stay flat, and its speed hold?
+"""One long soak across a league's epochs: does its memory stay flat, and its speed hold?
 
-    python -m tests.benchmarks.endurance ARCHIVE [--hours 2] [--epochs 3] [--jobs K] [--seed 1] [--roster FILE]
+    python -m tests.benchmarks.endurance ARCHIVE [--hours 2] [--jobs K] [--seed 1]
 
 Each row gives the memory of the soak and its workers, and turns per CPU second twice: over all of their CPU, and
 re-measured afterwards on a draw of the same battles, fought bare. The ratio is what the personas do not explain.
-`--roster soak/roster.json` makes the last epoch's elites the starter roster.
 """
 
 import argparse
 import itertools
-import json
 import random
 import sqlite3
 import subprocess
 import sys
 import time
 from contextlib import closing
-from pathlib import Path
 
 import psutil
 
 from archive_server.client import ArchiveClient
 from personas.game.battle import fight
-from personas.roles import CELLS
 from soak.epochs import persona_of
 from soak.who import from_profile
 
@@ -56,8 +52,6 @@ def watch(options):
         for row in range(1, ROWS + 1):
             time.sleep(max(0, started + row * options.hours * 3600 / ROWS - time.monotonic()))
             yield {"minutes": round((time.monotonic() - started) / 60)} | reading(soak, options.archive)
-            if row < ROWS and row % (ROWS // options.epochs) == 0:
-                subprocess.run(personas("new-epoch", "--add-elites", *shared), check=True, stdout=subprocess.DEVNULL)
     finally:
         soak.terminate()
         soak.wait()
@@ -88,31 +82,14 @@ def report(path, rows):
         )
 
 
-def write_roster(options):
-    with ArchiveClient.open(options.archive) as archive:
-        elites = archive.overview().elites
-        if empty := [str(cell) for cell in CELLS if cell not in elites]:
-            raise SystemExit(f"no roster was written, since these cells are empty: {', '.join(empty)}")
-        entries = [cell._asdict() | {"genome": archive.profile(elites[cell].persona.id).genome} for cell in CELLS]
-    command = f"personas soak --from-scratch --seed {options.seed} --hours {options.hours:g}"
-    if options.epochs > 1:
-        command += f", with `personas new-epoch --add-elites` every {60 * options.hours / options.epochs:g} minutes"
-    lines = ",\n".join(map(json.dumps, entries))
-    options.roster.write_text(f'{{"command": {json.dumps(command)}, "personas": [\n{lines}\n]}}\n', encoding="utf-8")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("archive")
     parser.add_argument("--hours", type=float, default=2)
-    parser.add_argument("--epochs", type=int, choices=(1, 2, 3, 4, 6), default=3)
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--roster", type=Path)
     options = parser.parse_args()
     report(options.archive, list(watch(options)))
-    if options.roster:
-        write_roster(options)
 
 
 if __name__ == "__main__":
