@@ -92,7 +92,7 @@ class RunReceipt(Model):
     name: str
     outcome: Literal["promoted", "demoted", "elite", "candidate"]
     standing: Standing
-    style: StyleStanding | None = Field(description="If the run changed it.")
+    style: StyleStanding | None = Field(description="For a run whose job is `style`.")
 
 
 class Receipt(Model):

@@ -20,6 +20,7 @@ from archive_server.models import (
     Epoch,
     EpochSpec,
     Event,
+    Job,
     LearnerRecord,
     Lineage,
     NewPersona,
@@ -168,7 +169,10 @@ class Store:
                 (now, added.rowcount, last, learner),
             )
             ledger.take_samples_after(last)
-            styles = style_map.take_samples_after(db, spec, last)
+            style_map.take_samples_after(db, spec, last)
+            styles = style_map.standings(
+                db, spec, [id for id, run in zip(ids, post.runs, strict=True) if run.job == Job.STYLE]
+            )
             ledger.load(ids)
             verdicts = [
                 RunReceipt(

@@ -100,9 +100,15 @@ class _Record:
         )
 
 
-def take_samples_after(db: Connection, spec: EpochSpec, last: int) -> dict[int, StyleStanding]:
-    """Counts the samples with a greater id, and returns the standings that they changed."""
-    return _take(db, spec, "id > ?", [last])
+def take_samples_after(db: Connection, spec: EpochSpec, last: int) -> None:
+    _take(db, spec, "id > ?", [last])
+
+
+def standings(db: Connection, spec: EpochSpec, personas: list[int]) -> dict[int, StyleStanding]:
+    if spec.styles is None or not personas:
+        return {}
+    conditions = spec.style_conditions
+    return {id: record.standing(spec.styles, conditions) for id, record in _records(db, conditions, personas).items()}
 
 
 def recount(db: Connection, specs: Mapping[int, EpochSpec], learner: int) -> None:
@@ -150,27 +156,28 @@ def mean_measures(samples: Sequence[Mapping[str, float]]) -> dict[str, float]:
     return {name: fmean(sample[name] for sample in samples if name in sample) for name in names}
 
 
-def _take(db: Connection, spec: EpochSpec, which: str, parameters: list[Any]) -> dict[int, StyleStanding]:
+def _records(db: Connection, conditions: str, personas: list[int]) -> dict[int, _Record]:
+    query = "SELECT persona, record FROM styles WHERE conditions = ? AND persona IN (SELECT value FROM json_each(?))"
+    return {id: _Record.parse(conditions, text) for id, text in all_rows(db, query, (conditions, json.dumps(personas)))}
+
+
+def _take(db: Connection, spec: EpochSpec, which: str, parameters: list[Any]) -> None:
     styles, jury, conditions = spec.styles, spec.jury, spec.style_conditions
     if styles is None:
-        return {}
+        return
     jurors = ", ".join(map(str, jury))
     query = f"SELECT {_COLUMNS} FROM samples WHERE {which} AND +opponent IN ({jurors}) AND {_OFFERED} ORDER BY id"
     samples = all_rows(db, query, parameters)
     ids = list(dict.fromkeys(sample["persona"] for sample in samples))
-    stored = "SELECT persona, record FROM styles WHERE conditions = ? AND persona IN (SELECT value FROM json_each(?))"
-    records = {persona: _Record(conditions, len(jury)) for persona in ids}
-    records |= {id: _Record.parse(conditions, text) for id, text in all_rows(db, stored, (conditions, json.dumps(ids)))}
+    records = {persona: _Record(conditions, len(jury)) for persona in ids} | _records(db, conditions, ids)
     for persona, opponent, held_out, share, survival, measures in samples:
         score = objective_first(spec, share, survival)[0]
         records[persona].add(jury.index(opponent), held_out, score, json.loads(measures))
-    standings = {persona: record.standing(styles, conditions) for persona, record in records.items()}
-    db.executemany(
-        "INSERT OR REPLACE INTO styles VALUES (?, ?, ?, ?, ?)",
-        [
-            # Only the existence of a held-out block counts, never its score.
-            (id, conditions, own.niche if own.blocks and own.held_out_blocks else None, own.floor, records[id].dump())
-            for id, own in standings.items()
-        ],
-    )
-    return standings
+    rows = []
+    for persona, record in records.items():
+        own = record.standing(styles, conditions)
+        # Only the existence of a held-out block counts, never its score.
+        rows.append(
+            (persona, conditions, own.niche if own.blocks and own.held_out_blocks else None, own.floor, record.dump())
+        )
+    db.executemany("INSERT OR REPLACE INTO styles VALUES (?, ?, ?, ?, ?)", rows)

@@ -29,13 +29,16 @@ class Mutator:
             gene for gene in genome.active_genes() if gene.name not in self._thinking and gene.name not in _PART_GENES
         ]
 
+    def showy(self, genome: Genome) -> list[Gene]:
+        """The genes that show most in how it plays."""
+        parts = (genome["mover"], "range", "orbiting")
+        return [g for g in self.tunable(genome) if (g.part in parts and "_by_" not in g.name) or g.name == "power"]
+
     def stylistic(self, genome: Genome) -> list[Gene]:
-        """The genes that change how it plays, and not only how well. Those that show most are listed several times."""
-        guns, showy = GENES["gun"].choices, (genome["mover"], "range", "orbiting")
+        """The genes that change how it plays, and not only how well. The showy ones are listed several times."""
+        guns = GENES["gun"].choices
         genes = [gene for gene in self.tunable(genome) if gene.part not in guns and "_weight_" not in gene.name]
-        return genes + 3 * [
-            gene for gene in genes if (gene.part in showy and "_by_" not in gene.name) or gene.name == "power"
-        ]
+        return genes + 3 * self.showy(genome)
 
     def pick(self, items: Sequence[Item], weights: Sequence[float] | None = None) -> Item:
         chances = None if weights is None else np.divide(weights, sum(weights))

@@ -23,6 +23,7 @@ from soak.search.space import ALL_GENES, Indexes, decode, encode, fold, indexes
 _BATCH = 10
 _BATCHES_BETWEEN_LOOKS = 8
 _CHILD_BLOCKS = 3
+_SHOWY_NUDGES = 3
 _BOLDNESS = 2.0  # times the mutation size: a new niche is further off than a better score
 
 # pyribs compiles this class's helpers in every process, for seconds; on so few genes NumPy is as fast.
@@ -67,9 +68,9 @@ class StyleSearch:
             self._look()
         if self._archive.empty:
             return self.offer(self._founders())
-        if self._unchecked and (self._batches % 4 == 0 or not self._unchecked[-1].standing.current):
+        if self._unchecked and (self._batches % 6 == 0 or not self._unchecked[-1].standing.current):
             return self._recheck([self._unchecked.pop() for _ in range(min(_BATCH, len(self._unchecked)))])
-        return self._cma() if self._batches % 4 == 1 else self.offer([self._mutant() for _ in range(_BATCH)])
+        return self._cma() if self._batches % 6 == 1 else self.offer([self._mutant() for _ in range(_BATCH)])
 
     def newcomers(self) -> Activity | None:
         """Offers the strong personas that a user added. One that was bred here was offered then."""
@@ -105,6 +106,10 @@ class StyleSearch:
         parent, mate = self._sample(), self._sample()
         base = mutator.within_budget(parent.genome)
         genome, emitter = mutator.mutate(base, mate.genome, mutator.stylistic(base), size)
+        # Most genes hardly show, and a new mover's would all be at their defaults.
+        genome = mutator.nudge(
+            genome, mutator.showy(genome), size, count=_SHOWY_NUDGES * (2 if emitter == "swap" else 1)
+        )
         return strong_child([parent, mate] if emitter == "crossover" else [parent], genome, emitter)
 
     def _cma(self) -> Activity:
@@ -139,9 +144,11 @@ class StyleSearch:
         own = heat.receipt.style
         if own is None or own.held_out_blocks:
             return None
-        holder = self._holders.get(own.niche)
-        wins = holder is None or own.floor > holder.standing.floor
-        hopeful = holder is not None and own.mean > holder.standing.mean and own.blocks < _CHILD_BLOCKS
+        bar = self._bars.get(own.niche)
+        wins = bar is None or own.floor > bar.floor
+        hopeful = bar is not None and own.mean > bar.mean and own.blocks < _CHILD_BLOCKS
+        if wins:
+            self._bars[own.niche] = own
         return Heat(heat.entrant, Job.STYLE, self._jury, held_out=wins) if wins or hopeful else None
 
     def _recheck(self, entries: list[StyleEntry]) -> Activity:
@@ -168,6 +175,7 @@ class StyleSearch:
     def _look(self) -> None:
         entries = [each for each in self._snapshot.archive.styles().personas if self._snapshot.can_run(each.persona)]
         self._holders = {each.standing.niche: each for each in entries}
+        self._bars = {niche: each.standing for niche, each in self._holders.items()}  # rises as children win
         self._stored = {each.persona.id: each.persona for each in entries}
         self._entrants: dict[int, Entrant] = {}
         # The last is checked first: those of an earlier map, and then the least measured.

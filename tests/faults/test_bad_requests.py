@@ -15,15 +15,18 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from archive_server.api import MAX_BODY_BYTES, api_routes
+from archive_server.gauntlets import recordings_folder
 from archive_server.views import view_routes
 from console.web.server import serving
 from console.web.tasks import task_routes
 from personas.genome import GENOME_SCHEMA
+from tests.console.web.family import gauntlet
 
 ROUTES = [*api_routes(None), *view_routes(None), *task_routes(None, None)]
 GETS = [route.path for route in ROUTES if "GET" in route.methods]
 POSTS = [route.path for route in ROUTES if "POST" in route.methods]
 LEARNER = "0123456789ab"
+GAUNTLET = gauntlet(1, opponents=1)
 
 # As JSON text. No field takes the first kind; the second kind is right for some fields and absurd for others.
 NEVER_RIGHT = [
@@ -56,6 +59,10 @@ ODD += [json.dumps(text) for text in ("'; DROP TABLE samples; --", "1", "x" * 50
 SOUND_QUERY = {"who": 1, "epoch": 1, "number": 1, "limit": 5, "skip": 1, "table": "samples"}
 SPECIAL_QUERIES = {
     "/personas/backup": [{"epoch": 1}],
+    "/personas/probes": [{"cell": "tank-strong", "limit": 5}],
+    "/console/portraits": [{"ids": 1}],
+    "/console/compare": [{"first": 1, "second": "default"}],
+    "/console/recording": [{"gauntlet": GAUNTLET.id, "recording": GAUNTLET.rows[0].recording}],
     "/console/replay": [
         {"sample": 1, "round": 1},
         {"first": "default", "second": "default", "rounds": 1, "seed": 1, "side": 0},
@@ -119,6 +126,13 @@ class Server:
                 "spec": {**spec, "panel": [{**spec["panel"][0], "genome": genome}]},
                 "candidates": [{**persona, "parents": [1]}],
             },
+            "/personas/duels": {
+                "golden_digest": spec["golden_digest"],
+                "learner": LEARNER,
+                "duels": [{"persona": 1, "opponent": opponent, "seed": 1, "share": 0.5} for opponent in ("miser", 1)],
+            },
+            "/personas/candidates": {"personas": [persona]},
+            "/personas/gauntlets": GAUNTLET.model_dump(mode="json"),
             "/personas/prune": {},
             "/personas/pin": {"persona": persona},
             "/personas/settings": {"learning": True, "mutation_size": 0.2, "blocks_per_child": 2},
@@ -138,6 +152,9 @@ def server(cheap_archive, tmp_path):
         server = Server(console, db)
         server.post_sound("/personas/pin")
         server.post_sound("/personas/result")
+        server.post_sound("/personas/gauntlets")
+        recordings_folder(path, GAUNTLET.id).mkdir(parents=True)
+        (recordings_folder(path, GAUNTLET.id) / GAUNTLET.rows[0].recording).touch()
         yield server
 
 
@@ -180,7 +197,7 @@ def test_an_odd_value_is_refused_or_does_no_harm(server, path):
         for text in ODD:
             if server.ask("POST", path, with_text_at(body, place, text))[0] == 200 and path.endswith("epoch"):
                 server.post_sound("/personas/result")
-                body = server.sound_bodies()[path]
+                body["previous"] = server.sound_bodies()[path]["previous"]
     for view in GETS:
         server.ask("GET", f"{view}?who=1")
 

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from archive_server.client import ArchiveClient
+from archive_server.models import Job
 from personas.genome import Genome
 from personas.roles import Cell, Role
 from personas.skills import Skill
-from soak.search.activity import child_of
+from soak.search.activity import Heat, child_of
 from soak.search.grid import Grid
 from soak.search.learner import Learner
 from tests.archive_server.builders import PANEL_SIZE, begin
@@ -19,13 +20,17 @@ CELL = Cell(Role.TANK, Skill.STRONG)
 
 
 def races(path, lead, count, distance=280, spread=0.08):
-    """For each, in an epoch of its own: whether the challenger took the cell, and its battles."""
+    """For each, against an elite of eight blocks: whether the challenger took the cell, and its battles."""
     rng, ends = np.random.default_rng(0), []
     with ArchiveClient.open(path, create=True) as archive:
 
-        def contest(learner, genome, truth, distance):
+        def contest(learner, genome, truth, distance, more_blocks=0):
             entrant = child_of([], genome, CELL, "test")
-            activities = [Grid(learner.snapshot).contest(entrant)]
+            rechecks = (
+                request
+                for request in [[Heat(entrant, Job.ELITE, learner.snapshot.block * more_blocks)]] * bool(more_blocks)
+            )
+            activities = [rechecks, Grid(learner.snapshot).contest(entrant)]
             learner.schedule.next_activity = activities.pop
             try:
                 while assignment := learner.take():
@@ -41,7 +46,7 @@ def races(path, lead, count, distance=280, spread=0.08):
         for number in range(count):
             begin(archive)
             learner = Learner(archive, seed=number)
-            assert contest(learner, Genome({"wall_stick": 100}), 0.5, 280).elite
+            assert contest(learner, Genome({"wall_stick": 100}), 0.5, 280, more_blocks=5).elite
             challenger = contest(learner, Genome({"wall_stick": 101}), 0.5 + lead, distance)
             ends.append((challenger.elite, challenger.standing.samples))
     return ends
