@@ -5,10 +5,10 @@ from archive_server.routes import Query
 from archive_server.store import Store
 from archive_server.views.rows import Json
 
-# Soaks that overlap the last one to post are one night's work.
+# Soaks that overlap the last one to post, or that it resumed within ten minutes, are one night's work.
 _LATEST_SOAK = """
 SELECT min(first_seen) FROM learners WHERE finder = 'soak'
-AND last_seen >= (SELECT first_seen FROM learners WHERE finder = 'soak' ORDER BY last_seen DESC LIMIT 1)
+AND last_seen + 600 >= (SELECT first_seen FROM learners WHERE finder = 'soak' ORDER BY last_seen DESC LIMIT 1)
 """
 
 

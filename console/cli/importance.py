@@ -29,7 +29,7 @@ def report(archive: str, cell_name: str | None, names: Collection[str], limit: i
     if not found.genes:
         say(f"{cell} has {found.probes} probes, and a gene needs {LEAST_PAIRS} pairs of them; run `personas soak`.")
         return
-    epochs = "epoch " + " to ".join(map(str, sorted({found.epochs[0], found.epochs[-1]})))
+    epochs = f"epochs {found.epochs[0]} to {found.epochs[-1]}" if found.epochs[1:] else f"epoch {found.epochs[0]}"
     say(f"{elite.persona.name}, from {found.probes:,} probes of {cell} in {found.battles:,} battles of {epochs}")
     if probes.behaviour_version != BEHAVIOUR_VERSION:
         say(f"They were fought by behaviour version {probes.behaviour_version}, and this is {BEHAVIOUR_VERSION}.")

@@ -56,7 +56,7 @@ class GeneEffect:
 
 @dataclass(frozen=True)
 class Importance:
-    genes: list[GeneEffect]  # the surest first
+    genes: list[GeneEffect]  # from the surest to matter to the surest not to
     unprobed: list[str]
     probes: int
     battles: int
@@ -74,12 +74,17 @@ def importance(probes: Sequence[Probe], elite: Genome) -> Importance:
     paired = _in_pairs(probes)
     genes = _effects(paired, elite) if paired else []
     return Importance(
-        genes=sorted(genes, key=lambda each: (not each.clear, -max(each.low, -each.high))),
+        genes=sorted(genes, key=_rank),
         unprobed=[gene.name for gene in elite.active_genes() if all(gene.name != each.name for each in genes)],
         probes=len(paired),
         battles=sum(len(probe.scores) for probe in paired),
         epochs=sorted({probe.epoch for probe in paired}),
     )
+
+
+def _rank(gene: GeneEffect) -> tuple[bool, float, float]:
+    """By the least that it may be worth, and then by the most."""
+    return not gene.clear, -max(gene.low, -gene.high, 0), -max(gene.high, -gene.low)
 
 
 def _in_pairs(probes: Sequence[Probe]) -> list[Probe]:
