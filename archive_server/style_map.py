@@ -7,11 +7,12 @@ measures and a niche's holder is looked up afresh, so a lucky persona loses its 
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
 from pydantic import Field
+from pydantic_core import from_json, to_json
 
 from archive_server import registry
 from archive_server.database import Connection, all_rows, one_row
@@ -64,13 +65,16 @@ class _Record:
 
     @classmethod
     def parse(cls, conditions: str, text: str) -> "_Record":
-        jurors, *parts, measures = json.loads(text)
+        jurors, *parts, measures = from_json(text)
         selecting, held_out = ({int(place): Scores(*sums) for place, sums in part.items()} for part in parts)
         return cls(conditions, jurors, selecting, held_out, measures)
 
     def dump(self) -> str:
-        parts = [{place: astuple(sums) for place, sums in part.items()} for part in (self.selecting, self.held_out)]
-        return json.dumps([self.jurors, *parts, self.measures], separators=(",", ":"))
+        parts = [
+            {place: (sums.samples, sums.score, sums.spread) for place, sums in part.items()}
+            for part in (self.selecting, self.held_out)
+        ]
+        return to_json([self.jurors, *parts, self.measures]).decode()
 
     def add(self, place: int, held_out: bool, score: float, measures: dict[str, float]) -> None:
         (self.held_out if held_out else self.selecting).setdefault(place, Scores()).add_score(score)
@@ -172,7 +176,7 @@ def _take(db: Connection, spec: EpochSpec, which: str, parameters: list[Any]) ->
     records = {persona: _Record(conditions, len(jury)) for persona in ids} | _records(db, conditions, ids)
     for persona, opponent, held_out, share, survival, measures in samples:
         score = objective_first(spec, share, survival)[0]
-        records[persona].add(jury.index(opponent), held_out, score, json.loads(measures))
+        records[persona].add(jury.index(opponent), held_out, score, from_json(measures))
     rows = []
     for persona, record in records.items():
         own = record.standing(styles, conditions)

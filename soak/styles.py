@@ -19,7 +19,7 @@ from soak.who import from_profile
 
 COMPETENT = 0.6  # against the map's jury
 _MOVEMENT = [name for name in MEASURES if name != "power"]
-_SAME_MOVER = 0.75  # two of one mover look more alike than their measures say
+_SAME_MOVER = 0.5  # two of one mover look more alike than their measures say
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ python -m tests.benchmarks.style_map growth ARCHIVE [--minutes M...]   the map a
 python -m tests.benchmarks.style_map baselines ARCHIVE [--minutes M]   random genomes and stock MAP-Elites, each
                                                                        given the turns that the map had by then
 python -m tests.benchmarks.style_map picks ARCHIVE [--minutes M]       how different and how able `--pick 8` is
+    python -m tests.benchmarks.style_map cost NEW_FILE                     what the map adds to a post's CPU
 """
 
 import argparse
@@ -11,6 +12,8 @@ import json
 import shutil
 import sqlite3
 import tempfile
+import time
+from collections import Counter
 from contextlib import closing
 from itertools import combinations, count
 from pathlib import Path
@@ -31,6 +34,7 @@ from soak.search.space import ALL_GENES, decode, encode, indexes
 from soak.styles import COMPETENT, competent, most_different
 from soak.who import from_profile
 from soak.workers import Bout, open_pool
+from tests.soak.search.landscape import Landscape, begin, soak
 
 SEEDS = count(2**51)
 
@@ -142,12 +146,37 @@ def picks(jury, options):
     print(f"Named from one battle: {np.mean(guesses == np.arange(len(chosen))[:, np.newaxis]):.0%} of {guesses.size}")
 
 
+def cost(path):
+    """On the tests' stand-in for the arena, once the grid is full."""
+    spent, landscape = Counter(), Landscape()
+
+    def timed(function, name):
+        def call(*arguments):
+            spent[name] -= time.thread_time()
+            result = function(*arguments)
+            spent[name] += time.thread_time()
+            return result
+
+        return call
+
+    with ArchiveClient.open(path, create=True) as archive:
+        begin(archive, landscape)
+        soak(archive, landscape, 1500)
+        archive.post = timed(archive.post, "post")
+        for name in ("take_samples_after", "standings"):
+            setattr(style_map, name, timed(getattr(style_map, name), "map"))
+        soak(archive, landscape, 5000)
+    print(f"The map adds {spent['map'] / (spent['post'] - spent['map']):.1%} to a post")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["growth", "baselines", "picks"])
+    parser.add_argument("what", choices=["growth", "baselines", "picks", "cost"])
     parser.add_argument("archive")
     parser.add_argument("--minutes", type=float, nargs="+", default=[3, 30])
     options = parser.parse_args()
+    if options.what == "cost":
+        return cost(options.archive)
     with ArchiveClient.open(options.archive) as archive, open_pool() as pool:
         {"growth": growth, "baselines": baselines, "picks": picks}[options.what](
             Jury(pool, archive.epoch().spec), options

@@ -3,6 +3,7 @@ from importlib.resources import files
 
 from personas.roles import CELLS
 from soak.roster import starters
+from soak.styles import picked_styles
 
 
 def test_every_cell_has_a_starter_that_loads_as_it_was_bred():
@@ -10,3 +11,10 @@ def test_every_cell_has_a_starter_that_loads_as_it_was_bred():
     assert tuple(starters()) == CELLS
     assert [genome.to_json() for genome in starters().values()] == [each["genome"] for each in stored["personas"]]
     assert stored["command"].startswith("personas soak --from-scratch")
+
+
+def test_the_shipped_styles_stand_in_for_a_map_and_differ(cli):
+    styles = picked_styles("personas.db", 8)
+    assert len({each.persona.identity for each in styles}) == 8
+    assert len({each.persona.genome["mover"] for each in styles}) >= 5
+    assert len(cli("export", "--styles", 3, "bots", "--json").json["bots"]) == 3

@@ -72,6 +72,7 @@ class Landscape(Pool):
         mover = MOVERS.index(genome["mover"]) / len(MOVERS)
         measures = {"distance": distance, "power": power, "speed": 2.5 + 5 * mover + 0.1 * luck[3]}
         measures |= {"reversals": 6 * genome["orbit_lean"] / 4 + 1, "radial": genome["orbit_max_lean"] / 2}
+        measures |= {"wall_distance": 100.123, "stopped": 0.123, "direction_entropy": 2.123, "autocorrelation": 0.412}
         side = SimpleNamespace(mean_distance=distance, mean_power=power, measures=measures)
         turns = 2500 if "charge" in (genome["mover"], second.genome["mover"]) else 10_000
         return SimpleNamespace(share=share, survival=share, turns=turns, cpu_seconds=0, sides=(side, side))
