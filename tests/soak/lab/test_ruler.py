@@ -116,7 +116,8 @@ def test_on_a_straight_track_the_oracle_and_linear_are_exact_and_head_on_is_wors
         twin = "head-on" if band in ("300-450", "450+") else "pattern"
         assert rows["pattern x 1,1,1,0,0", band]["rms_error"] == rows[twin, band]["rms_error"]
     errors = {row["gun"]: row["mean_abs_error"] for row in report["overall"]}
-    assert max(set(GUNS) - {"scatter"}, key=errors.get) == "head-on"  # scatter fires at random, on purpose
+    # Scatter fires at random, on purpose. Anti-mirror finds no mirror here, and fires head-on.
+    assert errors["head-on"] == errors["anti-mirror"] == max(errors[gun] for gun in set(GUNS) - {"scatter"})
     proxies = {row["gun"]: row["hit_proxy"] for row in report["overall"]}
     for row in report["overall"]:
         assert row["advantage"]["mean"] == pytest.approx(row["hit_proxy"] - proxies["pattern"])
