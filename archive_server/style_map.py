@@ -166,9 +166,9 @@ def _records(db: Connection, conditions: str, personas: list[int]) -> dict[int, 
 
 
 def _take(db: Connection, spec: EpochSpec, which: str, parameters: list[Any]) -> None:
-    styles, jury, conditions = spec.styles, spec.jury, spec.style_conditions
-    if styles is None:
+    if spec.styles is None:
         return
+    styles, jury, conditions = spec.styles, spec.jury, spec.style_conditions
     jurors = ", ".join(map(str, jury))
     query = f"SELECT {_COLUMNS} FROM samples WHERE {which} AND +opponent IN ({jurors}) AND {_OFFERED} ORDER BY id"
     samples = all_rows(db, query, parameters)

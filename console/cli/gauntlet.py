@@ -23,7 +23,7 @@ from console.cli.common import (
     say,
 )
 from console.cli.sides import adjusted, note_conduct
-from console.cli.signals import interrupt, on_stop_signals
+from console.cli.signals import on_stop_signals, stop_or_interrupt
 from personas.errors import PersonasError
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def gauntlet(
     opponents = lineup(archive, styles)
     run = GauntletRun(subject, opponents, even=rival, rounds=rounds, battles=battles, seed=seed, archive=archive)
     stop = threading.Event()
-    with on_stop_signals(lambda: interrupt() if stop.is_set() else stop.set()):
+    with on_stop_signals(stop_or_interrupt(stop)):
         try:
             with open_pool(jobs) as pool:
                 failure = _fight(run, pool, stop)

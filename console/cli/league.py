@@ -151,7 +151,7 @@ def counter(
     as_json: JsonOption = False,
 ) -> None:
     """Breed a persona to beat WHO or a bot's folder, and score it on fresh battles. Ctrl-C ends the search early."""
-    from console.cli.signals import interrupt, on_stop_signals
+    from console.cli.signals import on_stop_signals, stop_or_interrupt
     from personas import persona_file
     from personas.files import drafting, require_free
     from personas.game.setup import Setup
@@ -176,7 +176,7 @@ def counter(
     stop = threading.Event()
     with (
         open_pool(jobs, scheduler, warn=note) as pool,
-        on_stop_signals(lambda: interrupt() if stop.is_set() else stop.set()),
+        on_stop_signals(stop_or_interrupt(stop)),
     ):
         noted = started = time.monotonic()
         seconds = 60 * (minutes or (float("inf") if battles else 1))

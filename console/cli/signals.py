@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -10,6 +11,11 @@ _STANDARD_OUTPUTS = (1, 2)
 
 def interrupt() -> None:
     raise KeyboardInterrupt
+
+
+def stop_or_interrupt(stop: threading.Event) -> Callable[[], None]:
+    """The first signal asks the command to stop, and a second interrupts it."""
+    return lambda: interrupt() if stop.is_set() else stop.set()
 
 
 @contextmanager

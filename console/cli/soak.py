@@ -24,7 +24,7 @@ from console.cli.common import (
     say,
 )
 from console.cli.sides import require_local
-from console.cli.signals import interrupt, on_stop_signals
+from console.cli.signals import interrupt, on_stop_signals, stop_or_interrupt
 from personas.errors import PersonasError
 
 if TYPE_CHECKING:
@@ -97,7 +97,7 @@ def soak(
         runner = Runner(learner, pool, budget, in_order=seed is not None and scheduler is None, warn=note)
         client.patience = _PATIENCE_SECONDS
         client.on_retry = _while_away(runner, stop, owns_archive)
-        with on_stop_signals(lambda: interrupt() if stop.is_set() else stop.set()), watching(runner) as tick:
+        with on_stop_signals(stop_or_interrupt(stop)), watching(runner) as tick:
             runner.run(stop, tick)
             learner.refresh()
         elapsed = runner.elapsed

@@ -77,7 +77,7 @@ class Grid:
         snapshot, rules = self._snapshot, self._snapshot.spec.rules
         lenient = rules.model_copy(update={"fair_chance": 0.7 * rules.fair_chance})
         for state in snapshot.overview.cells:
-            rival = elite.standing if (elite := snapshot.elites.get(state.cell)) else None
+            rival = self._standing_to_beat(state.cell)
             for entry in state.candidates if only in (None, state.cell) else []:
                 if (
                     entry.standing.blocks
@@ -105,13 +105,13 @@ class Grid:
 
         Only a `staged` race may end before the rule's least blocks: any other entrant has evidence behind it.
         """
-        snapshot, cell, rules = self._snapshot, entrant.cell, self._snapshot.spec.rules
+        cell, rules = entrant.cell, self._snapshot.spec.rules
         for _ in range(1 + _STEERING_TRIES):
             with self._entered(entrant):
                 heat = yield from self._run(entrant, job, standing, staged)
-            standing, elite = heat.receipt.standing, snapshot.elites.get(cell)
+            standing = heat.receipt.standing
             missed = standing.role != cell.role or not race.may_settle(rules, standing)
-            if not missed or (staged and not race.has_chance(rules, standing, elite.standing if elite else None)):
+            if not missed or (staged and not race.has_chance(rules, standing, self._standing_to_beat(cell))):
                 break
             genome = steer(entrant.genome, standing, cell.role, rules)
             if genome == entrant.genome:
@@ -159,8 +159,11 @@ class Grid:
         return self._snapshot.rng.choice(quick, -(-len(quick) // 4), False, telling / telling.sum()).tolist()
 
     def _step(self, standing: Standing, cell: Cell) -> Step:
+        return race.next_step(self._snapshot.spec.rules, standing, self._standing_to_beat(cell))
+
+    def _standing_to_beat(self, cell: Cell) -> Standing | None:
         elite = self._snapshot.elites.get(cell)
-        return race.next_step(self._snapshot.spec.rules, standing, elite.standing if elite else None)
+        return elite.standing if elite else None
 
     def _resume(self, entry: Entry) -> Activity:
         self._tried.add((entry.persona.id, entry.standing.samples))

@@ -94,8 +94,9 @@ class League:
     def _has_hole(self) -> bool:
         """Then the next panel would pay better than this one, whatever this one still pays."""
         assert self._search
+        takings = self._takings()
         for counter in self._search.leaders():
-            alike = [took for took, member in self._takings() if _mover_of(member) == counter.genome["mover"]]
+            alike = [took for took, member in takings if _mover_of(member) == counter.genome["mover"]]
             if counter.floor > max(_HOLE, max(alike, default=0) + _NEWS):
                 return True
         return False

@@ -170,13 +170,12 @@ class StyleSearch:
 
     def _sample(self) -> Entrant:
         id = int(self._archive.sample_elites(1)["persona"][0])
-        return self._entrants.get(id) or self._snapshot.entrant(self._stored[id])
+        return self._entrants.get(id) or self._snapshot.entrant(self._holders[id].persona)
 
     def _look(self) -> None:
         entries = [each for each in self._snapshot.archive.styles().personas if self._snapshot.can_run(each.persona)]
-        self._holders = {each.standing.niche: each for each in entries}
-        self._bars = {niche: each.standing for niche, each in self._holders.items()}  # rises as children win
-        self._stored = {each.persona.id: each.persona for each in entries}
+        self._holders = {each.persona.id: each for each in entries}
+        self._bars = {each.standing.niche: each.standing for each in entries}  # rises as children win
         self._entrants: dict[int, Entrant] = {}
         # The last is checked first: those of an earlier map, and then the least measured.
         self._unchecked = sorted(
@@ -188,5 +187,5 @@ class StyleSearch:
                 np.zeros((len(entries), len(ALL_GENES))),  # parents are found by their id
                 [each.standing.floor for each in entries],
                 [self._spec.place(each.standing.measures) for each in entries],
-                persona=list(self._stored),
+                persona=list(self._holders),
             )

@@ -74,14 +74,16 @@ class Tuner:
             for other in kin
             if other.cell.skill == self.cell.skill and other is not self
         ]
+        role_weight = len(spec.panel) / len(spec.role_tellers)
         for place, opponent in enumerate(first.opponents):
             one, other, member = first.results[place], second.results[place], spec.panel[opponent]
-            self._squares[opponent] += (self._score(one) - self._score(other)) ** 2 + _LEAST_SPREAD**2
+            lead = self._score(one) - self._score(other)
+            self._squares[opponent] += lead**2 + _LEAST_SPREAD**2
             self._turns[opponent] += (one.turns + other.turns) / 2
             taken = _behaviour(one).minus(_behaviour(other))
-            tells_role = member.tells_role * len(spec.panel) / len(spec.role_tellers)
+            tells_role = member.tells_role * role_weight
             for tuner, weighed in [(self, signs), *shared]:
-                leads = np.array([self._score(one) - self._score(other), *tells_role * tuner._margins(taken)])
+                leads = np.array([lead, *tells_role * tuner._margins(taken)])
                 tuner.strategy.tell(member.name, weighed, leads)
 
     def _kinship(self, other: "Tuner") -> Vector:

@@ -6,11 +6,10 @@ import pty
 import shutil
 import signal
 import socket
-import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -20,13 +19,9 @@ from personas.genome import Genome
 from personas.roles import CELLS
 from soak import who
 from tests.archive_server.builders import KEY, api_server
+from tests.sql import query
 
 SOAK = ("soak", "--port", "0", "--jobs", "1")
-
-
-def query(sql, path="personas.db"):
-    with closing(sqlite3.connect(path)) as db:
-        return db.execute(sql).fetchall()
 
 
 @pytest.fixture(scope="module")

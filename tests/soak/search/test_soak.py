@@ -1,7 +1,5 @@
 """Whole soaks through a real archive, on the synthetic landscape."""
 
-import sqlite3
-from contextlib import closing
 from statistics import fmean
 
 import pytest
@@ -20,11 +18,7 @@ from soak.search.learner import Learner
 from soak.who import from_profile
 from soak.workers import Outcome
 from tests.soak.search.landscape import PANEL, Landscape, begin, soak
-
-
-def query(sql, path="personas.db"):
-    with closing(sqlite3.connect(path)) as db:
-        return db.execute(sql).fetchall()
+from tests.sql import query
 
 
 @pytest.fixture(scope="module")
