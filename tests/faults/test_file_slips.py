@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import pty
+import re
 import shutil
 import signal
 import sqlite3
@@ -179,6 +180,26 @@ def test_a_terminal_is_shown_the_key_and_closing_it_ends_the_soak_cleanly(cheap_
     assert (soak.returncode, sorted(os.listdir())) == (0, [FILE.name, f"{FILE}.key"])
     assert check_archive(FILE, []) == report["samples"]
     assert f"#key={Path(f'{FILE}.key').read_text().strip()}".encode() in seen
+
+
+@pytest.mark.parametrize("command", [SOAK, ("serve", "--port", 0)], ids=["soak", "serve"])
+def test_a_log_is_told_where_the_key_is_and_not_the_key(cheap_archive, command):
+    shutil.copy(cheap_archive, FILE)
+    log = Path("log")
+    with log.open("w") as output, python("-m", "console", *command, stdout=output, stderr=output) as process:
+        wait_until(lambda: "is in epoch" in log.read_text() or "Ctrl-C" in log.read_text(), "it to start")
+        process.terminate()
+        process.wait(PATIENCE)
+    assert Path(f"{FILE}.key").read_text().strip() not in log.read_text()
+    assert re.search(rf"add #key= and the text of .*{FILE}\.key", log.read_text())
+
+
+def test_the_note_on_a_needless_from_scratch_shows_no_key(cheap_archive, cli):
+    shutil.copy(cheap_archive, FILE)
+    with api_server(FILE) as url:
+        ran = cli("soak", "--jobs", 1, "--battles", 1, "--from-scratch", "--archive", f"{url}/#key={API_KEY}")
+    assert ran.status == 0 and "--from-scratch" in ran.err
+    assert API_KEY not in ran.out + ran.err
 
 
 def test_a_seeded_soak_after_a_set_aside_stores_what_it_reports_and_shows_no_key(cheap_archive, cli):
