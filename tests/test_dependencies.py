@@ -2,7 +2,7 @@ import ast
 import re
 import sys
 import tomllib
-from importlib.metadata import packages_distributions
+from importlib.metadata import packages_distributions, version
 from pathlib import Path
 
 CHECKOUT = Path(__file__).parents[1]
@@ -25,3 +25,9 @@ def test_every_imported_library_is_declared():
     providers = packages_distributions()
     libraries = {providers[name][0].replace("-", "_") for name in imported - OURS - sys.stdlib_module_names}
     assert libraries <= declared
+
+
+def test_numba_is_held_to_the_minor_release_whose_private_parts_we_use():
+    major, minor = map(int, version("numba").split(".")[:2])
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
+    assert f"numba>={major}.{minor},<{major}.{minor + 1}" in project["dependencies"]

@@ -168,6 +168,13 @@ def test_names_stay_text_in_pages_and_exports(page, visit, archive):
     assert rows[1]["opponent"] == f"'{MARKUP}"
 
 
+def test_a_download_carries_the_personas_skill(page, visit):
+    visit("persona/5")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download").click()
+    assert persona_file.load(download.value.path()).skill == "weak"
+
+
 def test_a_downloaded_genome_loads_and_two_personas_compare(page, visit):
     visit("persona/4")
     with page.expect_download() as download:

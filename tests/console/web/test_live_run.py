@@ -1,5 +1,7 @@
 """Who a live run flies, and when it may post."""
 
+from pathlib import Path
+
 import pytest
 
 from archive_server.client import ArchiveClient
@@ -37,6 +39,15 @@ def test_each_verdict_is_for_the_sample_just_flown(run, archive):
         assert Genome.from_json(archive.profile(verdict["persona"]).genome) == live.matchup.bout.first.genome
         assert live.battle.result().digest == live.matchup.bout.fight().digest
         assert live.meters()["score"] == live.battle.result().share
+
+
+def test_one_battle_on_an_empty_archive_leaves_a_cell_its_starter_to_export(cli):
+    with ArchiveClient.open("personas.db", create=True) as archive:
+        begin_epoch(archive)
+        run = LiveRun(archive, None, say=print)
+        run.conclude(flown(run.next_battle()))
+        assert archive.overview().samples == 1
+    assert Path(cli("export", "tank-strong", "bots", "--json").json["path"]).name == "Tank-Strong-starter"
 
 
 @pytest.mark.parametrize(("pin", "learning", "name"), [(2, True, "Support-Strong #2"), (None, False, "default")])

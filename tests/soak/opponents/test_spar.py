@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import psutil
@@ -198,6 +199,14 @@ def test_the_official_api_hears_of_deaths_and_knows_its_name(cli):
     folder = api_bot("Mortal", body)
     assert cli("spar", "default", "--rounds", 2, "--bot", folder, "--json").json["bot"]["rounds_won"] == 0
     assert (folder / "deaths").read_text() == "Mortal 1,Mortal 1,"
+
+
+def test_a_bot_is_told_its_name_by_a_server_of_our_apis_version(cli):
+    folder = write_bot()
+    assert cli(*SPAR, "--bot", folder).status == 0
+    handshake, started, *_ = heard(folder)
+    assert started.get("botNames") == [{"botId": started["myId"], "name": "Circler"}]
+    assert handshake["version"].split(".")[:2] == version("robocode-tank-royale").split(".")[:2]
 
 
 def test_a_skipped_turn_is_announced_and_counted_and_the_last_intent_stands(cli):
