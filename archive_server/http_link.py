@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 from pydantic import BaseModel, TypeAdapter, ValidationError
@@ -83,6 +84,23 @@ def connect(location: str, key: str | None, timeout: float) -> httpx.Client:
         base_url=url.copy_with(fragment=None, query=None, userinfo=b""),
         headers={b"Authorization": f"Bearer {key}".encode()} if key else None,
         timeout=httpx.Timeout(timeout, connect=min(timeout, 5)),
-        # A proxy set for the internet must not be handed the key to a server on this machine.
-        trust_env=url.host not in ("localhost", "127.0.0.1", "::1"),
+        transport=_transport(url),
     )
+
+
+def _transport(url: httpx.URL) -> httpx.HTTPTransport:
+    """Left to itself, httpx sets up every proxy in the environment, and raises for one that it would never use."""
+    # A proxy set for the internet must not be handed the key to a server on this machine.
+    if url.host in ("localhost", "127.0.0.1", "::1"):
+        return httpx.HTTPTransport(trust_env=False)
+    proxies = getproxies()
+    kind = next((kind for kind in (url.scheme, "all") if kind in proxies), None)
+    if kind is None or proxy_bypass(url.netloc.decode()):
+        return httpx.HTTPTransport()
+    try:
+        return httpx.HTTPTransport(proxy=proxies[kind] if "://" in proxies[kind] else f"http://{proxies[kind]}")
+    except (ImportError, ValueError, httpx.InvalidURL):
+        raise ArchiveError(
+            f"the proxy in {kind.upper()}_PROXY cannot be used: name an HTTP proxy, add {url.host} to NO_PROXY, "
+            "or for SOCKS 5 install httpx[socks]"
+        ) from None

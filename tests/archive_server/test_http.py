@@ -3,6 +3,7 @@ import random
 import socket
 import sqlite3
 import stat
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -104,6 +105,40 @@ def test_an_absent_server_is_tried_again_and_then_reported():
             with pytest.raises(Unavailable, match="cannot reach"):
                 remote.overview()
     assert waits
+
+
+@pytest.fixture
+def proxy_address(monkeypatch):
+    """Where nothing answers. No other proxy is set."""
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{deaf.getsockname()[1]}"
+
+
+def as_if_elsewhere(url):
+    """A spelling of loopback that the client takes for another machine."""
+    return f"{url.replace('127.0.0.1', '127.1')}/#key={KEY}"
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks4"])
+def test_a_socks_proxy_is_refused_by_name_and_only_where_it_applies(url, proxy_address, cli, monkeypatch, scheme):
+    monkeypatch.setitem(sys.modules, "socksio", None)  # which httpx needs for SOCKS, and we do not install
+    monkeypatch.setenv("ALL_PROXY", f"{scheme}://me:hush@{proxy_address}")
+    refusal = cli("grid", "--archive", as_if_elsewhere(url)).error
+    assert "ALL_PROXY" in refusal and "NO_PROXY" in refusal and "hush" not in refusal
+    assert cli("grid", "--archive", f"{url}/#key={KEY}").status == 0
+    monkeypatch.setenv("NO_PROXY", "127.1")
+    assert cli("grid", "--archive", as_if_elsewhere(url)).status == 0
+
+
+@pytest.mark.parametrize("scheme", ["http://", ""])
+def test_an_http_proxy_stands_before_another_machine(url, proxy_address, monkeypatch, scheme):
+    monkeypatch.setenv("http_proxy", scheme + proxy_address)
+    monkeypatch.setenv("ALL_PROXY", f"socks5://{proxy_address}")
+    with pytest.raises(Unavailable, match="cannot reach"), ArchiveClient.open(as_if_elsewhere(url)) as remote:
+        remote.overview()
 
 
 @pytest.mark.parametrize("address", ["ftp://127.0.0.1", "http://", "http://127.0.0.1:port", "http://127.0.0.1:99999"])

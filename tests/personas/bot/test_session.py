@@ -138,7 +138,9 @@ def test_debug_graphics_are_drawn_only_when_asked_for(mover):
             assert graphics is None
 
 
-@pytest.mark.parametrize(("variable", "scheme"), [("https_proxy", "http"), ("ALL_PROXY", "socks5")])
+@pytest.mark.parametrize(
+    ("variable", "scheme"), [("https_proxy", "http"), ("https_proxy", "socks5"), ("ALL_PROXY", "socks5")]
+)
 def test_a_proxy_for_the_web_is_not_used(monkeypatch, variable, scheme):
     for name in "no_proxy", "NO_PROXY":
         monkeypatch.delenv(name, raising=False)
