@@ -20,7 +20,7 @@ from personas.skills import Skill
 from soak.search.space import ALL_GENES, Vector, decode, encode, encode_rows, indexes, values_of
 from soak.stats import CONFIDENCE
 
-STEP = 0.12  # of a gene's range, to either side: as far as a probe moves it by default
+STEP = 0.12  # of a gene's range, to either side
 LEAST_PAIRS = 6
 _FALSE_DISCOVERIES = 0.05
 _PAIR_GAP = 200  # ids; further apart, the strategy's centre may have moved between two probes
@@ -30,7 +30,7 @@ _LEAST_IN_BAND = 8
 
 @dataclass(frozen=True)
 class Band:
-    """The probes with about one value of a gene, and how far they led the mean of their pairs."""
+    """The probes with about one value of a gene, and how far they led the others of their pairs."""
 
     value: float  # for a switch, 0 or 1
     lead: float
@@ -88,7 +88,7 @@ def _rank(gene: GeneEffect) -> tuple[bool, float, float]:
 
 
 def _in_pairs(probes: Sequence[Probe]) -> list[Probe]:
-    """Two by two: children of one parent that met the same opponents at one time. Those of 0.1.0 do not mirror."""
+    """Two by two: children of one parent that met the same opponents at one time."""
     waiting: dict[object, Probe] = {}
     paired = []
     for probe in probes:
@@ -131,10 +131,9 @@ def _effects(paired: list[Probe], elite: Genome) -> list[GeneEffect]:
     freedom = np.maximum(totals**2 / (squares**2).sum(axis=0) - 1, 1)
     margins = stdtrit(freedom, (1 + CONFIDENCE) / 2) * errors
     clear = _discoveries(2 * stdtr(freedom, -np.abs(slopes) / errors))
-    found, halves = [], np.column_stack([leads, -leads]).ravel() / 2
+    found, own_leads = [], np.column_stack([leads, -leads]).ravel()
     for column, slope, margin, span, is_clear in zip(known, slopes, margins, spans, clear.tolist(), strict=True):
-        name, moved = genes[column].name, np.repeat(moves[:, column] != 0, 2)
-        bands = _bands(genes[column], positions[moved, column], halves[moved], weights[moved])
+        name, bands = genes[column].name, _bands(genes[column], positions[:, column], own_leads, weights)
         effect, low, high = np.clip(span * (slope + np.array([0, -margin, margin])), -1, 1).tolist()
         found.append(GeneEffect(name, elite[name], lower[name], upper[name], effect, low, high, is_clear, bands))
     return found

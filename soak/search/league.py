@@ -26,8 +26,8 @@ COUNTERS = 6  # on a panel, at most one of each mover
 CHAMPIONS = 2
 _FINALISTS = 7
 _FRESH_BATTLES = 4  # of a finalist, against each strong elite
-_PATIENCE = 2500  # samples in which the strong row must gain; it grows with the epochs, as the gains shrink
-_MOST_PATIENCE = 5 * _PATIENCE
+_PATIENCE = 2500  # samples in which the strong row must gain; it doubles with each epoch, as the gains shrink
+_MOST_DOUBLINGS = 3
 _LONGEST_EPOCH = 4  # times the patience
 _GAIN = 0.007
 _HOLE = 0.4  # a counter that takes this much has found one,
@@ -83,7 +83,7 @@ class League:
         if self._busy or not scores or not (self._search and self._search.leaders()):
             return None
         samples, score = snapshot.overview.samples, fmean(scores)
-        patience = min(_PATIENCE * (1 + snapshot.spec.league_age), _MOST_PATIENCE)
+        patience = _PATIENCE * 2 ** min(snapshot.spec.league_age, _MOST_DOUBLINGS)
         since, before = self._checkpoint = self._checkpoint or (samples, score)
         overdue = samples > _LONGEST_EPOCH * patience
         if samples < since + (_PATIENCE / 2 if overdue else patience):

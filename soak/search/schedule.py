@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator, Mapping
 
 from archive_server.models import Job, Settings
 from personas.roles import CELLS
+from personas.skills import Skill
 from soak.search.activity import Activity, Heat
+from soak.search.evidence import Evidence
 from soak.search.grid import Grid
 from soak.search.league import League
 from soak.search.snapshot import Snapshot
@@ -49,7 +51,8 @@ class Schedule:
         self.battles_left = float("inf")
         self.closing = False  # the soak is about to end: sharpen the scores shown, and start nothing long
         self._snapshot, self._watched, self._fixed_panel = snapshot, watched, fixed_panel
-        self._tuners = {cell: Tuner(cell, snapshot) for cell in CELLS}
+        edges = {skill: Evidence(figures=1) for skill in Skill}
+        self._tuners = {cell: Tuner(cell, snapshot, edges[cell.skill]) for cell in CELLS}
         self._league = League(snapshot, learner)
         self._children = Split({"mutator": 1} if watched else SHARES)
         self._settings: Settings | None = None
@@ -114,4 +117,4 @@ class Schedule:
     def _tune(self) -> Activity | None:
         if not self._snapshot.elites:
             return None
-        return self._tuners[self._grid.cell_in_turn("strategy")].next_activity(self._grid, self._tuners.values())
+        return self._tuners[self._grid.cell_in_turn("strategy")].next_activity(self._grid)

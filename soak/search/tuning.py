@@ -1,128 +1,155 @@
 """Runs a cell's evolution strategy: whom its probes meet, what they are worth, and when its centre races."""
 
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from math import log
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from archive_server.models import Job
+from archive_server.models import Job, PanelMember
 from archive_server.scorecard import objective_first
 from personas.genome import Genome
-from personas.roles import Behaviour, Cell
+from personas.roles import Behaviour, Cell, role_of
 from soak.search.activity import Activity, Entrant, Heat, child_of
+from soak.search.evidence import Evidence
 from soak.search.grid import Grid
 from soak.search.snapshot import Snapshot
 from soak.search.space import ALL_GENES, Vector, encode
-from soak.search.strategy import Strategy
+from soak.search.strategy import LIMITS, Strategy, movable
 
 if TYPE_CHECKING:
-    from personas.game.battle import BattleResult
+    from personas.game.battle import BattleResult, Side
 
-_PAIRS_AT_ONCE = 4
-_GENERATION = 10  # batches of those
+_PROBES_AT_ONCE = 8
 _PROBE_BATTLES = 3
-_PROBE_SIZE = 0.8  # of the mutation size, since a probe moves every gene
-_KINSHIP = 0.7  # what another role's evidence counts for, on the genes in which the two are alike
-_LEAST_SPREAD = 0.04  # a beaten opponent still tells what a gene does to the role
-_WORTH_A_RACE = 0.04  # a believed gain is flattered, and a race costs as much as a generation
-_FAR_OUT = 0.85  # margins
-_DEEP_ENOUGH = 1.12  # margins
+_GENERATION = 10  # batches
+_LONGEST_MEMORY = 120  # generations
+_LEAST_SPREAD = 0.02  # a beaten opponent still tells what a gene does to the role
+_WORTH_A_RACE = 0.05  # the gain that the centre promises, times the generations since the last race
+_LEAST_PROMISE, _MOST_PROMISE = 0.003, 0.02  # a larger one is no reason to hurry: it may rest on few battles
+_IN_ROLE_MARGIN = 0.15  # of the battles
+_DEEP_ENOUGH = np.array([1.15, 1.15, 0.82 / _IN_ROLE_MARGIN])  # margins
+_SETBACK, _RECOVERY = 4, 0.9  # caution is multiplied by these, after a plain defeat and after a generation
+# The genes of any other part serve to hit and not be hit, whatever the role.
+_TACTICAL_PARTS = ("power", "thrift", "range", "orbiting", "ramming", "shield")
+_AIMS_OR_DODGES = np.array([gene.part not in _TACTICAL_PARTS for gene in ALL_GENES])
+_SCORE, _EDGE, _BEYOND_EDGE, _DEPTHS = range(4)
+_FIGURES = _DEPTHS + LIMITS
 
 
 class Tuner:
-    """One cell's, for the whole soak."""
+    """One cell's, for the whole soak. The cells of a skill share `edges`, the evidence on hitting and dodging.
 
-    def __init__(self, cell: Cell, snapshot: Snapshot) -> None:
-        self.cell, self.strategy = cell, Strategy(snapshot.rng)
-        self.position = np.zeros(len(ALL_GENES))
-        self._snapshot = snapshot
-        self._promise = 0.0  # what the steps since the last race are believed to gain
-        self._racing = False
-        self._epoch = self._batches = 0
+    A battle's edge is the log of our hit rate over theirs. It rests on thousands of shots, where a score rests on ten
+    rounds, so a gene that aims or dodges is judged by its edge, and by the score only where that plainly disagrees.
+    """
 
-    def next_activity(self, grid: Grid, kin: Iterable["Tuner"]) -> Activity:
-        size = _PROBE_SIZE * self._snapshot.overview.settings.mutation_size
-        elite = self._snapshot.elite(self.cell)
-        base = self._snapshot.mutator.within_budget(elite.genome)
-        centre = self.strategy.centre(base)
-        self.position = encode(centre)
-        if not self._racing and self._promise > _WORTH_A_RACE:
-            return self._race(grid, child_of([elite], centre, self.cell, "centre"))
-        return self._probe(elite, centre, size, kin)
+    def __init__(self, cell: Cell, snapshot: Snapshot, edges: Evidence) -> None:
+        self._cell, self._snapshot, self._strategy = cell, snapshot, Strategy(snapshot.rng)
+        self._evidence, self._edges = Evidence(_FIGURES), edges
+        self._turns: dict[str, float] = defaultdict(lambda: 8000.0)
+        self._elite: Genome | None = None
+        self._batches = self._waited = 0
+        self._caution, self._racing = 1.0, False
 
-    def _probe(self, elite: Entrant, centre: Genome, size: float, kin: Iterable["Tuner"]) -> Activity:
-        snapshot, chances = self._snapshot, self._chances()
-        room = np.maximum(self._margins(snapshot.elites[self.cell].standing.preference) - _DEEP_ENOUGH, 0)
-        battles = _PROBE_BATTLES * snapshot.overview.settings.blocks_per_child
-        pairs = []
-        for signs, genomes in self.strategy.ask(centre, snapshot.mutator.tunable(centre), size, _PAIRS_AT_ONCE):
-            opponents = snapshot.rng.choice(snapshot.block, battles, p=chances).tolist()
-            pairs.append(
-                (signs, [Heat(child_of([elite], g, self.cell, "probe"), Job.PROBE, opponents) for g in genomes])
-            )
-        yield [heat for _, heats in pairs for heat in heats]
-        for signs, (first, second) in pairs:
-            self._learn(signs, first, second, kin, size)
+    def next_activity(self, grid: Grid) -> Activity:
+        elite = self._snapshot.elite(self._cell)
+        if elite.genome != self._elite:
+            self._find_centre()
+        due = self._promise > _LEAST_PROMISE and min(self._promise, _MOST_PROMISE) * self._waited > _WORTH_A_RACE
+        if due and not self._racing:
+            return self._race(grid, child_of([elite], self._centre, self._cell, "centre"))
+        return self._probe(elite)
+
+    def _probe(self, elite: Entrant) -> Activity:
+        snapshot, settings = self._snapshot, self._snapshot.overview.settings
+        tunable = snapshot.mutator.tunable(self._centre)
+        genomes = self._strategy.probes(elite.genome, self._centre, tunable, settings.mutation_size, _PROBES_AT_ONCE)
+        opponents = snapshot.rng.choice(snapshot.quick, _PROBE_BATTLES * settings.blocks_per_child, p=self._chances())
+        heats = [Heat(child_of([elite], each, self._cell, "probe"), Job.PROBE, opponents.tolist()) for each in genomes]
+        yield heats
+        genes = movable(tunable)
+        positions = np.array([encode(each)[genes] for each in genomes])
+        for place, opponent in enumerate(opponents):
+            member, results = snapshot.spec.panel[opponent], [heat.results[place] for heat in heats]
+            kind, figures = _kind(member), np.array([self._figures(each, member) for each in results])
+            figures[:, _BEYOND_EDGE] -= self._worth_of_edge(kind) * figures[:, _EDGE]
+            self._evidence.tell(kind, genes, positions, figures)
+            self._edges.tell(kind, genes, positions, figures[:, [_EDGE]])
+            self._turns[kind] += (sum(each.turns for each in results) / len(results) - self._turns[kind]) / 4
         self._batches += 1
-        if self._batches % _GENERATION == 0:
-            self._promise += self.strategy.step([each.name for each in snapshot.spec.panel], elite.genome, size, room)
+        if self._batches % _GENERATION == 0 and self._cell in snapshot.elites:
+            self._end_generation()
 
-    def _learn(self, signs: Vector, first: Heat, second: Heat, kin: Iterable["Tuner"], size: float) -> None:
-        spec = self._snapshot.spec
-        shared = [
-            (other, np.outer(self._kinship(other), signs * (np.abs(other.position - self.position) < size)))
-            for other in kin
-            if other.cell.skill == self.cell.skill and other is not self
-        ]
-        role_weight = len(spec.panel) / len(spec.role_tellers)
-        for place, opponent in enumerate(first.opponents):
-            one, other, member = first.results[place], second.results[place], spec.panel[opponent]
-            lead = self._score(one) - self._score(other)
-            self._squares[opponent] += lead**2 + _LEAST_SPREAD**2
-            self._turns[opponent] += (one.turns + other.turns) / 2
-            taken = _behaviour(one).minus(_behaviour(other))
-            tells_role = member.tells_role * role_weight
-            for tuner, weighed in [(self, signs), *shared]:
-                leads = np.array([lead, *tells_role * tuner._margins(taken)])
-                tuner.strategy.tell(member.name, weighed, leads)
+    def _figures(self, result: "BattleResult", member: PanelMember) -> list[float]:
+        spec, (own, theirs) = self._snapshot.spec, result.sides
+        score = objective_first(spec, result.share, result.survival)[0]
+        taken = Behaviour(own.mean_distance, own.mean_power).minus(member.offered[self._cell.skill])
+        in_role = role_of(taken, self._cell.role) == self._cell.role
+        return [score, log(_hit_rate(own) / _hit_rate(theirs)), score, *self._depths(taken, in_role)]
 
-    def _kinship(self, other: "Tuner") -> Vector:
-        """For the score and each border. Standing still takes a near persona farther off, and a far one nearer."""
-        own, theirs = self.cell.role, other.cell.role
-        return _KINSHIP * np.array([1, own.distance_sign == theirs.distance_sign, own.power_sign == theirs.power_sign])
+    def _worth_of_edge(self, kind: str) -> float:
+        """In score. Luck in hits moves the score as skill in them does, so the battles' own spread tells it."""
+        covariance = self._evidence.covariance(kind)
+        return float(np.clip(covariance[_SCORE, _EDGE] / covariance[_EDGE, _EDGE], 0, 1))
 
     def _chances(self) -> Vector:
-        """Neyman's allocation, which learns most for the turns spent: by an opponent's spread over its cost's root."""
-        if self._epoch != self._snapshot.epoch.number:
-            self._epoch, size = self._snapshot.epoch.number, len(self._snapshot.block)
-            self._squares, self._turns = np.full(size, 0.01), np.full(size, 8000.0)
-        chances = np.sqrt(self._squares / self._turns) * np.isin(self._snapshot.block, self._snapshot.quick)
+        """They tend to Neyman's allocation, which learns most for the turns: by spread over the root of cost."""
+        kinds = [_kind(self._snapshot.spec.panel[each]) for each in self._snapshot.quick]
+        members, evidence = Counter(kinds), self._evidence
+        variances = np.array([evidence.covariance(each)[_SCORE, _SCORE] for each in kinds]) + _LEAST_SPREAD**2
+        chances = variances * [members[each] / self._turns[each] / evidence.battles(each) for each in kinds]
         return chances / chances.sum()
 
-    def _score(self, result: "BattleResult") -> float:
-        return objective_first(self._snapshot.spec, result.share, result.survival)[0]
+    def _end_generation(self) -> None:
+        snapshot, weights = self._snapshot, defaultdict[str, Vector](lambda: np.zeros(_FIGURES))
+        for member in (snapshot.spec.panel[each] for each in snapshot.quick):
+            weights[_kind(member)][:_DEPTHS] += 1 / len(snapshot.block)
+            weights[_kind(member)][_DEPTHS:] += member.tells_role / len(snapshot.spec.role_tellers)
+        genes = movable(snapshot.mutator.tunable(self._centre))
+        own = self._evidence.curves(genes, weights)
+        (edge,) = self._edges.curves(genes, {k: each[[_EDGE]] * self._worth_of_edge(k) for k, each in weights.items()})
+        score = np.where(_AIMS_OR_DODGES[genes, np.newaxis], edge + own[_BEYOND_EDGE], own[_SCORE])
+        self._strategy.curves[:, genes] = score, *own[_DEPTHS:]
+        # Early evidence goes quickly, since the centre then moves most.
+        memory = min(self._batches / _GENERATION + 4, _LONGEST_MEMORY)
+        self._evidence.fade(1 - 1 / memory)
+        self._edges.fade(1 - 0.25 / memory)  # as each of the four roles does
+        self._waited, self._caution = self._waited + 1, max(self._caution * _RECOVERY, 1)
+        self._find_centre()
 
-    def _margins(self, behaviour: Behaviour) -> Vector:
-        rules = self._snapshot.spec.rules
-        return np.divide(
-            behaviour.depth_in(self.cell.role), np.maximum((rules.distance_margin, rules.power_margin), 0.01)
+    def _find_centre(self) -> None:
+        snapshot, standing = self._snapshot, self._snapshot.elites[self._cell].standing
+        self._elite = snapshot.elite(self._cell).genome
+        base, size = snapshot.mutator.within_budget(self._elite), snapshot.overview.settings.mutation_size
+        room = self._depths(standing.preference, standing.in_role) - _DEEP_ENOUGH
+        self._centre, self._promise = self._strategy.best(
+            base, snapshot.mutator.tunable(base), size, room, self._caution
         )
 
+    def _depths(self, preference: Behaviour, in_role: float) -> Vector:
+        """In margins."""
+        rules = self._snapshot.spec.rules
+        margins = np.maximum((rules.distance_margin, rules.power_margin, _IN_ROLE_MARGIN), 0.01)
+        return np.array([*preference.depth_in(self._cell.role), in_role]) / margins
+
     def _race(self, grid: Grid, centre: Entrant) -> Activity:
-        """The centre keeps what steering it needed. Its steps are undone if it plainly loses, or stays out of role."""
-        goal, raced, self._promise, self._racing = self.strategy.goal.copy(), self.position, 0, True
+        self._racing, before = True, self._elite
         try:
             last = yield from grid.race(centre, Job.MUTATE, None)
         finally:
-            self._racing = False
-        standing, rival = last.receipt.standing, self._snapshot.elites.get(self.cell)
-        behind = rival and standing.mean + 2 * np.hypot(standing.error, rival.standing.error) < rival.standing.mean
-        steered = encode(last.entrant.genome)
-        if behind or self._margins(standing.preference).min() < _FAR_OUT:
-            self.strategy.goal[~np.isnan(goal)] = np.nan
-        else:
-            self.strategy.goal = np.where(steered != raced, steered, self.strategy.goal)
+            self._racing, self._waited = False, 0
+        rival = self._snapshot.elites.get(self._cell)
+        if rival and self._snapshot.elite(self._cell).genome == before:
+            standing = last.receipt.standing
+            if not standing.settled or standing.mean < rival.standing.mean - standing.error:
+                self._caution *= _SETBACK
 
 
-def _behaviour(result: "BattleResult") -> Behaviour:
-    return Behaviour(result.sides[0].mean_distance, result.sides[0].mean_power)
+def _kind(member: PanelMember) -> str:
+    """A league's newcomer inherits the evidence on the member that it most resembles."""
+    return f"fixed {member.name}" if member.tells_role else f"{member.kind} {member.genome['genes']['mover']}"
+
+
+def _hit_rate(side: "Side") -> float:
+    return (side.hits + 3) / (side.shots + 30)

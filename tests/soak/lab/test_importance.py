@@ -26,7 +26,7 @@ def score(genome, opponent):
 @pytest.fixture(scope="module")
 def probes():
     rng, ids, found = np.random.default_rng(0), count(1), []
-    for _, pair in Strategy(rng).ask(ELITE, MOVED, 0.12, 600):
+    for pair in (Strategy(rng).probes(ELITE, ELITE, MOVED, 0.15, 2) for _ in range(600)):
         opponents = sorted(rng.choice(3, 3, p=CHANCES).tolist())
         for genome in pair:
             scores = [(each, score(genome, each) + rng.normal(0, 0.04)) for each in opponents]
@@ -44,12 +44,14 @@ def test_it_finds_the_genes_that_matter_against_the_whole_panel(probes):
     assert {each.name for each in found.genes[:3]} == {"distance", "power", "thrift"}
     for each in found.genes[:3]:
         assert each.clear
-        assert abs(each.effect - truth(each)) < each.high - each.low  # four standard errors: new genes redraw it all
+        assert each.low < truth(each) < each.high
     assert sum(each.clear for each in found.genes) <= 4
     assert {"gun", "mover"} <= set(found.unprobed)
     distance = next(each for each in found.genes if each.name == "distance")
-    assert [band.value for band in distance.bands] == pytest.approx([distance.start, distance.end], rel=0.01)
-    assert distance.bands[1].lead - distance.bands[0].lead == pytest.approx(distance.effect, rel=0.02)
+    assert distance.bands[0].value < distance.start < distance.end < distance.bands[-1].value
+    values, leads, probes = np.array([(band.value, band.lead, band.probes) for band in distance.bands]).T
+    slope = np.polyfit(values, leads, 1, w=probes**0.5)[0]
+    assert distance.low < slope * (distance.end - distance.start) < distance.high
 
 
 @pytest.mark.parametrize("size", [40, 400])

@@ -64,7 +64,7 @@ class Landscape(Pool):
 
     def fight(self, bout):
         first, second, genome = bout.first, bout.second, bout.first.genome
-        luck = np.random.default_rng(bout.seed).normal(size=4)
+        luck = np.random.default_rng(bout.seed).normal(size=5)
         share = 1 / (1 + np.exp(self._strength(second, first) - self._strength(first, second) - NOISE * luck[0]))
         control = 0.1 if second.name == "fixed-0" else 0.8  # the first opponent rams
         distance = 400 + control * (genome["distance"] - 400) + 15 * luck[1]
@@ -73,9 +73,14 @@ class Landscape(Pool):
         measures = {"distance": distance, "power": power, "speed": 2.5 + 5 * mover + 0.1 * luck[3]}
         measures |= {"reversals": 6 * genome["orbit_lean"] / 4 + 1, "radial": genome["orbit_max_lean"] / 2}
         measures |= {"wall_distance": 100.123, "stopped": 0.123, "direction_entropy": 2.123, "autocorrelation": 0.412}
-        side = SimpleNamespace(mean_distance=distance, mean_power=power, measures=measures)
+        # Hits tell strength with noise of their own, and with part of the score's.
+        edge = 0.3 * (self._strength(first, second) - self._strength(second, first)) + 0.05 * (luck[0] + luck[4])
+        sides = [
+            SimpleNamespace(mean_distance=distance, mean_power=power, measures=measures, shots=1000, hits=100 * hitting)
+            for hitting in np.exp([edge / 2, -edge / 2])
+        ]
         turns = 2500 if "charge" in (genome["mover"], second.genome["mover"]) else 10_000
-        return SimpleNamespace(share=share, survival=share, turns=turns, cpu_seconds=0, sides=(side, side))
+        return SimpleNamespace(share=share, survival=share, turns=turns, cpu_seconds=0, sides=sides)
 
     def submit(self, bout, tag=None):
         self.pending += 1

@@ -13,7 +13,6 @@ from soak.search.mutator import Mutator
 from soak.search.schedule import Split
 from soak.search.space import ALL_GENES, decode, encode, fold, indexes
 from soak.search.steering import steer
-from soak.search.strategy import Strategy
 
 DEFAULT, EVERY_GENE = Genome(), indexes(ALL_GENES)
 
@@ -66,33 +65,6 @@ def test_the_mutator_changes_what_it_says_and_never_the_thinking_budget():
 
 def test_every_gene_that_buys_strength_with_time_is_in_the_budget():
     assert {name for part in PARTS for name in part.costly} <= set(THINKING["full"]) == set(THINKING["lean"])
-
-
-def test_the_strategy_moves_the_few_genes_that_matter_as_far_as_its_role_allows():
-    rng = np.random.default_rng(0)
-    strategy, genes = Strategy(rng), Mutator({}, rng).tunable(DEFAULT)
-
-    panel, room = list("abcdefghij"), np.array([0.2, 0])
-
-    def depth(genome):
-        return -2 * (genome["shield"] == "on") + rng.normal(0, 0.2)
-
-    def score(genome, opponent):
-        cure = 0.4 * genome["ram_by_lead"] * (opponent == "a")
-        cure += 0.05 * (genome["shield"] == "on")  # which would take it out of its role
-        return cure - 0.1 * genome["greed_by_lead"] + 0.1 * (genome["ram_plan"] == "on") + rng.normal(0, 0.08)
-
-    for _ in range(8):
-        for signs, (first, second) in strategy.ask(strategy.centre(DEFAULT), genes, 0.12, 48):
-            for name in rng.choice(panel, 3):
-                strategy.tell(
-                    name, signs, np.array([score(first, name) - score(second, name), depth(first) - depth(second), 0])
-                )
-        strategy.step(panel, DEFAULT, 0.12, room)
-    centre = strategy.centre(DEFAULT)
-    assert (centre["ram_by_lead"] > 0.5, centre["greed_by_lead"] < -0.8, centre["ram_plan"]) == (True, True, "on")
-    assert centre["shield"] == "off"
-    assert np.median(np.abs(encode(centre) - encode(DEFAULT))[indexes(genes)]) < 0.02
 
 
 def test_a_part_with_nothing_to_offer_saves_up_no_turns():
