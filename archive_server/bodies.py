@@ -4,10 +4,10 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, RootModel, model_validator
 
+from archive_server.epoch_spec import EpochSpec
 from archive_server.models import (
     Count,
     Duel,
-    EpochSpec,
     Finder,
     Id,
     Job,

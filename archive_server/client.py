@@ -23,6 +23,7 @@ from archive_server.bodies import (
     Receipt,
     SettingsChange,
 )
+from archive_server.epoch_spec import Epoch
 from archive_server.errors import Unavailable
 from archive_server.gauntlets import Gauntlet
 from archive_server.http_link import HttpLink, connect
@@ -30,7 +31,6 @@ from archive_server.keys import key_from_environment
 from archive_server.league import LeagueReport
 from archive_server.locations import is_url, path_of
 from archive_server.models import (
-    Epoch,
     Event,
     LearnerRecord,
     Lineage,

@@ -6,8 +6,9 @@ from pydantic import Field
 
 from archive_server import registry
 from archive_server.database import Connection, all_rows
+from archive_server.epoch_spec import EpochSpec
 from archive_server.ledger import log_event
-from archive_server.models import EpochSpec, Model, Score, StoredPersona
+from archive_server.models import Model, Score, StoredPersona
 from archive_server.scorecard import Scores, shown_score
 from personas.roles import Role
 from personas.skills import Skill

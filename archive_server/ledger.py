@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from archive_server import registry
 from archive_server.database import Connection, all_rows, one_value
-from archive_server.models import MAX_EXACT_INTEGER, EpochSpec, Standing, StoredPersona
+from archive_server.epoch_spec import EpochSpec
+from archive_server.models import MAX_EXACT_INTEGER, Standing, StoredPersona
 from archive_server.promotion import Tier, floor_of, reason_to_demote, tier_of
 from archive_server.scorecard import Scorecard, Sums
 from personas.roles import Cell, Role

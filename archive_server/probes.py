@@ -8,7 +8,8 @@ from pydantic_core import from_json
 
 from archive_server import registry
 from archive_server.database import Connection, all_rows
-from archive_server.models import EpochSpec, Job, Probe, Probes
+from archive_server.epoch_spec import EpochSpec
+from archive_server.models import Job, Probe, Probes
 from personas.roles import Cell
 
 # The probes of 0.1.0 have the emitter `cma` and the job `mutate`. Today's children of that emitter have neither job.

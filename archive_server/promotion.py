@@ -2,7 +2,8 @@
 
 from enum import IntEnum
 
-from archive_server.models import Rules, Standing
+from archive_server.epoch_spec import Rules
+from archive_server.models import Standing
 from archive_server.wilson import wilson_bounds
 from personas.roles import Behaviour, Role
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from statistics import NormalDist
 
-from archive_server.models import Rules, Standing
+from archive_server.epoch_spec import Rules
+from archive_server.models import Standing
 from archive_server.promotion import floor_of, is_settled
 from personas.roles import Behaviour
 

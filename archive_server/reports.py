@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 from archive_server import league, registry, style_map
 from archive_server.database import Connection, all_rows, one_value
+from archive_server.epoch_spec import EpochSpec
 from archive_server.ledger import load_scorecards
 from archive_server.models import (
     CellState,
     Entry,
-    EpochSpec,
     LiveRecord,
     OpponentRecord,
     Overview,

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from archive_server.models import EpochSpec, Sample, Score, Standing
+from archive_server.epoch_spec import EpochSpec
+from archive_server.models import Sample, Score, Standing
 from archive_server.promotion import is_settled
 from personas.roles import Behaviour, Role, role_of
 from personas.skills import Skill

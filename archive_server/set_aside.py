@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from archive_server.database import Connection, all_rows
+from archive_server.epoch_spec import EpochSpec, PanelMember
 from archive_server.ledger import Ledger, elites_of
-from archive_server.models import EpochSpec, PanelMember
 from archive_server.registry import name_of
 from personas.roles import Cell, Role
 

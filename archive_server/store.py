@@ -12,13 +12,12 @@ from pydantic_core import to_json
 from archive_server import gauntlets, league, probes, registry, reports, style_map
 from archive_server.bodies import Added, DuelPost, LivePost, NewEpoch, Post, Receipt, RunReceipt
 from archive_server.database import Connection, Database, all_rows, one_row, one_value
+from archive_server.epoch_spec import Epoch, EpochSpec
 from archive_server.errors import ArchiveError, Conflict, NotFound, SetAside
 from archive_server.gauntlets import Gauntlet
 from archive_server.league import LeagueReport
 from archive_server.ledger import Ledger, elites_of, log_event, sample_count
 from archive_server.models import (
-    Epoch,
-    EpochSpec,
     Event,
     Job,
     LearnerRecord,

@@ -16,7 +16,8 @@ from pydantic_core import from_json, to_json
 
 from archive_server import registry
 from archive_server.database import Connection, all_rows, one_row
-from archive_server.models import EpochSpec, Job, Model, Score, StoredPersona, StyleSpec
+from archive_server.epoch_spec import EpochSpec, StyleSpec
+from archive_server.models import Job, Model, Score, StoredPersona
 from archive_server.scorecard import Scores, mean_score, objective_first, shown_score
 from personas.skills import Skill
 

@@ -9,19 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from archive_server.bodies import NewEpoch
 from archive_server.client import ArchiveClient
+from archive_server.epoch_spec import Axis, Epoch, EpochSpec, PanelMember, StyleSpec
 from archive_server.errors import Conflict
-from archive_server.models import (
-    MAX_PANEL,
-    MAX_ROUNDS,
-    Axis,
-    Epoch,
-    EpochSpec,
-    GeneValue,
-    NewPersona,
-    Objective,
-    PanelMember,
-    StyleSpec,
-)
+from archive_server.models import MAX_PANEL, MAX_ROUNDS, GeneValue, NewPersona, Objective
 from archive_server.registry import is_persona_name
 from personas.errors import PersonasError
 from personas.game.measures import MEASURES

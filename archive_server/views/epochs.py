@@ -1,7 +1,8 @@
 """The epochs, and what the current one offers to choose from."""
 
 from archive_server import reports
-from archive_server.models import EpochSpec, Settings
+from archive_server.epoch_spec import EpochSpec
+from archive_server.models import Settings
 from archive_server.routes import Query
 from archive_server.store import Store, current_epoch
 from archive_server.views.rows import Json, records

@@ -10,7 +10,7 @@ from console.cli.common import DEFAULT_ARCHIVE, JobsOption, JsonOption, NewArchi
 from personas.errors import PersonasError, suggestion
 
 if TYPE_CHECKING:
-    from archive_server.models import Axis
+    from archive_server.epoch_spec import Axis
 
 _MOST_NICHES = 2000
 
@@ -117,8 +117,8 @@ def _axes(texts: list[str]) -> list["Axis"]:
 def _axis(text: str) -> "Axis":
     from pydantic import ValidationError
 
+    from archive_server.epoch_spec import Axis
     from archive_server.errors import describe
-    from archive_server.models import Axis
     from personas.game.measures import MEASURES
 
     word, *numbers = (part.strip() for part in text.split(":"))

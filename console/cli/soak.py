@@ -29,8 +29,8 @@ from personas.errors import PersonasError
 
 if TYPE_CHECKING:
     from archive_server.client import ArchiveClient
+    from archive_server.epoch_spec import Epoch
     from archive_server.errors import Unavailable
-    from archive_server.models import Epoch
     from soak.opponents.folder import BotFolder
     from soak.runner import Runner
 

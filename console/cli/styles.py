@@ -7,7 +7,7 @@ import typer
 from console.cli.common import DEFAULT_ARCHIVE, ArchiveOption, JsonOption, print_json, print_table, say
 
 if TYPE_CHECKING:
-    from archive_server.models import Axis, StyleSpec
+    from archive_server.epoch_spec import Axis, StyleSpec
     from archive_server.style_map import StyleEntry, StyleMap
 
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from archive_server.client import ArchiveClient
-from archive_server.models import SEED_LIMIT, Entry, EpochSpec
+from archive_server.epoch_spec import EpochSpec
+from archive_server.models import SEED_LIMIT, Entry
 from archive_server.scorecard import objective_first
 from personas.errors import PersonasError
 from personas.genome import Genome

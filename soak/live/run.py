@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from archive_server.bodies import RunReceipt
 from archive_server.client import ArchiveClient
-from archive_server.models import Epoch, GeneChange, this_platform
+from archive_server.epoch_spec import Epoch
+from archive_server.models import GeneChange, this_platform
 from archive_server.registry import changes
 from personas.game.battle import Battle
 from personas.game.setup import Setup

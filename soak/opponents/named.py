@@ -6,7 +6,7 @@ from pathlib import Path
 
 from platformdirs import user_state_path
 
-from archive_server.models import PanelMember
+from archive_server.epoch_spec import PanelMember
 from personas.errors import PersonasError
 from soak.opponents.folder import BotFolder
 

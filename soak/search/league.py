@@ -8,8 +8,8 @@ from statistics import fmean
 from typing import Literal
 
 from archive_server.bodies import NewEpoch
+from archive_server.epoch_spec import PanelMember
 from archive_server.errors import Conflict
-from archive_server.models import PanelMember
 from personas.persona import Persona
 from personas.roles import CELLS
 from personas.skills import Skill

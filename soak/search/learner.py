@@ -9,8 +9,9 @@ import numpy as np
 
 from archive_server.bodies import Post, Run, RunReceipt
 from archive_server.client import ArchiveClient
+from archive_server.epoch_spec import Epoch
 from archive_server.errors import Conflict
-from archive_server.models import Epoch, Finder, Overview, Sample
+from archive_server.models import Finder, Overview, Sample
 from personas.genome import GENOME_SCHEMA
 from personas.version import BEHAVIOUR_VERSION, GOLDEN_DIGEST
 from soak.epochs import require_alike

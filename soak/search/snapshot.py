@@ -6,7 +6,8 @@ import numpy as np
 
 from archive_server.bodies import RunReceipt
 from archive_server.client import ArchiveClient
-from archive_server.models import SEED_LIMIT, Entry, Epoch, Overview, StoredPersona
+from archive_server.epoch_spec import Epoch
+from archive_server.models import SEED_LIMIT, Entry, Overview, StoredPersona
 from personas.errors import PersonasError
 from personas.genome import Genome
 from personas.persona import Persona

@@ -1,6 +1,7 @@
 """Moves the genes `distance` and `power` until measured behaviour lies well inside a role."""
 
-from archive_server.models import Rules, Standing
+from archive_server.epoch_spec import Rules
+from archive_server.models import Standing
 from personas.genes import Value
 from personas.genome import GENES, Genome
 from personas.roles import Behaviour, Role

@@ -10,7 +10,8 @@ from ribs.archives import GridArchive
 from ribs.emitters import EvolutionStrategyEmitter
 from ribs.emitters.opt import SeparableCMAEvolutionStrategy
 
-from archive_server.models import Job, StyleSpec
+from archive_server.epoch_spec import StyleSpec
+from archive_server.models import Job
 from archive_server.style_map import StyleEntry
 from personas.genome import GENES, Genome
 from personas.roles import Cell, Role, role_of

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from archive_server.models import Job, PanelMember
+from archive_server.epoch_spec import PanelMember
+from archive_server.models import Job
 from archive_server.scorecard import objective_first
 from personas.genome import Genome
 from personas.roles import Behaviour, Cell, role_of

@@ -12,7 +12,8 @@ from starlette.middleware import Middleware
 
 from archive_server.api import KeyGuard, api_routes
 from archive_server.bodies import NewEpoch, Post, Run
-from archive_server.models import EpochSpec, NewPersona, PanelMember, Sample
+from archive_server.epoch_spec import EpochSpec, PanelMember
+from archive_server.models import NewPersona, Sample
 from archive_server.store import Store
 from personas.genome import GENOME_SCHEMA
 from personas.roles import Behaviour, Role

@@ -1,4 +1,4 @@
-from archive_server.models import PanelMember
+from archive_server.epoch_spec import PanelMember
 from personas.roles import Role
 from tests.archive_server.builders import begin, blocks, campaign, elite_ids, persona, post, send, spec
 

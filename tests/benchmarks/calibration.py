@@ -10,7 +10,7 @@ from statistics import fmean
 
 import numpy as np
 
-from archive_server.models import Rules
+from archive_server.epoch_spec import Rules
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import Role

@@ -3,13 +3,16 @@
     python -m tests.benchmarks.league gain ARCHIVE... [--minutes M...] [--battles N] [--plot FILE]
     python -m tests.benchmarks.league duel ARCHIVE WHO [--battles N]     the champion against WHO, and both on the stock
     python -m tests.benchmarks.league holes ARCHIVE [--seconds S]        a plain search for counters that do not surf
-    python -m tests.benchmarks.league without PART ARCHIVE [SOAK OPTION...]    a soak with one part taken out
+    python -m tests.benchmarks.league soak ARCHIVE [--without PART] [SOAK OPTION...]    from the roster of 0.1.0
 
-`gain` also reads archives of 0.1.0. Minute 0 is the starters, where the soak had any. The plot needs matplotlib.
+`gain` also reads archives of 0.1.0. Minute 0 is the starters, where the soak had any. The plot needs matplotlib,
+and `soak` needs the project's git history.
 """
 
 import argparse
+import json
 import sqlite3
+import subprocess
 import time
 from contextlib import closing
 from functools import cache
@@ -20,14 +23,18 @@ import numpy as np
 
 from archive_server.client import ArchiveClient
 from console.cli.app import run
-from personas.genome import GENES
+from personas.genome import GENES, Genome
 from personas.persona import Persona
+from personas.roles import Cell, Role
+from personas.skills import Skill
+from soak import epochs
 from soak.opponents.stock import BENCHMARK, PANEL, UNSEEN
-from soak.search import schedule
+from soak.search import schedule, tuning
 from soak.stats import mean_interval, share_interval
 from soak.who import resolve
 from soak.workers import Bout, open_pool
 
+RELEASE_0_1_0 = "7959f3c"
 SEEDS = count(2**50)  # above any that a soak or an audit draws
 
 
@@ -129,15 +136,25 @@ def _three_each(pool, genomes, target):
     return np.reshape([result.share for result in pool.fight_all(bouts)], (-1, 3))
 
 
+def soak(path, without, soak_options):
+    released = json.loads(subprocess.check_output(["git", "show", f"{RELEASE_0_1_0}:soak/roster.json"]))["personas"]
+    epochs.starters = lambda: {
+        Cell(Role(each["role"]), Skill(each["skill"])): Genome.from_json(each["genome"]) for each in released
+    }
+    schedule.SHARES.pop(without, None)
+    if without == "edge":
+        tuning._AIMS_OR_DODGES[:] = False
+    return run(["soak", "--archive", path, *soak_options])
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["gain", "duel", "holes", "without"])
+    parser.add_argument("what", choices=["gain", "duel", "holes", "soak"])
     parser.add_argument("archives", nargs=argparse.ONE_OR_MORE)
+    parser.add_argument("--without", choices=[*schedule.SHARES, "edge"])
     options, rest = parser.parse_known_args()
-    if options.what == "without":
-        part, path = options.archives
-        del schedule.SHARES[part]
-        raise SystemExit(run(["soak", "--archive", path, *rest]))
+    if options.what == "soak":
+        raise SystemExit(soak(*options.archives, options.without, rest))
     parser.add_argument("--minutes", type=float, nargs="+", default=[0, 10, 30])
     parser.add_argument("--battles", type=int, default=10)
     parser.add_argument("--seconds", type=float, default=60)

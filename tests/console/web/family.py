@@ -9,8 +9,9 @@ from dataclasses import replace
 from itertools import count
 
 from archive_server.bodies import NewEpoch, Post, Run
+from archive_server.epoch_spec import EpochSpec, PanelMember
 from archive_server.gauntlets import EvenMatch, Finding, Gauntlet, GauntletRow
-from archive_server.models import EpochSpec, NewPersona, PanelMember, Sample
+from archive_server.models import NewPersona, Sample
 from personas.game.battle import fight
 from personas.genome import GENOME_SCHEMA, Genome
 from personas.persona import Persona

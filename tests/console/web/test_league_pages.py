@@ -6,8 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from archive_server.bodies import DuelPost, NewEpoch, Post, Run
+from archive_server.epoch_spec import StyleSpec
 from archive_server.gauntlets import recordings_folder
-from archive_server.models import Duel, Job, NewPersona, Sample, StyleSpec
+from archive_server.models import Duel, Job, NewPersona, Sample
 from personas.roles import Role
 from personas.version import GOLDEN_DIGEST
 from soak.epochs import axis_of

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from archive_server.models import Rules
+from archive_server.epoch_spec import Rules
 from personas.brain.state import PARTS
 from personas.genome import GENES, Genome
 from personas.roles import Behaviour, Role

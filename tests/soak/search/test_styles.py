@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from ribs.archives import GridArchive
 
-from archive_server.models import Job, StyleSpec
+from archive_server.epoch_spec import StyleSpec
+from archive_server.models import Job
 from personas.skills import Skill
 from soak.epochs import DEFAULT_AXES, EpochChange, axis_of, start_epoch
 from tests.archive_server import builders
