@@ -36,6 +36,9 @@ def test_it_shows_what_it_showed(stored, cli):
     with ArchiveClient.open("personas.db") as archive:
         overview = archive.overview()
         pinned = archive.profile(overview.pin.id)
+        assert len(archive.styles().personas) == stored.get("styles", 0)
+        benchmarks = [each.benchmark and each.benchmark.mean for each in archive.league().epochs]
+        assert benchmarks == pytest.approx(stored.get("benchmarks", [None, None]))
     assert (pinned.persona.name, overview.settings.mutation_size) == (stored["pin"], stored["mutation_size"])
     assert [record.opponent for record in pinned.live] == stored["live_opponents"]
     assert Genome.from_json(pinned.genome)["distance"] == stored["pin_distance"]
