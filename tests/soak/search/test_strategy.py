@@ -66,6 +66,14 @@ def test_a_gain_that_costs_depth_is_paid_for_by_a_cheaper_gene():
     assert score > 0.04 and depth > -0.25  # unpaid, it would be -0.75
 
 
+def test_a_move_that_was_wrongly_believed_is_still_probed_both_ways():
+    strategy, shield = Strategy(np.random.default_rng(0)), indexes([GENES["shield"]])
+    strategy.curves[0, shield] = 0.02
+    centre, _ = strategy.best(DEFAULT, TUNABLE, 0.15, np.zeros(3))
+    probes = strategy.probes(DEFAULT, centre, TUNABLE, 0.15, 100)
+    assert centre["shield"] == "on" and 20 < sum(each["shield"] == "off" for each in probes) < 50
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_noise_alone_promises_too_little_for_an_early_race(seed):
     _, _, promise = learn(lambda genome, opponent: (0, 0, 0, 0), 3, seed)
