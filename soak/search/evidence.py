@@ -41,7 +41,7 @@ class _Sums:
     curves: Vector  # as last believed
 
 
-class Evidence:
+class ProbeEvidence:
     def __init__(self, figures: int) -> None:
         self._figures = figures
         self._sums: dict[str, _Sums] = {}

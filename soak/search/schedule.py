@@ -7,7 +7,7 @@ from archive_server.models import Job, Settings
 from personas.roles import CELLS
 from personas.skills import Skill
 from soak.search.activity import Activity, Heat
-from soak.search.evidence import Evidence
+from soak.search.evidence import ProbeEvidence
 from soak.search.grid import Grid
 from soak.search.league import League
 from soak.search.snapshot import Snapshot
@@ -51,7 +51,7 @@ class Schedule:
         self.battles_left = float("inf")
         self.closing = False  # the soak is about to end: sharpen the scores shown, and start nothing long
         self._snapshot, self._watched, self._fixed_panel = snapshot, watched, fixed_panel
-        edges = {skill: Evidence(figures=1) for skill in Skill}
+        edges = {skill: ProbeEvidence(figures=1) for skill in Skill}
         self._tuners = {cell: Tuner(cell, snapshot, edges[cell.skill]) for cell in CELLS}
         self._league = League(snapshot, learner)
         self._children = Split({"mutator": 1} if watched else SHARES)

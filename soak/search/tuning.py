@@ -12,7 +12,7 @@ from archive_server.scorecard import objective_first
 from personas.genome import Genome
 from personas.roles import Behaviour, Cell, role_of
 from soak.search.activity import Activity, Entrant, Heat, child_of
-from soak.search.evidence import Evidence
+from soak.search.evidence import ProbeEvidence
 from soak.search.grid import Grid
 from soak.search.snapshot import Snapshot
 from soak.search.space import ALL_GENES, Vector, encode
@@ -45,9 +45,9 @@ class Tuner:
     rounds, so a gene that aims or dodges is judged by its edge, and by the score only where that plainly disagrees.
     """
 
-    def __init__(self, cell: Cell, snapshot: Snapshot, edges: Evidence) -> None:
+    def __init__(self, cell: Cell, snapshot: Snapshot, edges: ProbeEvidence) -> None:
         self._cell, self._snapshot, self._strategy = cell, snapshot, Strategy(snapshot.rng)
-        self._evidence, self._edges = Evidence(_FIGURES), edges
+        self._evidence, self._edges = ProbeEvidence(_FIGURES), edges
         self._turns: dict[str, float] = defaultdict(lambda: 8000.0)
         self._elite: Genome | None = None
         self._batches = self._waited = 0

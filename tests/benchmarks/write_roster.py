@@ -9,6 +9,7 @@ from pathlib import Path
 
 import soak
 from archive_server.client import ArchiveClient
+from personas.genome import Genome
 from personas.roles import CELLS
 from soak.styles import picked_styles
 
@@ -24,7 +25,8 @@ def write(name, origin, personas):
 def main():
     location, command = sys.argv[1:]
     with ArchiveClient.open(location) as archive:
-        elites = [{**cell._asdict(), "genome": archive.profile(str(cell)).genome} for cell in CELLS]
+        genomes = {cell: Genome.from_json(archive.profile(str(cell)).genome) for cell in CELLS}
+        elites = [{**cell._asdict(), "genome": genome.to_json()} for cell, genome in genomes.items()]
         origin = {"command": command, "battles": sum(each.samples for each in archive.league().epochs)}
         write("roster.json", origin | {"champion": archive.profile(archive.overview().champion).standing.role}, elites)
     styles = [

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from personas.genome import GENES, Genome
-from soak.search.evidence import Evidence, features
+from soak.search.evidence import ProbeEvidence, features
 from soak.search.mutator import Mutator
 from soak.search.space import encode, indexes
 from soak.search.strategy import Strategy, movable
@@ -17,7 +17,7 @@ MOVED = movable(TUNABLE)
 def learn(figures, generations, seed=0, room=(0.2, 0, 0)):
     """`figures` gives a genome's score against an opponent, and its three depths."""
     rng = np.random.default_rng(seed)
-    strategy, evidence, centre = Strategy(rng), Evidence(4), DEFAULT
+    strategy, evidence, centre = Strategy(rng), ProbeEvidence(4), DEFAULT
     for _ in range(generations):
         for _ in range(10):
             probes = strategy.probes(DEFAULT, centre, TUNABLE, 0.15, 8)
@@ -81,7 +81,7 @@ def test_noise_alone_promises_too_little_for_an_early_race(seed):
 
 
 def test_a_small_effect_against_everyone_is_found_where_no_one_opponent_shows_it():
-    rng, evidence, genes = np.random.default_rng(0), Evidence(1), indexes([GENES["power"], GENES["distance"]])
+    rng, evidence, genes = np.random.default_rng(0), ProbeEvidence(1), indexes([GENES["power"], GENES["distance"]])
     for name in PANEL * 25:
         positions = rng.choice([0.25, 0.75], (8, 2))
         evidence.tell(name, genes, positions, 0.06 * positions[:, :1] + rng.normal(0, 0.08, (8, 1)) + rng.random())
