@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.style_map growth ARCHIVE [--minutes M...]   the map as it stood at those minutes
 python -m tests.benchmarks.style_map baselines ARCHIVE [--minutes M]   random genomes and stock MAP-Elites, each
-                                                                       given the turns that the map had by then
+                                                                       given the CPU that the map had by then
 python -m tests.benchmarks.style_map picks ARCHIVE [--minutes M]       how different and how able `--pick 8` is
     python -m tests.benchmarks.style_map cost NEW_FILE                     what the map adds to a post's CPU
 """
@@ -58,7 +58,7 @@ def as_of(path, minutes):
 
 class Jury:
     def __init__(self, pool, spec):
-        self.pool, self.spec, self.turns = pool, spec, 0
+        self.pool, self.spec, self.turns, self.seconds = pool, spec, 0, 0
         self.members = [persona_of(spec.panel[each]) for each in spec.jury]
 
     def battles(self, personas, opponents):
@@ -66,6 +66,7 @@ class Jury:
         bouts = [Bout(each, opponent, self.spec.rounds, next(SEEDS)) for each in personas for opponent in opponents]
         results = list(self.pool.fight_all(bouts))
         self.turns += sum(each.turns for each in results)
+        self.seconds += sum(each.cpu_seconds for each in results)
         figures = [(each.share, *each.sides[0].measures.values()) for each in results]
         return np.reshape(figures, (len(personas), len(opponents), -1))
 
@@ -103,7 +104,9 @@ def growth(jury, options):
 
 def baselines(jury, options):
     styles, rng = jury.spec.styles, np.random.default_rng(0)
-    _, budget = as_of(options.archive, options.minutes[-1])
+    holders, turns = as_of(options.archive, options.minutes[-1])
+    jury.judge([persona for _, persona in holders])
+    budget = turns * jury.seconds / jury.turns  # the archive keeps no times, so turns are priced at the holders' cost
     default = Genome().replace(jury.spec.thinking)
     genes = indexes(gene for gene in ALL_GENES if gene.name not in jury.spec.thinking)
     # Choices change rarely. At the numeric genes' rate most children would lose their gun: a straw man.
@@ -116,8 +119,8 @@ def baselines(jury, options):
         emitter = GaussianEmitter(
             archive, sigma=sigma, x0=encode(default), bounds=[(0, 1)] * len(sigma), batch_size=20, seed=0
         )
-        scheduler, jury.turns = Scheduler(archive, [emitter]), 0
-        while jury.turns < budget:
+        scheduler, jury.seconds = Scheduler(archive, [emitter]), 0
+        while jury.seconds < budget:
             vectors = rng.random((20, len(sigma))) if name == "random genomes" else scheduler.ask()
             scores, measures = zip(
                 *jury.judge([Persona(decode(default, each, genes)) for each in vectors]), strict=True
@@ -125,7 +128,7 @@ def baselines(jury, options):
             places = [styles.place(each) for each in measures]
             archive.add(vectors, scores, places) if name == "random genomes" else scheduler.tell(scores, places)
         judged = jury.judge([Persona(decode(default, each, genes)) for each in archive.data("solution")])
-        print(f"{name}, {budget:,} turns: {jury.corrected(judged)}", flush=True)
+        print(f"{name}, {budget:.0f} CPU s: {jury.corrected(judged)}", flush=True)
         print("  held:", json.dumps(sorted(archive.data("index").tolist())))
 
 
