@@ -6,9 +6,8 @@ measures and a niche's holder is looked up afresh, so a lucky persona loses its 
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from statistics import fmean
 from typing import Any
 
 from pydantic import Field
@@ -19,6 +18,7 @@ from archive_server.database import Connection, all_rows, one_row
 from archive_server.epoch_spec import EpochSpec, StyleSpec
 from archive_server.models import Job, Model, Score, StoredPersona
 from archive_server.scorecard import Scores, mean_score, objective_first, shown_score
+from personas.game.measures import mean_measures
 from personas.skills import Skill
 
 _SAMPLES_MEASURED = 60
@@ -154,11 +154,6 @@ def measures_of(db: Connection, persona: int, epoch: int | None) -> dict[str, fl
                      SELECT id FROM samples WHERE epoch = ? AND persona = ? ORDER BY +id DESC LIMIT {_SAMPLES_MEASURED})
                  AND (SELECT NOT set_aside FROM learners WHERE id = learner)"""
     return mean_measures([json.loads(text) for (text,) in all_rows(db, latest, (epoch, persona)) if text])
-
-
-def mean_measures(samples: Sequence[Mapping[str, float]]) -> dict[str, float]:
-    names = dict.fromkeys(name for sample in samples for name in sample)
-    return {name: fmean(sample[name] for sample in samples if name in sample) for name in names}
 
 
 def _records(db: Connection, conditions: str, personas: list[int]) -> dict[int, _Record]:

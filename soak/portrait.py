@@ -1,7 +1,7 @@
 """What a persona is like, from a few short battles that are the same every time."""
 
-from archive_server.style_map import mean_measures
 from personas.game.battle import Battle, fight
+from personas.game.measures import mean_measures
 from personas.persona import Persona
 from soak.epochs import JURY
 from soak.opponents.stock import OPPONENTS

@@ -13,10 +13,9 @@ from archive_server.database import Connection, all_rows, one_value
 from archive_server.errors import NotFound
 from archive_server.routes import Query, whole_number
 from archive_server.store import Store, current_epoch
-from archive_server.style_map import mean_measures
 from archive_server.views.history import closing_rows
 from personas.errors import suggestion
-from personas.game.measures import MEASURES
+from personas.game.measures import MEASURES, mean_measures
 from personas.genome import GENES
 
 MEDIA_TYPE = "text/csv"

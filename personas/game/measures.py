@@ -5,6 +5,7 @@ To add one, write a function of a `Track` under `@measure`. Every sample then ca
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import repeat
 from math import log2
 from statistics import fmean
 
@@ -127,9 +128,11 @@ def measures_of(track: Track) -> dict[str, float]:
 
 
 def mean_measures(many: Iterable[Mapping[str, float]], weights: Iterable[float] | None = None) -> dict[str, float]:
-    """Over battles or rounds."""
-    listed, weighed = list(many), None if weights is None else list(weights)
-    return {name: round(fmean([each[name] for each in listed], weighed), 3) for name in (listed[0] if listed else ())}
+    """Over battles or rounds. Each measure is averaged over those that have it."""
+    weighed = list(zip(many, repeat(1.0) if weights is None else weights, strict=False))
+    names = dict.fromkeys(name for each, _ in weighed for name in each)
+    columns = {name: zip(*((each[name], w) for each, w in weighed if name in each), strict=True) for name in names}
+    return {name: round(fmean(*column), 3) for name, column in columns.items()}
 
 
 def in_words(measures: Mapping[str, float], traits: int = 3) -> str:
