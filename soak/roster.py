@@ -17,8 +17,12 @@ def _roster() -> Any:
 
 @cache
 def starters() -> dict[Cell, Genome]:
-    personas = _roster()["personas"]
-    return {Cell(Role(each["role"]), Skill(each["skill"])): Genome.from_json(each["genome"]) for each in personas}
+    return genomes_in(_roster())
+
+
+def genomes_in(roster: Any) -> dict[Cell, Genome]:
+    entries = roster["personas"]
+    return {Cell(Role(each["role"]), Skill(each["skill"])): Genome.from_json(each["genome"]) for each in entries}
 
 
 def champion_cell() -> Cell:

@@ -23,18 +23,18 @@ import numpy as np
 
 from archive_server.client import ArchiveClient
 from console.cli.app import run
-from personas.genome import GENES, Genome
+from personas.genome import GENES
 from personas.persona import Persona
-from personas.roles import Cell, Role
-from personas.skills import Skill
 from soak import epochs
 from soak.opponents.stock import BENCHMARK, PANEL, UNSEEN
+from soak.roster import genomes_in
 from soak.search import schedule, tuning
 from soak.stats import mean_interval, share_interval
 from soak.who import resolve
 from soak.workers import Bout, open_pool
 
 RELEASE_0_1_0 = "7959f3c"
+PAUSE_SECONDS = 300  # without a sample: the soak was stopped, and later resumed
 SEEDS = count(2**50)  # above any that a soak or an audit draws
 
 
@@ -50,8 +50,11 @@ def strong_row(path, minutes):
                 "SELECT role, id FROM seeds JOIN personas ON id = persona WHERE seeds.epoch = 1 AND skill = 'strong'"
             )
         )
-        until = db.execute("SELECT min(time) FROM samples").fetchone()[0] + 60 * minutes
-        held = "SELECT role, persona FROM history WHERE skill = 'strong' AND persona AND time < ? ORDER BY id"
+        times = np.ravel(db.execute("SELECT DISTINCT time FROM samples ORDER BY time").fetchall())
+        gaps = np.diff(times, prepend=times[0])
+        soaked = np.cumsum(np.where(gaps > PAUSE_SECONDS, 0, gaps))
+        until = times[soaked <= 60 * minutes][-1]
+        held = "SELECT role, persona FROM history WHERE skill = 'strong' AND persona AND time <= ? ORDER BY id"
         return sorted((row | dict(db.execute(held, [until]))).items())
 
 
@@ -137,10 +140,8 @@ def _three_each(pool, genomes, target):
 
 
 def soak(path, without, soak_options):
-    released = json.loads(subprocess.check_output(["git", "show", f"{RELEASE_0_1_0}:soak/roster.json"]))["personas"]
-    epochs.starters = lambda: {
-        Cell(Role(each["role"]), Skill(each["skill"])): Genome.from_json(each["genome"]) for each in released
-    }
+    released = json.loads(subprocess.check_output(["git", "show", f"{RELEASE_0_1_0}:soak/roster.json"]))
+    epochs.starters = lambda: genomes_in(released)
     schedule.SHARES.pop(without, None)
     if without == "edge":
         tuning._AIMS_OR_DODGES[:] = False
