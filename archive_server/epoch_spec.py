@@ -61,7 +61,7 @@ class PanelMember(Model):
     content_hash: Token | None = Field(default=None, description="Of an outside bot's files. It has no genome.")
     persona: Id | None = Field(default=None, description="For those two.")
     reason: str = Field(default="", max_length=200, description="Why it joined.")
-    took: Fraction = Field(default=0, description="A counter's share against the strong elites when it joined.")
+    took: Fraction = Field(default=0, description="What a counter took from a strong elite when it joined.")
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:

@@ -54,7 +54,7 @@ class Exploiter:
         """It starts from `starts`, and from the target's own genome, or for a bot the default, on each mover."""
         given, mutator = [each for each in starts if each["mover"] in movers], Mutator(THINKING["full"], self._rng)
         if isinstance(target, Persona):
-            search = CounterSearch([target], given + on_every_mover(target.genome, movers), mutator, self._bout)
+            search = CounterSearch(target, given + on_every_mover(target.genome, movers), mutator, self._bout)
         else:
             search = ScreenedSearch(target, given, on_every_mover(Genome(), movers), mutator, self._bout)
 

@@ -1,7 +1,7 @@
-"""The best response to a few fixed opponents: a (mu + lambda) strategy that keeps a few parents of every mover."""
+"""The best response to one opponent: a (mu + lambda) strategy that keeps a few parents of every mover."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from personas.genome import GENES, Genome
@@ -25,9 +25,13 @@ _AGGRESSIVE = {"distance": 150, "power": 2.6, "thrift": "off", "power_low_energy
 @dataclass
 class Counter:
     genome: Genome
-    battles: int = 0
+    battles: float = 0
     total: float = 0
-    turns: int = 0
+    turns: float = 0
+
+    @property
+    def mover(self) -> str:
+        return str(self.genome["mover"])
 
     @property
     def floor(self) -> float:
@@ -40,26 +44,40 @@ def on_every_mover(genome: Genome, movers: Iterable[str] = GENES["mover"].choice
 
 
 class CounterSearch:
-    """`bout` gives a fresh battle between two personas, in the format that counts."""
+    """`bout` gives a fresh battle between two personas, in the format that counts.
+
+    `known` is what a mover may take without that being news. A counter is worth only what it takes beyond it.
+    """
 
     def __init__(
         self,
-        targets: Sequence[Opponent],
+        target: Opponent,
         starts: Iterable[Genome],
         mutator: Mutator,
         bout: Callable[[Persona, Opponent], Bout],
     ) -> None:
-        self.targets, self.battles = targets, 0
+        self.target, self.battles = target, 0
+        self.known: Mapping[str, float] = {}
         self._mutator, self._bout = mutator, bout
         self._starts = list(dict.fromkeys(map(mutator.within_budget, starts)))
         self._kept: list[Counter] = []
 
     def leaders(self) -> list[Counter]:
         """The best of each mover, best first."""
-        leaders: dict[object, Counter] = {}
+        leaders: dict[str, Counter] = {}
         for counter in self._kept:
-            leaders.setdefault(counter.genome["mover"], counter)
+            leaders.setdefault(counter.mover, counter)
         return list(leaders.values())
+
+    def news(self, counter: Counter) -> float:
+        return counter.floor - self.known.get(counter.mover, 0)
+
+    def turn_to(self, target: Opponent) -> None:
+        """The old target's successor. What a counter took from the old one counts as one trial of the new."""
+        self.target = target
+        for each in self._kept:
+            kept = _LEAST_BATTLES / each.battles
+            each.battles, each.total, each.turns = _LEAST_BATTLES, kept * each.total, kept * each.turns
 
     def generation(self) -> Matches:
         """The first tries the starting points. After it, several may be under way at once."""
@@ -71,22 +89,23 @@ class CounterSearch:
             ]
         else:
             counters = [Counter(genome) for genome in self._starts]
-        yield from self._fight(counters, list(self.targets) * math.ceil(_LEAST_BATTLES / len(self.targets)))
+        yield from self._fight(counters, _LEAST_BATTLES)
 
     def _parents(self) -> list[Counter]:
-        weights = [math.exp(each.floor / _GAP) * each.battles / each.turns for each in self._kept]  # for its cost
+        weights = [math.exp(self.news(each) / _GAP) * each.battles / each.turns for each in self._kept]  # for its cost
         return [self._mutator.pick(self._kept, weights) for _ in range(_CHILDREN)]
 
-    def _fight(self, counters: list[Counter], opponents: Sequence[Opponent]) -> Matches:
-        matches = [[Match(self._bout(Persona(c.genome, name="counter"), each)) for each in opponents] for c in counters]
+    def _fight(self, counters: list[Counter], battles: int) -> Matches:
+        personas = [Persona(each.genome, name="counter") for each in counters]
+        matches = [[Match(self._bout(each, self.target)) for _ in range(battles)] for each in personas]
         yield [match for own in matches for match in own]
         for counter, own in zip(counters, matches, strict=True):
             counter.battles += len(own)
             counter.total += sum(match.result.share for match in own)
             counter.turns += sum(match.result.turns for match in own)
             self.battles += len(own)
-        ranked = sorted({each.genome: each for each in counters + self._kept}.values(), key=lambda each: -each.floor)
-        movers = [each.genome["mover"] for each in ranked]
+        ranked = sorted({each.genome: each for each in counters + self._kept}.values(), key=self.news, reverse=True)
+        movers = [each.mover for each in ranked]
         self._kept = [each for at, each in enumerate(ranked) if movers[:at].count(movers[at]) < _PARENTS_PER_MOVER]
 
     def _child(self, genome: Genome) -> Genome:

@@ -3,35 +3,38 @@
 from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import cycle, islice
 from statistics import fmean
 from typing import Literal
 
 from archive_server.bodies import NewEpoch
 from archive_server.epoch_spec import PanelMember
 from archive_server.errors import Conflict
+from personas.genome import GENES, Genome
 from personas.persona import Persona
-from personas.roles import CELLS
+from personas.roles import CELLS, Cell
 from personas.skills import Skill
 from soak.epochs import offer_bouts, offers_from
 from soak.opponents.bout import Opponent, bout_between
 from soak.search import progress
 from soak.search.activity import Activity, Entrant, Match, Request
-from soak.search.counters import CounterSearch, on_every_mover
+from soak.search.counters import Counter, CounterSearch, on_every_mover
 from soak.search.snapshot import Snapshot
 from soak.search.styles import StyleSearch, strong_child
 from soak.workers import Bout
 
-COUNTERS = 6  # on a panel, at most one of each mover
+COUNTERS = 6  # on a panel, with the guards
 CHAMPIONS = 2
+_GUARDS = 2
 _FINALISTS = 7
-_FRESH_BATTLES = 4  # of a finalist, against each strong elite
+_FRESH_BATTLES = 12  # of a finalist, against the elite that it was bred to beat
 _PATIENCE = 2500  # samples in which the strong row must gain; it doubles with each epoch, as the gains shrink
 _MOST_DOUBLINGS = 3
 _LONGEST_EPOCH = 4  # times the patience
 _GAIN = 0.007
-_HOLE = 0.4  # a counter that takes this much has found one,
-_NEWS = 0.15  # if that is this much more than any member on its mover takes
+_USUAL = 0.25  # any mover can be bred to take about this much from a sound elite
+_HOLE = 0.1  # a counter that takes this much more than is known of its mover has found one,
+_PROOF_OF_HOLE = 9  # after this many battles
 _DUELS_AT_ONCE = 200
 _STRONG = [cell for cell in CELLS if cell.skill == Skill.STRONG]
 
@@ -41,35 +44,47 @@ class League:
 
     def __init__(self, snapshot: Snapshot, learner: str) -> None:
         self._snapshot, self._learner = snapshot, learner
-        self._search: CounterSearch | None = None
+        self._searches: dict[Cell, CounterSearch] = {}  # one for each elite, as a hole is seldom in all four
+        self._turns = cycle(_STRONG)
 
     def enter_epoch(self, styles: StyleSearch) -> None:
         self._styles = styles
-        self._earlier = [each.genome for each in self._search.leaders()] if self._search else []
-        self._search = None
+        self._earlier = [counter.genome for _, counter in self._finalists()]
+        self._searches = {}
         self._checkpoint: tuple[int, float] | None = None
         self._busy = False
 
     def breed(self) -> Activity | None:
         """A generation of counters, if the strong row is there to be countered."""
-        snapshot, targets = self._snapshot, self._targets()
-        if self._search and self._search.leaders() and targets:
-            self._search.targets = targets
-            return self._search.generation()
-        filling = len(targets) < len(_STRONG) and snapshot.overview.samples < _PATIENCE
-        if self._search or filling or not targets:
+        snapshot, row = self._snapshot, self._row()
+        if not row or (len(row) < len(_STRONG) and snapshot.overview.samples < _PATIENCE):
             return None
-        starts = [*self._earlier, *(each.genome for each in self._styles.best_of_each_mover())]
-        starts += on_every_mover(snapshot.mutator.pick(targets).genome)
-        self._search = CounterSearch(targets, starts, snapshot.mutator, self._bout)
-        return self._open(self._search)
+        cell = next(each for each in self._turns if each in row)
+        target, search = snapshot.elite(cell).persona, self._searches.get(cell)
+        if search is None:
+            self._searches[cell] = CounterSearch(target, self._starts(target), snapshot.mutator, self._bout)
+        elif not search.leaders():  # its first generation is under way
+            return None
+        elif search.target != target:
+            search.turn_to(target)
+        return self._generation(cell)
 
-    def _open(self, search: CounterSearch) -> Activity:
+    def _starts(self, target: Persona) -> list[Genome]:
+        sitting = [Genome.from_json(each.genome) for each in self._snapshot.spec.panel if each.kind == "counter"]
+        styles = [each.genome for each in self._styles.best_of_each_mover()]
+        return [*self._earlier, *sitting, *styles, *on_every_mover(target.genome)]
+
+    def _generation(self, cell: Cell) -> Activity:
+        searches, search = self._searches, self._searches[cell]
+        search.known = known = dict.fromkeys(GENES["mover"].choices, _USUAL)
+        for took, member in self._takings([cell]):
+            if mover := _mover_of(member):
+                known[mover] = max(known.get(mover, 0), took)
         try:
             yield from search.generation()
         finally:
-            if self._search is search and not search.leaders():  # a battle crashed
-                self._search = None
+            if not search.leaders():  # a battle crashed
+                del searches[cell]
 
     def measure_champions(self) -> Activity:
         archive = self._snapshot.archive
@@ -79,33 +94,34 @@ class League:
     def review(self) -> Activity | None:
         """Now and then: the end of the epoch, or else a new champion's benchmark."""
         snapshot = self._snapshot
-        scores = [snapshot.elites[cell].standing.mean for cell in _STRONG if cell in snapshot.elites]
-        if self._busy or not scores or not (self._search and self._search.leaders()):
+        if self._busy or not self._row() or not (finalists := self._finalists()):
             return None
-        samples, score = snapshot.overview.samples, fmean(scores)
+        samples, score = snapshot.overview.samples, fmean(snapshot.elites[cell].standing.mean for cell in self._row())
         patience = _PATIENCE * 2 ** min(snapshot.spec.league_age, _MOST_DOUBLINGS)
         since, before = self._checkpoint = self._checkpoint or (samples, score)
+        # With a hole on it, the next panel would pay better than this one, whatever this one still pays.
+        has_hole = any(search.news(each) > _HOLE and each.battles >= _PROOF_OF_HOLE for search, each in finalists)
+        if has_hole and samples >= max(_PATIENCE, patience / 2):
+            return self._end_epoch()
         overdue = samples > _LONGEST_EPOCH * patience
         if samples < since + (_PATIENCE / 2 if overdue else patience):
             return None
         self._checkpoint = samples, score
-        return self._end_epoch() if overdue or score - before < _GAIN or self._has_hole() else self.measure_champions()
+        return self._end_epoch() if overdue or score - before < _GAIN else self.measure_champions()
 
-    def _has_hole(self) -> bool:
-        """Then the next panel would pay better than this one, whatever this one still pays."""
-        assert self._search
-        takings = self._takings()
-        for counter in self._search.leaders():
-            alike = [took for took, member in takings if _mover_of(member) == counter.genome["mover"]]
-            if counter.floor > max(_HOLE, max(alike, default=0) + _NEWS):
-                return True
-        return False
+    def _finalists(self) -> list[tuple[CounterSearch, Counter]]:
+        """The greatest news on each mover, whichever elite it is about."""
+        found = [(search, each) for search in self._searches.values() for each in search.leaders()]
+        best: dict[str, tuple[CounterSearch, Counter]] = {}
+        for search, counter in sorted(found, key=lambda pair: -pair[0].news(pair[1])):
+            best.setdefault(counter.mover, (search, counter))
+        return list(best.values())[:_FINALISTS]
 
-    def _takings(self) -> list[tuple[float, PanelMember]]:
-        """Each member's share against the strong row."""
+    def _takings(self, cells: list[Cell]) -> list[tuple[float, PanelMember]]:
+        """The most that each member takes from one of these cells' elites."""
         snapshot = self._snapshot
-        row = [snapshot.elites[cell].standing.by_opponent for cell in _STRONG if cell in snapshot.elites]
-        return [(1 - fmean(each[at] or 0 for each in row), member) for at, member in enumerate(snapshot.spec.panel)]
+        row = [snapshot.elites[cell].standing.by_opponent for cell in cells]
+        return [(1 - min(each[at] or 0 for each in row), member) for at, member in enumerate(snapshot.spec.panel)]
 
     def _end_epoch(self) -> Activity:
         snapshot, spec = self._snapshot, self._snapshot.spec
@@ -121,22 +137,21 @@ class League:
             self._busy = False
 
     def _counters(self) -> Generator[Request, None, list[PanelMember]]:
-        """Those that take most from the strong row today, and the one that took most when it joined, as a guard."""
-        assert self._search
-        targets = self._targets()
-        finalists = [strong_child([], each.genome, "counter") for each in self._search.leaders()[:_FINALISTS]]
-        matches = [[Match(self._bout(each.persona, t)) for t in targets * _FRESH_BATTLES] for each in finalists]
+        """Those that take most from some strong elite today, and as guards, those whose holes have closed the most."""
+        found = self._finalists()
+        sitting = [(took, member) for took, member in self._takings(self._row()) if member.kind == "counter"]
+        finalists = [(strong_child([], each.genome, "counter"), search.target) for search, each in found]
+        matches = [[Match(self._bout(each.persona, foe)) for _ in range(_FRESH_BATTLES)] for each, foe in finalists]
         yield [match for own in matches for match in own]
-        yield from self._styles.offer(finalists)  # which also gives each its number
+        yield from self._styles.offer([each for each, _ in finalists])  # which also gives each its number
         newcomers = []
-        for entrant, own in zip(finalists, matches, strict=True):
+        for (entrant, target), own in zip(finalists, matches, strict=True):
             took, mover = fmean(match.result.share for match in own), entrant.genome["mover"]
-            reason = f"a counter on the {mover} mover, which took {took:.0%} from the strong elites"
+            reason = f"a counter on the {mover} mover, which took {took:.0%} from {target.name:.100}"
             entrant.persona = replace(entrant.persona, name=f"Counter #{entrant.id}")
             newcomers.append((took, (yield from self._member(entrant, "counter", reason, took))))
-        sitting = [(took, member) for took, member in self._takings() if member.kind == "counter"]
         ranked = [member for _, member in sorted(newcomers + sitting, key=lambda each: -each[0])]
-        guards = sorted((member for _, member in sitting), key=lambda member: -member.took)[:1]
+        guards = [member for _, member in sorted(sitting, key=lambda each: each[0] - each[1].took)][:_GUARDS]
         best = {_mover_of(member): member for member in reversed(ranked)}
         return [*guards, *(each for each in ranked if each in best.values() and each not in guards)][:COUNTERS]
 
@@ -169,8 +184,8 @@ class League:
             took=took,
         )
 
-    def _targets(self) -> list[Persona]:
-        return [self._snapshot.elite(cell).persona for cell in _STRONG if cell in self._snapshot.elites]
+    def _row(self) -> list[Cell]:
+        return [cell for cell in _STRONG if cell in self._snapshot.elites]
 
     def _bout(self, first: Persona, second: Opponent) -> Bout:
         spec = self._snapshot.spec

@@ -15,7 +15,7 @@ from soak.search.styles import StyleSearch
 from soak.search.tuning import Tuner
 
 # Of the battles for new children. Those of the map and of counters are the cheap ones.
-SHARES = {"strategy": 0.58, "styles": 0.26, "counters": 0.13, "mutator": 0.03}
+SHARES = {"strategy": 0.54, "styles": 0.22, "counters": 0.21, "mutator": 0.03}
 # The battles that a soak needs to settle a new epoch's scores.
 _SETTLING_BATTLES = 5000
 

@@ -29,7 +29,7 @@ class ScreenedSearch(CounterSearch):
         mutator: Mutator,
         bout: Callable[[Persona, Opponent], Bout],
     ) -> None:
-        super().__init__([target], starts, mutator, bout)
+        super().__init__(target, starts, mutator, bout)
         self._proven = list(map(mutator.within_budget, proven))
         self._stock_shares: dict[Genome, float] = {}
 
@@ -47,7 +47,7 @@ class ScreenedSearch(CounterSearch):
             others = [each for each in (yield from self._screen(self._starts)) if each not in best]
             of_each_mover = {each["mover"]: each for each in reversed(others)}.values()
             counters = list(map(Counter, best + [each for each in others if each in of_each_mover][:_OTHER_STARTS]))
-        yield from self._fight(counters, self.targets)
+        yield from self._fight(counters, 1)
 
     def _screen(self, genomes: Iterable[Genome]) -> Generator[Sequence[Match], None, list[Genome]]:
         """Best first."""
