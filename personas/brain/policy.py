@@ -40,6 +40,7 @@ POLICY = Part(
         escape="f8",
         extra_power="f8",
         greed="f8",
+        floor="f8",
         ram_reach="f8",
     ),
 )
@@ -130,6 +131,7 @@ def adapt(brain: Record) -> None:
         + 3.0 * genes.greed_by_light * signs.light
         + 3.0 * genes.greed_by_lead * signs.lead
     )
+    policy.floor = genes.thrift_floor + 10.0 * (genes.floor_by_light * signs.light + genes.floor_by_lead * signs.lead)
     policy.ram_reach = 300.0 * (
         genes.ram_by_closing * signs.closing + genes.ram_by_dodging * signs.dodging + genes.ram_by_lead * signs.lead
     )

@@ -38,6 +38,7 @@ _POINT_BLANK = 70.0  # px, from which no shot can be stopped in time
 SHIELD = Part(
     name="shield",
     help="Opens each round by standing still and shooting the enemy's bullets down, for as long as that works.",
+    tactical=True,
     genes=(
         number("shield_patience", 12, 0, 60, "energy", "The damage that it will stand for at first, to learn from."),
         number("shield_tolerance", 0.1, 0, 0.5, "", "More damage that it will stand for, per point of energy stopped."),

@@ -24,6 +24,8 @@ class Part:
     draw: Callable[[Record, Any], None] | None = None  # (brain, a BrainView): adds what it believes
     report: Callable[[Record], Mapping[str, float]] | None = None  # (its state): figures for a battle's result
     costly: tuple[str, ...] = ()  # genes that buy strength with time as they rise, which the default cannot afford
+    idle: Mapping[str, Value] = field(default_factory=dict)  # genes at which it does nothing, though switched on
+    tactical: bool = False  # its genes trade hits for energy or position, so a soak judges them by the score alone
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "genes", tuple(replace(gene, part=self.name) for gene in self.genes))

@@ -17,7 +17,7 @@ from personas.genes import Gene, Value
 from personas.genome import Genome
 from personas.roles import Cell, Role
 from personas.skills import Skill
-from soak.search.space import ALL_GENES, Vector, decode, encode, encode_rows, indexes, values_of
+from soak.search.space import ALL_GENES, SWITCHES, Vector, decode, encode, encode_rows, indexes, movable, values_of
 from soak.stats import CONFIDENCE
 
 STEP = 0.12  # of a gene's range, to either side
@@ -113,7 +113,7 @@ def _weighted_scores(probes: Sequence[Probe]) -> tuple[Vector, Vector]:
 
 def _effects(paired: list[Probe], elite: Genome) -> list[GeneEffect]:
     """Weighted least squares on the pairs' differences, for each gene by itself, with robust standard errors."""
-    genes = [gene for gene in elite.active_genes() if gene.is_switch or not gene.choices]
+    genes = [ALL_GENES[index] for index in movable(elite.active_genes())]
     positions = encode_rows([probe.genes for probe in paired], genes, {**elite, **VALUES_BEFORE})
     scores, weights = _weighted_scores(paired)
     moves, leads = positions[::2] - positions[1::2], scores[::2] - scores[1::2]
@@ -141,7 +141,7 @@ def _effects(paired: list[Probe], elite: Genome) -> list[GeneEffect]:
 
 def _either_side(elite: Genome, genes: Sequence[Gene]) -> tuple[Genome, Genome]:
     """With values short enough to type."""
-    steps = np.where([gene.is_switch for gene in ALL_GENES], 1, STEP)
+    steps = np.where(SWITCHES, 1, STEP)
     lower, upper = (decode(elite, encode(elite) + side * steps, indexes(genes)) for side in (-1, 1))
     return _rounded(lower), _rounded(upper)
 

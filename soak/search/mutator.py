@@ -5,12 +5,14 @@ from typing import TypeVar
 
 import numpy as np
 
+from personas.brain.state import PARTS
 from personas.genes import Gene, Value
 from personas.genome import GENES, Genome
 from soak.search.space import decode, encode, indexes
 
 Item = TypeVar("Item")
 _PART_GENES = ("gun", "mover")
+_IDLE_PARTS = {switch: used for part in PARTS for switch, used in part.may_use.items() if used.idle}
 _SWAP_CHANCE = _CROSS_CHANCE = 0.2
 _MOVER_CHANCE = 0.8  # movers differ more than guns do
 
@@ -23,6 +25,13 @@ class Mutator:
 
     def within_budget(self, genome: Genome) -> Genome:
         return genome.replace(self._thinking)
+
+    def with_idle_parts(self, genome: Genome) -> Genome:
+        """It fights the same, but a part that was off is on and idle, so that it can be taken up a little at a time."""
+        for switch, part in _IDLE_PARTS.items():
+            if genome[switch] == "off":
+                genome = genome.replace({switch: "on", **part.idle})
+        return genome
 
     def tunable(self, genome: Genome) -> list[Gene]:
         return [

@@ -13,6 +13,7 @@ Indexes = NDArray[np.intp]
 
 ALL_GENES = list(GENES.values())
 ROLE_GENES = ("distance", "power")
+SWITCHES = np.array([gene.is_switch for gene in ALL_GENES])
 _INDEX = {gene.name: index for index, gene in enumerate(ALL_GENES)}
 # Memories, half-lives and weights span decades, and a step that is small at their top is a leap at their bottom.
 _LOGARITHMIC = np.array([0 < 20 * gene.low <= gene.high and gene.name not in ROLE_GENES for gene in ALL_GENES])
@@ -34,6 +35,11 @@ def indexes(genes: Iterable[Gene]) -> Indexes:
     return np.array([_INDEX[gene.name] for gene in genes], np.intp)
 
 
+def movable(genes: Iterable[Gene]) -> Indexes:
+    """Numbers and switches. A choice of three or more has no order to move along."""
+    return indexes(gene for gene in genes if gene.is_switch or not gene.choices)
+
+
 def encode(genome: Genome) -> Vector:
     values = (gene.choices.index(str(genome[gene.name])) if gene.choices else genome[gene.name] for gene in ALL_GENES)
     return (_scaled(map(float, values)) - _LOW) / _SPAN
@@ -42,7 +48,7 @@ def encode(genome: Genome) -> Vector:
 def encode_rows(genomes: Sequence[Mapping[str, Value]], genes: Sequence[Gene], rest: Mapping[str, Value]) -> Vector:
     """A row for each of many stored genomes, and a column for each number or switch. `rest` fills their gaps."""
     names, columns = [gene.name for gene in genes], indexes(genes)
-    usual, switches = [rest[name] for name in names], [gene.is_switch for gene in genes]
+    usual, switches = [rest[name] for name in names], SWITCHES[columns]
     table = np.array([list(map(genome.get, names, usual)) for genome in genomes], object)
     table[:, switches] = table[:, switches] == "on"
     rows = table.astype(float)

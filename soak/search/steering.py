@@ -13,10 +13,10 @@ _ENOUGH = 1.08  # margins deep: a child of a parent that hugs the border would f
 _AIM, _BLIND_AIM = 1.2, 1.3
 # Behaviour follows its gene only so far: opponents want their own distance, walls get in the way, and energy runs low.
 _RESPONSE = {"distance": 0.55, "power": 0.8}
-_COMFORTABLY_IN_ROLE = 0.8
+COMFORTABLY_IN_ROLE = 0.8
 # The boost makes any persona heavy against opponents that are easy to hit, and thrift makes it light against the rest.
 _POWER_HABITS: dict[int, dict[str, Value]] = {
-    -1: {"power_boost": 0, "thrift": GENES["thrift"].default},
+    -1: {"power_boost": 0, **{name: GENES[name].default for name in ("thrift", "thrift_floor")}},
     1: {"power_boost": GENES["power_boost"].default, "thrift": "off"},
 }
 
@@ -25,7 +25,7 @@ def steer(genome: Genome, standing: Standing | None, role: Role, rules: Rules) -
     """Leaves alone an axis that is deep enough: a deeper role is not a better one. Unmeasured, genes are believed."""
     believed = believed_preference(genome).depth_in(role)
     depths = standing.preference.depth_in(role) if standing else believed
-    erratic = standing is not None and standing.role == role and standing.in_role < _COMFORTABLY_IN_ROLE
+    erratic = standing is not None and standing.role == role and standing.in_role < COMFORTABLY_IN_ROLE
     if standing is None or depths.power <= 0:
         plain = genome.replace(_POWER_HABITS[role.power_sign])
         if plain != genome:  # what was measured of its power no longer holds

@@ -12,7 +12,7 @@ import numpy as np
 from personas.genes import Gene
 from personas.genome import Genome
 from soak.search.evidence import features
-from soak.search.space import ALL_GENES, ROLE_GENES, Indexes, Vector, decode, encode, indexes
+from soak.search.space import ALL_GENES, ROLE_GENES, SWITCHES, Indexes, Vector, decode, encode, movable
 
 LIMITS = 3  # of a role: its two borders, and the part of its battles that must be in it
 # Steps are in mutation sizes. The evidence of a probe grows with the square of its step.
@@ -26,7 +26,6 @@ _CENTRE_STEPS = np.linspace(-2.5, 2.5, 41)
 _LEAST_COST, _MOVE_COST = 0.0001, 0.012
 _STIFFNESS = (0.004, 0.03, 0.2)  # of score, for the square of the depth that is lacking
 _SWITCH_SLACK = 0.15  # margins
-_SWITCHES = np.array([gene.is_switch for gene in ALL_GENES])
 _REACH = np.array([0.5 if gene.name in ROLE_GENES else 1 for gene in ALL_GENES])
 
 
@@ -40,7 +39,7 @@ class Strategy:
         options = _options(vector, moved, size * _PROBE_STEPS)
         drops = np.minimum(self._gains(vector, moved, options), 0)
         losses = drops[0] - _STIFFNESS[0] * np.sum(drops[1:] ** 2, axis=0)
-        chances = np.where(_SWITCHES[moved, np.newaxis], _FLIP_CHANCES, _PROBE_CHANCES) * np.exp(losses / _DEAR)
+        chances = np.where(SWITCHES[moved, np.newaxis], _FLIP_CHANCES, _PROBE_CHANCES) * np.exp(losses / _DEAR)
         bounds = np.cumsum(chances / chances.sum(axis=1, keepdims=True), axis=1)[:, :-1]
         choices = np.sum(self._rng.random((count, len(moved), 1)) > bounds, axis=2)
         positions, proven = options[np.arange(len(moved)), choices], encode(elite)[moved]
@@ -57,7 +56,7 @@ class Strategy:
         worth, depths = gains[0] - caution * (_LEAST_COST * (moves != 0) + _MOVE_COST * moves**2), gains[1:]
         # A switch cannot be thrown in part, and what other genes could give back for it is seldom so once it is.
         costly = np.any(depths < -_SWITCH_SLACK - np.maximum(room, 0)[:, np.newaxis, np.newaxis], axis=0)
-        worth[costly & _SWITCHES[moved, np.newaxis]] = -np.inf
+        worth[costly & SWITCHES[moved, np.newaxis]] = -np.inf
         chosen = np.full(len(moved), len(_CENTRE_STEPS) // 2)
         # One gene at a time. Soft limits first, so that a gain may be taken before the move that pays for it.
         for stiffness in _STIFFNESS:
@@ -78,16 +77,11 @@ class Strategy:
         return np.einsum("fgk,gok->fgo", self.curves[:, moved], changes)
 
 
-def movable(genes: Sequence[Gene]) -> Indexes:
-    """A choice of three or more has no curve; the mutator changes those."""
-    return indexes(gene for gene in genes if gene.is_switch or not gene.choices)
-
-
 def _options(vector: Vector, moved: Indexes, steps: Vector) -> Vector:
     """By gene, by step. Any step throws a switch."""
     start = vector[moved, np.newaxis]
     stepped = np.clip(start + _REACH[moved, np.newaxis] * steps, 0, 1)
-    return np.where(_SWITCHES[moved, np.newaxis], np.where(steps == 0, start, 1 - start), stepped)
+    return np.where(SWITCHES[moved, np.newaxis], np.where(steps == 0, start, 1 - start), stepped)
 
 
 def _changed(genome: Genome, vector: Vector, moved: Indexes, positions: Vector) -> Genome:

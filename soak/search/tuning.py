@@ -9,14 +9,16 @@ import numpy as np
 from archive_server.epoch_spec import PanelMember
 from archive_server.models import Job
 from archive_server.scorecard import objective_first
+from personas.brain.state import PARTS
 from personas.genome import Genome
 from personas.roles import Behaviour, Cell, role_of
 from soak.search.activity import Activity, Entrant, Heat, child_of
 from soak.search.evidence import ProbeEvidence
 from soak.search.grid import Grid
 from soak.search.snapshot import Snapshot
-from soak.search.space import ALL_GENES, Vector, encode
-from soak.search.strategy import LIMITS, Strategy, movable
+from soak.search.space import Vector, encode, movable
+from soak.search.steering import COMFORTABLY_IN_ROLE
+from soak.search.strategy import LIMITS, Strategy
 
 if TYPE_CHECKING:
     from personas.game.battle import BattleResult, Side
@@ -26,14 +28,12 @@ _PROBE_BATTLES = 3
 _GENERATION = 10  # batches
 _LONGEST_MEMORY = 120  # generations
 _LEAST_SPREAD = 0.02  # a beaten opponent still tells what a gene does to the role
-_WORTH_A_RACE = 0.05  # the gain that the centre promises, times the generations since the last race
+_WORTH_A_RACE = 0.035  # the gain that the centre promises, times the generations since the last race
 _LEAST_PROMISE, _MOST_PROMISE = 0.003, 0.02  # a larger one is no reason to hurry: it may rest on few battles
 _IN_ROLE_MARGIN = 0.15  # of the battles
-_DEEP_ENOUGH = np.array([1.15, 1.15, 0.82 / _IN_ROLE_MARGIN])  # margins
+_DEEP_ENOUGH = np.array([1.15, 1.15, (COMFORTABLY_IN_ROLE + 0.03) / _IN_ROLE_MARGIN])  # margins
 _SETBACK, _RECOVERY = 4, 0.9  # caution is multiplied by these, after a plain defeat and after a generation
-# The genes of any other part serve to hit and not be hit, whatever the role.
-_TACTICAL_PARTS = ("power", "thrift", "range", "orbiting", "ramming", "shield")
-_AIMS_OR_DODGES = np.array([gene.part not in _TACTICAL_PARTS for gene in ALL_GENES])
+_AIMS_OR_DODGES = np.array([not part.tactical for part in PARTS for _ in part.genes])
 _SCORE, _EDGE, _BEYOND_EDGE, _DEPTHS = range(4)
 _FIGURES = _DEPTHS + LIMITS
 
@@ -65,7 +65,7 @@ class Tuner:
     def _probe(self, elite: Entrant) -> Activity:
         snapshot, settings = self._snapshot, self._snapshot.overview.settings
         tunable = snapshot.mutator.tunable(self._centre)
-        genomes = self._strategy.probes(elite.genome, self._centre, tunable, settings.mutation_size, _PROBES_AT_ONCE)
+        genomes = self._strategy.probes(self._base, self._centre, tunable, settings.mutation_size, _PROBES_AT_ONCE)
         opponents = snapshot.rng.choice(snapshot.quick, _PROBE_BATTLES * settings.blocks_per_child, p=self._chances())
         heats = [Heat(child_of([elite], each, self._cell, "probe"), Job.PROBE, opponents.tolist()) for each in genomes]
         yield heats
@@ -122,7 +122,8 @@ class Tuner:
     def _find_centre(self) -> None:
         snapshot, standing = self._snapshot, self._snapshot.elites[self._cell].standing
         self._elite = snapshot.elite(self._cell).genome
-        base, size = snapshot.mutator.within_budget(self._elite), snapshot.overview.settings.mutation_size
+        self._base = base = snapshot.mutator.with_idle_parts(snapshot.mutator.within_budget(self._elite))
+        size = snapshot.overview.settings.mutation_size
         room = self._depths(standing.preference, standing.in_role) - _DEEP_ENOUGH
         self._centre, self._promise = self._strategy.best(
             base, snapshot.mutator.tunable(base), size, room, self._caution
@@ -135,13 +136,16 @@ class Tuner:
         return np.array([*preference.depth_in(self._cell.role), in_role]) / margins
 
     def _race(self, grid: Grid, centre: Entrant) -> Activity:
-        self._racing, before = True, self._elite
+        """Its first blocks come at once: it has evidence behind it, and a few unlucky battles should not undo that."""
+        snapshot, self._racing, before = self._snapshot, True, self._elite
+        opening = Heat(centre, Job.MUTATE, snapshot.quick * (snapshot.spec.rules.proof_blocks - 1))
         try:
-            last = yield from grid.race(centre, Job.MUTATE, None)
+            yield [opening]
+            last = yield from grid.race(centre, Job.RACE, opening.receipt.standing)
         finally:
             self._racing, self._waited = False, 0
-        rival = self._snapshot.elites.get(self._cell)
-        if rival and self._snapshot.elite(self._cell).genome == before:
+        rival = snapshot.elites.get(self._cell)
+        if rival and snapshot.elite(self._cell).genome == before:
             standing = last.receipt.standing
             if not standing.settled or standing.mean < rival.standing.mean - standing.error:
                 self._caution *= _SETBACK

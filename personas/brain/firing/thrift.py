@@ -29,12 +29,15 @@ _CANDIDATES = (0.1, 0.25, 0.49, 0.99, 1.49, 1.99, 2.49)  # a gun cools in whole 
 THRIFT = Part(
     name="thrift",
     help="Fires lighter than the power policy would when saving energy is likelier to win the round.",
+    tactical=True,
     genes=(
-        number("thrift_floor", 0.1, 0.1, 2, "", "Thrift never goes below this power."),
+        number("thrift_floor", 0.1, 0.1, 3, "", "Thrift picks no power below this."),
         number("thrift_greed", 1, 0.2, 5, "", "What damage dealt is worth, beside its points."),
         number("thrift_doubt", 0.8, 0.3, 3, "", "How much luck to expect in the rest of the round."),
         *policy_genes("greed", "Be less thrifty", "dodging", "light", "lead"),
+        *policy_genes("floor", "Raise thrift's floor", "light", "lead"),
     ),
+    idle={"thrift_floor": 3, "floor_by_light": 0, "floor_by_lead": 0},
     uses=(THREATS,),
 )
 
@@ -71,7 +74,7 @@ def thrifty_power(brain: Record, most: float, hit_rate: float) -> float:
     their_hit_rate = clamp((threats.hits + 1.5) / (threats.shots + 20.0), 0.0, 1.0)
     best, best_outlook = most, _outlook(brain, max(most, MIN_POWER), hit_rate, their_hit_rate)
     for power in _CANDIDATES:
-        if brain.genes.thrift_floor <= power < most:
+        if brain.policy.floor <= power < most:
             outlook = _outlook(brain, power, hit_rate, their_hit_rate)
             if outlook > best_outlook:
                 best, best_outlook = power, outlook

@@ -6,8 +6,8 @@ import pytest
 from personas.genome import GENES, Genome
 from soak.search.evidence import ProbeEvidence, features
 from soak.search.mutator import Mutator
-from soak.search.space import encode, indexes
-from soak.search.strategy import Strategy, movable
+from soak.search.space import encode, indexes, movable
+from soak.search.strategy import Strategy
 
 DEFAULT, PANEL = Genome(), list("abcdefghij")
 TUNABLE = Mutator({}, None).tunable(DEFAULT)
