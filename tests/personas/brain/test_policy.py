@@ -43,6 +43,18 @@ def test_a_cure_for_rammers_leaves_other_matches_alone(distance):
     assert after.mean_distance == pytest.approx(before.mean_distance, abs=20)
 
 
+def test_thrift_can_be_kept_for_enemies_that_fire_light():
+    heavy, choosy = persona(thrift="off"), persona(thrift_floor=3, floor_by_light=-1)
+
+    def powers(enemy):
+        return [fight(one, enemy, rounds=20).sides[0].mean_power for one in (heavy, choosy)]
+
+    before, after = powers(persona(power=0.2, **FIXED_POWER))
+    assert after < before - 0.5
+    before, after = powers(persona(power=2, **FIXED_POWER))
+    assert after == pytest.approx(before, abs=0.15)
+
+
 def test_the_policy_can_ram_a_harmless_enemy():
     harmless = persona(gun="head-on", mover="orbit", distance=300, power=0.1, **FIXED_POWER)
     shy, bold = (fight(persona(distance=300, ram_by_lead=weight), harmless).sides[0] for weight in (0, 1))

@@ -1,3 +1,5 @@
+import random
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,7 +7,9 @@ from hypothesis import strategies as st
 
 from archive_server.epoch_spec import Rules
 from personas.brain.state import PARTS
+from personas.game.battle import fight
 from personas.genome import GENES, Genome
+from personas.persona import Persona
 from personas.roles import Behaviour, Role
 from soak.epochs import THINKING
 from soak.opponents.stock import NEUTRAL, opponent
@@ -13,6 +17,7 @@ from soak.search.mutator import Mutator
 from soak.search.schedule import Split
 from soak.search.space import ALL_GENES, decode, encode, fold, indexes
 from soak.search.steering import steer
+from tests.personas.genomes import random_genome
 
 DEFAULT, EVERY_GENE = Genome(), indexes(ALL_GENES)
 
@@ -61,6 +66,14 @@ def test_the_mutator_changes_what_it_says_and_never_the_thinking_budget():
     assert {frozenset(genes) for genes in changes["swap"]} == {frozenset(["gun"]), frozenset(["mover"])}
     assert any(changes["crossover"])
     assert not set().union(*(genes for each in changes.values() for genes in each)) & set(THINKING["lean"])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_part_switched_on_idle_changes_no_battle(seed):
+    off = random_genome(random.Random(seed), thrift="off")
+    idle = Mutator({}, None).with_idle_parts(off)
+    assert GENES["floor_by_light"] in idle.active_genes()
+    assert len({fight(Persona(each), opponent("rival"), rounds=2, seed=seed).digest for each in (off, idle)}) == 1
 
 
 def test_every_gene_that_buys_strength_with_time_is_in_the_budget():
