@@ -75,6 +75,10 @@ class PanelMember(Model):
         return self.kind == "bot"
 
     @property
+    def mover(self) -> str | None:
+        return None if self.is_bot else self.genome["genes"]["mover"]
+
+    @property
     def tells_role(self) -> bool:
         """Roles are measured on the members that stay, so that a league does not move their borders."""
         return self.kind == "fixed"

@@ -34,7 +34,7 @@ _LONGEST_EPOCH = 4  # times the patience
 _GAIN = 0.007
 _USUAL = 0.25  # any mover can be bred to take about this much from a sound elite
 _HOLE = 0.1  # a counter that takes this much more than is known of its mover has found one,
-_PROOF_OF_HOLE = 9  # after this many battles
+_PROOF_OF_HOLE = 24  # after this many battles, as its first few were picked for their luck
 _DUELS_AT_ONCE = 200
 _STRONG = [cell for cell in CELLS if cell.skill == Skill.STRONG]
 
@@ -78,8 +78,8 @@ class League:
         searches, search = self._searches, self._searches[cell]
         search.known = known = dict.fromkeys(GENES["mover"].choices, _USUAL)
         for took, member in self._takings([cell]):
-            if mover := _mover_of(member):
-                known[mover] = max(known.get(mover, 0), took)
+            if member.mover:
+                known[member.mover] = max(known.get(member.mover, 0), took)
         try:
             yield from search.generation()
         finally:
@@ -94,20 +94,31 @@ class League:
     def review(self) -> Activity | None:
         """Now and then: the end of the epoch, or else a new champion's benchmark."""
         snapshot = self._snapshot
-        if self._busy or not self._row() or not (finalists := self._finalists()):
+        if self._busy or not self._row() or not any(search.leaders() for search in self._searches.values()):
             return None
         samples, score = snapshot.overview.samples, fmean(snapshot.elites[cell].standing.mean for cell in self._row())
         patience = _PATIENCE * 2 ** min(snapshot.spec.league_age, _MOST_DOUBLINGS)
         since, before = self._checkpoint = self._checkpoint or (samples, score)
-        # With a hole on it, the next panel would pay better than this one, whatever this one still pays.
-        has_hole = any(search.news(each) > _HOLE and each.battles >= _PROOF_OF_HOLE for search, each in finalists)
-        if has_hole and samples >= max(_PATIENCE, patience / 2):
+        if samples >= max(_PATIENCE, patience / 2) and self._has_hole():
             return self._end_epoch()
         overdue = samples > _LONGEST_EPOCH * patience
         if samples < since + (_PATIENCE / 2 if overdue else patience):
             return None
         self._checkpoint = samples, score
         return self._end_epoch() if overdue or score - before < _GAIN else self.measure_champions()
+
+    def _has_hole(self) -> bool:
+        """A proven one, and large enough for a seat. Then the next panel would pay better, whatever this one pays."""
+        takings = [took for took, _ in self._sitting()]
+        return any(
+            search.news(each) > _HOLE
+            and each.battles >= _PROOF_OF_HOLE
+            and sum(took > each.floor for took in takings) < COUNTERS - _GUARDS
+            for search, each in self._finalists()
+        )
+
+    def _sitting(self) -> list[tuple[float, PanelMember]]:
+        return [(took, member) for took, member in self._takings(self._row()) if member.kind == "counter"]
 
     def _finalists(self) -> list[tuple[CounterSearch, Counter]]:
         """The greatest news on each mover, whichever elite it is about."""
@@ -137,23 +148,29 @@ class League:
             self._busy = False
 
     def _counters(self) -> Generator[Request, None, list[PanelMember]]:
-        """Those that take most from some strong elite today, and as guards, those whose holes have closed the most."""
-        found = self._finalists()
-        sitting = [(took, member) for took, member in self._takings(self._row()) if member.kind == "counter"]
-        finalists = [(strong_child([], each.genome, "counter"), search.target) for search, each in found]
-        matches = [[Match(self._bout(each.persona, foe)) for _ in range(_FRESH_BATTLES)] for each, foe in finalists]
+        """Guards, whose holes have closed the most, and those that take most: one of each mover, unless it is news."""
+        sitting = self._sitting()
+        finalists = [(strong_child([], each.genome, "counter"), search) for search, each in self._finalists()]
+        targets = [search.target for _, search in finalists]
+        matches = [
+            [Match(self._bout(entrant.persona, target)) for _ in range(_FRESH_BATTLES)]
+            for (entrant, _), target in zip(finalists, targets, strict=True)
+        ]
         yield [match for own in matches for match in own]
-        yield from self._styles.offer([each for each, _ in finalists])  # which also gives each its number
-        newcomers = []
-        for (entrant, target), own in zip(finalists, matches, strict=True):
-            took, mover = fmean(match.result.share for match in own), entrant.genome["mover"]
+        yield from self._styles.offer([entrant for entrant, _ in finalists])  # which also gives each its number
+        newcomers, news = [], []
+        for (entrant, search), target, own in zip(finalists, targets, matches, strict=True):
+            took, mover = fmean(match.result.share for match in own), str(entrant.genome["mover"])
             reason = f"a counter on the {mover} mover, which took {took:.0%} from {target.name:.100}"
             entrant.persona = replace(entrant.persona, name=f"Counter #{entrant.id}")
-            newcomers.append((took, (yield from self._member(entrant, "counter", reason, took))))
+            member = yield from self._member(entrant, "counter", reason, took)
+            newcomers.append((took, member))
+            if took - search.known[mover] > _HOLE / 2:
+                news.append(member)
         ranked = [member for _, member in sorted(newcomers + sitting, key=lambda each: -each[0])]
         guards = [member for _, member in sorted(sitting, key=lambda each: each[0] - each[1].took)][:_GUARDS]
-        best = {_mover_of(member): member for member in reversed(ranked)}
-        return [*guards, *(each for each in ranked if each in best.values() and each not in guards)][:COUNTERS]
+        eligible = [*news, *{member.mover: member for member in reversed(ranked)}.values()]
+        return [*guards, *(each for each in ranked if each in eligible and each not in guards)][:COUNTERS]
 
     def _champions(self) -> Generator[Request, None, list[PanelMember]]:
         """This epoch's, and one drawn from all the earlier ones."""
@@ -190,7 +207,3 @@ class League:
     def _bout(self, first: Persona, second: Opponent) -> Bout:
         spec = self._snapshot.spec
         return bout_between(first, second, spec.rounds, self._snapshot.seed(), spec.setup)
-
-
-def _mover_of(member: PanelMember) -> str | None:
-    return None if member.is_bot else member.genome["genes"]["mover"]

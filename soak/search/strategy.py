@@ -25,6 +25,7 @@ _CENTRE_STEPS = np.linspace(-2.5, 2.5, 41)
 # Of score, for any move and for its square: the elite's values are proven, and the curves are not.
 _LEAST_COST, _MOVE_COST = 0.0001, 0.012
 _STIFFNESS = (0.004, 0.03, 0.2)  # of score, for the square of the depth that is lacking
+_BLAME, _RECOVERY = 0.8, 0.07  # of trust: lost by a move that promised everything, and regained in a generation
 _SWITCH_SLACK = 0.15  # margins
 _REACH = np.array([0.5 if gene.name in ROLE_GENES else 1 for gene in ALL_GENES])
 
@@ -32,6 +33,7 @@ _REACH = np.array([0.5 if gene.name in ROLE_GENES else 1 for gene in ALL_GENES])
 class Strategy:
     def __init__(self, rng: np.random.Generator) -> None:
         self.curves = np.zeros((1 + LIMITS, *features(np.zeros(len(ALL_GENES))).shape))  # the score's first
+        self._trust = np.ones(len(ALL_GENES))  # in the gain that each gene's curve promises
         self._rng = rng
 
     def probes(self, elite: Genome, centre: Genome, genes: Sequence[Gene], size: float, count: int) -> list[Genome]:
@@ -46,14 +48,13 @@ class Strategy:
         undone = (proven != vector[moved]) & (self._rng.random(positions.shape) < _UNDO_CHANCE)
         return [_changed(centre, vector, moved, each) for each in np.where(undone, proven, positions)]
 
-    def best(
-        self, elite: Genome, genes: Sequence[Gene], size: float, room: Vector, caution: float = 1
-    ) -> tuple[Genome, float]:
+    def best(self, elite: Genome, genes: Sequence[Gene], size: float, room: Vector) -> tuple[Genome, float]:
         """The centre, and what it is believed to gain. `room` is the depth that it may give up inside each limit."""
         vector, moved = encode(elite), movable(genes)
         options, rows = _options(vector, moved, size * _CENTRE_STEPS), np.arange(len(moved))
         gains, moves = self._gains(vector, moved, options), options - vector[moved, np.newaxis]
-        worth, depths = gains[0] - caution * (_LEAST_COST * (moves != 0) + _MOVE_COST * moves**2), gains[1:]
+        gains[0] = np.minimum(gains[0], gains[0] * self._trust[moved, np.newaxis])
+        worth, depths = gains[0] - _LEAST_COST * (moves != 0) - _MOVE_COST * moves**2, gains[1:]
         # A switch cannot be thrown in part, and what other genes could give back for it is seldom so once it is.
         costly = np.any(depths < -_SWITCH_SLACK - np.maximum(room, 0)[:, np.newaxis, np.newaxis], axis=0)
         worth[costly & SWITCHES[moved, np.newaxis]] = -np.inf
@@ -70,6 +71,17 @@ class Strategy:
                     break
                 chosen[gene] = option
         return _changed(elite, vector, moved, options[rows, chosen]), float(gains[0, rows, chosen].sum())
+
+    def blame(self, elite: Genome, centre: Genome) -> None:
+        """For a centre that lost. Its moves lose trust by their parts of its promise, so the rest get their turn."""
+        every = np.arange(len(ALL_GENES))
+        promised = self._trust * np.maximum(
+            self._gains(encode(elite), every, encode(centre)[:, np.newaxis])[0, :, 0], 0
+        )
+        self._trust *= 1 - _BLAME * promised / (promised.sum() + 1e-12)
+
+    def forgive(self) -> None:
+        self._trust = np.minimum(self._trust * (1 + _RECOVERY), 1)
 
     def _gains(self, vector: Vector, moved: Indexes, options: Vector) -> Vector:
         """By figure, by gene, by option."""

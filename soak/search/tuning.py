@@ -1,6 +1,6 @@
 """Runs a cell's evolution strategy: whom its probes meet, what they are worth, and when its centre races."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from math import log
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ from archive_server.scorecard import objective_first
 from personas.brain.state import PARTS
 from personas.genome import Genome
 from personas.roles import Behaviour, Cell, role_of
+from personas.skills import Skill
 from soak.search.activity import Activity, Entrant, Heat, child_of
 from soak.search.evidence import ProbeEvidence
 from soak.search.grid import Grid
@@ -32,7 +33,7 @@ _WORTH_A_RACE = 0.035  # the gain that the centre promises, times the generation
 _LEAST_PROMISE, _MOST_PROMISE = 0.003, 0.02  # a larger one is no reason to hurry: it may rest on few battles
 _IN_ROLE_MARGIN = 0.15  # of the battles
 _DEEP_ENOUGH = np.array([1.15, 1.15, (COMFORTABLY_IN_ROLE + 0.03) / _IN_ROLE_MARGIN])  # margins
-_SETBACK, _RECOVERY = 4, 0.9  # caution is multiplied by these, after a plain defeat and after a generation
+_SOUND, _HOLE_WEIGHT = 0.7, 20  # an opponent counts once more for each 5 points that a hole lies below this score
 _AIMS_OR_DODGES = np.array([not part.tactical for part in PARTS for _ in part.genes])
 _SCORE, _EDGE, _BEYOND_EDGE, _DEPTHS = range(4)
 _FIGURES = _DEPTHS + LIMITS
@@ -51,7 +52,7 @@ class Tuner:
         self._turns: dict[str, float] = defaultdict(lambda: 8000.0)
         self._elite: Genome | None = None
         self._batches = self._waited = 0
-        self._caution, self._racing = 1.0, False
+        self._racing = False
 
     def next_activity(self, grid: Grid) -> Activity:
         elite = self._snapshot.elite(self._cell)
@@ -94,18 +95,29 @@ class Tuner:
         covariance = self._evidence.covariance(kind)
         return float(np.clip(covariance[_SCORE, _EDGE] / covariance[_EDGE, _EDGE], 0, 1))
 
+    def _weights(self) -> dict[str, float]:
+        """What the score against each kind counts for. A counter on the elite's own mover shows no hole by tying it."""
+        snapshot, weights = self._snapshot, defaultdict[str, float](float)
+        scores = snapshot.elites[self._cell].standing.by_opponent
+        for at in snapshot.quick:
+            member, hole = snapshot.spec.panel[at], 0.0
+            if member.kind == "counter" and self._cell.skill == Skill.STRONG and member.mover != self._base["mover"]:
+                hole = max(_SOUND - (scores[at] or 0), 0)
+            weights[_kind(member)] += (1 + _HOLE_WEIGHT * hole) / len(snapshot.block)
+        return weights
+
     def _chances(self) -> Vector:
         """They tend to Neyman's allocation, which learns most for the turns: by spread over the root of cost."""
         kinds = [_kind(self._snapshot.spec.panel[each]) for each in self._snapshot.quick]
-        members, evidence = Counter(kinds), self._evidence
+        weights, evidence = self._weights(), self._evidence
         variances = np.array([evidence.covariance(each)[_SCORE, _SCORE] for each in kinds]) + _LEAST_SPREAD**2
-        chances = variances * [members[each] / self._turns[each] / evidence.battles(each) for each in kinds]
+        chances = variances * [weights[k] ** 2 / kinds.count(k) / self._turns[k] / evidence.battles(k) for k in kinds]
         return chances / chances.sum()
 
     def _end_generation(self) -> None:
-        snapshot, weights = self._snapshot, defaultdict[str, Vector](lambda: np.zeros(_FIGURES))
+        snapshot = self._snapshot
+        weights = {kind: np.array([weight] * _DEPTHS + [0] * LIMITS) for kind, weight in self._weights().items()}
         for member in (snapshot.spec.panel[each] for each in snapshot.quick):
-            weights[_kind(member)][:_DEPTHS] += 1 / len(snapshot.block)
             weights[_kind(member)][_DEPTHS:] += member.tells_role / len(snapshot.spec.role_tellers)
         genes = movable(snapshot.mutator.tunable(self._centre))
         own = self._evidence.curves(genes, weights)
@@ -116,7 +128,8 @@ class Tuner:
         memory = min(self._batches / _GENERATION + 4, _LONGEST_MEMORY)
         self._evidence.fade(1 - 1 / memory)
         self._edges.fade(1 - 0.25 / memory)  # as each of the four roles does
-        self._waited, self._caution = self._waited + 1, max(self._caution * _RECOVERY, 1)
+        self._waited += 1
+        self._strategy.forgive()
         self._find_centre()
 
     def _find_centre(self) -> None:
@@ -125,9 +138,7 @@ class Tuner:
         self._base = base = snapshot.mutator.with_idle_parts(snapshot.mutator.within_budget(self._elite))
         size = snapshot.overview.settings.mutation_size
         room = self._depths(standing.preference, standing.in_role) - _DEEP_ENOUGH
-        self._centre, self._promise = self._strategy.best(
-            base, snapshot.mutator.tunable(base), size, room, self._caution
-        )
+        self._centre, self._promise = self._strategy.best(base, snapshot.mutator.tunable(base), size, room)
 
     def _depths(self, preference: Behaviour, in_role: float) -> Vector:
         """In margins."""
@@ -137,7 +148,7 @@ class Tuner:
 
     def _race(self, grid: Grid, centre: Entrant) -> Activity:
         """Its first blocks come at once: it has evidence behind it, and a few unlucky battles should not undo that."""
-        snapshot, self._racing, before = self._snapshot, True, self._elite
+        snapshot, self._racing, before, base = self._snapshot, True, self._elite, self._base
         opening = Heat(centre, Job.MUTATE, snapshot.quick * (snapshot.spec.rules.proof_blocks - 1))
         try:
             yield [opening]
@@ -148,12 +159,13 @@ class Tuner:
         if rival and snapshot.elite(self._cell).genome == before:
             standing = last.receipt.standing
             if not standing.settled or standing.mean < rival.standing.mean - standing.error:
-                self._caution *= _SETBACK
+                self._strategy.blame(base, centre.genome)
+                self._find_centre()
 
 
 def _kind(member: PanelMember) -> str:
     """A league's newcomer inherits the evidence on the member that it most resembles."""
-    return f"fixed {member.name}" if member.tells_role else f"{member.kind} {member.genome['genes']['mover']}"
+    return f"fixed {member.name}" if member.tells_role else f"{member.kind} {member.mover}"
 
 
 def _hit_rate(side: "Side") -> float:

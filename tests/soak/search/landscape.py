@@ -54,9 +54,12 @@ class Landscape(Pool):
     def _strength(self, persona, opponent):
         if persona.name.startswith("fixed-"):
             return -EASE[int(persona.name.removeprefix("fixed-"))]
-        hole = HOLE * (1 - max(opponent.genome["power_by_closing"], 0)) * (persona.genome["mover"] == "charge")
+        hole = self.hole_in(opponent.genome) * (persona.genome["mover"] == "charge")
         hole *= not opponent.name.startswith("fixed-")
         return self._default_loss - self._loss(persona.genome) - HANDICAP[persona.skill] + hole
+
+    def hole_in(self, genome):
+        return HOLE * (1 - max(genome["power_by_closing"], 0))
 
     def truth(self, persona, opponents=PANEL):
         odds = np.array([self._strength(persona, each) - self._strength(each, persona) for each in opponents])

@@ -1,19 +1,26 @@
 """A league through a real archive, on a landscape in which rammers exploit whatever was bred without them."""
 
 import json
-import shutil
+from collections import Counter
+from itertools import count
 from statistics import fmean
 
+import numpy as np
 import pytest
 
 from archive_server.client import ArchiveClient
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import CELLS
+from soak.opponents.stock import NEUTRAL
 from soak.search import league, schedule
+from soak.search.activity import play_out
+from soak.search.counters import CounterSearch
 from soak.search.learner import Learner
+from soak.search.mutator import Mutator
 from soak.who import from_profile
-from tests.soak.search.landscape import PANEL, Landscape, begin, soak
+from soak.workers import Bout
+from tests.soak.search.landscape import HOLE, PANEL, Landscape, begin, soak
 
 RAMMER = Persona(Genome({"mover": "charge"}), name="rammer")
 STRONG = [cell for cell in CELLS if cell.skill == "strong"]
@@ -53,16 +60,44 @@ def test_counters_join_the_panel_and_the_hole_that_they_found_is_closed(soaked):
     assert first.took > 0.55
     assert any("charge" in change.text for change in archive.league().epochs[1].joined)
 
-    def against_rammer(archive, epoch):
+    def against_rammer(epoch):
         elites = archive.overview(epoch).elites
         return fmean(
             landscape.truth(from_profile(archive.profile(elites[c].persona.id)).persona, [RAMMER]) for c in STRONG
         )
 
-    # These epochs are far shorter than real ones, and too short to learn much in.
-    with ArchiveClient.open(shutil.copy(archive.location, "longer.db")) as longer:
-        soak(longer, landscape, 16_000, fixed_panel=True)
-        assert against_rammer(longer, None) > against_rammer(archive, 1) + 0.15
+    assert against_rammer(None) > against_rammer(1) + 0.15
+
+
+def test_a_counter_stays_for_as_long_as_its_hole_is_open(soaked):
+    archive, _, _, _ = soaked
+    for number in range(2, archive.overview().epoch + 1):
+        assert "charge" in [member.mover for member in archive.epoch(number).spec.panel]
+
+
+def test_a_hole_in_one_elite_alone_is_found(archive, landscape):
+    landscape.hole_in = lambda genome: HOLE * (genome["distance"] < 400 and genome["power"] < NEUTRAL["power"])
+    begin(archive, landscape, league=True)
+    soak(archive, landscape, 5000)
+    first = archive.epoch(2).spec.panel[len(PANEL)]
+    assert (first.genome["genes"]["mover"], "Tank-Strong" in first.reason) == ("charge", True)
+    assert first.took > 0.6  # and under 0.5 from the row as a whole
+
+
+@pytest.mark.parametrize(("known", "bred"), [({}, "charge"), ({"charge": 0.9}, "surf")])
+def test_counters_are_bred_on_the_mover_that_takes_most_beyond_what_is_known(landscape, known, bred):
+    seeds, movers = count(), Counter()
+
+    def bout(first, second):
+        movers[first.genome["mover"]] += 1
+        return Bout(first, second, seed=next(seeds))
+
+    starts = [Genome({"mover": mover}) for mover in ("charge", "surf", "orbit")]
+    search = CounterSearch(Persona(Genome()), starts, Mutator({}, np.random.default_rng(0)), bout)
+    search.known = known
+    for _ in range(10):
+        play_out(search.generation(), landscape)
+    assert search.leaders()[0].mover == bred and movers[bred] > 0.6 * movers.total()
 
 
 def test_the_panel_stays_bounded_and_its_fixed_members_stay(soaked):

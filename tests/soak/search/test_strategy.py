@@ -74,6 +74,24 @@ def test_a_move_that_was_wrongly_believed_is_still_probed_both_ways():
     assert centre["shield"] == "on" and 20 < sum(each["shield"] == "off" for each in probes) < 50
 
 
+def test_a_lost_race_is_blamed_on_the_move_that_promised_most_and_only_for_a_while():
+    strategy, room = Strategy(np.random.default_rng(0)), np.zeros(3)
+    strategy.curves[0, indexes([GENES["shield"], GENES["ram_plan"]])] = [[0.008], [0.004]]
+
+    def switches():
+        centre, _ = strategy.best(DEFAULT, TUNABLE, 0.15, room)
+        return centre, (centre["shield"], centre["ram_plan"])
+
+    centre, thrown = switches()
+    assert thrown == ("on", "on")
+    for _ in range(2):
+        strategy.blame(DEFAULT, centre.replace({"ram_plan": "off"}))
+    assert switches()[1] == ("off", "on")
+    for _ in range(50):
+        strategy.forgive()
+    assert switches()[1] == thrown
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_noise_alone_promises_too_little_for_an_early_race(seed):
     _, _, promise = learn(lambda genome, opponent: (0, 0, 0, 0), 3, seed)
