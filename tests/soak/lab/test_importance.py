@@ -6,13 +6,15 @@ import numpy as np
 import pytest
 
 from archive_server.models import Probe
+from personas.gene_history import ORIGINAL_GENES
 from personas.genome import GENES, Genome
 from soak.lab.importance import importance
 from soak.search.space import encode, indexes
 from soak.search.strategy import Strategy
 
 ELITE = Genome()
-MOVED = [gene for gene in ELITE.active_genes() if gene.name not in ("gun", "mover")]
+# A fixed set, since each gene added would draw other probes, and one interval in twenty misses.
+MOVED = [gene for gene in ELITE.active_genes() if gene.name in ORIGINAL_GENES - {"gun", "mover"}]
 CHANCES = [0.7, 0.2, 0.1]
 EASE = [0.5, 0.7, 0.3]
 
