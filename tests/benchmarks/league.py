@@ -3,7 +3,7 @@
     python -m tests.benchmarks.league gain ARCHIVE... [--minutes M...] [--battles N] [--plot FILE]
     python -m tests.benchmarks.league duel ARCHIVE WHO [--battles N]     the champion against WHO, and both on the stock
     python -m tests.benchmarks.league holes ARCHIVE [--seconds S]        a plain search for counters that do not surf
-    python -m tests.benchmarks.league soak ARCHIVE [--without PART] [SOAK OPTION...]    from the roster of 0.1.0
+    python -m tests.benchmarks.league soak ARCHIVE [--without PART]... [SOAK OPTION...]    from the roster of 0.1.0
 
 `gain` also reads archives of 0.1.0. Minute 0 is the starters, where the soak had any. The plot needs matplotlib,
 and `soak` needs the project's git history.
@@ -142,8 +142,9 @@ def _three_each(pool, genomes, target):
 def soak(path, without, soak_options):
     released = json.loads(subprocess.check_output(["git", "show", f"{RELEASE_0_1_0}:soak/roster.json"]))
     epochs.starters = lambda: genomes_in(released)
-    schedule.SHARES.pop(without, None)
-    if without == "edge":
+    for part in without:
+        schedule.SHARES.pop(part, None)
+    if "edge" in without:
         tuning._AIMS_OR_DODGES[:] = False
     return run(["soak", "--archive", path, *soak_options])
 
@@ -152,7 +153,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("what", choices=["gain", "duel", "holes", "soak"])
     parser.add_argument("archives", nargs=argparse.ONE_OR_MORE)
-    parser.add_argument("--without", choices=[*schedule.SHARES, "edge"])
+    parser.add_argument("--without", action="append", default=[], choices=[*schedule.SHARES, "edge"])
     options, rest = parser.parse_known_args()
     if options.what == "soak":
         raise SystemExit(soak(*options.archives, options.without, rest))
