@@ -1,0 +1,1 @@
+-- Schema 3. The functions are in archive_server/upgrades.py.
