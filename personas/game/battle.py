@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from math import log2
 
 import numpy as np
@@ -26,8 +26,21 @@ _TICKS_PER_CALL = 100_000  # Python sees Ctrl-C only between calls
 
 
 @dataclass(frozen=True)
+class Points:
+    """A side's score by kind, before the server's rounding."""
+
+    survival: float = 0.0
+    last_survivor_bonus: float = 0.0
+    bullet_damage: float = 0.0
+    bullet_kill_bonus: float = 0.0
+    ram_damage: float = 0.0
+    ram_kill_bonus: float = 0.0
+
+
+@dataclass(frozen=True)
 class Side:
     score: int
+    points: Points
     rounds_won: int  # first places, which follow each round's score
     damage: float  # by bullets
     shots_by_band: tuple[int, ...]  # by the range at which they were fired
@@ -119,6 +132,7 @@ class Battle:
         mean_power = float(counted["power"]) / max(1, sum(shots))
         return Side(
             score=total_score(self.arena, side),
+            points=Points(*(float(score[kind.name]) for kind in fields(Points))),
             rounds_won=int(score["first_places"]),
             damage=float(score["bullet_damage"]),
             shots_by_band=tuple(shots),

@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
@@ -101,6 +101,7 @@ def test_the_figures_of_a_battle_add_up():
     result = fight(persona(mover="heat"), OPPONENTS["oscillator"], rounds=5, seed=1)
     heat, oscillator = result.sides
     assert result.share == heat.score / (heat.score + oscillator.score)
+    assert sum(astuple(heat.points)) == pytest.approx(heat.score, abs=0.5) and heat.points.bullet_damage == heat.damage
     assert np.all(np.array(heat.hits_by_band) <= heat.shots_by_band) and heat.hits > 0
     assert 0 < heat.safe_tile_rate <= 1 and oscillator.safe_tile_rate is None
     assert oscillator.mean_power == pytest.approx(2, abs=0.2)
