@@ -66,12 +66,15 @@ class Gene:
         return f"a {'whole ' if self.integer else ''}number from {self.low:g} to {self.high:g} {self.unit}".rstrip()
 
     def _choice(self, value: object) -> str:
-        word = value.strip().casefold().replace("_", "-") if isinstance(value, str) else ""
-        if word not in self.choices:
-            raise PersonasError(
-                f"gene {self.name} must be {self.span}, not {value!r:.40}{suggestion(word, self.choices)}"
-            )
-        return word
+        word = str(value).strip()
+        for choice in sorted(self.choices, key=word.__ne__):  # one that is spelled exactly so comes first
+            if _folded(choice) == _folded(word):
+                return choice
+        raise PersonasError(f"gene {self.name} must be {self.span}, not {value!r:.40}{suggestion(word, self.choices)}")
+
+
+def _folded(word: str) -> str:
+    return word.casefold().replace("_", "-")
 
 
 def number(name: str, default: float, low: float, high: float, unit: str, help: str, **needs: str) -> Gene:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from personas.errors import PersonasError
 from personas.game.battle import BattleResult
 from personas.game.setup import Setup
 from personas.persona import Persona
@@ -28,9 +27,6 @@ class HostedBout(Bout):
         from soak.opponents.hosting import fight_hosted
 
         sides = self.first, self.second
-        for side in sides:
-            if isinstance(side, BotFolder) and BotFolder.open(side.path).content_hash != side.content_hash:
-                raise PersonasError(f"the files of {side.name} have changed, so its results would be of two versions")
         return fight_hosted(*sides, rounds=self.rounds, seed=self.seed, setup=self.setup, record=self.record)
 
     def time_limit(self) -> float:

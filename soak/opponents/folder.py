@@ -1,11 +1,12 @@
 """A bot's folder, read as the official booter reads it: what the bot is called, and how it starts."""
 
 import hashlib
+import json
 import os
 import shutil
 import sys
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -13,6 +14,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
 from personas.errors import PersonasError
+from personas.genes import Gene, Value
+from soak.opponents.knobs import FILE_NAME, as_text, parse_settings, read_knobs
 
 PYTHON = "python" if sys.platform == "win32" else "python3"
 MAX_FILES = 20_000
@@ -44,9 +47,11 @@ class _Entry(BaseModel):
 class BotFolder:
     path: Path
     name: str
-    content_hash: str  # of the names and bytes of its own files, wherever the folder lies
+    files_hash: str  # of the names and bytes of its files, wherever the folder lies
     command: tuple[str, ...]  # to be run from the folder, or from a copy of it
-    settings: dict[str, str] = field(compare=False)
+    about: Mapping[str, str] = field(compare=False)  # the booter's BOT_* variables
+    knobs: Mapping[str, Gene] = field(compare=False)
+    settings: Mapping[str, Value] = field(default_factory=dict, hash=False)  # those that are not a knob's default
 
     @classmethod
     def open(cls, path: Path | str) -> Self:
@@ -67,7 +72,41 @@ class BotFolder:
                 f"{path} has no {stem}{_SCRIPT_SUFFIXES[-1]}, .py, .java, .jar or .csproj to start{hint}"
             )
         name = entry.name or stem
-        return cls(folder, name, _content_hash(folder), tuple(command), _settings(name, entry))
+        knobs = read_knobs(files[FILE_NAME]) if FILE_NAME in files and stem.casefold() != "genes" else {}
+        return cls(folder, name, _content_hash(folder), tuple(command), _about(name, entry), knobs)
+
+    @property
+    def content_hash(self) -> str:
+        """Its version, which stored results go by: the files, and the settings if it has any."""
+        if not self.settings:
+            return self.files_hash
+        return hashlib.sha256(json.dumps([self.files_hash, *self.typed_settings]).encode()).hexdigest()[:16]
+
+    @property
+    def values(self) -> dict[str, Value]:
+        """All that it is given in its environment: every knob, and any other setting."""
+        return {name: knob.default for name, knob in self.knobs.items()} | dict(self.settings)
+
+    @property
+    def typed_settings(self) -> list[str]:
+        """What `adjusted` takes to make this version from the bare folder."""
+        return [f"{name}={as_text(value)}" for name, value in sorted(self.settings.items())]
+
+    def with_values(self, values: Mapping[str, Value]) -> Self:
+        """A knob's value is brought into its range, as a genome's is."""
+        knobs = self.knobs
+        given = self.values | {name: knobs[name].clamp(v) if name in knobs else v for name, v in values.items()}
+        return replace(self, settings={n: v for n, v in given.items() if n not in knobs or v != knobs[n].default})
+
+    def adjusted(self, settings: Iterable[str] | None = None, skill: object = None) -> Self:
+        """With typed `NAME=VALUE` settings applied, as a persona is."""
+        if skill is not None:
+            raise PersonasError(f"{self.path} is a bot folder, which has no skill to change")
+        return self.with_values(parse_settings(settings or [], self.knobs))
+
+    def require_unchanged(self) -> None:
+        if self.open(self.path).files_hash != self.files_hash:
+            raise PersonasError(f"the files of {self.name} have changed, so its results would be of two versions")
 
 
 def contents(folder: Path) -> Iterator[tuple[Path, bool]]:
@@ -114,7 +153,7 @@ def _read_entry(file: Path | None) -> _Entry:
         raise PersonasError(f"{file} does not describe a bot: {field}{fault['msg']}") from None
 
 
-def _settings(name: str, entry: _Entry) -> dict[str, str]:
+def _about(name: str, entry: _Entry) -> dict[str, str]:
     values = {
         "BOT_BOOTED": "true",
         "BOT_NAME": name,

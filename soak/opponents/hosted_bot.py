@@ -241,6 +241,8 @@ class _Blame(AbstractContextManager[None]):
 @contextmanager
 def booted(folder: BotFolder, timeouts: Timeouts, *, in_place: bool = False) -> Iterator[HostedBot]:
     """Starts the folder's bot, from a fresh copy unless `in_place`, and leaves no process of it behind."""
+    if not in_place:
+        folder.require_unchanged()
     with ExitStack() as stack:
         listener = stack.enter_context(socket.create_server((LOOPBACK, 0)))
         process = BotProcess(folder, f"ws://{LOOPBACK}:{listener.getsockname()[1]}", in_place=in_place)

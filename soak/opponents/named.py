@@ -18,17 +18,17 @@ def _note_of(content_hash: str) -> Path:
 def remember(folder: BotFolder) -> None:
     note = _note_of(folder.content_hash)
     note.parent.mkdir(parents=True, exist_ok=True)
-    note.write_bytes(os.fsencode(folder.path))
+    note.write_bytes(os.fsencode("\0".join([str(folder.path), *folder.typed_settings])))
 
 
 def folder_of(member: PanelMember) -> BotFolder:
     assert member.content_hash, "a persona has no folder"
     lack = "which this machine lacks"
     with suppress(OSError):
-        path = os.fsdecode(_note_of(member.content_hash).read_bytes())
+        path, *settings = os.fsdecode(_note_of(member.content_hash).read_bytes()).split("\0")
         lack = f"which is no longer what {path} holds"
         with suppress(PersonasError):
-            if (folder := BotFolder.open(path)).content_hash == member.content_hash:
+            if (folder := BotFolder.open(path).adjusted(settings)).content_hash == member.content_hash:
                 return folder
     raise PersonasError(
         f"the panel has the outside bot {member.name}, version {member.content_hash[:8]}, {lack}; "

@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 
 from soak.opponents.folder import PYTHON, BotFolder, contents
+from soak.opponents.knobs import as_text
 
 # Start scripts reach out of their folder, as in ../lib or ../../scripts. This many levels around a copy look the same.
 _LEVELS = 4
@@ -61,7 +62,8 @@ def environment(folder: BotFolder, workspace: Path, server_url: str) -> dict[str
         scripts = _make_python(workspace / "python")
         variables |= {"PATH": os.pathsep.join([str(scripts), path]), "VIRTUAL_ENV": str(scripts.parent)}
     unproxied = ",".join(filter(None, [variables.get("no_proxy") or variables.get("NO_PROXY"), "127.0.0.1"]))
-    return variables | folder.settings | {
+    settings = {name: as_text(value) for name, value in folder.values.items()}
+    return variables | dict(folder.about) | settings | {
         "SERVER_URL": server_url,
         "PYTHONUNBUFFERED": "1",  # a bot that hangs must not take its last words with it
         "no_proxy": unproxied,

@@ -24,7 +24,7 @@ def folder_with(files, name="My Bot"):
 
 
 def output_of(folder):
-    bot = BotFolder.open(folder)
+    bot = folder if isinstance(folder, BotFolder) else BotFolder.open(folder)
     process = BotProcess(bot, "ws://127.0.0.1:1", in_place=False)
     process.exit_status(120)
     process.stop()

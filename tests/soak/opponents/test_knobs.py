@@ -1,0 +1,117 @@
+import json
+import pickle
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from archive_server.epoch_spec import PanelMember
+from personas.errors import PersonasError
+from soak.opponents import named
+from soak.opponents.folder import BotFolder
+from soak.opponents.knobs import as_text
+from tests.soak.opponents.test_folder import folder_with, output_of
+
+KNOBS = {
+    "POWER": {"default": 1.9, "low": 0.1, "high": 3},
+    "SEG_KEY_LEN": {"default": 31, "low": 11, "high": 61, "whole": True},
+    "Gun": {"default": "Head_On", "choices": ["GF", "gf", "Head_On"]},
+    "MAX_TOKENS": {"default": True, "choices": [False, True]},
+}
+
+
+def bot_with(knobs=KNOBS, script='echo "$POWER $SEG_KEY_LEN $Gun $MAX_TOKENS $OTHER_SECRET"'):
+    text = knobs if isinstance(knobs, str) else json.dumps(knobs)
+    return BotFolder.open(folder_with({"My Bot.sh": script, "genes.json": text}))
+
+
+def test_a_bot_gets_its_knobs_and_settings_whatever_their_names_and_not_the_shells(monkeypatch):
+    monkeypatch.setenv("POWER", "2.5")
+    bot = bot_with()
+    assert output_of(bot) == "1.9 31 Head_On true"
+    changed = bot.adjusted([" power = 3.0", "GUN=gf", "MAX_TOKENS=False", "OTHER_SECRET=a=$b"])
+    assert output_of(pickle.loads(pickle.dumps(changed))) == "3 31 gf false a=$b"
+
+
+def test_each_setting_is_a_version_of_its_own():
+    bot = bot_with()
+    versions = [bot.adjusted(each) for each in ([], ["POWER=2"], ["POWER=2.1"], ["X=2"], ["POWER=2", "X=2"])]
+    assert len({each.content_hash for each in versions}) == len(set(versions)) == 5
+    assert bot.adjusted(["X=2", "POWER=2.0"]).content_hash == versions[-1].content_hash
+    assert versions[1].adjusted(["POWER=1.90"]).content_hash == bot.content_hash
+
+
+def test_any_values_are_made_legal_and_survive_being_typed():
+    bot = bot_with()
+
+    @given(st.floats(-1e9, 1e9), st.floats(-100, 100))
+    def check(power, bins):
+        changed = bot.with_values({"POWER": power, "SEG_KEY_LEN": bins})
+        assert 0.1 <= float(as_text(changed.values["POWER"])) <= 3
+        assert 11 <= int(as_text(changed.values["SEG_KEY_LEN"])) <= 61
+        assert bot.adjusted(changed.typed_settings) == changed
+
+    check()
+
+
+def test_a_panel_finds_a_bot_again_with_its_settings(monkeypatch, tmp_path):
+    monkeypatch.setenv("PERSONAS_STATE", str(tmp_path / "state"))
+    bot = bot_with().adjusted(["POWER=2", "X=a b"])
+    named.remember(bot)
+    assert named.folder_of(PanelMember.model_construct(name=bot.name, content_hash=bot.content_hash)) == bot
+
+
+def test_a_file_saved_on_windows_reads_the_same():
+    typed = '\ufeff{\r\n " POWER ": {"Default": "1.9", "LOW": 0.1, "high ": 3}\r\n}\r\n'
+    knob = bot_with(typed).knobs["POWER"]
+    assert (knob.default, knob.low, knob.high) == (1.9, 0.1, 3)
+
+
+@pytest.mark.parametrize(
+    ("declaration", "complaint"),
+    [
+        ("2", "must look like"),
+        ('{"low": 0, "high": 1}', 'needs a valid "default"'),
+        ('{"default": 2, "low": 0, "high": 1}', "needs a default that is a number from 0 to 1, not 2"),
+        ('{"default": 0.5, "low": 0, "high": 1, "whole": true}', "needs a default that is a whole number"),
+        ('{"default": 1, "low": 0.5, "high": 2, "whole": true}', "is whole, so its range must be too"),
+        ('{"default": 1, "low": 1, "high": 1}', 'needs "low" below "high"'),
+        ('{"default": 1, "low": NaN, "high": 1}', 'needs a valid "low"'),
+        ('{"default": 1, "low": 0}', 'needs both "low" and "high"'),
+        ('{"default": 1, "low": 0, "hihg": 2}', "has the unknown key 'hihg'; did you mean 'high'"),
+        ('{"default": "c", "choices": ["a", "b"]}', "needs a default that is one of a, b"),
+        ('{"default": "a", "choices": ["a", "a"]}', "needs two or more choices"),
+        ('{"default": "a", "choices": ["a", "b"], "low": 0}', "has both"),
+        ('{"default": 1, "low": 0, "low": 1, "high": 2}', "gives 'low' twice"),
+    ],
+)
+def test_a_bad_knob_is_refused_by_its_name(declaration, complaint):
+    with pytest.raises(PersonasError, match=f"genes.json: knob KB_X {complaint}"):
+        bot_with(f'{{"KB_X": {declaration}}}')
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("[]", "must give each knob by name"),
+        ('{"A": {', "is not JSON: .* line 1"),
+        ("[" * 100_000, "is not JSON"),
+        (" " * 2**21, "at most"),
+        (json.dumps({"gun power": KNOBS["POWER"]}), "'gun power' cannot name a variable"),
+        (json.dumps({"SERVER_URL": KNOBS["POWER"]}), "SERVER_URL cannot be set"),
+        (json.dumps({"A": KNOBS["POWER"], "a": KNOBS["POWER"]}), "knob a is declared twice"),
+    ],
+    ids=range(7),
+)
+def test_a_bad_file_is_refused(text, complaint):
+    with pytest.raises(PersonasError, match=complaint):
+        bot_with(text)
+
+
+@pytest.mark.parametrize(
+    ("settings", "complaint"),
+    [(["POWER=9"], "POWER must be a number from 0.1 to 3"), (["POWER"], "NAME=VALUE"), (["X=1", "X=2"], "twice")],
+)
+def test_a_bad_setting_is_refused(settings, complaint):
+    with pytest.raises(PersonasError, match=complaint):
+        bot_with().adjusted(settings)
