@@ -22,12 +22,12 @@ from personas.roles import Behaviour
 from personas.skills import Skill
 from personas.version import BEHAVIOUR_VERSION, GOLDEN_DIGEST
 from soak.opponents import named
-from soak.opponents.bout import Opponent, bout_between
+from soak.opponents.bout import Bout, Opponent
 from soak.opponents.folder import BotFolder
 from soak.opponents.stock import NEUTRAL, OPPONENTS, PANEL
 from soak.roster import starters
 from soak.who import from_profile
-from soak.workers import Bout, Pool, open_pool
+from soak.workers import Pool, open_pool
 
 if TYPE_CHECKING:
     from personas.game.battle import BattleResult
@@ -238,9 +238,7 @@ def offer_bouts(opponent: Opponent, rounds: int, setup: Setup) -> list[Bout]:
     """The neutral genome's battles, on fixed seeds so that every machine measures the same."""
     seeds = range(min(math.ceil(_NEUTRAL_ROUNDS / rounds), 8) if isinstance(opponent, Persona) else 1)
     return [
-        bout_between(Persona(NEUTRAL, skill, "neutral"), opponent, rounds, seed, setup)
-        for seed in seeds
-        for skill in Skill
+        Bout(Persona(NEUTRAL, skill, "neutral"), opponent, rounds, seed, setup) for seed in seeds for skill in Skill
     ]
 
 

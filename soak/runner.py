@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from threading import Event
 
 from personas.errors import PersonasError
-from soak.opponents.bout import HostedBout
 from soak.search.learner import Learner
 from soak.workers import Outcome, Pool
 
@@ -93,7 +92,7 @@ class Runner:
 
     def _take(self, outcome: Outcome) -> None:
         self._taken += 1
-        against = f" against {outcome.bout.second.name}" if isinstance(outcome.bout, HostedBout) else ""
+        against = f" against {outcome.bout.second.name}" if not outcome.bout.replays else ""
         if outcome.result:
             self.learner.finish(outcome.tag[1], outcome.result)
             self.fought += 1

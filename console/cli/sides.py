@@ -9,7 +9,7 @@ from personas.errors import PersonasError
 
 if TYPE_CHECKING:
     from personas.game.battle import BattleResult
-    from soak.opponents.bout import Opponent
+    from soak.opponents.bout import Entrant
     from soak.opponents.conduct import Conduct
 
 Report = dict[str, Any]
@@ -17,7 +17,7 @@ Report = dict[str, Any]
 _ERROR_LINES = 10
 
 
-def adjusted(opponent: "Opponent", settings: list[str] | None, skill: str | None) -> "Opponent":
+def adjusted(opponent: "Entrant", settings: list[str] | None, skill: str | None) -> "Entrant":
     from personas.persona import Persona
 
     if isinstance(opponent, Persona):
@@ -33,7 +33,7 @@ def require_local(bots: Iterable[str], scheduler: str | None) -> None:
         raise PersonasError(f"the bot {name} can only be fought on this machine, not with --scheduler")
 
 
-def identity(opponent: "Opponent") -> Report:
+def identity(opponent: "Entrant") -> Report:
     from personas.persona import Persona
 
     if isinstance(opponent, Persona):

@@ -31,7 +31,7 @@ from personas.errors import PersonasError
 from personas.game.setup import Setup
 
 if TYPE_CHECKING:
-    from soak.opponents.bout import Opponent
+    from soak.opponents.bout import Entrant
     from soak.opponents.hosted_bot import Timeouts
     from soak.opponents.hosting import HostedResult
 
@@ -141,7 +141,7 @@ def _in_parallel(
 
 
 def _report(
-    first: "Opponent", bot: "Opponent | None", results: Sequence["HostedResult"], seeds: Sequence[int]
+    first: "Entrant", bot: "Entrant | None", results: Sequence["HostedResult"], seeds: Sequence[int]
 ) -> dict[str, Any]:
     from soak.stats import share_interval
 

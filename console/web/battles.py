@@ -15,8 +15,8 @@ from soak.epochs import EpochChange, start_epoch
 from soak.live.pacing import Pacer
 from soak.live.replay import film
 from soak.live.run import LiveRun
+from soak.opponents.bout import Bout
 from soak.portrait import fresh_measures, tracks
-from soak.workers import Bout
 from soak.workers.supervisor import Parent, Task
 
 _PATIENCE_SECONDS = 30

@@ -26,9 +26,9 @@ from personas.game.measures import in_words
 from personas.game.setup import Setup
 from personas.persona import Persona
 from soak.epochs import persona_of
+from soak.opponents.bout import Bout
 from soak.opponents.stock import OPPONENTS
 from soak.who import from_profile
-from soak.workers import Bout
 
 _JSON = "application/json"
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from personas.game.setup import Setup
 from soak.lab.sequential import Design, Estimate, Stop
-from soak.opponents.bout import Opponent, bout_between
-from soak.workers import Bout, Pool
+from soak.opponents.bout import Bout, Opponent
+from soak.workers import Pool
 
 if TYPE_CHECKING:
     from personas.game.battle import BattleResult
@@ -53,7 +53,7 @@ class Experiment:
                 if arm.stop is None:
                     planned.append(arm)
                     for opponent, seed in zip(self.opponents, seeds, strict=True):
-                        yield bout_between(arm.subject, opponent, self.rounds, seed, self.setup)
+                        yield Bout(arm.subject, opponent, self.rounds, seed, self.setup)
 
     def pairs(self, arm: Arm) -> list[list[tuple["BattleResult", "BattleResult"]]]:
         """The arm's battles beside the baseline's, by block and opponent."""

@@ -19,7 +19,7 @@ from personas.roles import CELLS, Behaviour, Cell, Role, role_of
 from personas.skills import Skill
 from soak.epochs import opponent_of, require_alike
 from soak.lab.best_response import MOVERS, BestResponse, Exploiter
-from soak.opponents.bout import Opponent, bout_between
+from soak.opponents.bout import Bout, Opponent
 from soak.opponents.stock import BENCHMARK
 from soak.stats import Interval, mean_interval, share_interval
 from soak.who import from_profile
@@ -124,9 +124,7 @@ class Examiner:
     def _blocks(self, persona: Persona, opponents: Sequence[Opponent], battles: int) -> list[list["BattleResult"]]:
         spec, size = self._spec, len(opponents)
         bouts = (
-            bout_between(
-                persona, opponent, spec.rounds, int(self._rng.integers(SEED_LIMIT, 2 * SEED_LIMIT)), spec.setup
-            )
+            Bout(persona, opponent, spec.rounds, int(self._rng.integers(SEED_LIMIT, 2 * SEED_LIMIT)), spec.setup)
             for _ in range(math.ceil(battles / size))
             for opponent in opponents
         )

@@ -11,13 +11,13 @@ from personas.game.setup import Setup
 from personas.genome import GENES, Genome
 from personas.persona import Persona
 from soak.epochs import THINKING
-from soak.opponents.bout import Opponent, bout_between
+from soak.opponents.bout import Bout, Opponent
 from soak.search.activity import play_out
 from soak.search.counters import CounterSearch, on_every_mover
 from soak.search.mutator import Mutator
 from soak.search.screened import ScreenedSearch
 from soak.stats import Interval, share_interval
-from soak.workers import Bout, Pool
+from soak.workers import Pool
 
 MOVERS = GENES["mover"].choices
 
@@ -71,4 +71,4 @@ class Exploiter:
 
     def _bout(self, first: Persona, second: Opponent) -> Bout:
         seed = int(self._rng.integers(SEED_LIMIT, 2 * SEED_LIMIT))
-        return bout_between(first, second, self._rounds, seed, self._setup)
+        return Bout(first, second, self._rounds, seed, self._setup)

@@ -5,14 +5,14 @@ from dataclasses import asdict
 from personas.errors import PersonasError
 from personas.game.battle import Battle
 from soak.live.frames import MAX_BATTLE_TURNS, MAX_ROUND_TURNS, Camera, Json
-from soak.workers import Bout
+from soak.opponents.bout import Bout
 
 
 def film(bout: Bout, wanted_round: int, side: int) -> Json:
     """The round's frames. With the first round comes the whole battle's outline, which costs fighting it to the end."""
     if wanted_round > bout.rounds:
         raise PersonasError(f"this battle has no round {wanted_round}; it ends with round {bout.rounds}")
-    battle = Battle(bout.first, bout.second, rounds=bout.rounds, seed=bout.seed, setup=bout.setup)
+    battle = Battle(*bout.personas, rounds=bout.rounds, seed=bout.seed, setup=bout.setup)
     camera = Camera(battle, side)
     frames: list[Json] = []
     winners: list[int | None] = []

@@ -18,10 +18,10 @@ from personas.roles import Behaviour, Cell, Role, role_of
 from soak.epochs import DEFAULT_ROUNDS, EpochChange, persona_of, start_epoch
 from soak.live.driver import DriverInput
 from soak.live.frames import MAX_BATTLE_TURNS, MAX_ROUND_TURNS, Camera, Json
+from soak.opponents.bout import Bout
 from soak.opponents.stock import PANEL
 from soak.search.activity import Heat
 from soak.who import from_profile
-from soak.workers import Bout
 
 if TYPE_CHECKING:
     from soak.search.learner import Assignment, Learner
@@ -49,7 +49,7 @@ class LiveBattle:
     def __init__(self, matchup: Matchup, driver: DriverInput | None = None) -> None:
         bout = matchup.bout
         self.matchup = matchup
-        self.battle = Battle(bout.first, bout.second, rounds=bout.rounds, seed=bout.seed, setup=bout.setup)
+        self.battle = Battle(*bout.personas, rounds=bout.rounds, seed=bout.seed, setup=bout.setup)
         self.camera = Camera(self.battle, side=0)
         self.is_too_long = False
         self._driver = driver

@@ -9,7 +9,8 @@ from archive_server.models import Job, NewPersona
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import Cell
-from soak.workers import Bout, Pool
+from soak.opponents.bout import Bout
+from soak.workers import Pool
 
 if TYPE_CHECKING:
     from personas.game.battle import BattleResult

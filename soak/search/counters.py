@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 from personas.genome import GENES, Genome
 from personas.persona import Persona
-from soak.opponents.bout import Opponent
+from soak.opponents.bout import Bout, Opponent
 from soak.search.activity import Match, Matches
 from soak.search.mutator import Mutator
-from soak.workers import Bout
 
 _CHILDREN = 12
 _RECHECKS = 3

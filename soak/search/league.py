@@ -15,13 +15,12 @@ from personas.persona import Persona
 from personas.roles import CELLS, Cell
 from personas.skills import Skill
 from soak.epochs import offer_bouts, offers_from
-from soak.opponents.bout import Opponent, bout_between
+from soak.opponents.bout import Bout, Opponent
 from soak.search import progress
 from soak.search.activity import Activity, Entrant, Match, Request
 from soak.search.counters import Counter, CounterSearch, on_every_mover
 from soak.search.snapshot import Snapshot
 from soak.search.styles import StyleSearch, strong_child
-from soak.workers import Bout
 
 COUNTERS = 6  # on a panel, with the guards
 CHAMPIONS = 2
@@ -206,4 +205,4 @@ class League:
 
     def _bout(self, first: Persona, second: Opponent) -> Bout:
         spec = self._snapshot.spec
-        return bout_between(first, second, spec.rounds, self._snapshot.seed(), spec.setup)
+        return Bout(first, second, spec.rounds, self._snapshot.seed(), spec.setup)

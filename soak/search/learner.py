@@ -15,11 +15,10 @@ from archive_server.models import Finder, Overview, Sample
 from personas.genome import GENOME_SCHEMA
 from personas.version import BEHAVIOUR_VERSION, GOLDEN_DIGEST
 from soak.epochs import require_alike
-from soak.opponents.bout import bout_between
+from soak.opponents.bout import Bout
 from soak.search.activity import Activity, Heat, Match
 from soak.search.schedule import Schedule
 from soak.search.snapshot import Snapshot
-from soak.workers import Bout
 
 if TYPE_CHECKING:
     from personas.game.battle import BattleResult
@@ -143,7 +142,7 @@ class Learner:
                 bouts = [each.bout]
             else:
                 persona, seed = each.entrant.persona, self.snapshot.seed
-                bouts = [bout_between(persona, panel[at], spec.rounds, seed(), spec.setup) for at in each.opponents]
+                bouts = [Bout(persona, panel[at], spec.rounds, seed(), spec.setup) for at in each.opponents]
             self._waiting.extend(Assignment(bout, each, place, wait) for place, bout in enumerate(bouts))
             wait.battles += len(bouts)
 

@@ -13,10 +13,10 @@ from archive_server.models import SEED_LIMIT, Duel
 from personas.errors import PersonasError
 from personas.persona import Persona
 from personas.version import GOLDEN_DIGEST
+from soak.opponents.bout import Bout
 from soak.opponents.stock import BENCHMARK
 from soak.search.activity import Match, Matches
 from soak.who import from_profile
-from soak.workers import Bout
 
 BATTLES = 10  # for each champion, against each opponent
 _DUELS_PER_POST = 200

@@ -5,12 +5,11 @@ from statistics import fmean
 
 from personas.genome import Genome
 from personas.persona import Persona
-from soak.opponents.bout import Opponent
+from soak.opponents.bout import Bout, Opponent
 from soak.opponents.stock import opponent
 from soak.search.activity import Match, Matches
 from soak.search.counters import Counter, CounterSearch
 from soak.search.mutator import Mutator
-from soak.workers import Bout
 
 _STAND_INS = [opponent(name) for name in ("oscillator", "surfer", "matcher")]
 _PROVEN_STARTS = 5

@@ -6,9 +6,9 @@ from importlib.util import find_spec
 
 from personas.errors import PersonasError
 from soak.workers.local import LocalPool, usable_cores
-from soak.workers.pool import Bout, Outcome, Pool
+from soak.workers.pool import Outcome, Pool
 
-__all__ = ["Bout", "Outcome", "Pool", "open_pool", "usable_cores"]
+__all__ = ["Outcome", "Pool", "open_pool", "usable_cores"]
 
 
 def _warn_on_stderr(line: str) -> None:

@@ -1,68 +1,31 @@
 """What every pool takes, gives and promises."""
 
-import json
 import pickle
 import queue
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
 from personas.errors import PersonasError
-from personas.game.setup import Setup
 from soak.workers.supervisor import Parent, Reply, Request
 
 if TYPE_CHECKING:
     from personas.game.battle import BattleResult
-    from personas.persona import Persona
-
-# A battle has run away once it has taken hundreds of times longer than any should.
-RUNAWAY_SECONDS = 30.0
-RUNAWAY_SECONDS_PER_ROUND = 2.0
+    from soak.opponents.bout import Bout
 
 
-@dataclass(frozen=True)
-class Bout:
-    """Everything that fixes one battle."""
-
-    first: "Persona"
-    second: "Persona"
-    rounds: int = 10
-    seed: int = 0
-    setup: Setup = field(default_factory=Setup)
-
-    def fight(self) -> "BattleResult":
-        from personas.game.battle import fight
-
-        return fight(self.first, self.second, rounds=self.rounds, seed=self.seed, setup=self.setup)
-
-    def time_limit(self) -> float:
-        return RUNAWAY_SECONDS + RUNAWAY_SECONDS_PER_ROUND * self.rounds
-
-    def describe(self) -> str:
-        """One line from which the battle can be fought again."""
-        return f"seed {self.seed}, {self.rounds} rounds, {_describe(self.first)} against {_describe(self.second)}"
-
-
-def _fight(bout: Bout, parent: Parent) -> "BattleResult":
+def _fight(bout: "Bout", parent: Parent) -> "BattleResult":
     return bout.fight()
-
-
-def _describe(persona: "Persona") -> str:
-    from personas.genome import Genome
-
-    genome = persona.genome.to_json()
-    genome["genes"] = {name: persona.genome[name] for name in persona.genome.diff(Genome())}
-    return f"{persona.name} ({persona.skill}) with genome {json.dumps(genome)}"
 
 
 @dataclass(frozen=True)
 class Outcome:
     """A bout's result or, if it crashed or ran away, one line about that. `tag` is the caller's own."""
 
-    bout: Bout
+    bout: "Bout"
     tag: Any
     result: "BattleResult | None"
     failure: str | None
@@ -70,7 +33,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Ticket:
-    bout: Bout
+    bout: "Bout"
     tag: Any
     request: Request
 
@@ -102,7 +65,7 @@ class Pool(ABC):
         """How many more bouts would keep every worker busy."""
         return max(0, self.depth * max(self.workers, 1) - self.pending)
 
-    def submit(self, bout: Bout, tag: Any = None) -> None:
+    def submit(self, bout: "Bout", tag: Any = None) -> None:
         self._start(Ticket(bout, tag, Request(pickle.dumps(partial(_fight, bout)), bout.time_limit())))
         self.pending += 1
 
@@ -117,7 +80,7 @@ class Pool(ABC):
         self.pending -= len(outcomes)
         return outcomes
 
-    def fight_all(self, bouts: Iterable[Bout]) -> Iterator["BattleResult"]:
+    def fight_all(self, bouts: Iterable["Bout"]) -> Iterator["BattleResult"]:
         """The results in the order of the bouts, which may be endless. For a pool that is doing nothing else."""
         run = object()  # tells this call's bouts from those that an abandoned call left in flight
         numbered = enumerate(bouts)

@@ -16,8 +16,9 @@ import numpy as np
 from personas.genome import Genome
 from personas.persona import Persona
 from soak.lab.sequential import Design, Verdict
+from soak.opponents.bout import Bout
 from soak.opponents.stock import PANEL
-from soak.workers import Bout, open_pool
+from soak.workers import open_pool
 
 REAL_TEST = ["ab", "default", "default", "--set", "power=1.8", "--seed", "1"]
 

@@ -15,9 +15,10 @@ from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import Role
 from personas.skills import Skill
+from soak.opponents.bout import Bout
 from soak.opponents.stock import PANEL
 from soak.search.steering import steer
-from soak.workers import Bout, open_pool
+from soak.workers import open_pool
 from tests.soak.search.test_race import races
 
 SHARE, DISTANCE, POWER, CPU = range(4)

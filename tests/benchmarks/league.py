@@ -26,12 +26,13 @@ from console.cli.app import run
 from personas.genome import GENES
 from personas.persona import Persona
 from soak import epochs
+from soak.opponents.bout import Bout
 from soak.opponents.stock import BENCHMARK, PANEL, UNSEEN
 from soak.roster import genomes_in
 from soak.search import schedule, tuning
 from soak.stats import mean_interval, share_interval
 from soak.who import resolve
-from soak.workers import Bout, open_pool
+from soak.workers import open_pool
 
 RELEASE_0_1_0 = "7959f3c"
 PAUSE_SECONDS = 300  # without a sample: the soak was stopped, and later resumed

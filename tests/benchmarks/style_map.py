@@ -29,11 +29,12 @@ from personas.game.measures import MEASURES, in_words
 from personas.genome import Genome
 from personas.persona import Persona
 from soak.epochs import persona_of
+from soak.opponents.bout import Bout
 from soak.opponents.stock import SIMPLE
 from soak.search.space import ALL_GENES, decode, encode, indexes
 from soak.styles import COMPETENT, competent, most_different
 from soak.who import from_profile
-from soak.workers import Bout, open_pool
+from soak.workers import open_pool
 from tests.soak.search.landscape import Landscape, begin, soak
 
 SEEDS = count(2**51)

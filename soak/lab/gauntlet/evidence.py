@@ -13,7 +13,7 @@ from personas.game.setup import Setup
 from personas.genome import Genome
 from soak.lab.gun_bench import GunBench
 from soak.lab.ruler import Contender, Ruler
-from soak.opponents.bout import HostedBout
+from soak.opponents.bout import Bout
 from soak.opponents.hosting import HostedResult
 
 RANDOM_GUN = "scatter"
@@ -107,7 +107,7 @@ class StudiedResult(HostedResult):
 
 
 @dataclass(frozen=True)
-class StudiedBout(HostedBout):
+class StudiedBout(Bout):
     """The worker that records the battle also reads it."""
 
     def fight(self) -> BattleResult:

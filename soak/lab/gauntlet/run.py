@@ -1,6 +1,5 @@
 """Fights a gauntlet's battles, and sums up whatever has been fought."""
 
-import hashlib
 import random
 import re
 import secrets
@@ -24,12 +23,12 @@ from soak.lab.gauntlet import scores
 from soak.lab.gauntlet.diagnosis import diagnose
 from soak.lab.gauntlet.even import EvenSearch
 from soak.lab.gauntlet.evidence import Evidence, StudiedBout, StudiedResult
-from soak.opponents.bout import Opponent, bout_between
+from soak.opponents.bout import Bout, Opponent, version_of
 from soak.opponents.stock import opponent
 from soak.roster import starters
 from soak.styles import picked_styles
 from soak.who import starter
-from soak.workers import Bout, Pool
+from soak.workers import Pool
 
 # An opponent's strength is its share against these, one of each way to play.
 _YARDSTICKS = [opponent(name) for name in ("rammer", "oscillator", "surfer", "matcher", "sentry", "veteran")]
@@ -125,11 +124,7 @@ class GauntletRun:
                     self._seed_for(row.opponent.identity, battle),
                     Setup(),
                 )
-                bout = (
-                    bout_between(*sides)
-                    if battle
-                    else StudiedBout(*sides, record=self.folder.resolve() / row.recording)
-                )
+                bout = Bout(*sides) if battle else StudiedBout(*sides, record=self.folder.resolve() / row.recording)
                 yield bout, partial(row.results.__setitem__, battle)
                 for yardstick in [] if battle else _YARDSTICKS:
                     yield Bout(row.opponent, yardstick, min(self._rounds, 10)), partial(_note_strength, row)
@@ -149,7 +144,7 @@ class GauntletRun:
                 self._even_step = None
 
         rival, seeds = replace(self._rival, skill=skill), [self._seed_for(fought, at) for at in range(_EVEN_AT_ONCE)]
-        return [(bout_between(self._subject, rival, self._even.rounds, seed, Setup()), take) for seed in seeds]
+        return [(Bout(self._subject, rival, self._even.rounds, seed, Setup()), take) for seed in seeds]
 
     def _seed_for(self, *purpose: object) -> int:
         """It follows the opponent, not its place, so that two versions meet it from the same starts."""
@@ -184,7 +179,7 @@ class GauntletRun:
         return Gauntlet(
             id=self.id,
             name=subject.name[:200] or "unnamed",
-            content_hash=_hash_of(subject),
+            content_hash=version_of(subject),
             is_bot=not isinstance(subject, Persona),
             time=time.time(),
             golden_digest=GOLDEN_DIGEST,
@@ -216,9 +211,3 @@ def _note_strength(row: _Row, result: BattleResult) -> None:
 
 def _file_name(number: int, name: str) -> str:
     return "-".join([f"{number:02}", *re.findall("[a-z0-9]+", name.lower())])[:80] + SUFFIX
-
-
-def _hash_of(subject: Opponent) -> str:
-    if isinstance(subject, Persona):
-        return hashlib.sha256(" ".join(map(str, subject.identity)).encode()).hexdigest()[:16]
-    return subject.content_hash

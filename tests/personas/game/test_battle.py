@@ -8,8 +8,9 @@ from personas.game.battle import Battle, fight
 from personas.genome import Genome
 from personas.version import GOLDEN_DIGEST
 from soak.golden import GOLDEN_OPPONENTS, golden_digest
+from soak.opponents.bout import Bout
 from soak.opponents.stock import OPPONENTS, PANEL
-from soak.workers import Bout, open_pool
+from soak.workers import open_pool
 from tests.personas.genomes import persona
 
 

@@ -10,8 +10,9 @@ from soak.epochs import EpochChange, start_epoch
 from soak.lab.ab import Arm, Experiment
 from soak.lab.ab_report import compare
 from soak.lab.sequential import Design
+from soak.opponents.bout import Bout
 from soak.opponents.stock import SIMPLE
-from soak.workers import Bout, open_pool
+from soak.workers import open_pool
 
 CHEAP = "--against", SIMPLE[0].name, "--rounds", 1, "--jobs", 1, "--seed", 5
 HOPELESS = Persona(SIMPLE[1].genome.replace({"gun": "head-on", "power": 0.1}), name="hopeless")

@@ -12,6 +12,7 @@ from archive_server.client import ArchiveClient
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import CELLS
+from soak.opponents.bout import Bout
 from soak.opponents.stock import NEUTRAL
 from soak.search import league, schedule
 from soak.search.activity import play_out
@@ -19,7 +20,6 @@ from soak.search.counters import CounterSearch
 from soak.search.learner import Learner
 from soak.search.mutator import Mutator
 from soak.who import from_profile
-from soak.workers import Bout
 from tests.soak.search.landscape import HOLE, PANEL, Landscape, begin, soak
 
 RAMMER = Persona(Genome({"mover": "charge"}), name="rammer")

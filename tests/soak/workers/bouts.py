@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from personas.game.battle import MAX_ROUNDS
+from soak.opponents.bout import Bout
 from soak.opponents.stock import SIMPLE
-from soak.workers import Bout
 
 
 def cheap_bouts(count):
