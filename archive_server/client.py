@@ -45,6 +45,7 @@ from archive_server.models import (
 from archive_server.routes import FileLink
 from archive_server.store import Store
 from archive_server.style_map import StyleMap
+from archive_server.trials import StoredTrial, TrialBattle, TrialId, TrialPost
 
 _LONGEST_PAUSE_SECONDS = 5.0
 
@@ -96,9 +97,17 @@ class ArchiveClient:
     def league(self) -> LeagueReport:
         return self._get("/league", LeagueReport)
 
-    def gauntlets(self, name: str | None = None, limit: int = 50) -> list[Gauntlet]:
+    def gauntlets(self, name: str | None = None, limit: int = 50, id: str | None = None) -> list[Gauntlet]:
         """Newest first."""
-        return self._get("/gauntlets", list[Gauntlet], name=name, limit=limit)
+        return self._get("/gauntlets", list[Gauntlet], name=name, id=id, limit=limit)
+
+    def trials(self, id: str | None = None, plan: str | None = None, limit: int = 50) -> list[StoredTrial]:
+        """Newest first."""
+        return self._get("/trials", list[StoredTrial], id=id, plan=plan, limit=limit)
+
+    def trial_battles(self, id: str | None = None, bout: str | None = None, skip: int = 0) -> list[TrialBattle]:
+        """The battle of one bout, or a page of a trial's."""
+        return self._get("/trials/battles", list[TrialBattle], id=id, bout=bout, skip=skip)
 
     def probes(self, cell: str, limit: int | None = None) -> Probes:
         return self._get("/probes", Probes, cell=cell, limit=limit)
@@ -122,6 +131,12 @@ class ArchiveClient:
 
     def post_gauntlet(self, gauntlet: Gauntlet) -> None:
         self._post("/gauntlets", Changed, gauntlet)
+
+    def post_trial(self, post: TrialPost) -> None:
+        self._post("/trials", Changed, post)
+
+    def forget_trial(self, id: str) -> int:
+        return self._post("/trials/forget", Changed, TrialId(id=id)).count
 
     def start_epoch(self, new: NewEpoch) -> Epoch:
         return self._post("/epoch", Epoch, new)

@@ -49,7 +49,7 @@ class Finding(Model):
 
 
 class Gauntlet(Model):
-    id: Token = Field(description="Random, made once: posting it again changes nothing.")
+    id: Token = Field(description="That of its trial.")
     name: Name
     content_hash: Token = Field(description="Of a bot's files, or of a persona's identity.")
     is_bot: bool
@@ -66,6 +66,10 @@ class Gauntlet(Model):
     findings: list[Finding] = Field(max_length=32)
     measures: dict[Word, Figure] = Field(max_length=32)
 
+    @property
+    def battles(self) -> int:
+        return sum(len(row.shares) for row in self.rows) + (self.even.battles if self.even else 0)
+
 
 def recordings_folder(location: str | Path, gauntlet: str) -> Path:
     """Beside an archive's file. With a server's address, they stay where the gauntlet was run."""
@@ -74,6 +78,10 @@ def recordings_folder(location: str | Path, gauntlet: str) -> Path:
 
 
 def insert(db: Connection, gauntlet: Gauntlet) -> int:
+    """A gauntlet that has gone on takes the place of its earlier report."""
+    for earlier in latest(db, None, gauntlet.id, 1):
+        if earlier.battles < gauntlet.battles:
+            db.execute("DELETE FROM gauntlets WHERE token = ?", [gauntlet.id])
     row = (gauntlet.id, gauntlet.name, gauntlet.content_hash, gauntlet.model_dump_json())
     return db.execute("INSERT OR IGNORE INTO gauntlets VALUES (NULL, ?, ?, ?, ?)", row).rowcount
 

@@ -21,6 +21,7 @@ from archive_server.bodies import (
 from archive_server.errors import ArchiveError, describe
 from archive_server.gauntlets import Gauntlet
 from archive_server.store import Store
+from archive_server.trials import TrialId, TrialPost
 
 Query = Mapping[str, str]
 DEFAULT_PROBES = 1500
@@ -48,6 +49,12 @@ READS: dict[str, Callable[[Store, Query], Any]] = {
     "/personas/gauntlets": lambda store, query: store.gauntlets(
         query.get("name"), query.get("id"), whole_number(query, "limit", 50, 1000)
     ),
+    "/personas/trials": lambda store, query: store.trials(
+        query.get("id"), query.get("plan"), whole_number(query, "limit", 50, 10_000)
+    ),
+    "/personas/trials/battles": lambda store, query: store.trial_battles(
+        query.get("id"), query.get("bout"), whole_number(query, "skip", 0), whole_number(query, "limit", 500, 500)
+    ),
     "/personas/probes": lambda store, query: store.probes(
         query.get("cell", ""), whole_number(query, "limit", DEFAULT_PROBES, 50_000)
     ),
@@ -60,6 +67,8 @@ WRITES: dict[str, tuple[type[BaseModel], Callable[[Store, Any], Any]]] = {
     "/personas/live": (LivePost, lambda store, post: Changed(count=store.record_live(post))),
     "/personas/duels": (DuelPost, lambda store, post: Changed(count=store.record_duels(post))),
     "/personas/gauntlets": (Gauntlet, lambda store, gauntlet: Changed(count=store.record_gauntlet(gauntlet))),
+    "/personas/trials": (TrialPost, lambda store, post: Changed(count=store.record_trial(post))),
+    "/personas/trials/forget": (TrialId, lambda store, trial: Changed(count=store.forget_trial(trial.id))),
     "/personas/epoch": (NewEpoch, Store.start_epoch),
     "/personas/prune": (Nothing, lambda store, _: Changed(count=store.prune())),
     "/personas/candidates": (Candidates, lambda store, new: store.add(new.personas)),

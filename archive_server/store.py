@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 
 from pydantic_core import to_json
 
-from archive_server import gauntlets, league, probes, registry, reports, style_map
+from archive_server import gauntlets, league, probes, registry, reports, style_map, trials
 from archive_server.bodies import Added, DuelPost, LivePost, NewEpoch, Post, Receipt, RunReceipt
 from archive_server.database import Connection, Database, all_rows, one_row, one_value
 from archive_server.epoch_spec import Epoch, EpochSpec
@@ -33,6 +33,7 @@ from archive_server.models import (
 from archive_server.promotion import Tier
 from archive_server.set_aside import CARRIED, is_among, recount
 from archive_server.style_map import StyleMap
+from archive_server.trials import StoredTrial, TrialBattle, TrialPost
 from personas.errors import suggestion
 from personas.roles import CELLS, Cell
 from personas.version import BEHAVIOUR_VERSION
@@ -99,6 +100,14 @@ class Store:
         """Newest first."""
         with self.reading() as db:
             return gauntlets.latest(db, name, id, limit)
+
+    def trials(self, id: str | None = None, plan: str | None = None, limit: int = 50) -> list[StoredTrial]:
+        with self.reading() as db:
+            return trials.latest(db, id, plan, limit)
+
+    def trial_battles(self, id: str | None, bout: str | None, skip: int, limit: int) -> list[TrialBattle]:
+        with self.reading() as db:
+            return trials.battles(db, id, bout, skip, limit)
 
     def probes(self, cell: str, limit: int) -> Probes:
         with self.reading() as db:
@@ -230,6 +239,14 @@ class Store:
         """Returns 1 if it was new."""
         with self._database.writing() as db:
             return gauntlets.insert(db, gauntlet)
+
+    def record_trial(self, post: TrialPost) -> int:
+        with self._database.writing() as db:
+            return trials.insert(db, post)
+
+    def forget_trial(self, id: str) -> int:
+        with self._database.writing() as db:
+            return trials.forget(db, id)
 
     # Steering
 

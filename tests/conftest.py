@@ -26,7 +26,8 @@ for setting in ("PERSONAS_ARCHIVE", "PERSONAS_KEY", "SERVER_URL", "SERVER_SECRET
 
 
 @pytest.fixture(autouse=True)
-def _run_in_own_folder(tmp_path, monkeypatch):
+def _run_in_own_folder(tmp_path, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("PERSONAS_STATE", str(tmp_path_factory.mktemp("state")))
     monkeypatch.chdir(tmp_path)
 
 

@@ -133,6 +133,11 @@ class Server:
             },
             "/personas/candidates": {"personas": [persona]},
             "/personas/gauntlets": GAUNTLET.model_dump(mode="json"),
+            "/personas/trials": {
+                "trial": {"id": LEARNER, "kind": "ab", "plan": LEARNER, "seed": 1, "title": "A", "time": 1.0},
+                "battles": [{"bout": LEARNER, "result": "{}", "note": ""}],
+            },
+            "/personas/trials/forget": {"id": LEARNER},
             "/personas/prune": {},
             "/personas/pin": {"persona": persona},
             "/personas/settings": {"learning": True, "mutation_size": 0.2, "blocks_per_child": 2},
