@@ -2,8 +2,10 @@
 
 import math
 import statistics
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from archive_server.wilson import wilson_bounds
 
@@ -42,6 +44,24 @@ def share_interval(shares: Iterable[float], confidence: float = CONFIDENCE) -> I
     """`mean_interval` for fractions, which cannot leave 0 to 1."""
     interval = mean_interval(shares, confidence)
     return replace(interval, low=max(interval.low, 0.0), high=min(interval.high, 1.0))
+
+
+def stratified_error(rows: Sequence[Sequence[float]]) -> tuple[float, float]:
+    """The standard error of the mean of the rows' means, and its degrees of freedom (Welch-Satterthwaite).
+
+    The rows are these very opponents, so how they differ is no part of it. A row of one borrows the others' variance.
+    """
+    variances = [(float(np.var(row, ddof=1)), len(row)) for row in rows if len(row) > 1]
+    total = sum(variance / n for variance, n in variances)
+    doubt = sum((variance / n) ** 2 / (n - 1) for variance, n in variances)
+    borrowed = (len(rows) - len(variances)) * statistics.fmean(variance for variance, _ in variances)
+    return math.sqrt(total + borrowed) / len(rows), total**2 / doubt if doubt else 1
+
+
+def stratified_interval(rows: Sequence[Sequence[float]], confidence: float = CONFIDENCE) -> Interval:
+    mean, (error, freedom) = statistics.fmean(map(statistics.fmean, rows)), stratified_error(rows)
+    margin = t_quantile((1 + confidence) / 2, freedom) * error
+    return Interval(mean, mean - margin, mean + margin, sum(map(len, rows)))
 
 
 def wilson(successes: int, n: int, confidence: float = CONFIDENCE) -> Interval:

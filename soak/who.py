@@ -34,11 +34,16 @@ def as_candidate(persona: Persona, emitter: str = "user") -> NewPersona:
     return NewPersona(genome=persona.genome.to_json(), skill=persona.grid_skill, target=target, emitter=emitter)
 
 
-def resolve_opponent(who: str, archive_location: str | Path) -> Persona | BotFolder:
-    """For wherever a battle is fought. A name wins over a folder of that name, which ./name reaches."""
+def names_a_folder(who: str) -> bool:
+    """A name wins over a folder of that name, which ./name reaches."""
     word = who.strip()
     is_name = word.casefold() in _built_in() or cell_named(word) or is_persona_name(word)
-    if word and not is_name and path_of(who).is_dir():
+    return bool(word) and not is_name and path_of(who).is_dir()
+
+
+def resolve_opponent(who: str, archive_location: str | Path) -> Persona | BotFolder:
+    """For wherever a battle is fought."""
+    if names_a_folder(who):
         return BotFolder.open(path_of(who))
     return resolve(who, archive_location).persona
 

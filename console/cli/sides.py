@@ -14,8 +14,6 @@ if TYPE_CHECKING:
 
 Report = dict[str, Any]
 
-_ERROR_LINES = 10
-
 
 def adjusted(opponent: "Entrant", settings: list[str] | None, skill: str | None) -> "Entrant":
     from personas.persona import Persona
@@ -119,14 +117,10 @@ def show_output(heading: str, lines: Sequence[str]) -> None:
 
 def note_conduct(name: str, results: Iterable["BattleResult"], index: int) -> list["Conduct"]:
     """Says what makes the score of that side doubtful, if it is an outside bot. Returns its conduct in each battle."""
+    from soak.opponents.conduct import remarks
     from soak.opponents.hosting import HostedResult
 
     conduct = [each for result in results if isinstance(result, HostedResult) and (each := result.conduct[index])]
-    errors = next((each.errors for each in conduct if each.errors.strip()), "")
-    show_output(f"{name} played on after printing errors:", errors.rstrip().splitlines()[-_ERROR_LINES:])
-    if idle := sum(each.idle for each in conduct):
-        where = f" in {idle} of {len(conduct)} battles" if len(conduct) > 1 else ""
-        note(f"{name} never moved or fired{where}. Unless it means to sit still, its code is not running.")
-    if skipped := sum(each.skipped_turns for each in conduct):
-        note(f"{name} skipped {skipped:,} turn{'' if skipped == 1 else 's'}, on which its last intent stood.")
+    for line in remarks(name, conduct):
+        note(line)
     return conduct

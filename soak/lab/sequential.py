@@ -8,7 +8,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from soak.stats import CONFIDENCE, t_quantile
+from soak.stats import CONFIDENCE, stratified_error, t_quantile
 
 MDE_POWER = 0.8
 # A test gives up only once it would have found its resolution this often: above MDE_POWER, as the noise is estimated.
@@ -75,13 +75,9 @@ class Design:
     def estimate(self, differences: ArrayLike) -> Estimate:
         """From paired differences: a row for each of two or more blocks, a column for each opponent."""
         table = np.asarray(differences, dtype=float)
-        blocks, opponents = table.shape
-        variances = table.var(axis=0, ddof=1)
-        standard_error = math.sqrt(variances.sum() / blocks) / opponents
+        standard_error, freedom = stratified_error(list(table.T))
         if standard_error == 0:
             return Estimate(float(table.mean()), 0.0, 0.0)
-        # Satterthwaite: one noisy opponent among quiet ones leaves few degrees of freedom.
-        freedom = (blocks - 1) / float(((variances / variances.sum()) ** 2).sum())
         tail = self.alpha / 2 if self.battles else self._anytime_tail(standard_error)
         return Estimate(float(table.mean()), standard_error, -t_quantile(tail, freedom))
 

@@ -1,6 +1,7 @@
 """Whether a hosted bot is really playing. The official APIs print what its code raised, and play on without it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from personas.game.arena.messages import Message
@@ -17,6 +18,7 @@ _ANY_TRACE = re.compile(r"^Traceback \(most recent call last\)|^\s+at \S.*[:(]",
 _COMMANDS = ("targetSpeed", "turnRate", "gunTurnRate", "radarTurnRate")
 _FROZEN_TURNS = 30
 _KEPT_CHARACTERS = 8192
+_ERROR_LINES = 10
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,20 @@ class Conduct:
     slow_turns: int  # answers that the official server would not have waited for
     idle: bool  # it never moved or fired
     errors: str  # the tail of what its intents carried as standard error
+
+
+def remarks(name: str, conduct: Sequence[Conduct]) -> list[str]:
+    """Lines on what makes a bot's score doubtful, from its conduct in each battle."""
+    lines = []
+    if errors := next((each.errors for each in conduct if each.errors.strip()), ""):
+        lines.append(f"{name} played on after printing errors:")
+        lines += [f"  | {line.expandtabs()}" for line in errors.rstrip().splitlines()[-_ERROR_LINES:]]
+    if idle := sum(each.idle for each in conduct):
+        where = f" in {idle} of {len(conduct)} battles" if len(conduct) > 1 else ""
+        lines.append(f"{name} never moved or fired{where}. Unless it means to sit still, its code is not running.")
+    if skipped := sum(each.skipped_turns for each in conduct):
+        lines.append(f"{name} skipped {skipped:,} turn{'' if skipped == 1 else 's'}, on which its last intent stood.")
+    return lines
 
 
 class CrashDetector:

@@ -11,8 +11,12 @@ from personas.errors import PersonasError
 from soak.opponents.folder import BotFolder
 
 
+def state_folder() -> Path:
+    return Path(os.environ.get("PERSONAS_STATE") or user_state_path("personas", appauthor=False))
+
+
 def _note_of(content_hash: str) -> Path:
-    return Path(os.environ.get("PERSONAS_STATE") or user_state_path("personas", appauthor=False), "bots", content_hash)
+    return state_folder() / "bots" / content_hash
 
 
 def remember(folder: BotFolder) -> None:

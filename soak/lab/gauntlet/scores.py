@@ -7,7 +7,7 @@ from statistics import fmean, variance
 import numpy as np
 
 from archive_server.race import leverage
-from soak.stats import CONFIDENCE, Interval, t_quantile
+from soak.stats import CONFIDENCE, Interval, stratified_error, t_quantile
 
 _MOST_BORROWED = 4  # degrees of freedom that a row takes from the others
 _LEAST_FOR_A_CURVE = 6
@@ -37,13 +37,11 @@ def row_intervals(rows: Sequence[Sequence[float]]) -> list[Interval]:
 
 
 def overall(rows: Sequence[Sequence[float]]) -> Interval:
-    """Against these very opponents, so that their differences do not widen it (Welch-Satterthwaite)."""
+    """Against these very opponents, so that their differences do not widen it."""
     mean, n = fmean(map(fmean, rows)), sum(map(len, rows))
-    terms = [(variance(shares) / len(shares), len(shares) - 1) for shares in rows if shares[1:]]
-    if len(terms) < len(rows):
+    if any(len(shares) < 2 for shares in rows):
         return Interval(mean, 0, 1, n)
-    total, doubt = sum(term for term, _ in terms), sum(term**2 / freedom for term, freedom in terms)
-    return _interval(mean, math.sqrt(total) / len(rows), total**2 / doubt if doubt else 1, n)
+    return _interval(mean, *stratified_error(rows), n)
 
 
 def predicted_shares(shares: Sequence[float], strengths: Sequence[float]) -> list[float] | None:
