@@ -120,9 +120,9 @@ class Genome(Mapping[str, Value]):
             changes.append((gene.name, gene.parse(text)))
         return self.replace(without_repeats(changes))
 
-    def active_genes(self) -> list[Gene]:
-        """The genes that can affect a battle, given the gun, the mover and the switches."""
-        return list(_active_genes(_choices_of(self._values)).values())
+    def active_genes(self, melee: bool = False) -> list[Gene]:
+        """The genes that can affect a duel, or a battle of more, given the gun, the mover and the switches."""
+        return [gene for gene in _active_genes(_choices_of(self._values)).values() if melee or not gene.melee]
 
     def diff(self, other: "Genome") -> dict[str, tuple[Value, Value]]:
         return {name: (value, other[name]) for name, value in self._values.items() if value != other[name]}

@@ -26,6 +26,7 @@ class Gene:
     needs: Mapping[str, str] = field(
         default_factory=dict, compare=False
     )  # other genes' choices, without which it is idle
+    melee: bool = False  # it is idle in a duel
 
     def clamp(self, value: object) -> Value:
         """The nearest legal value. Something of the wrong kind has none."""

@@ -1,5 +1,7 @@
 """A part of a brain: its genes, its state and its kernels."""
 
+import sys
+import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,6 +10,14 @@ import numpy as np
 
 from personas.genes.gene import Gene, Value
 from personas.jit import Array, Record, kernel
+from personas.part_files import Place
+
+
+def _declaring_line() -> Place:
+    """The line at the top level of a module that is making a part."""
+    frames = traceback.walk_stack(sys._getframe())
+    lines = (Place(frame.f_code.co_filename, line) for frame, line in frames if frame.f_code.co_name == "<module>")
+    return next(lines, Place("", None))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -26,9 +36,12 @@ class Part:
     costly: tuple[str, ...] = ()  # genes that buy strength with time as they rise, which the default cannot afford
     idle: Mapping[str, Value] = field(default_factory=dict)  # genes at which it does nothing, though switched on
     tactical: bool = False  # its genes trade hits for energy or position, so a soak judges them by the score alone
+    melee: bool = False  # it does nothing in a duel, so a search there leaves its genes alone
+    place: Place = field(init=False, default_factory=_declaring_line)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "genes", tuple(replace(gene, part=self.name) for gene in self.genes))
+        genes = tuple(replace(gene, part=self.name, melee=self.melee or gene.melee) for gene in self.genes)
+        object.__setattr__(self, "genes", genes)
 
     @property
     def key(self) -> str:
