@@ -80,7 +80,7 @@ def brain_seed(seed: int, side: int) -> int:
     return _derive_seed(seed, f"brain {side}")
 
 
-def _entropy(counts: list[int]) -> float:
+def entropy(counts: list[int]) -> float:
     total = sum(counts)
     return round(sum(count / total * log2(total / count) for count in counts if count), 6)
 
@@ -140,7 +140,7 @@ class Battle:
             mean_power=mean_power,
             mean_distance=float(counts["distance"] / max(1, counts["turns"])),
             wall_hits=int(counted["wall_hits"]),
-            reversal_entropy=_entropy(counted["runs"].tolist()),
+            reversal_entropy=entropy(counted["runs"].tolist()),
             safe_tile_rate=brain.report().get("safe_tile_rate") if brain else None,
             measures=self._measures(side, mean_power) if self.over else {},
         )

@@ -7,7 +7,7 @@ from personas.game.rules import BANDS, band_of
 from personas.jit import Record, kernel, record
 from personas.maths import length, sign
 
-_LONGEST_RUN = 128  # turns between reversals; longer runs share the last count
+LONGEST_RUN = 128  # turns between reversals; longer runs share the last count
 _DIGEST_PRIME = np.uint64(0x100000001B3)
 
 _SIDE = record(
@@ -18,7 +18,7 @@ _SIDE = record(
     rounds_survived="i8",
     gear="f8",
     reversed_turn="i8",
-    runs=("i8", _LONGEST_RUN),
+    runs=("i8", LONGEST_RUN),
 )
 TRACKED_TURNS = 1 << 14  # the latest; most battles of ten rounds are shorter
 COUNTS = record(
@@ -37,7 +37,7 @@ def _count_reversal(side: Record, speed: float, turn: int) -> None:
         side.gear = 0.0
     elif speed != 0.0 and sign(speed) != side.gear:
         if side.gear != 0.0:
-            side.runs[min(turn - side.reversed_turn, _LONGEST_RUN - 1)] += 1
+            side.runs[min(turn - side.reversed_turn, LONGEST_RUN - 1)] += 1
         side.gear, side.reversed_turn = sign(speed), turn
 
 

@@ -9,7 +9,7 @@ from typing import Self
 
 from personas.files import require_free
 from personas.game import protocol
-from personas.game.arena import Arena, messages
+from personas.game.arena import messages
 from personas.game.arena.messages import Message
 from personas.game.battle import Battle
 from personas.game.setup import Setup
@@ -49,7 +49,7 @@ class Recorder:
         self._finished = False
         first, second = names
         distinct = (first, second) if first != second else (first, f"{second} (2)")  # so that each can be a target
-        self._identities: list[Message] = [
+        self.identities: list[Message] = [
             {"id": number, "sessionId": f"personas-{number}", "name": name, "version": _VERSION}
             for number, name in enumerate(distinct, start=1)
         ]
@@ -62,7 +62,7 @@ class Recorder:
         self._put(
             "GameStartedEventForObserver",
             gameSetup=protocol.game_setup(self._setup, self._rounds),
-            participants=[identity | about for identity in self._identities],
+            participants=[identity | about for identity in self.identities],
         )
         return self
 
@@ -73,17 +73,26 @@ class Recorder:
 
     def write(self, battle: Battle) -> None:
         arena = battle.arena
-        self._put(**protocol.observer_tick(arena, self._identities, self.colours))
+        self.write_tick(protocol.observer_tick(arena, self.identities, self.colours))
         if battle.round_over:
-            self._put("RoundEndedEventForObserver", **protocol.clock(arena), results=self._results(arena))
+            self._put(
+                "RoundEndedEventForObserver", **protocol.clock(arena), results=self._named(messages.results(arena))
+            )
         if battle.over:
-            self._put("GameEndedEventForObserver", numberOfRounds=self._rounds, results=self._results(arena))
-            self._finished = True
+            self.end_game(messages.results(arena))
 
-    def _results(self, arena: Arena) -> list[Message]:
+    def write_tick(self, tick: Message) -> None:
+        """With `end_game`, for a battle that is not the arena's."""
+        self._put(**tick)
+
+    def end_game(self, results: list[Message]) -> None:
+        self._put("GameEndedEventForObserver", numberOfRounds=self._rounds, results=self._named(results))
+        self._finished = True
+
+    def _named(self, results: list[Message]) -> list[Message]:
         return [
-            {"name": self._identities[result["id"] - 1]["name"], "isTeam": False, "version": _VERSION, **result}
-            for result in messages.results(arena)
+            {"name": self.identities[result["id"] - 1]["name"], "isTeam": False, "version": _VERSION, **result}
+            for result in results
         ]
 
     def _put(self, type: str, **fields: object) -> None:

@@ -6,10 +6,11 @@ from personas.bot.java.translator.program import Kernel, Program
 from personas.bot.java.translator.source import ClassSource
 from personas.brain.brain import Brain
 from personas.brain.classic import CLASSIC_CONSTANTS
-from personas.brain.state import PARTS, active_parts
+from personas.brain.state import BRAIN, PARTS, active_parts
 from personas.brain.think import think
 from personas.game.setup import Setup
 from personas.genes import Part
+from personas.jit import allocate
 from personas.persona import Persona
 
 _FIXED = {"genes": "{}", "uses": "uses_{}"}  # records, and the names of their constants
@@ -31,3 +32,9 @@ def brain_source(persona: Persona, *, classic: bool = False) -> str:
     idle = _kernels_of(PARTS) - _kernels_of(active_parts(persona.genome))
     program = Program(fixed, CLASSIC_CONSTANTS if classic else {}, idle)
     return ClassSource(program, think, record, "Brain", _PUBLIC).text()
+
+
+def any_classic_brain_source() -> str:
+    """Every part, with the genes as variables: `read` makes it the persona whose new `Brain.array` it is given."""
+    program = Program({}, CLASSIC_CONSTANTS)
+    return ClassSource(program, think, allocate(BRAIN)[0], "Brain", _PUBLIC, readable=True).text()

@@ -54,17 +54,22 @@ def _properties(robot: str, entry: dict[str, Any]) -> str:
     return "".join(f"{key}={escaped(value)}\n" for key, value in values.items())
 
 
-def _jar(files: dict[str, str], library: Path) -> bytes:
+def build(files: dict[str, str], library: Path, folder: Path) -> None:
+    """Writes the files into the folder, and their classes beside them."""
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="ascii", newline="\n")
+    sources = [name for name in files if name.endswith(".java")]
+    command = ["javac", "-J-XX:TieredStopAtLevel=1", "--release", "8", "-nowarn", "-cp", str(library), *sources]
+    built = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    if built.returncode:
+        raise PersonasError(f"javac could not build the robot: {built.stderr.strip().splitlines()[0]}")
+
+
+def jar_of(files: dict[str, str], library: Path) -> bytes:
     """The same files always give the same bytes."""
     with tempfile.TemporaryDirectory() as work:
-        for name, text in files.items():
-            Path(work, name).parent.mkdir(parents=True, exist_ok=True)
-            Path(work, name).write_text(text, encoding="ascii", newline="\n")
-        sources = [name for name in files if name.endswith(".java")]
-        command = ["javac", "-J-XX:TieredStopAtLevel=1", "--release", "8", "-nowarn", "-cp", str(library), *sources]
-        built = subprocess.run(command, cwd=work, capture_output=True, text=True, errors="replace")
-        if built.returncode:
-            raise PersonasError(f"javac could not build the robot: {built.stderr.strip().partition(os.linesep)[0]}")
+        build(files, library, Path(work))
         content = io.BytesIO()
         with zipfile.ZipFile(content, "w") as jar:
             for path in sorted(filter(Path.is_file, Path(work).rglob("*"))):
@@ -74,20 +79,22 @@ def _jar(files: dict[str, str], library: Path) -> bytes:
     return content.getvalue()
 
 
+def brain_package(robot: str, brain: str) -> dict[str, str]:
+    """The brain has a package to itself, so that a robot may have any name."""
+    sources = {"ClassicRobot": robot, "Brain": brain}
+    return {f"personas/brain/{name}.java": f"package personas.brain;\n\n{text}" for name, text in sources.items()}
+
+
 def export_classic(persona: Persona, parent: Path, credit: Credit = NO_CREDIT) -> Path:
     folder = target_folder(persona, parent, FOLDER_SUFFIX)
     robot = _class_name(folder.name.removesuffix(FOLDER_SUFFIX))
     entry = describe(persona, credit) | {"platform": "Classic Robocode"}
-    # The brain has a package to itself, so that the robot may have any name.
-    package = "package personas.brain;\n\n"
     sources = {
         f"personas/{robot}.java": _ROBOT.format(robot),
         f"personas/{robot}.properties": _properties(robot, entry),
-        "personas/brain/ClassicRobot.java": package + adapter("ClassicRobot.java", persona, robot),
-        "personas/brain/Brain.java": package + brain_source(persona, classic=True),
-    }
+    } | brain_package(adapter("ClassicRobot.java", persona, robot), brain_source(persona, classic=True))
     files: dict[str, str | bytes] = {f"src/{name}": text for name, text in sources.items()}
     if shutil.which("javac") and (library := robocode_jar()):
-        files[f"personas.{robot}_{entry['version']}.jar"] = _jar(sources, library)
+        files[f"personas.{robot}_{entry['version']}.jar"] = jar_of(sources, library)
     write(persona, folder, entry, files)
     return folder

@@ -9,20 +9,33 @@ import robocode.util.Utils;
  */
 public abstract class ClassicRobot extends AdvancedRobot {
     private static final double INACTIVITY_DAMAGE = 0.1;
-    private static final Brain BRAIN = new Brain(); // static, so that it outlives a round
 
-    private final Brain.Senses senses = BRAIN.senses;
+    private static final class Own {
+        static final Brain BRAIN = new Brain(); // static, so that it outlives a round
+    }
+
+    private final Brain brain;
+    private final Brain.Senses senses;
     private double enemyLoss; // of energy, to this turn's bullets
     private double expectedEnergy;
+
+    protected ClassicRobot() {
+        this(Own.BRAIN);
+    }
+
+    ClassicRobot(Brain brain) {
+        this.brain = brain;
+        senses = brain.senses;
+    }
 
     @Override
     public void run() {
         if (getRoundNum() == 0) {
-            BRAIN.dice.state = Utils.getRandom().nextLong();
+            brain.dice.state = Utils.getRandom().nextLong();
         }
-        BRAIN.setup.width = getBattleFieldWidth();
-        BRAIN.setup.height = getBattleFieldHeight();
-        BRAIN.setup.gunCooling = getGunCoolingRate();
+        brain.setup.width = getBattleFieldWidth();
+        brain.setup.height = getBattleFieldHeight();
+        brain.setup.gunCooling = getGunCoolingRate();
         setColors(new Color($body), new Color($turret), new Color($body), new Color($bullet), new Color($bullet));
         setAdjustGunForRobotTurn(true);
         setAdjustRadarForGunTurn(true);
@@ -30,7 +43,7 @@ public abstract class ClassicRobot extends AdvancedRobot {
         forgetTurn();
         while (true) {
             think(getEnergy());
-            act(BRAIN.intent);
+            act(brain.intent);
             execute();
         }
     }
@@ -48,10 +61,10 @@ public abstract class ClassicRobot extends AdvancedRobot {
         senses.gunHeat = getGunHeat();
         // Inactivity has another rule here. It drains both robots alike, so our own loss gives it away.
         boolean drained = Utils.isNear(expectedEnergy - energy, INACTIVITY_DAMAGE);
-        BRAIN.setup.inactivityTurns = drained ? -1 : Long.MAX_VALUE;
+        brain.setup.inactivityTurns = drained ? -1 : Long.MAX_VALUE;
         // The brain expects a scan to leave out this turn's hits and inactivity.
         senses.scan.energy += senses.scanned ? enemyLoss + (drained ? INACTIVITY_DAMAGE : 0) : 0;
-        Brain.think(BRAIN);
+        Brain.think(brain);
         forgetTurn();
     }
 

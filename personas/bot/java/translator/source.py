@@ -16,13 +16,27 @@ from personas.bot.java.translator.values import RecordOf, Value, camel_case, lit
 from personas.jit import Record
 
 _JAVA_CLASSES = ("Double", "Float", "Long", "Math", "Record", "String")
+_INDICES = "ijklmn"
+_BYTE_READERS = {"byte": "bytes.get({})", "boolean": "bytes.get({}) != 0"}
 
 
 class ClassSource:
-    """A new instance equals `record`. Of its fields, the `public` ones are written whole, whatever the entry uses."""
+    """A new instance equals `record`. Of its fields, the `public` ones are written whole, whatever the entry uses.
 
-    def __init__(self, program: Program, entry: Kernel, record: Record, name: str, public: Collection[str] = ()):
+    A `readable` class has `read(bytes, at)`, which takes its state from the bytes of any record of that type.
+    """
+
+    def __init__(
+        self,
+        program: Program,
+        entry: Kernel,
+        record: Record,
+        name: str,
+        public: Collection[str] = (),
+        readable: bool = False,
+    ):
         self._program, self._record, self._root = program, record, program.class_of(record.dtype)
+        self._readable = readable
         self._reached: set[Member] = set()
         this = Value("this", RecordOf(record.dtype))
         self._reach(self._root.mark + program.call(entry, [this], "").code)
@@ -91,14 +105,33 @@ class ClassSource:
             made = f"new {item}{''.join(f'[{size}]' for size in shape) or '()'}"
             declared = f"{member.text} {member.mark}"
             fields.append(Statement(f"final {declared} = {made};" if shape or is_record else f"{declared};"))
-            at = member.mark + "".join(f"[{index}]" for index in "ijklmn"[: len(shape)])
+            at = _element(member, shape)
             copying += _for_each(shape, f"{at}.set(source.{at});" if is_record else f"{at} = source.{at};")
             making += _for_each(shape, f"{at} = new {item}();") if shape and is_record else []
         if dtype == self._record.dtype:
             making += map(Statement, self._starting_values(self._record, ""))
         mark = self._program.class_of(dtype).mark
         body = [*fields, Statement(""), Statement(f"{mark}()", making)] if making else fields
-        return [*body, Statement(""), Statement(f"void set({mark} source)", copying)] if copied else body
+        if copied:
+            body += [Statement(""), Statement(f"void set({mark} source)", copying)]
+        if self._readable:
+            body += [Statement(""), Statement("void read(java.nio.ByteBuffer bytes, int at)", self._reading(dtype))]
+        return body
+
+    def _reading(self, dtype: np.dtype) -> list[Statement]:
+        statements = []
+        for member, name in self._fields(dtype):
+            shape, base = dtype[name].shape, dtype[name].base
+            steps = zip(_INDICES, np.empty(shape, base).strides, strict=False)
+            place = f"at + {(dtype.fields or {})[name][1]}" + "".join(f" + {index} * {step}" for index, step in steps)
+            target = _element(member, shape)
+            if base.names is None:
+                item = member.text.replace("[]", "")
+                value = _BYTE_READERS.get(item, f"bytes.get{item.title()}({{}})").format(place)
+                statements += _for_each(shape, f"{target} = {value};")
+            else:
+                statements += _for_each(shape, f"{target}.read(bytes, {place});")
+        return statements
 
     def _starting_values(self, value: Record, path: str) -> Iterator[str]:
         if not value.tobytes().strip(b"\0"):
@@ -150,8 +183,13 @@ class ClassSource:
         return MARK.sub(lambda mark: self._names.get(member := members[int(mark[1])], member.name), code)
 
 
+def _element(field: Member, shape: tuple[int, ...]) -> str:
+    """The one that the loops of `_for_each` are at."""
+    return field.mark + "".join(f"[{index}]" for index in _INDICES[: len(shape)])
+
+
 def _for_each(shape: tuple[int, ...], text: str) -> list[Statement]:
     block = [Statement(text)]
-    for index, size in reversed(list(zip("ijklmn", shape, strict=False))):
+    for index, size in reversed(list(zip(_INDICES, shape, strict=False))):
         block = [Statement(f"for (int {index} = 0; {index} < {size}; {index}++)", block)]
     return block

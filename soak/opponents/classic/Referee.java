@@ -1,0 +1,149 @@
+package personas.brain;
+
+import java.lang.reflect.Field;
+import java.util.*;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import net.sf.robocode.battle.IBattleManagerBase;
+import net.sf.robocode.core.ContainerBase;
+import robocode.BattleResults;
+import robocode.control.RandomFactory;
+import robocode.control.events.*;
+import robocode.control.snapshot.*;
+
+/** Follows one battle, and notices a robot that holds it up. */
+final class Referee extends BattleAdaptor {
+    private static final int KEPT_CHARACTERS = 8192;
+    private static final int LEAST_TURNS = 200; // in the time that a robot may hold the battle up
+    private static final int LOOKS = 100; // in that time
+
+    final Course course = new Course();
+    final StringBuffer[] printed;
+    final StringBuffer engineSaid = new StringBuffer();
+    volatile BattleResults[] results;
+
+    private final long seed;
+    private final CountDownLatch finished = new CountDownLatch(1);
+    private volatile List<?> peers = Collections.emptyList();
+    private volatile int turns;
+
+    Referee(int robots, long seed) {
+        this.seed = seed;
+        printed = new StringBuffer[robots];
+        Arrays.setAll(printed, robot -> new StringBuffer());
+        seedRound(0);
+    }
+
+    /** So that the seed fixes every round's start, however many dice the rounds before it used. */
+    private void seedRound(int round) {
+        RandomFactory.getRandom().setSeed(new SplittableRandom(seed + round * 0x9E3779B97F4A7C15L).split().nextLong());
+    }
+
+    /**
+     * The engine starts a robot's thread and only then waits to hear from it. A robot that is quicker is not heard, and
+     * the engine idles for 300 times its time for a turn. So that wait is cut to nothing, and we wait in its place.
+     */
+    @Override
+    public void onBattleStarted(BattleStartedEvent event) {
+        try {
+            Object manager = ContainerBase.getComponent(IBattleManagerBase.class);
+            Object battle = field(manager, "battle").get(manager);
+            field(battle, "cpuConstant").setLong(battle, 1); // a turn's own limit has been worked out by now
+            peers = new ArrayList<>((List<?>) field(battle, "robots").get(battle));
+        } catch (ReflectiveOperationException error) {
+            Host.fail(error);
+        }
+    }
+
+    @Override
+    public void onRoundStarted(RoundStartedEvent event) {
+        for (Object peer : peers) {
+            while (!ask(peer, "isSleeping")) {
+                LockSupport.parkNanos(100_000);
+            }
+        }
+        course.startRound(event.getStartSnapshot());
+    }
+
+    @Override
+    public void onTurnEnded(TurnEndedEvent event) {
+        turns++;
+        course.add(event.getTurnSnapshot());
+        for (IRobotSnapshot robot : event.getTurnSnapshot().getRobots()) {
+            keep(printed[robot.getRobotIndex()], robot.getOutputStreamSnapshot());
+        }
+    }
+
+    @Override
+    public void onRoundEnded(RoundEndedEvent event) {
+        course.endRound();
+        seedRound(event.getRound() + 1);
+    }
+
+    @Override
+    public void onBattleMessage(BattleMessageEvent event) {
+        String message = event.getMessage();
+        if (message.contains("personas.seat.") || message.contains(": ") || message.contains(" has ")) {
+            keep(engineSaid, message + "\n");
+        }
+    }
+
+    @Override
+    public void onBattleError(BattleErrorEvent event) {
+        keep(engineSaid, event.getError() + "\n");
+    }
+
+    @Override
+    public void onBattleCompleted(BattleCompletedEvent event) {
+        results = event.getIndexedResults();
+    }
+
+    @Override
+    public void onBattleFinished(BattleFinishedEvent event) {
+        finished.countDown();
+    }
+
+    /** Waits for the battle's end, and gives -1; or gives the robot that held it up for so many seconds. */
+    int culprit(double seconds) throws InterruptedException {
+        while (true) {
+            int start = turns, most = 0;
+            int[] busy = new int[printed.length];
+            for (int look = 0; look < LOOKS && turns - start < LEAST_TURNS; look++) {
+                if (finished.await((long) (seconds * 1e6 / LOOKS), TimeUnit.MICROSECONDS)) {
+                    return -1;
+                }
+                for (int robot = 0; robot < peers.size(); robot++) {
+                    busy[robot] += ask(peers.get(robot), "isSleeping") || ask(peers.get(robot), "isDead") ? 0 : 1;
+                    most = busy[robot] > busy[most] ? robot : most;
+                }
+            }
+            if (turns - start < LEAST_TURNS) {
+                return most;
+            }
+        }
+    }
+
+    private static void keep(StringBuffer tail, String text) {
+        if (text != null && !text.isEmpty()) {
+            tail.append(text);
+            if (tail.length() > 2 * KEPT_CHARACTERS) {
+                tail.delete(0, tail.length() - KEPT_CHARACTERS);
+            }
+        }
+    }
+
+    private static Field field(Object owner, String name) throws NoSuchFieldException {
+        Field field = owner.getClass().getDeclaredField(name);
+        field.setAccessible(true);
+        return field;
+    }
+
+    private static boolean ask(Object peer, String question) {
+        try {
+            return (Boolean) peer.getClass().getMethod(question).invoke(peer);
+        } catch (ReflectiveOperationException error) {
+            return Host.fail(error);
+        }
+    }
+}

@@ -1,0 +1,180 @@
+"""A battle in classic Robocode's own engine, between robots' jars and personas."""
+
+import hashlib
+import re
+import shutil
+import threading
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+
+from personas.brain.brain import Brain
+from personas.errors import PersonasError
+from personas.game.battle import Points, brain_seed
+from personas.game.setup import Setup
+from personas.persona import Persona
+from soak.opponents.classic.classes import SEATS, seat_class
+from soak.opponents.classic.course import Course
+from soak.opponents.classic.jvm import Jvm, JvmEnded
+from soak.opponents.classic.recording import write_recording
+from soak.opponents.classic.robot import ClassicRobot
+from soak.opponents.conduct import Conduct
+from soak.opponents.hosted_bot import BotFault
+from soak.opponents.hosting import HostedResult
+
+Entrant = Persona | ClassicRobot
+
+PATIENCE_SECONDS = 20.0  # for 200 turns
+_SCORE_FIGURES = 8
+_BANNED = "has been banned"
+_RUN_ENDED = r": (?:Exception|Throwable): "  # the engine's words for an exception that ended a robot's round
+_TRACE = re.compile(r"^\s+at \S+\(", re.MULTILINE)
+_DEFAULT_SETUP = Setup()
+
+
+class _Engine:
+    """This process's JVM. It is started on first use, and again after any battle that did not end well."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.battle_numbers = count()
+        self._jvm: Jvm | None = None
+
+    @property
+    def jvm(self) -> Jvm:
+        self._jvm = self._jvm or Jvm()
+        return self._jvm
+
+    def stop(self) -> None:
+        jvm, self._jvm = self._jvm, None
+        if jvm:
+            jvm.stop()
+
+
+_ENGINE = _Engine()
+stop_engine = _ENGINE.stop
+
+
+def fight_classic(
+    entrants: Sequence[Entrant],
+    *,
+    rounds: int = 35,
+    seed: int = 0,
+    setup: Setup = _DEFAULT_SETUP,
+    record: Path | None = None,
+    patience: float = PATIENCE_SECONDS,
+) -> HostedResult:
+    """The seed fixes the starts and our dice, but not a robot's own. A robot that fails raises `BotFault`."""
+    result, course = fight_with_course(entrants, rounds, seed, setup, patience)
+    if record:
+        write_recording(record, course, [entrant.name for entrant in entrants], result)
+    return result
+
+
+def fight_with_course(
+    entrants: Sequence[Entrant], rounds: int, seed: int, setup: Setup, patience: float = PATIENCE_SECONDS
+) -> tuple[HostedResult, Course]:
+    _require_distinct(entrants)
+    with _ENGINE.lock:
+        try:
+            return _fight(_ENGINE.jvm, entrants, rounds, seed, setup, patience)
+        except JvmEnded as ended:
+            _ENGINE.stop()
+            robots = " and ".join(entrant.name for entrant in entrants if isinstance(entrant, ClassicRobot))
+            raise BotFault(f"Robocode ended in its battle with {robots}", str(ended)) from None
+        except BaseException:
+            _ENGINE.stop()
+            raise
+
+
+def _require_distinct(entrants: Sequence[Entrant]) -> None:
+    if len(entrants) > SEATS:
+        raise PersonasError(f"a battle with a classic robot has at most {SEATS} bots, not {len(entrants)}")
+    seen: dict[tuple[str, str], ClassicRobot] = {}
+    for robot in (entrant for entrant in entrants if isinstance(entrant, ClassicRobot)):
+        twin = seen.setdefault((robot.name, robot.version), robot)
+        if twin.content_hash != robot.content_hash:
+            raise PersonasError(
+                f"{twin.path} and {robot.path} are both {robot.name} {robot.version}, which Robocode cannot tell "
+                "apart in one battle; give one another version"
+            )
+
+
+def _enter(entrant: Entrant, seat: int, stem: str, folder: Path, setup: Setup) -> tuple[str, str]:
+    """Its class, and the file that it is made from."""
+    if isinstance(entrant, Persona):
+        Brain(entrant, setup, seed=0).array.tofile(folder / f"{seat}.brain")
+        return seat_class(seat), f"{seat}.brain"
+    try:
+        content = entrant.path.read_bytes()
+    except OSError as error:
+        raise PersonasError(f"cannot read {entrant.path}: {error.strerror}") from None
+    if hashlib.sha256(content).hexdigest() != entrant.content_hash:
+        raise PersonasError(f"{entrant.path} has changed, so its results would be of two versions")
+    name = f"{stem}-{entrant.content_hash[:16]}.jar"  # Java remembers a jar by its name, so no name is used twice
+    (folder / name).write_bytes(content)
+    return entrant.name, name
+
+
+def _fight(
+    jvm: Jvm, entrants: Sequence[Entrant], rounds: int, seed: int, setup: Setup, patience: float
+) -> tuple[HostedResult, Course]:
+    folder, stem, started = jvm.battle_folder, str(next(_ENGINE.battle_numbers)), jvm.cpu_seconds
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    entries = [word for seat, entrant in enumerate(entrants) for word in _enter(entrant, seat, stem, folder, setup)]
+    outcome, *figures = jvm.ask(rounds, *setup.fields, brain_seed(seed, 0), patience, *entries)
+    engine_said = (folder / "engine.txt").read_text(encoding="utf-8")
+    printed = [(folder / f"{seat}.txt").read_text(encoding="utf-8") for seat in range(len(entrants))]
+    if outcome == "aborted":
+        raise JvmEnded(engine_said)
+    if outcome == "unloadable":
+        raise BotFault(f"Robocode could not load {entrants[int(figures[0])].name}", engine_said)
+    if outcome == "hung":
+        seat = int(figures[0])
+        raise BotFault(f"{entrants[seat].name} hung: it held its battle up for {patience:g} s", printed[seat])
+    course = Course.read(folder, len(entrants), setup)
+    conduct = tuple(
+        _conduct(entrant, entries[2 * seat], course.is_idle(seat), printed[seat], engine_said, rounds)
+        for seat, entrant in enumerate(entrants)
+    )
+    scores = [list(map(int, figures[at : at + _SCORE_FIGURES])) for at in range(0, len(figures), _SCORE_FIGURES)]
+    sides = tuple(
+        course.side(seat, score, firsts, Points(*map(float, points)))
+        for seat, (score, firsts, *points) in enumerate(scores)
+    )
+    total = sum(side.score for side in sides)
+    result = HostedResult(
+        share=sides[0].score / total if total else 1 / len(sides),
+        survival=course.survival(0),
+        rounds=rounds,
+        turns=len(course.states),
+        cpu_seconds=jvm.cpu_seconds - started,
+        digest=course.digest,
+        sides=sides,
+        conduct=conduct,
+    )
+    return result, course
+
+
+def _conduct(entrant: Entrant, name: str, idle: bool, printed: str, engine_said: str, rounds: int) -> Conduct | None:
+    """A robot that fails in some rounds loses those, as it does in the rumble. One that never plays is a fault."""
+    about_it = [line for line in engine_said.splitlines() if line.startswith((f"{name} ", f"{name}:"))]
+    crashes = sum(bool(re.search(_RUN_ENDED, line)) for line in about_it)
+    if banned := next((line for line in about_it if _BANNED in line), None):
+        raise BotFault(f"Robocode stopped {entrant.name}: {banned.partition(' This ')[0].rstrip('.')}", printed)
+    if crashes >= (1 if isinstance(entrant, Persona) else rounds):
+        raise BotFault(f"{entrant.name} crashed: an exception ended its run method", _last_trace(printed))
+    if idle and _TRACE.search(printed):
+        raise BotFault(f"{entrant.name} printed an exception, and never moved or fired", _last_trace(printed))
+    if isinstance(entrant, Persona):
+        return None
+    return Conduct(
+        entrant.name, skipped_turns=0, slow_turns=0, idle=idle, errors=_last_trace(printed) if crashes else ""
+    )
+
+
+def _last_trace(printed: str) -> str:
+    """Up to its last frame, without the engine's banners that follow."""
+    frames = list(_TRACE.finditer(printed))
+    return printed[: frames[-1].start()] if frames else printed
