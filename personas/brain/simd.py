@@ -6,6 +6,7 @@ suit the processor.
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -38,7 +39,7 @@ def _data(context: Any, builder: Any, called: Any, values: Any) -> list[Any]:
 
 
 def _emit_keep_nearest(context: Any, builder: Any, called: Any, values: Any) -> None:
-    (distances, tags, query, columns), (start, rows, tag) = _data(context, builder, called, values), values[4:]
+    (distances, tags, query, columns, _), (start, rows, tag) = _data(context, builder, called, values), values[5:]
     row_type, zero = ir.VectorType(ir.IntType(8), LANES), cgutils.intp_t(0)
     add = ir.FunctionType(row_type, [row_type, row_type])
     add_up_to_far = cgutils.get_or_insert_function(builder.module, add, f"llvm.uadd.sat.v{LANES}i8")
@@ -57,14 +58,21 @@ def _emit_keep_nearest(context: Any, builder: Any, called: Any, values: Any) -> 
 
 
 @compiled_as(_emit_keep_nearest)
-def keep_nearest(distances: Array, tags: Array, query: Array, columns: Array, start: int, rows: int, tag: int) -> None:
-    """Takes the Manhattan distance, and the tag, for each lane that is nearer in the rows that lie from `start`."""
+def keep_nearest(
+    distances: Array, tags: Array, query: Array, columns: Array, sums: Array, start: int, rows: int, tag: int
+) -> None:
+    """Takes the Manhattan distance, and the tag, for each lane that is nearer in the rows that lie from `start`.
+
+    `sums` is zero before and after. It lets the inner loop run along a row, which is what Java does quickly.
+    """
+    for row in range(rows):
+        first, mine = start + row * LANES, np.int32(query[row])
+        for lane in range(LANES):
+            sums[lane] += abs(np.int32(np.int32(columns[first + lane]) - mine))
     for lane in range(LANES):
-        distance = 0
-        for row in range(rows):
-            distance += abs(int(columns[start + row * LANES + lane]) - int(query[row]))
-        if distance < distances[lane]:
-            distances[lane], tags[lane] = distance, tag
+        if sums[lane] < distances[lane]:
+            distances[lane], tags[lane] = sums[lane], tag
+        sums[lane] = 0
 
 
 def _emit_add_smoothed(context: Any, builder: Any, called: Any, values: Any) -> None:
@@ -88,7 +96,8 @@ def _emit_add_smoothed(context: Any, builder: Any, called: Any, values: Any) -> 
 def add_smoothed(profile: Array, bump: Array, votes: Array, reach: int) -> None:
     """Adds a bump, cut off at `reach`, for each bin of `votes`, which has BINS empty bins on either side."""
     for index in range(BINS):
-        total = profile[index] + bump[BINS] * votes[BINS + index]
-        for offset in range(1, reach):
-            total += bump[BINS + offset] * (votes[BINS + index - offset] + votes[BINS + index + offset])
-        profile[index] = total
+        profile[index] += bump[BINS] * votes[BINS + index]
+    for offset in range(1, reach):
+        height = bump[BINS + offset]
+        for index in range(BINS):
+            profile[index] += height * (votes[BINS + index - offset] + votes[BINS + index + offset])

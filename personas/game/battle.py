@@ -69,7 +69,7 @@ class BattleResult:
     turns: int
     cpu_seconds: float
     digest: str  # of both bots' course over every turn
-    sides: tuple[Side, Side]
+    sides: tuple[Side, ...]
 
 
 def _derive_seed(seed: int, purpose: str) -> int:

@@ -59,7 +59,7 @@ class Recorder:
         # No time stamp, so that a seed fixes the file too.
         self._file = gzip.GzipFile(self._path, "wb", compresslevel=3, mtime=0)
         about = {"authors": ["Personas"], "countryCodes": [], "gameTypes": [], "isDroid": False}
-        self._put(
+        self.put(
             "GameStartedEventForObserver",
             gameSetup=protocol.game_setup(self._setup, self._rounds),
             participants=[identity | about for identity in self.identities],
@@ -69,24 +69,20 @@ class Recorder:
     def __exit__(self, *_: object) -> None:
         with self._file:
             if not self._finished:
-                self._put("GameAbortedEvent")
+                self.put("GameAbortedEvent")
 
     def write(self, battle: Battle) -> None:
         arena = battle.arena
-        self.write_tick(protocol.observer_tick(arena, self.identities, self.colours))
+        self.put(**protocol.observer_tick(arena, self.identities, self.colours))
         if battle.round_over:
-            self._put(
+            self.put(
                 "RoundEndedEventForObserver", **protocol.clock(arena), results=self._named(messages.results(arena))
             )
         if battle.over:
             self.end_game(messages.results(arena))
 
-    def write_tick(self, tick: Message) -> None:
-        """With `end_game`, for a battle that is not the arena's."""
-        self._put(**tick)
-
     def end_game(self, results: list[Message]) -> None:
-        self._put("GameEndedEventForObserver", numberOfRounds=self._rounds, results=self._named(results))
+        self.put("GameEndedEventForObserver", numberOfRounds=self._rounds, results=self._named(results))
         self._finished = True
 
     def _named(self, results: list[Message]) -> list[Message]:
@@ -95,5 +91,5 @@ class Recorder:
             for result in results
         ]
 
-    def _put(self, type: str, **fields: object) -> None:
+    def put(self, type: str, **fields: object) -> None:
         self._file.write(json.dumps(fields | {"type": type}, separators=(",", ":")).encode() + b"\n")

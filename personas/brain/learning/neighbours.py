@@ -34,6 +34,7 @@ SEARCH = record(
     chosen=("u1", LANES),
     votes=("f4", 3 * BINS),
     query=("u1", FEATURES),
+    sums=("i4", LANES),
 )
 
 
@@ -97,7 +98,9 @@ def find(search: Record, memory: Record, wave: Record, depth: int) -> None:
     newest = memory.stored // LANES
     for back in range(min(newest, memory.capacity // LANES - 1, depth // LANES + 1) + 1):
         start = _page_start(memory, newest - back)
-        keep_nearest(search.distances, search.pages_back, search.query, memory.columns, start, memory.rows, back)
+        keep_nearest(
+            search.distances, search.pages_back, search.query, memory.columns, search.sums, start, memory.rows, back
+        )
         for lane in range(memory.stored % LANES, 0 if back else LANES):  # the newest page is not full yet
             search.distances[lane] = FAR
 

@@ -15,18 +15,9 @@ final class Course {
     private final Rows states = new Rows(), bullets = new Rows();
     private final Map<Integer, double[]> flying = new LinkedHashMap<>();
     private IRobotSnapshot[] before;
-    private boolean decided;
+    boolean decided; // the latest turn left one robot or none
 
-    void startRound(ITurnSnapshot start) {
-        decided = false;
-        add(start);
-    }
-
-    /** A round goes on for 150 turns after it is decided, and those count for nothing. */
     void add(ITurnSnapshot turn) {
-        if (decided) {
-            return;
-        }
         for (IBulletSnapshot bullet : turn.getBullets()) {
             if (!bullet.isExplosion()) {
                 follow(bullet, turn);

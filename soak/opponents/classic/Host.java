@@ -50,7 +50,9 @@ final class Host {
         new Thread(() -> {
             try {
                 new BufferedReader(new InputStreamReader(in, StandardCharsets.UTF_8)).lines().forEach(requests::add);
-                remove(HOME);
+                for (int tries = 0; tries < 10 && Files.exists(HOME); tries++) { // a battle may still be writing
+                    remove(HOME);
+                }
             } finally {
                 Runtime.getRuntime().halt(0);
             }

@@ -27,6 +27,7 @@ final class Referee extends BattleAdaptor {
     private final CountDownLatch finished = new CountDownLatch(1);
     private volatile List<?> peers = Collections.emptyList();
     private volatile int turns;
+    private Object battle;
 
     Referee(int robots, long seed) {
         this.seed = seed;
@@ -48,7 +49,7 @@ final class Referee extends BattleAdaptor {
     public void onBattleStarted(BattleStartedEvent event) {
         try {
             Object manager = ContainerBase.getComponent(IBattleManagerBase.class);
-            Object battle = field(manager, "battle").get(manager);
+            battle = field(manager, "battle").get(manager);
             field(battle, "cpuConstant").setLong(battle, 1); // a turn's own limit has been worked out by now
             peers = new ArrayList<>((List<?>) field(battle, "robots").get(battle));
         } catch (ReflectiveOperationException error) {
@@ -63,15 +64,31 @@ final class Referee extends BattleAdaptor {
                 LockSupport.parkNanos(100_000);
             }
         }
-        course.startRound(event.getStartSnapshot());
+        course.add(event.getStartSnapshot());
     }
 
     @Override
     public void onTurnEnded(TurnEndedEvent event) {
         turns++;
-        course.add(event.getTurnSnapshot());
+        boolean robotLives = false;
         for (IRobotSnapshot robot : event.getTurnSnapshot().getRobots()) {
             keep(printed[robot.getRobotIndex()], robot.getOutputStreamSnapshot());
+            robotLives |= robot.getState().isAlive() && Seat.brains[robot.getRobotIndex()] == null;
+        }
+        if (!course.decided) {
+            course.add(event.getTurnSnapshot());
+            if (course.decided && !robotLives) {
+                shortenRound();
+            }
+        }
+    }
+
+    /** A round goes on for 150 turns after its scores are final. A robot may have a use for them; a persona has none. */
+    private void shortenRound() {
+        try {
+            field(battle, "endTimer").setInt(battle, 146);
+        } catch (ReflectiveOperationException error) {
+            Host.fail(error);
         }
     }
 
@@ -83,8 +100,8 @@ final class Referee extends BattleAdaptor {
 
     @Override
     public void onBattleMessage(BattleMessageEvent event) {
-        String message = event.getMessage();
-        if (message.contains("personas.seat.") || message.contains(": ") || message.contains(" has ")) {
+        String message = event.getMessage(); // most only say which round it is
+        if (message.contains(": ") || message.contains(" has ")) {
             keep(engineSaid, message + "\n");
         }
     }
@@ -114,7 +131,9 @@ final class Referee extends BattleAdaptor {
                     return -1;
                 }
                 for (int robot = 0; robot < peers.size(); robot++) {
-                    busy[robot] += ask(peers.get(robot), "isSleeping") || ask(peers.get(robot), "isDead") ? 0 : 1;
+                    boolean waits = ask(peers.get(robot), "isSleeping") || ask(peers.get(robot), "isDead");
+                    // A robot that hangs in its constructor keeps a persona from starting too.
+                    busy[robot] += waits ? 0 : Seat.brains[robot] == null ? 2 : 1;
                     most = busy[robot] > busy[most] ? robot : most;
                 }
             }
@@ -134,9 +153,15 @@ final class Referee extends BattleAdaptor {
     }
 
     private static Field field(Object owner, String name) throws NoSuchFieldException {
-        Field field = owner.getClass().getDeclaredField(name);
-        field.setAccessible(true);
-        return field;
+        for (Class<?> kind = owner.getClass(); kind != null; kind = kind.getSuperclass()) {
+            for (Field field : kind.getDeclaredFields()) {
+                if (field.getName().equals(name)) {
+                    field.setAccessible(true);
+                    return field;
+                }
+            }
+        }
+        throw new NoSuchFieldException(name + ", so this version of Robocode cannot be hosted");
     }
 
     private static boolean ask(Object peer, String question) {

@@ -44,7 +44,12 @@ class Course:
 
     @property
     def digest(self) -> str:
-        return hashlib.blake2b(np.ascontiguousarray(self.states["x"]), digest_size=8).hexdigest()
+        return hashlib.blake2b(self.states["x"].tobytes(), digest_size=8).hexdigest()
+
+    @property
+    def last_rows(self) -> NDArray[np.intp]:
+        """Of each round."""
+        return np.flatnonzero(np.diff(self.states["round"][:, 0], append=0))
 
     def rows_of(self, bullets: NDArray[np.void]) -> NDArray[np.intp]:
         """The rows of `states` from which these left."""
@@ -56,8 +61,7 @@ class Course:
 
     def survival(self, robot: int) -> float:
         """The part of the rounds that it lived through."""
-        last_rows = np.flatnonzero(np.diff(self.states["round"][:, 0], append=0))
-        return float(np.mean(self.states["state"][last_rows, robot] != DEAD))
+        return float(np.mean(self.states["state"][self.last_rows, robot] != DEAD))
 
     def side(self, robot: int, score: int, rounds_won: int, points: Points) -> Side:
         own, enemy = self.states[:, robot], self._nearest_enemy(robot)

@@ -159,7 +159,7 @@ def _fight(
 
 def _conduct(entrant: Entrant, name: str, idle: bool, printed: str, engine_said: str, rounds: int) -> Conduct | None:
     """A robot that fails in some rounds loses those, as it does in the rumble. One that never plays is a fault."""
-    about_it = [line for line in engine_said.splitlines() if line.startswith((f"{name} ", f"{name}:"))]
+    about_it = re.findall(rf"^\.*({re.escape(name)}[ :].*)", engine_said, re.MULTILINE)  # dots show its progress
     crashes = sum(bool(re.search(_RUN_ENDED, line)) for line in about_it)
     if banned := next((line for line in about_it if _BANNED in line), None):
         raise BotFault(f"Robocode stopped {entrant.name}: {banned.partition(' This ')[0].rstrip('.')}", printed)

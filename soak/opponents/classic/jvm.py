@@ -29,7 +29,6 @@ _OPTIONS = (
     "-Djava.security.manager=allow",
     "--add-opens=java.base/sun.net.www.protocol.jar=ALL-UNNAMED",
     "--add-opens=java.base/java.lang.reflect=ALL-UNNAMED",
-    *os.environ.get("XOPT", "").split(),
 )
 
 

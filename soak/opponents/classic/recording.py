@@ -62,7 +62,8 @@ def write_recording(path: Path, course: Course, names: Sequence[str], result: Ba
     flying, events = _bullets(course)
     with Recorder(path, names, course.setup, result.rounds) as recorder:
         dead: set[tuple[int, int]] = set()
-        for robots in course.states.tolist():
+        last_rows = set(course.last_rows.tolist())
+        for row, robots in enumerate(course.states.tolist()):
             moment = int(robots[0][0]), int(robots[0][1])
             states = []
             for identity, (_, _, x, y, body, gun, radar, speed, energy, gun_heat, state) in zip(
@@ -80,8 +81,9 @@ def write_recording(path: Path, course: Course, names: Sequence[str], result: Ba
                     | {"gunDirection": _direction(gun), "radarDirection": _direction(radar)}
                     | {"energy": -1.0 if state == DEAD else energy}  # a bot of Tank Royale is dead only below zero
                 )
-            recorder.write_tick(
-                {"type": "TickEventForObserver", "roundNumber": moment[0], "turnNumber": moment[1]}
-                | {"botStates": states, "bulletStates": flying[moment], "events": events[moment]}
-            )
+            clock = {"roundNumber": moment[0], "turnNumber": moment[1]}
+            tick = {"botStates": states, "bulletStates": flying[moment], "events": events[moment]}
+            recorder.put("TickEventForObserver", **clock, **tick)
+            if row in last_rows:
+                recorder.put("RoundEndedEventForObserver", **clock)
         recorder.end_game(_results(result))

@@ -9,7 +9,7 @@ from personas.brain.waves import FEATURES, FLIGHT, WAVE
 from personas.jit import allocate, entry, record
 
 SEEDS = st.integers(0, 2**32)
-compiled_keep_nearest = entry(lambda a, b, c, d, start, rows, tag: keep_nearest(a, b, c, d, start, rows, tag))
+compiled_keep_nearest = entry(lambda a, b, c, d, e, start, rows, tag: keep_nearest(a, b, c, d, e, start, rows, tag))
 compiled_add_smoothed = entry(lambda profile, bump, votes, reach: add_smoothed(profile, bump, votes, reach))
 
 
@@ -18,10 +18,10 @@ def test_the_vector_search_equals_the_plain_one(seed, rows, spread):
     rng = np.random.default_rng(seed)
     query, columns = (rng.integers(0, spread, size, np.uint8) for size in (FEATURES, (FEATURES + 1) * LANES))
     plain = rng.integers(0, 256, (2, LANES), np.uint8)
-    vector = plain.copy()
-    keep_nearest(*plain, query, columns, LANES, rows, 7)
-    compiled_keep_nearest(*vector, query, columns, LANES, rows, 7)
-    assert np.array_equal(vector, plain)
+    vector, sums = plain.copy(), np.zeros(LANES, np.int32)
+    keep_nearest(*plain, query, columns, sums, LANES, rows, 7)
+    compiled_keep_nearest(*vector, query, columns, sums, LANES, rows, 7)
+    assert np.array_equal(vector, plain) and not sums.any()
 
 
 @given(SEEDS, st.integers(1, BINS))

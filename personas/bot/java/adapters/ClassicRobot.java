@@ -16,6 +16,7 @@ public abstract class ClassicRobot extends AdvancedRobot {
 
     private final Brain brain;
     private final Brain.Senses senses;
+    private final java.util.List<Bullet> flying = new java.util.ArrayList<>();
     private double enemyLoss; // of energy, to this turn's bullets
     private double expectedEnergy;
 
@@ -41,11 +42,13 @@ public abstract class ClassicRobot extends AdvancedRobot {
         setAdjustRadarForGunTurn(true);
         setAdjustRadarForRobotTurn(true);
         forgetTurn();
-        while (true) {
+        while (getOthers() > 0) {
             think(getEnergy());
             act(brain.intent);
             execute();
         }
+        think(getEnergy()); // of the last bullet. The round goes on, with nothing more to learn.
+        stop();
     }
 
     private void think(double energy) {
@@ -59,6 +62,7 @@ public abstract class ClassicRobot extends AdvancedRobot {
         senses.speed = getVelocity();
         senses.energy = energy;
         senses.gunHeat = getGunHeat();
+        noteOwnHits();
         // Inactivity has another rule here. It drains both robots alike, so our own loss gives it away.
         boolean drained = Utils.isNear(expectedEnergy - energy, INACTIVITY_DAMAGE);
         brain.setup.inactivityTurns = drained ? -1 : Long.MAX_VALUE;
@@ -86,6 +90,7 @@ public abstract class ClassicRobot extends AdvancedRobot {
             senses.fired = true;
             see(shot, senses.shot);
             expectedEnergy -= shot.getPower();
+            flying.add(shot);
         }
     }
 
@@ -101,11 +106,16 @@ public abstract class ClassicRobot extends AdvancedRobot {
         senses.scan.energy = enemy.getEnergy();
     }
 
-    @Override
-    public void onBulletHit(BulletHitEvent hit) {
-        enemyLoss += Rules.getBulletDamage(hit.getBullet().getPower());
-        expectedEnergy += Rules.getBulletHitBonus(hit.getBullet().getPower());
-        addImpact($hit_enemy, hit.getBullet(), hit.getBullet());
+    /** From the bullets themselves, since a skipped turn loses its events, and an unheard hit looks like a shot. */
+    private void noteOwnHits() {
+        for (Bullet bullet : flying) {
+            if (bullet.getVictim() != null) {
+                enemyLoss += Rules.getBulletDamage(bullet.getPower());
+                expectedEnergy += Rules.getBulletHitBonus(bullet.getPower());
+                addImpact($hit_enemy, bullet, bullet);
+            }
+        }
+        flying.removeIf(bullet -> !bullet.isActive());
     }
 
     @Override
@@ -133,7 +143,9 @@ public abstract class ClassicRobot extends AdvancedRobot {
     /** The brain learns from the last bullet too. To it, a bot is dead below zero. */
     @Override
     public void onDeath(DeathEvent event) {
-        think(-1);
+        if (getOthers() > 0) {
+            think(-1);
+        }
     }
 
     private void addImpact(int kind, Bullet bullet, Bullet other) {

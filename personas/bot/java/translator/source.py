@@ -119,11 +119,12 @@ class ClassSource:
         return body
 
     def _reading(self, dtype: np.dtype) -> list[Statement]:
+        assert dtype.fields is not None
         statements = []
         for member, name in self._fields(dtype):
             shape, base = dtype[name].shape, dtype[name].base
             steps = zip(_INDICES, np.empty(shape, base).strides, strict=False)
-            place = f"at + {(dtype.fields or {})[name][1]}" + "".join(f" + {index} * {step}" for index, step in steps)
+            place = f"at + {dtype.fields[name][1]}" + "".join(f" + {index} * {step}" for index, step in steps)
             target = _element(member, shape)
             if base.names is None:
                 item = member.text.replace("[]", "")

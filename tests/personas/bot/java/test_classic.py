@@ -39,14 +39,14 @@ def test_the_jar_beats_robocodes_samples_with_no_exception():
 def test_the_brain_knows_where_it_will_be_and_sees_each_shot(monkeypatch):
     probe = """
         if (senses.turn > 1 && energy > 0 && !senses.hitBot && !senses.hitWall) {
-            boolean foreseen = Math.hypot(BRAIN.nextX - senses.x, BRAIN.nextY - senses.y) < 1e-4;
+            boolean foreseen = Math.hypot(brain.nextX - senses.x, brain.nextY - senses.y) < 1e-4;
             if (!foreseen) out.println("unforeseen");
         }
-        long waves = BRAIN.threats.next;
-        Brain.think(BRAIN);
-        if (BRAIN.threats.next > waves) out.println("wave");
+        long waves = brain.threats.next;
+        Brain.think(brain);
+        if (brain.threats.next > waves) out.println("wave");
     """
-    monkeypatch.setattr(classic, "adapter", lambda *given: adapter(*given).replace("Brain.think(BRAIN);", probe))
+    monkeypatch.setattr(classic, "adapter", lambda *given: adapter(*given).replace("Brain.think(brain);", probe))
     jar = classic.jar_in(classic.export_classic(Persona(Genome({"gun_heat_waves": "off"})), Path()))
     (result,) = duels(robot_in(jar), ["sample.SpinBot"], 5, jars=[jar], turn_seconds=NO_HURRY, seed=2)
     assert "unforeseen" not in result.ours.printed
