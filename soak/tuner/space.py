@@ -1,0 +1,89 @@
+"""A gene space: any genes, each with a short list of options that a search may give it."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from personas.genes import Gene, Value
+
+Values = Mapping[str, Value]
+Vector = NDArray[np.float64]
+Options = NDArray[np.intp]  # for each gene, an index into its options
+
+_STEPS = 32  # across a number's range
+
+
+class GeneSpace:
+    """`active` gives the genes that have any effect at some values. Without it, their `needs` decide."""
+
+    def __init__(self, genes: Iterable[Gene], active: Callable[[Values], Iterable[Gene]] | None = None) -> None:
+        self.genes = tuple(genes)
+        self._active = active or self._with_needs_met
+        self.options = [_options_of(gene) for gene in self.genes]
+        self.is_choice = np.array([bool(gene.choices) for gene in self.genes])
+        # By gene, by option: from 0 to 1, and NaN beyond a gene's last option.
+        self.positions = np.full((len(self.genes), max(map(len, self.options))), np.nan)
+        self._known: list[dict[Value, int]] = []
+        for row, gene, options in zip(self.positions, self.genes, self.options, strict=True):
+            row[: len(options)] = [_position(gene, each) for each in options]
+            self._known.append({value: place for place, value in enumerate(options)})
+
+    @property
+    def defaults(self) -> dict[str, Value]:
+        return {gene.name: gene.default for gene in self.genes}
+
+    def active(self, values: Values) -> NDArray[np.bool_]:
+        names = {gene.name for gene in self._active(values)}
+        return np.array([gene.name in names for gene in self.genes])
+
+    def encode(self, values: Values) -> Options:
+        """Each gene's nearest option."""
+        return np.array([self._nearest(place, values[gene.name]) for place, gene in enumerate(self.genes)], np.intp)
+
+    def decode(self, options: Options, base: Values) -> dict[str, Value]:
+        """A gene that stays at the option nearest to its value in `base` keeps that very value."""
+        moved = np.flatnonzero(options != self.encode(base)).tolist()
+        return {**base, **{self.genes[place].name: self.options[place][options[place]] for place in moved}}
+
+    def vector(self, values: Values) -> Vector:
+        """For a search that works on real numbers from 0 to 1."""
+        return self.positions[np.arange(len(self.genes)), self.encode(values)]
+
+    def nearest_to(self, vector: Vector) -> Options:
+        """Reflects at the bounds, since clipping would leave a plateau outside them for a search to drift on."""
+        folded = 1 - np.abs(1 - np.mod(vector, 2))
+        return np.nanargmin(np.abs(self.positions - folded[:, np.newaxis]), axis=1)
+
+    def _nearest(self, place: int, value: Value) -> int:
+        known, gene = self._known[place], self.genes[place]
+        if value not in known:
+            known[value] = int(np.nanargmin(np.abs(self.positions[place] - _position(gene, gene.clamp(value)))))
+        return known[value]
+
+    def _with_needs_met(self, values: Values) -> list[Gene]:
+        return [gene for gene in self.genes if gene.needs.items() <= values.items()]
+
+
+def _is_logarithmic(gene: Gene) -> bool:
+    """A default that is nearer the middle on a log scale shows that its author thinks in ratios."""
+    if not 0 < gene.low < gene.high:
+        return False
+    default = float(gene.default)
+    in_ratios = np.log(default / gene.low) / np.log(gene.high / gene.low)
+    return abs(in_ratios - 0.5) < abs(gene.gap(default, gene.low) - 0.5)
+
+
+def _options_of(gene: Gene) -> list[Value]:
+    if gene.choices:
+        return list(gene.choices)
+    spaced = (np.geomspace if _is_logarithmic(gene) else np.linspace)(gene.low, gene.high, _STEPS + 1)
+    decimals = 3 - int(np.log10(np.diff(spaced).min() or 1))  # short enough to read, and the same on any machine
+    return list(dict.fromkeys(gene.clamp(round(each, decimals)) for each in spaced.tolist()))
+
+
+def _position(gene: Gene, value: Value) -> float:
+    if gene.choices:
+        return (gene.choices.index(str(value)) + 0.5) / len(gene.choices)
+    low, own, high = (np.log if _is_logarithmic(gene) else np.array)([gene.low, float(value), gene.high])
+    return float((own - low) / (high - low or 1))

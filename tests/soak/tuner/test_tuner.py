@@ -1,0 +1,134 @@
+"""The tuner, on figures whose best genes are known."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from personas.genes import choice, number, toggle, whole
+from personas.genome import GENES
+from soak.tuner import GeneSpace, Result, Tuner
+from tests.soak.tuner import problems
+
+KNOBS = [
+    number("gain", 0, -1, 1, "", ""),
+    number("price", 0, -1, 1, "", ""),
+    whole("bins", 31, 11, 61, "", ""),
+    choice("gun", "linear", ("linear", "head-on", "gf", "random"), ""),
+    toggle("shield", "off", ""),
+    number("patience", 0.5, 0, 1, "", "", shield="on"),
+]
+SPACE = GeneSpace([*KNOBS, *(number(f"idle{each}", 0.5, 0, 1, "", "") for each in range(30))])
+PANEL = dict.fromkeys("abcdefghij", 1)
+BRAIN = GeneSpace(GENES.values())
+
+
+def learn(figures, batches, *, seed=0, tuner=None, noise=0.08, **options):
+    """`figures` gives a probe's score against an opponent, and then its limited figures."""
+    rng, told = np.random.default_rng(seed), []
+    tuner = tuner or Tuner(SPACE, PANEL, seed=seed, **options)
+    for batch in range(batches):
+        (name,), level = tuner.draw_opponents(), rng.random()
+        for values in tuner.ask():
+            score, *limited = np.atleast_1d(figures(values, name)) + level
+            told.append((values, Result(name, batch, rng.normal(score, noise), rng.normal(limited, 0.2))))
+            tuner.tell(*told[-1])
+    return tuner, told
+
+
+@given(st.integers(0, 2**32))
+def test_any_vector_gives_legal_values_that_encode_back(seed):
+    options = BRAIN.nearest_to(np.random.default_rng(seed).normal(0.5, 2, len(BRAIN.genes)))
+    values = BRAIN.decode(options, BRAIN.defaults)
+    assert all(gene.clamp(values[gene.name]) == values[gene.name] for gene in BRAIN.genes)
+    assert BRAIN.encode(values).tolist() == BRAIN.nearest_to(BRAIN.vector(values)).tolist() == options.tolist()
+
+
+def test_a_gene_that_does_not_move_keeps_its_very_value():
+    start = SPACE.defaults | {"gain": 0.123456}
+    assert Tuner(SPACE, PANEL, start).best() == (start, 0)
+
+
+@pytest.mark.parametrize("gene", [whole("n", 1, 1, 2, "", ""), number("x", 1e-7, 1e-9, 1e-3, "", ""), KNOBS[3]])
+def test_a_space_of_one_gene_is_tuned(gene):
+    space = GeneSpace([gene])
+    tuner, _ = learn(lambda values, _: space.vector(values)[0] / 2, 20, tuner=Tuner(space, {"one": 1}, seed=0))
+    assert space.vector(tuner.best()[0])[0] > 0.8
+
+
+def test_it_moves_numbers_and_choices_as_far_as_its_limit_allows():
+    def figures(values, opponent):
+        shielded = values["shield"] == "on"  # which would break the limit
+        score = 0.4 * values["gain"] * (opponent == "a") + 0.05 * shielded - 0.1 * values["price"]
+        return score + {"gf": 0.1, "random": -0.3}.get(values["gun"], 0), -2 * shielded
+
+    tuner, told = learn(figures, 200, room=[0.2])
+    centre, promise = tuner.best()
+    assert (centre["gain"] > 0.5, centre["price"] < -0.7, centre["gun"], centre["shield"]) == (True, True, "gf", "off")
+    truth = np.mean([figures(centre, each)[0] - figures(SPACE.defaults, each)[0] for each in PANEL])
+    assert promise == pytest.approx(truth, rel=0.2)
+    assert sum(values["gun"] == "random" for values, _ in told[400:]) < 5
+
+
+def test_it_stops_at_a_peak_and_seldom_probes_past_a_cliff():
+    tuner, _ = learn(lambda values, _: -0.3 * abs(values["gain"] - 0.25) - 0.5 * max(values["price"], 0), 200)
+    assert tuner.best()[0]["gain"] == pytest.approx(0.25, abs=0.08)
+    probes = tuner.ask(200)
+    assert np.mean([each["price"] > 0.15 for each in probes]) < 0.02
+    assert np.mean([abs(each["idle0"] - 0.5) > 0.15 for each in probes]) > 0.5
+    assert tuner.best()[0]["shield"] == "on" or {each["patience"] for each in probes} == {tuner.best()[0]["patience"]}
+
+
+def test_a_gain_that_breaks_a_limit_is_paid_for_by_a_cheaper_gene():
+    def figures(values, _):
+        return 0.1 * values["gain"] - 0.02 * values["price"], values["price"] - values["gain"]
+
+    score, depth = figures(learn(figures, 200, room=[0])[0].best()[0], "a")
+    assert score > 0.04 and depth > -0.1
+
+
+def test_a_start_outside_its_limit_is_brought_inside_though_that_costs_score():
+    tuner, _ = learn(lambda values, _: (-0.1 * values["price"], 2 * values["price"]), 40, room=[-0.5])
+    assert 0.5 <= 2 * tuner.best()[0]["price"] < 0.9
+
+
+def test_its_state_follows_from_the_probes_told():
+    tuner, told = learn(lambda values, _: 0.1 * values["gain"], 30)
+    again = Tuner(SPACE, PANEL, seed=1)
+    for each in told:
+        again.tell(*each)
+    assert again.best() == tuner.best() != (SPACE.defaults, 0)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_alone_promises_little(seed):
+    assert learn(lambda values, _: 0, 100, seed=seed)[0].best()[1] < 0.02
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_hint_is_taken_only_as_far_as_the_battles_bear_it_out(sign):
+    def score(values):
+        return 0.03 * sum(values[f"idle{each}"] - 0.5 for each in range(30))
+
+    hinted = Tuner(SPACE, PANEL, seed=0)
+    hinted.hint = learn(lambda values, _: sign * score(values), 60, noise=0.005)[0].model.curves
+    alone, helped = (score(learn(lambda v, _: score(v), 25, tuner=each)[0].best()[0]) for each in (None, hinted))
+    assert helped > 2 * alone if sign > 0 else helped > 0
+
+
+def test_opponents_are_drawn_by_what_they_teach_for_their_cost():
+    rng, kinds = np.random.default_rng(0), {"beaten": (0.005, 1), "even": (0.05, 1), "slow": (0.05, 9)}
+    tuner, drawn = Tuner(GeneSpace(KNOBS), dict.fromkeys(kinds, 1), seed=0), Counter()
+    for batch in range(200):
+        drawn.update(names := tuner.draw_opponents())
+        spread, cost = kinds[names[0]]
+        for values in tuner.ask():
+            tuner.tell(values, Result(names[0], batch, rng.normal(0, spread), cost=cost))
+    assert drawn["even"] > 2 * drawn["slow"] > 2 * drawn["beaten"] > 0
+
+
+def test_a_hundred_genes_are_tuned_on_hundreds_of_opponents_that_are_each_met_once_or_twice():
+    problem = problems.ladder(0)
+    assert problem.gain(problems.by_tuner(problem, 2400)) > 0.6
