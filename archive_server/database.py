@@ -18,7 +18,6 @@ from typing import Any
 
 from archive_server.errors import ArchiveError, Gone, Locked, NotFound, Unavailable
 from archive_server.locations import require_file
-from archive_server.upgrades import add_functions
 
 APPLICATION_ID = 0x50525341  # "PRSA"
 BUSY_SECONDS = 20
@@ -155,7 +154,7 @@ class Database:
             if upgrade and copied_at:
                 opened.close()
                 db, copied_at = opened.enter_context(closing(_connection(self._file, "rw"))), None
-            _migrate(db, self.path)
+            _migrate(db, self.path, for_good=not copied_at)
             self._opened.close()
             self._db, self._copied_at, self._opened = db, copied_at, opened.pop_all()
 
@@ -237,19 +236,27 @@ def _damaged(path: Path, finding: str) -> ArchiveError:
     return ArchiveError(f"{path} is damaged ({finding}); put a backup in its place with `personas restore BACKUP`")
 
 
-def _migrate(db: Connection, path: Path) -> None:
+def _migrate(db: Connection, path: Path, *, for_good: bool) -> None:
     scripts = migrations()
     all_rows(db, "PRAGMA journal_mode = DELETE")
     if _schema_of(db, path) == len(scripts):
         return
-    add_functions(db)
+    from archive_server import upgrades  # which uses all that is built on this module
+
+    upgrades.add_functions(db)
+    db.execute("PRAGMA cache_spill = ON")  # the file may be larger than memory
     db.execute("BEGIN IMMEDIATE")
     for script in scripts[_schema_of(db, path) :]:  # again: another process may have been first
         for statement in _statements(script):
             db.execute(statement)
+    if for_good:
+        upgrades.compact(db)
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     db.execute(f"PRAGMA user_version = {len(scripts)}")
     db.commit()
+    if for_good:
+        db.execute("VACUUM")
+    db.executescript(_SETTINGS)
 
 
 def _schema_of(db: Connection, path: Path) -> int:

@@ -4,24 +4,21 @@ A cell is judged whenever one of its contenders completes a block. Nothing here 
 replaying an epoch's samples gives the same elites.
 """
 
-import json
 import time
 from collections.abc import Iterable
-from dataclasses import fields
 from operator import attrgetter
-from typing import NamedTuple
 
 from archive_server import registry
 from archive_server.database import Connection, all_rows, one_value
 from archive_server.epoch_spec import EpochSpec
 from archive_server.models import MAX_EXACT_INTEGER, Standing, StoredPersona
 from archive_server.promotion import Tier, floor_of, reason_to_demote, tier_of
-from archive_server.scorecard import Scorecard, Sums
+from archive_server.scorecard import Scorecard
+from archive_server.tallies import StoredSample, counted_samples, is_worth_keeping, load_scorecards, save_scorecard
 from personas.roles import Cell, Role
 from personas.skills import Skill
 
 _SAMPLES_AT_ONCE = 5000
-_sums_as_row = attrgetter(*(field.name for field in fields(Sums)))
 
 # The swap. The best challenger takes the cell if it is empty, or if its floor tops the elite's mean.
 _REPLACE_IF_BETTER = """
@@ -35,31 +32,6 @@ WHERE epoch = :epoch AND role = :role AND skill = :skill AND EXISTS (
     SELECT 1 FROM challenger WHERE cells.elite IS NULL OR (challenger.floor, challenger.tiebreak) > (
         SELECT mean, tiebreak FROM standings WHERE epoch = :epoch AND persona = cells.elite))
 """
-
-
-class _Stored(NamedTuple):
-    id: int
-    persona: int
-    opponent: int
-    held_out: bool
-    share: float
-    survival: float
-    distance: float
-    power: float
-
-
-def load_scorecards(
-    db: Connection, epoch: int, spec: EpochSpec, personas: Iterable[StoredPersona]
-) -> dict[int, Scorecard]:
-    cards = {persona.id: Scorecard(spec, persona.skill, persona.target) for persona in personas}
-    rows = all_rows(
-        db,
-        "SELECT * FROM tallies WHERE epoch = ? AND persona IN (SELECT value FROM json_each(?))",
-        (epoch, json.dumps(list(cards))),
-    )
-    for _, persona, opponent, held_out, *sums in rows:
-        cards[persona].part(held_out)[opponent] = Sums(*sums)
-    return cards
 
 
 def elites_of(db: Connection, epoch: int) -> dict[Cell, int]:
@@ -94,17 +66,18 @@ class Ledger:
         self._db, self._epoch, self._spec = db, epoch, spec
         self.elites = elites
         self._quiet = False
+        self._counted = MAX_EXACT_INTEGER  # the last sample that the tables reflect
         self._personas: dict[int, StoredPersona] = {}
         self._cards: dict[int, Scorecard] = {}
         self._standings: dict[int, Standing] = {}
-        self._unsaved: dict[int, set[tuple[int, bool]]] = {}
+        self._unsaved: set[int] = set()
         self._unsaved_counts: dict[Cell, int] = {}
 
     def load(self, personas: Iterable[int]) -> None:
         found = registry.personas_by_id(self._db, (each for each in personas if each not in self._personas))
         if found:
             self._personas |= found
-            self._cards |= load_scorecards(self._db, self._epoch, self._spec, found.values())
+            self._cards |= load_scorecards(self._db, self._epoch, self._spec, found.values(), self._counted)
 
     def standing(self, persona: int) -> Standing:
         if persona not in self._standings:
@@ -116,21 +89,15 @@ class Ledger:
 
     def take_samples_after(self, last: int, until: int = MAX_EXACT_INTEGER) -> None:
         """Counts the samples with a greater id, but for those of learners that are set aside."""
-        while rows := all_rows(
-            self._db,
-            f"""SELECT {", ".join(_Stored._fields)} FROM samples
-                WHERE id > ? AND id <= ? AND (SELECT NOT set_aside FROM learners WHERE id = learner)
-                ORDER BY id LIMIT ?""",
-            (last, until, _SAMPLES_AT_ONCE),
-        ):
-            samples = [_Stored(*row) for row in rows]
+        self._counted = last
+        while samples := counted_samples(self._db, "id > ? AND id <= ?", (self._counted, until), _SAMPLES_AT_ONCE):
             self.load(sample.persona for sample in samples)
             for sample in samples:
                 self._take(sample)
             self._save()
+            self._counted = samples[-1].id
             if len(samples) < _SAMPLES_AT_ONCE:
                 return
-            last = samples[-1].id
             for cache in (self._personas, self._cards, self._standings):
                 cache.clear()
 
@@ -153,11 +120,11 @@ class Ledger:
                 self._log("promotion", cell, new, reason)
             self._record_shown(cell)
 
-    def _take(self, sample: _Stored) -> None:
+    def _take(self, sample: StoredSample) -> None:
         persona, card = sample.persona, self._cards[sample.persona]
         completed_block = card.add(sample)
         self._standings.pop(persona, None)
-        self._unsaved.setdefault(persona, set()).add((sample.opponent, sample.held_out))
+        self._unsaved.add(persona)
         target = Cell(card.target, card.skill)
         self._unsaved_counts[target] = self._unsaved_counts.get(target, 0) + 1
         if not completed_block or not card.held_out:
@@ -230,10 +197,12 @@ class Ledger:
 
     def _save(self) -> None:
         epoch, rules = self._epoch, self._spec.rules
-        sums, standings, names = [], [], []
-        for number, touched in self._unsaved.items():
+        standings, names = [], []
+        for number in self._unsaved:
             persona, card, standing = self._personas[number], self._cards[number], self.standing(number)
-            sums += [(epoch, number, each, held, *_sums_as_row(card.part(held)[each])) for each, held in touched]
+            if not is_worth_keeping(standing):
+                continue
+            save_scorecard(self._db, epoch, number, card)
             rank = (tier_of(rules, standing), floor_of(rules, standing))
             figures = attrgetter("samples", "blocks", "mean", "tiebreak", "distance", "power")(standing)
             standings.append((epoch, number, standing.role, persona.skill, *rank, *figures))
@@ -244,9 +213,8 @@ class Ledger:
                 names.append((name, number))
                 self._personas[number] = persona.model_copy(update={"name": name})
         counts = [(count, epoch, *cell) for cell, count in self._unsaved_counts.items()]
-        self._unsaved, self._unsaved_counts = {}, {}
+        self._unsaved, self._unsaved_counts = set(), {}
         for sql, rows in (
-            ("INSERT OR REPLACE INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", sums),
             ("INSERT OR REPLACE INTO standings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", standings),
             ("UPDATE personas SET name = ? WHERE id = ?", names),
             ("UPDATE cells SET samples = samples + ? WHERE epoch = ? AND role = ? AND skill = ?", counts),

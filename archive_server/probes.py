@@ -14,7 +14,7 @@ from personas.roles import Cell
 
 # The probes of 0.1.0 have the emitter `cma` and the job `mutate`. Today's children of that emitter have neither job.
 _LATEST = f"""
-SELECT personas.id, parent, personas.epoch, genome, json_group_array(json_array(opponent, share, survival))
+SELECT personas.id, parent, personas.epoch, json_group_array(json_array(opponent, share, survival))
 FROM personas CROSS JOIN samples ON (samples.epoch, persona) = (personas.epoch, personas.id)
 WHERE emitter IN ('probe', 'cma') AND target = ? AND skill = ? AND job IN ('{Job.PROBE}', '{Job.MUTATE}')
   AND learner NOT IN (SELECT id FROM learners WHERE set_aside)
@@ -30,7 +30,7 @@ def latest(db: Connection, cell: Cell, limit: int, spec_of: Callable[[int], Epoc
         return Probes(behaviour_version=None, objective="share", probes=[])
     spec = spec_of(rows[0]["epoch"])
     rows = list(takewhile(lambda row: _conditions(spec_of(row["epoch"])) == _conditions(spec), rows))
-    genomes = registry.unpacked_all(db, (row["genome"] for row in rows))
+    genomes = registry.genomes_of(db, (row["id"] for row in rows))
     score = 1 if spec.objective == "share" else 2
     probes = [
         Probe(
@@ -40,6 +40,6 @@ def latest(db: Connection, cell: Cell, limit: int, spec_of: Callable[[int], Epoc
             genes=genome["genes"],
             scores=sorted((sample[0], sample[score]) for sample in from_json(samples)),
         )
-        for (id, parent, epoch, _, samples), genome in zip(rows, genomes, strict=True)
+        for (id, parent, epoch, samples), genome in zip(rows, genomes, strict=True)
     ]
     return Probes(behaviour_version=spec.behaviour_version, objective=spec.objective, probes=probes)

@@ -5,12 +5,10 @@ import re
 import time
 from collections.abc import Iterable
 
-from pydantic_core import to_json
-
-from archive_server.database import Connection, Row, all_rows, one_row, one_value
+from archive_server.database import Connection, Row, all_rows, one_value
 from archive_server.errors import ArchiveError, NotFound
+from archive_server.families import Families
 from archive_server.models import Ancestor, GeneChange, GenomeJson, Lineage, NewPersona, StoredPersona
-from archive_server.packing import packed, unpacked
 from personas.errors import PersonasError, suggestion
 from personas.gene_history import VALUES_BEFORE
 from personas.roles import CELLS, Cell
@@ -52,8 +50,18 @@ def checked(genome: GenomeJson) -> tuple[GenomeJson, str]:
 
 def register(db: Connection, persona: int | NewPersona, finder: str, epoch: int) -> int:
     """The id of a persona, which is stored if it is new."""
-    if isinstance(persona, int):
-        return persona_by_id(db, persona).id
+    return persona_by_id(db, register_all(db, [persona], finder, epoch)[0]).id
+
+
+def register_all(db: Connection, personas: Iterable[int | NewPersona], finder: str, epoch: int) -> list[int]:
+    """Ids are passed through unchecked."""
+    families = Families(db)
+    ids = [each if isinstance(each, int) else _register(db, families, each, finder, epoch) for each in personas]
+    families.save()
+    return ids
+
+
+def _register(db: Connection, families: Families, persona: NewPersona, finder: str, epoch: int) -> int:
     genome, digest = checked(persona.genome)
     known, newest = all_rows(
         db,
@@ -63,11 +71,9 @@ def register(db: Connection, persona: int | NewPersona, finder: str, epoch: int)
     if known[0]:
         return known[0]
     parents = personas_by_id(db, persona.parents)
-    if not newest[0]:
-        db.execute("INSERT INTO meta VALUES ('genome_dictionary', ?)", [to_json(genome)])
     number = (newest[0] or 0) + 1
     db.execute(
-        f"INSERT INTO personas ({_COLUMNS}, hash, genome) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        f"INSERT INTO personas ({_COLUMNS}, hash, family, genome) VALUES ({', '.join('?' * 16)})",
         (
             number,
             name_of(Cell(persona.target, persona.skill), number),
@@ -82,7 +88,7 @@ def register(db: Connection, persona: int | NewPersona, finder: str, epoch: int)
             epoch,
             time.time(),
             digest,
-            packed(genome, _dictionary(db)),
+            *families.add(genome, next(iter(parents), None)),
         ),
     )
     return number
@@ -111,13 +117,14 @@ def personas_by_id(db: Connection, ids: Iterable[int]) -> dict[int, StoredPerson
 
 def genome_of(db: Connection, persona: int) -> GenomeJson:
     """With the added genes that its row leaves out."""
-    genome = unpacked(one_value(db, "SELECT genome FROM personas WHERE id = ?", [persona]), _dictionary(db))
+    genome = genomes_of(db, [persona])[0]
     return genome | {"genes": genome["genes"] | VALUES_BEFORE | genome["genes"]}
 
 
-def unpacked_all(db: Connection, blobs: Iterable[bytes]) -> list[GenomeJson]:
-    dictionary = _dictionary(db)
-    return [unpacked(blob, dictionary) for blob in blobs]
+def genomes_of(db: Connection, ids: Iterable[int]) -> list[GenomeJson]:
+    """As they were stored, in the order asked for."""
+    sql = "SELECT family, genome FROM json_each(?) AS wanted CROSS JOIN personas ON personas.id = wanted.value"
+    return Families(db).genomes(db.execute(sql, [json.dumps(list(ids))]))
 
 
 def outgoing_elites(db: Connection, epoch: int) -> dict[Cell, tuple[int, int]]:
@@ -160,14 +167,13 @@ def lineage(db: Connection, persona: int, limit: int, skip: int) -> Lineage:
                 SELECT CASE second WHEN 0 THEN parent ELSE other_parent END AS ancestor
                 FROM line JOIN personas ON id = member, (SELECT 0 AS second UNION ALL SELECT 1)
                 WHERE ancestor IS NOT NULL ORDER BY 1 DESC LIMIT :skip + :limit + 1)
-            SELECT {_COLUMNS}, genome, (SELECT genome FROM personas WHERE id = child.parent) AS parent_genome
-            FROM line JOIN personas AS child ON id = member ORDER BY id DESC LIMIT -1 OFFSET :skip""",
+            SELECT {_COLUMNS} FROM line JOIN personas ON id = member ORDER BY id DESC LIMIT -1 OFFSET :skip""",
         {"persona": persona, "limit": limit, "skip": skip},
     )
-    blobs = {blob for row in rows[:limit] for blob in (row["genome"], row["parent_genome"]) if blob}
-    genomes = dict(zip(blobs, unpacked_all(db, blobs), strict=True))
+    ids = list({id for row in rows[:limit] for id in (row["id"], row["parent"]) if id})
+    genomes = dict(zip(ids, genomes_of(db, ids), strict=True))
     ancestors = [
-        Ancestor(persona=_persona(row), changes=changes(genomes.get(row["parent_genome"]), genomes[row["genome"]]))
+        Ancestor(persona=_persona(row), changes=changes(genomes.get(row["parent"]), genomes[row["id"]]))
         for row in rows[:limit]
     ]
     return Lineage(ancestors=ancestors, complete=len(rows) <= limit)
@@ -188,9 +194,3 @@ def _persona(row: Row) -> StoredPersona:
 
 
 _PLAIN_FIELDS = [name for name in StoredPersona.model_fields if name != "parents"]
-
-
-def _dictionary(db: Connection) -> bytes:
-    row = one_row(db, "SELECT value FROM meta WHERE name = 'genome_dictionary'")
-    assert row, "written with the first persona"
-    return row[0]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from archive_server import league, registry, style_map
 from archive_server.database import Connection, all_rows, one_value
 from archive_server.epoch_spec import EpochSpec
-from archive_server.ledger import load_scorecards
+from archive_server.epochs import spec_of
 from archive_server.models import (
     CellState,
     Entry,
@@ -18,6 +18,7 @@ from archive_server.models import (
 )
 from archive_server.promotion import Tier
 from archive_server.scorecard import Scorecard, objective_first
+from archive_server.tallies import epochs_fought_in, is_worth_keeping, load_scorecards
 from personas.roles import CELLS, Cell, Role
 
 CANDIDATES_PER_CELL = 3
@@ -88,6 +89,7 @@ def _grid(db: Connection, epoch: int, spec: EpochSpec) -> tuple[list[CellState],
         entry = found[persona]
         if not entry.standing.samples:
             found[persona] = entry.model_copy(update={"standing": entry.standing.model_copy(update={"role": role})})
+        if not is_worth_keeping(entry.standing):  # so it has no rank
             ranked[found[persona].cell].append(persona)
     holders = {cell: found[row["elite"]] for cell, row in stored.items() if row["elite"]}
     if spec.league_age and len(holders) < len(CELLS):  # the format is the same, so the old scores still say something
@@ -107,9 +109,7 @@ def _grid(db: Connection, epoch: int, spec: EpochSpec) -> tuple[list[CellState],
 
 def _outgoing(db: Connection, epoch: int, cells: set[Cell]) -> dict[Cell, Entry]:
     outgoing = {cell: each for cell, each in registry.outgoing_elites(db, epoch).items() if cell in cells}
-    texts = {held: one_value(db, "SELECT spec FROM epochs WHERE number = ?", [held]) for _, held in outgoing.values()}
-    specs = {held: EpochSpec.model_validate_json(text) for held, text in texts.items()}
-    return {cell: entries(db, held, specs[held], [elite])[elite] for cell, (elite, held) in outgoing.items()}
+    return {cell: entries(db, held, spec_of(db, held), [elite])[elite] for cell, (elite, held) in outgoing.items()}
 
 
 _CELLS = "SELECT role, skill, samples, elite FROM cells WHERE epoch = ?"
@@ -120,9 +120,7 @@ WHERE epoch = ? AND coalesce(blocks, 0) = 0 ORDER BY persona
 
 
 def latest_epoch_of(db: Connection, persona: int) -> int | None:
-    return one_value(
-        db, "SELECT max(epoch) FROM standings WHERE epoch IN (SELECT number FROM epochs) AND persona = ?", [persona]
-    )
+    return max(epochs_fought_in(db, persona), default=None)
 
 
 def profile(db: Connection, persona: StoredPersona, epoch: int | None, spec: EpochSpec | None) -> Profile:

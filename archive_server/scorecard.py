@@ -29,6 +29,13 @@ class Scores:
         self.samples += 1
         self.score += score
 
+    def without(self, part: "Scores") -> "Scores":
+        if (samples := self.samples - part.samples) <= 0:
+            return Scores()
+        score = self.score - part.score
+        between = (score / samples - part.score / part.samples) ** 2 * samples * part.samples / self.samples
+        return Scores(samples, score, max(self.spread - part.spread - between, 0.0))
+
 
 ByOpponent = Mapping[Any, Scores]
 
@@ -65,6 +72,7 @@ class Scorecard:
         self.spec, self.skill, self.target = spec, skill, target
         self.selecting: dict[int, Sums] = {}
         self.held_out: dict[int, Sums] = {}
+        self.unsaved: set[tuple[int, bool]] = set()  # each an opponent, and whether held out
 
     def part(self, held_out: bool) -> dict[int, Sums]:
         return self.held_out if held_out else self.selecting
@@ -80,6 +88,7 @@ class Scorecard:
         role = role_of(taken.minus(self.spec.panel[sample.opponent].offered[self.skill]), self.target)
         sums = self.part(sample.held_out).setdefault(sample.opponent, Sums())
         sums.add(*objective_first(self.spec, sample.share, sample.survival), taken, role)
+        self.unsaved.add((sample.opponent, sample.held_out))
         return self.blocks(sample.held_out) > before
 
     def opponents(self) -> list[int]:
@@ -87,11 +96,11 @@ class Scorecard:
 
     def pooled(self, opponent: int, field: str) -> float:
         """The mean of one of `Sums`' fields over all samples against an opponent."""
-        both = self._both(opponent)
+        both = self.both(opponent)
         return sum(getattr(sums, field) for sums in both) / sum(sums.samples for sums in both)
 
     def samples_against(self, opponent: int) -> int:
-        return sum(sums.samples for sums in self._both(opponent))
+        return sum(sums.samples for sums in self.both(opponent))
 
     def standing(self) -> Standing:
         everyone = self.opponents()
@@ -121,7 +130,7 @@ class Scorecard:
             by_opponent=[means.get(opponent) for opponent in range(len(self.spec.panel))],
         )
 
-    def _both(self, opponent: int) -> list[Sums]:
+    def both(self, opponent: int) -> list[Sums]:
         return [part[opponent] for part in (self.selecting, self.held_out) if opponent in part]
 
 

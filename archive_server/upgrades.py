@@ -2,16 +2,52 @@
 
 import json
 import sqlite3
+from collections.abc import Iterator
 
+from archive_server.epochs import split
+from archive_server.families import Families
+from archive_server.measures import MeasureCodec
 from archive_server.models import GenomeJson
 from archive_server.packing import packed, unpacked
+from archive_server.style_map import deflated_record
+from archive_server.tallies import FEW_SAMPLES
 from personas.errors import PersonasError
 from personas.gene_history import ORIGINAL_GENES
 
 
 def add_functions(db: sqlite3.Connection) -> None:
-    for function in (genome_hash, genome_without_idle_additions, spec_without_idle_additions):
+    for_schema_2 = (genome_hash, genome_without_idle_additions, spec_without_idle_additions)
+    for function in (*for_schema_2, spec_column, deflated_record):
         db.create_function(function.__name__, -1, function, deterministic=True)
+
+
+def compact(db: sqlite3.Connection) -> None:
+    """Brings the rows of schemas 1 and 2 down to today's size. They read the same without it."""
+    codec, families = MeasureCodec(db), Families(db)
+    for id, text in _in_pages(db, "SELECT id, measures FROM samples WHERE typeof(measures) = 'text'"):
+        db.execute("UPDATE samples SET measures = ? WHERE id = ?", (codec.pack(codec.unpack(text)), id))
+    for id, parent, blob in _in_pages(db, "SELECT id, parent, genome FROM personas WHERE family IS NULL"):
+        columns = families.add(families.genomes([(None, blob)])[0], parent)
+        db.execute("UPDATE personas SET (family, genome) = (?, ?) WHERE id = ?", (*columns, id))
+    families.save()
+    db.execute(
+        """DELETE FROM standings WHERE NOT blocks AND samples <= ? AND NOT EXISTS (
+               SELECT 1 FROM tallies WHERE (epoch, persona) = (standings.epoch, standings.persona) AND held_out)""",
+        [FEW_SAMPLES],
+    )
+    db.execute("DELETE FROM tallies WHERE (epoch, persona) NOT IN (SELECT epoch, persona FROM standings)")
+
+
+def _in_pages(db: sqlite3.Connection, select: str) -> Iterator[sqlite3.Row]:
+    """A table may not be changed under an open cursor."""
+    last = 0
+    while rows := db.execute(f"{select} AND id > ? ORDER BY id LIMIT 5000", [last]).fetchall():
+        yield from rows
+        last = rows[-1][0]
+
+
+def spec_column(text: str, place: int) -> str | bytes:
+    return split(json.loads(text))[place]
 
 
 def genome_hash(blob: bytes, dictionary: bytes) -> str | None:

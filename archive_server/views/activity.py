@@ -40,6 +40,7 @@ def samples(store: Store, db: Connection, ids: str, parameters: Parameters) -> l
     )
     for sample in found:
         spec = store.spec(db, sample["epoch"])
+        del sample["measures"]
         sample["opponent_name"] = spec.panel[sample["opponent"]].name
         sample["outside_bot"] = spec.panel[sample["opponent"]].is_bot
         sample["replayable"] = spec.behaviour_version == BEHAVIOUR_VERSION and not sample["outside_bot"]

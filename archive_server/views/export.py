@@ -4,58 +4,61 @@ import csv
 import io
 import json
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from starlette.responses import StreamingResponse
 
 from archive_server import registry, reports
 from archive_server.database import Connection, all_rows, one_value
+from archive_server.epoch_spec import Epoch
+from archive_server.epochs import current_epoch, described
 from archive_server.errors import NotFound
+from archive_server.measures import MeasureCodec
+from archive_server.models import Entry
 from archive_server.routes import Query, whole_number
-from archive_server.store import Store, current_epoch
+from archive_server.store import Store
+from archive_server.tallies import COUNTED
 from archive_server.views.history import closing_rows
+from archive_server.views.rows import Json
 from personas.errors import suggestion
 from personas.game.measures import MEASURES, mean_measures
-from personas.genome import GENES
+from personas.gene_history import VALUES_BEFORE
 
 MEDIA_TYPE = "text/csv"
-_PAGE = 1000
+_PAGE = 2000
+_PERSONAS_AT_ONCE = 200
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
-_TIME = f"strftime('{_TIME_FORMAT}', time, 'unixepoch') AS time"
+_TIME = f"strftime('{_TIME_FORMAT}', time, 'unixepoch')"
 
-# For each export: the table, the column to page by, and what to select from it joined with `personas`.
-_TABLES = {
-    "samples": (
-        "samples",
-        "id",
-        f"""own.id AS sample, {_TIME}, persona, name, opponent, seed, held_out, job, share, survival, distance, power,
-            turns, (SELECT token FROM learners WHERE id = learner) AS learner,
-            (SELECT set_aside FROM learners WHERE id = learner) AS learner_set_aside""",
-    ),
-    "personas": (
-        "standings",
-        "persona",
-        """persona, name, role, own.skill, gun, mover, generation, parent, other_parent, emitter, finder, samples,
-           blocks + (SELECT iif(count(*) = :panel, min(samples), 0) FROM tallies
-                     WHERE epoch = own.epoch AND persona = own.persona AND held_out) AS blocks,
-           mean AS selecting_mean, distance AS distance_offset, power AS power_offset, blocks AS selecting_blocks""",
-    ),
-    "genes": (
-        "standings",
-        "persona",
-        """persona, name, role, own.skill, generation, emitter, samples, blocks AS selecting_blocks,
-           mean AS selecting_mean,
-           (SELECT iif(count(*) = :panel, avg(score / samples), NULL) FROM tallies
-            WHERE epoch = own.epoch AND persona = own.persona AND held_out) AS held_out_mean""",
-    ),
-    "scores": (
-        "history",
-        "id",
-        f"own.id, {_TIME}, samples, role, own.skill, persona, name, score, low, high, qd_score, coverage",
-    ),
-    "events": ("events", "id", f"own.id, {_TIME}, samples, kind, role, own.skill, persona, name, score, reason"),
+Page = Sequence[Sequence[object]]
+
+# The columns of the exports that are a table's own rows, joined with `personas`.
+_LOGS = {
+    "samples": "sample time persona name opponent seed held_out job share survival distance power turns learner "
+    "learner_set_aside",
+    "scores": "id time samples role skill persona name score low high qd_score coverage",
+    "events": "id time samples kind role skill persona name score reason",
 }
+_TABLE_OF = {"samples": "samples", "scores": "history", "events": "events"}
+_SELECTED_AS = {
+    "sample": "own.id",
+    "time": _TIME,
+    "name": "name",
+    "learner": "(SELECT token FROM learners WHERE id = learner)",
+    "learner_set_aside": "(SELECT set_aside FROM learners WHERE id = learner)",
+}
+_PERSONA_COLUMNS = {
+    "personas": "persona name role skill gun mover generation parent other_parent emitter finder samples blocks "
+    "selecting_mean distance_offset power_offset selecting_blocks",
+    "genes": "persona name role skill generation emitter samples selecting_blocks selecting_mean held_out_mean",
+}
+_NEXT_PERSONAS = f"""
+SELECT persona FROM standings WHERE epoch = :epoch AND persona > :after AND persona <= :last
+UNION SELECT persona FROM samples WHERE epoch = :epoch AND persona > :after AND persona <= :last AND {COUNTED}
+ORDER BY persona LIMIT :limit
+"""
 
 
 def export(store: Store, query: Query) -> StreamingResponse:
@@ -67,52 +70,93 @@ def export(store: Store, query: Query) -> StreamingResponse:
 def csv_file(store: Store, query: Query) -> tuple[str, Iterator[str]]:
     """Its name and its text."""
     name = query.get("table", "samples")
-    if name not in _TABLES:
-        raise NotFound(f"there is no table {name[:80]!r}{suggestion(name[:80], _TABLES)}")
-    table, key, columns = _TABLES[name]
-    in_epoch = "+own.epoch" if key == "id" else "own.epoch"  # the plus walks the ids, not the epoch's index
-    page = f"""SELECT {columns} FROM {table} AS own LEFT JOIN personas ON personas.id = persona
-                WHERE own.{key} > :after AND own.{key} <= :last AND {in_epoch} = :epoch
-                ORDER BY own.{key} LIMIT {_PAGE}"""
+    if name not in _LOGS | _PERSONA_COLUMNS:
+        raise NotFound(f"there is no table {name[:80]!r}{suggestion(name[:80], _LOGS | _PERSONA_COLUMNS)}")
     with store.reading() as db:
-        epoch = whole_number(query, "epoch", current_epoch(db))
-        spec = store.spec(db, epoch)
-        if name == "samples" and one_value(db, "SELECT pruned FROM epochs WHERE number = ?", [epoch]):
-            raise NotFound(f"the samples of epoch {epoch} were pruned; its other tables remain")
-        ((first, last),) = all_rows(db, f"SELECT min({key}), max({key}) FROM {table} WHERE epoch = ?", [epoch])
-        bounds = {"epoch": epoch, "last": last, "panel": len(spec.panel)}
-        header = [column[0] for column in db.execute(page, bounds | {"after": last}).description]
-        header += [*(f"measure_{each}" for each in MEASURES), *GENES] if name == "genes" else []
-        closing = closing_rows(db, reports.overview(db, epoch, spec)) if name == "scores" else []
-        for row in closing:
-            row["time"] = time.strftime(_TIME_FORMAT, time.gmtime(row["time"]))
+        epoch = described(db, whole_number(query, "epoch", current_epoch(db)))
+    if name == "samples" and epoch.pruned:
+        raise NotFound(f"the samples of epoch {epoch.number} were pruned; its other tables remain")
 
-    def pages() -> Iterator[str]:
-        yield "\N{BYTE ORDER MARK}" + _as_csv([header])  # without the mark, Excel misreads names
-        after = (first or 0) - 1
-        while True:
-            with store.reading() as db:
-                rows = [list(row) for row in all_rows(db, page, bounds | {"after": after})]
-                if name == "genes":
-                    rows = [row + _measures_and_genes(db, epoch, row[0]) for row in rows]
-            if not rows:
-                break
-            after = rows[-1][0]
-            if "opponent" in header:
-                column = header.index("opponent")
-                for row in rows:
-                    row[column] = spec.panel[row[column]].name
-            yield _as_csv(rows)
-        yield _as_csv([list(map(each.get, header)) for each in closing])
+    def text() -> Iterator[str]:
+        pages = map(_as_csv, (_log_pages if name in _LOGS else _persona_pages)(store, name, epoch))
+        yield "\N{BYTE ORDER MARK}" + next(pages)  # without the mark, Excel misreads names
+        yield from pages
 
-    return f"epoch-{epoch}-{name}.csv", pages()
+    return f"epoch-{epoch.number}-{name}.csv", text()
 
 
-def _measures_and_genes(db: Connection, epoch: int, persona: int) -> list[object]:
-    counted = """SELECT measures FROM samples WHERE epoch = ? AND persona = ? AND measures IS NOT NULL
-                 AND (SELECT NOT set_aside FROM learners WHERE id = learner)"""
-    measures = mean_measures([json.loads(text) for (text,) in all_rows(db, counted, (epoch, persona))])
-    return [*map(measures.get, MEASURES), *map(registry.genome_of(db, persona)["genes"].get, GENES)]
+def _log_pages(store: Store, name: str, epoch: Epoch) -> Iterator[Page]:
+    header, table = _LOGS[name].split(), _TABLE_OF[name]
+    # The plus walks the ids, not the epoch's index.
+    page = f"""SELECT {", ".join(_SELECTED_AS.get(column, f"own.{column}") for column in header)}
+               FROM {table} AS own LEFT JOIN personas ON personas.id = persona
+               WHERE own.id >= ? AND own.id < ? AND +own.epoch = ? ORDER BY own.id"""
+    with store.reading() as db:
+        ((first, last),) = all_rows(db, f"SELECT min(id), max(id) FROM {table} WHERE epoch = ?", [epoch.number])
+        closing = closing_rows(db, reports.overview(db, epoch.number, epoch.spec)) if name == "scores" else []
+    yield [header]
+    for start in range(first, last + 1, _PAGE) if first else ():
+        with store.reading() as db:
+            rows = [list(row) for row in all_rows(db, page, (start, min(start + _PAGE, last + 1), epoch.number))]
+        if "opponent" in header:
+            column = header.index("opponent")
+            for row in rows:
+                row[column] = epoch.spec.panel[row[column]].name
+        yield rows
+    for each in closing:
+        each["time"] = time.strftime(_TIME_FORMAT, time.gmtime(each["time"]))
+        yield [list(map(each.get, header))]
+
+
+def _persona_pages(store: Store, name: str, epoch: Epoch) -> Iterator[Page]:
+    header = _PERSONA_COLUMNS[name].split()
+    if name == "genes":
+        from personas.genome import GENES  # loads numba, which the other exports do without
+
+        header += [*(f"measure_{each}" for each in MEASURES), *GENES]
+    with store.reading() as db:
+        last = one_value(db, "SELECT max(id) FROM personas")
+    yield [header]
+    bounds = {"epoch": epoch.number, "after": 0, "last": last, "limit": _PERSONAS_AT_ONCE}
+    while True:
+        with store.reading() as db:
+            ids = [persona for (persona,) in all_rows(db, _NEXT_PERSONAS, bounds)]
+            rows = [_figures(entry) for entry in reports.entries(db, epoch.number, epoch.spec, ids).values()]
+            if name == "genes":
+                _add_measures_and_genes(db, epoch.number, dict(zip(ids, rows, strict=True)))
+        if not ids:
+            return
+        bounds["after"] = ids[-1]
+        yield [list(map(row.get, header)) for row in rows]
+
+
+def _figures(entry: Entry) -> Json:
+    persona, standing = entry.persona, entry.standing
+    parent, other_parent, *_ = *persona.parents, None, None
+    return dict(persona) | {
+        "persona": persona.id,
+        "parent": parent,
+        "other_parent": other_parent,
+        "role": standing.role,
+        "samples": standing.samples,
+        "blocks": standing.blocks + standing.held_out_blocks,
+        "selecting_blocks": standing.blocks,
+        "selecting_mean": standing.mean,
+        "held_out_mean": standing.shown.mean if standing.shown else None,
+        "distance_offset": standing.distance,
+        "power_offset": standing.power,
+    }
+
+
+def _add_measures_and_genes(db: Connection, epoch: int, rows: dict[int, Json]) -> None:
+    counted = f"""SELECT persona, measures FROM samples
+                  WHERE epoch = ? AND persona IN (SELECT value FROM json_each(?)) AND {COUNTED}"""
+    codec, measured = MeasureCodec(db), defaultdict(list)
+    for persona, column in all_rows(db, counted, (epoch, json.dumps(list(rows)))):
+        measured[persona].append(codec.unpack(column))
+    for (persona, row), genome in zip(rows.items(), registry.genomes_of(db, rows), strict=True):
+        row |= {f"measure_{name}": value for name, value in mean_measures(measured[persona]).items()}
+        row |= VALUES_BEFORE | genome["genes"]
 
 
 def _as_csv(rows: Iterable[Sequence[object]]) -> str:

@@ -3,9 +3,10 @@
 from dataclasses import asdict
 
 from archive_server import registry, reports
-from archive_server.database import all_rows, one_value
+from archive_server.database import one_value
 from archive_server.routes import Query, whole_number
 from archive_server.store import Store, current_epoch
+from archive_server.tallies import epochs_fought_in
 from archive_server.views.activity import samples
 from archive_server.views.rows import Json
 from personas.game.measures import MEASURES, in_words
@@ -14,7 +15,6 @@ from personas.persona import Persona
 from personas.persona_file import to_document
 
 _LATEST_SAMPLES = 10
-_FOUGHT_IN = "SELECT epoch FROM standings WHERE epoch IN (SELECT number FROM epochs) AND persona = ? ORDER BY epoch"
 
 
 def dossier(store: Store, query: Query) -> Json:
@@ -23,7 +23,7 @@ def dossier(store: Store, query: Query) -> Json:
     with store.reading() as db:
         current = current_epoch(db)
         persona = registry.find(db, query.get("who", ""), asked or current)
-        fought_in = [number for (number,) in all_rows(db, _FOUGHT_IN, [persona.id])]
+        fought_in = epochs_fought_in(db, persona.id)
         epoch = asked or max(fought_in, default=None)
         spec = store.spec(db, epoch) if epoch else None
         profile = reports.profile(db, persona, *((epoch, spec) if epoch in fought_in else (None, None)))

@@ -3,33 +3,23 @@
 import math
 
 from archive_server import reports
-from archive_server.database import all_rows, one_value
 from archive_server.routes import Query
+from archive_server.scorecard import Scorecard
 from archive_server.store import Store
+from archive_server.tallies import epochs_fought_in, load_scorecards
 from archive_server.views.persona import gene_rows
 from archive_server.views.rows import Json
 from console.web.who import look_up, present_epoch
 from soak.stats import CONFIDENCE, t_quantile
 from soak.who import Who
 
-# The two parts of a persona's samples, selecting and held out, as one.
-_POOLED = """
-SELECT opponent, sum(samples), sum(score) / sum(samples),
-       sum(spread + score * score / samples) - sum(score) * sum(score) / sum(samples)
-FROM tallies WHERE epoch = ? AND persona = ? GROUP BY opponent
-"""
-_LAST_SHARED_EPOCH = """
-SELECT max(number) FROM epochs
-WHERE EXISTS (SELECT 1 FROM standings WHERE epoch = number AND persona = ?)
-  AND EXISTS (SELECT 1 FROM standings WHERE epoch = number AND persona = ?)
-"""
-
 
 def compare(store: Store, query: Query) -> Json:
     """In the last epoch that both fought in; failing that, each in its own last, and with no differences."""
     pair = [look_up(store, query.get(side, ""), present_epoch(store)) for side in ("first", "second")]
     with store.reading() as db:
-        shared = one_value(db, _LAST_SHARED_EPOCH, [who.stored.id if who.stored else 0 for who in pair])
+        own, other = (epochs_fought_in(db, who.stored.id) if who.stored else [] for who in pair)
+    shared = max(set(own) & set(other), default=None)
     first, second = sides = [_side(store, who, shared) for who in pair]
     common = first["results"].keys() & second["results"].keys() if shared else ()
     leads = {opponent: _lead(first["results"][opponent], second["results"][opponent]) for opponent in common}
@@ -44,12 +34,16 @@ def _side(store: Store, who: Who, shared: int | None) -> Json:
         if not (stored and epoch):
             return side | {"epoch": None, "standing": None, "objective": None, "results": {}}
         spec = store.spec(db, epoch)
-        results = {
-            spec.panel[opponent].name: {"samples": samples, "mean": mean, "squared_deviations": max(squares, 0)}
-            for opponent, samples, mean, squares in all_rows(db, _POOLED, (epoch, stored.id))
-        }
-        standing = reports.entries(db, epoch, spec, [stored.id])[stored.id].standing
-    return side | {"epoch": epoch, "standing": standing, "objective": spec.objective, "results": results}
+        card = load_scorecards(db, epoch, spec, [stored])[stored.id]
+    results = {spec.panel[opponent].name: _pooled(card, opponent) for opponent in card.opponents()}
+    return side | {"epoch": epoch, "standing": card.standing(), "objective": spec.objective, "results": results}
+
+
+def _pooled(card: Scorecard, opponent: int) -> Json:
+    """The two parts of a persona's samples, selecting and held out, as one."""
+    mean = card.pooled(opponent, "score")
+    squares = sum(each.spread + each.samples * (each.score / each.samples - mean) ** 2 for each in card.both(opponent))
+    return {"samples": card.samples_against(opponent), "mean": mean, "squared_deviations": squares}
 
 
 def _lead(first: Json, second: Json) -> Json | None:

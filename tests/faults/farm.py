@@ -11,6 +11,7 @@ from subprocess import PIPE
 
 from archive_server.client import ArchiveClient
 from archive_server.store import Store
+from archive_server.tallies import FEW_SAMPLES
 from soak.epochs import EpochChange, start_epoch
 from soak.opponents.stock import SIMPLE
 from tests.faults.witness import MARK
@@ -106,8 +107,14 @@ def check_archive(path, acknowledged):
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         assert db.execute("PRAGMA foreign_key_check").fetchall() == []
         stored = db.execute("SELECT epoch, persona, opponent, seed, share FROM samples").fetchall()
-        for table in ("cells", "learners", "tallies", "standings"):
+        for table in ("cells", "learners"):
             assert db.execute(f"SELECT total(samples) FROM {table}").fetchone() == (len(stored),), table
+        fought = Counter((epoch, persona) for epoch, persona, *_ in stored)
+        for table in ("tallies", "standings"):
+            rows = db.execute(f"SELECT epoch, persona, sum(samples) FROM {table} GROUP BY 1, 2")
+            counted = {(epoch, persona): samples for epoch, persona, samples in rows}
+            expected = {key: samples for key, samples in fought.items() if key in counted or samples > FEW_SAMPLES}
+            assert counted == expected, table
     assert not Counter(acknowledged) - Counter(stored), "acknowledged samples are missing"
     # Every battle has a seed of its own, so this also finds one stored again under another persona or epoch.
     assert len({seed for *_, seed, _ in stored}) == len(stored), "a battle is stored twice"
