@@ -1,21 +1,24 @@
 """Turns what a user types for WHO into a persona."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from archive_server.client import ArchiveClient
 from archive_server.errors import NotFound
 from archive_server.locations import is_url, path_of
-from archive_server.models import NewPersona, Profile, StoredPersona
-from archive_server.registry import cell_named, is_persona_name
+from archive_server.models import NewPersona, Overview, Profile, StoredPersona
+from archive_server.registry import cell_named, is_persona_name, require_cell
 from personas import persona_file
 from personas.errors import PersonasError, suggestion
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import CELLS, Cell, Role, role_of
 from soak.opponents.folder import BotFolder
-from soak.opponents.stock import OPPONENTS, believed_preference
-from soak.roster import starters
+from soak.opponents.stock import BENCHMARK, OPPONENTS, believed_preference
+from soak.roster import champion_cell, starters
+
+CHAMPION, STARTER, BENCHMARK_GROUP = "champion", "starter", "benchmark"
 
 
 @dataclass(frozen=True)
@@ -34,11 +37,21 @@ def as_candidate(persona: Persona, emitter: str = "user") -> NewPersona:
     return NewPersona(genome=persona.genome.to_json(), skill=persona.grid_skill, target=target, emitter=emitter)
 
 
+def is_name(who: str) -> bool:
+    """A name wins over a file or a folder of that name, which ./name reaches."""
+    word = who.strip().casefold()
+    is_word = word in (CHAMPION, *_built_in()) or word.partition(":")[0].strip() == STARTER
+    return bool(is_word or cell_named(word) or is_persona_name(word))
+
+
 def names_a_folder(who: str) -> bool:
-    """A name wins over a folder of that name, which ./name reaches."""
-    word = who.strip()
-    is_name = word.casefold() in _built_in() or cell_named(word) or is_persona_name(word)
-    return bool(word) and not is_name and path_of(who).is_dir()
+    return bool(who.strip()) and not is_name(who) and path_of(who).is_dir()
+
+
+def spelled_out(opponents: Iterable[str]) -> list[str]:
+    """For wherever several opponents are named: `benchmark` stands for all the benchmark opponents."""
+    group = [each.name for each in BENCHMARK]
+    return [name for who in opponents for name in (group if who.strip().casefold() == BENCHMARK_GROUP else [who])]
 
 
 def resolve_opponent(who: str, archive_location: str | Path) -> Persona | BotFolder:
@@ -58,8 +71,15 @@ def resolve(who: str, archive_location: str | Path) -> Who:
     built_in = _built_in()
     if word.casefold() in built_in:
         return Who(built_in[word.casefold()])
+    first, colon, rest = (each.strip() for each in word.casefold().partition(":"))
+    if first == STARTER:
+        return starter(require_cell(rest) if colon else champion_cell())
+    if word.casefold() == CHAMPION:
+        champions = (each.champion for each in _overviews(archive_location))
+        return _first_stored(champions, archive_location) or starter(champion_cell())
     if cell := cell_named(word):
-        return _holder_of(cell, archive_location)
+        elites = (each.elites[cell].persona.id for each in _overviews(archive_location) if cell in each.elites)
+        return _first_stored(elites, archive_location) or starter(cell)
     if is_persona_name(word):
         with ArchiveClient.open(archive_location) as archive:
             return from_profile(archive.profile(word))
@@ -70,7 +90,9 @@ def resolve(who: str, archive_location: str | Path) -> Who:
         return Who(persona_file.load(path))
     if path.suffix or len(path.parts) > 1:
         raise PersonasError(f"there is no genome file {who!r}")
-    known = [*built_in, *map(str, CELLS)]
+    if word.casefold() == BENCHMARK_GROUP:
+        raise PersonasError(f"benchmark stands for {len(BENCHMARK)} opponents, so it goes with --against or --panel")
+    known = [CHAMPION, STARTER, *built_in, *map(str, CELLS)]
     raise PersonasError(f"there is no persona, cell, opponent or genome file {who!r}{suggestion(word, known)}")
 
 
@@ -86,11 +108,13 @@ def starter(cell: Cell) -> Who:
     return Who(Persona(starters()[cell], cell.skill, f"{cell.title} starter", cell.role))
 
 
-def _holder_of(cell: Cell, location: str | Path) -> Who:
-    """The cell's elite; while it has none, its elite of the latest epoch that had one, or else its starter."""
+def _overviews(location: str | Path) -> Iterator[Overview]:
+    """The latest epoch's first; none if there is no archive."""
     if is_url(location) or path_of(location).exists():
         with ArchiveClient.open(location) as archive:
-            for epoch in range(archive.overview().epoch, 0, -1):
-                if elite := archive.overview(epoch).elites.get(cell):
-                    return from_profile(archive.profile(elite.persona.id))
-    return starter(cell)
+            yield from map(archive.overview, range(archive.overview().epoch, 0, -1))
+
+
+def _first_stored(ids: Iterable[int | None], location: str | Path) -> Who | None:
+    persona = next(filter(None, ids), None)
+    return resolve(str(persona), location) if persona else None

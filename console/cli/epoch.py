@@ -68,11 +68,12 @@ def new_epoch(
     from archive_server.client import ArchiveClient
     from soak.epochs import EpochChange, chosen_panel, start_epoch
     from soak.opponents.stock import PANEL
-    from soak.who import resolve_opponent
+    from soak.who import resolve_opponent, spelled_out
 
     if choose_panel != bool(members) or (choose_panel and reset_panel):
         raise PersonasError("give the panel as --panel WHO WHO..., and without --reset-panel")
     arena = {"width": width, "height": height, "gun_cooling": gun_cooling, "inactivity_turns": inactivity_turns}
+    members = spelled_out(members or [])
     chosen = chosen_panel([resolve_opponent(who, archive) for who in members]) if members else None
     if chosen and members and (added := ", ".join(each.name for each in chosen[len(members) :])):
         note(f"Adding {added}: children are screened, and their roles measured, against personas")

@@ -1,24 +1,21 @@
 """WHO as on the command line, but never a file: a browser has no business with the server's disk."""
 
 from archive_server.errors import NotFound
-from archive_server.registry import cell_named, is_persona_name
 from archive_server.store import Store, current_epoch
 from personas.errors import suggestion
-from personas.genome import Genome
-from personas.persona import Persona
 from personas.roles import CELLS
 from soak.epochs import persona_of
 from soak.opponents.stock import OPPONENTS
 from soak.roster import starters
-from soak.who import Who, resolve, starter
+from soak.who import Who, is_name, resolve, starter
 
 
 def look_up(store: Store, who: str, epoch: int) -> Who:
     """The panel of `epoch` goes before the stock opponents of the same names."""
-    if cell_named(who) or is_persona_name(who):
+    if is_name(who) and who.strip().casefold() not in OPPONENTS:
         return resolve(who, store.path)
     panel = [persona_of(each) for each in store.epoch(epoch).spec.panel if not each.is_bot] if epoch else []
-    everyone = (*(starter(cell).persona for cell in starters()), *OPPONENTS.values(), *panel, Persona(Genome()))
+    everyone = (*(starter(cell).persona for cell in starters()), *OPPONENTS.values(), *panel)
     named = {persona.name.casefold(): persona for persona in everyone}
     if persona := named.get(who.strip().casefold()):
         return Who(persona)
