@@ -28,18 +28,18 @@ class StoredTrial(Model):
     seed: int = Field(ge=0, lt=2**63)
     title: Line
     time: Time = Field(description="When it was last worked on.")
-    seconds: Time = Field(0, description="Spent on it, over all its runs.")
+    seconds: Time = Field(default=0, description="Spent on it, over all its runs.")
     battles: Count = 0
-    sizes: list[Time] = Field([], max_length=1000, description="Each size at which it has given a result.")
+    sizes: list[Time] = Field(default=[], max_length=1000, description="Each size at which it has given a result.")
     finished: bool = False
     summary: Line = ""
-    report: str = Field("", max_length=2**24, description="As JSON. A list of trials leaves it out.")
+    report: str = Field(default="", max_length=2**24, description="As JSON. A list of trials leaves it out.")
 
 
 class TrialBattle(Model):
     bout: Token
     result: Json
-    note: Json = Field("", description="What the trial was asking, where its plan does not say.")
+    note: Json = Field(default="", description="What the trial was asking, where its plan does not say.")
 
 
 class TrialPost(Model):
@@ -76,7 +76,10 @@ def latest(db: Connection, token: str | None, plan: str | None, limit: int) -> l
            WHERE token = coalesce(:token, token) AND plan = coalesce(:plan, plan) ORDER BY time DESC LIMIT :limit""",
         {"token": token, "plan": plan, "limit": limit},
     )
-    return [StoredTrial(**from_json(about), report=zlib.decompress(report) if report else "") for about, report in rows]
+    return [
+        StoredTrial(**from_json(about), report=zlib.decompress(report).decode() if report else "")
+        for about, report in rows
+    ]
 
 
 def battles(db: Connection, token: str | None, bout: str | None, skip: int, limit: int) -> list[TrialBattle]:

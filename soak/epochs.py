@@ -86,6 +86,8 @@ def opponent_of(member: PanelMember) -> Opponent:
 
 def chosen_panel(opponents: Sequence[Opponent]) -> list[Opponent]:
     """Checks a user's choice. Bots alone are joined by the map's jury, since a child must be screened on something."""
+    if not all(isinstance(each, Persona | BotFolder) for each in opponents):
+        raise PersonasError("a panel takes personas and bot folders")
     identities = [_identity(each) for each in opponents]
     for at, identity in enumerate(identities):
         if identity in identities[:at]:

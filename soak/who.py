@@ -14,7 +14,9 @@ from personas.errors import PersonasError, suggestion
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import CELLS, Cell, Role, role_of
+from soak.opponents.bout import Entrant
 from soak.opponents.folder import BotFolder
+from soak.opponents.ladder import is_jar, open_ladder
 from soak.opponents.stock import BENCHMARK, OPPONENTS, believed_preference
 from soak.roster import champion_cell, starters
 
@@ -54,10 +56,12 @@ def spelled_out(opponents: Iterable[str]) -> list[str]:
     return [name for who in opponents for name in (group if who.strip().casefold() == BENCHMARK_GROUP else [who])]
 
 
-def resolve_opponent(who: str, archive_location: str | Path) -> Persona | BotFolder:
+def resolve_opponent(who: str, archive_location: str | Path) -> Entrant:
     """For wherever a battle is fought."""
     if names_a_folder(who):
         return BotFolder.open(path_of(who))
+    if is_jar(path_of(who)):
+        return open_ladder([who])[0]
     return resolve(who, archive_location).persona
 
 
@@ -86,10 +90,12 @@ def resolve(who: str, archive_location: str | Path) -> Who:
     path = path_of(who)
     if word and path.is_dir():
         raise PersonasError(f"{who} is a folder, and this takes a persona; the commands that fight take bot folders")
+    if is_jar(path):
+        raise PersonasError(f"{who} is a jar, and this takes a persona; the commands that fight take classic robots")
     if word and path.exists():
         return Who(persona_file.load(path))
     if path.suffix or len(path.parts) > 1:
-        raise PersonasError(f"there is no genome file {who!r}")
+        raise PersonasError(f"there is no {'genome file' if path.suffix == '.json' else 'file or folder'} {who!r}")
     if word.casefold() == BENCHMARK_GROUP:
         raise PersonasError(f"benchmark stands for {len(BENCHMARK)} opponents, so it goes with --against or --panel")
     known = [CHAMPION, STARTER, *built_in, *map(str, CELLS)]

@@ -28,6 +28,8 @@ COMMAND_MODULES: list[str] = [
     # Measuring
     "gauntlet",
     "ab",
+    "ladder",
+    "trials",
     "ruler",
     # The real server
     "live",

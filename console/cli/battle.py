@@ -58,30 +58,15 @@ def battle(
     """Fight one seeded battle and report how each side did."""
     setup = changed_arena(Setup(), width, height, gun_cooling, inactivity)
 
-    from personas.game.battle import Battle, BattleResult, fight
-    from personas.game.recorder import Recorder
-    from personas.persona import Persona
-    from soak.opponents.hosting import fight_hosted
+    from soak.opponents.bout import Bout
     from soak.who import resolve_opponent
 
     first = adjusted(resolve_opponent(who, archive), settings, skill)
     second = resolve_opponent(opponent, archive)
-    names = (first.name, second.name)
-    result: BattleResult
-    if not (isinstance(first, Persona) and isinstance(second, Persona)):
-        with on_stop_signals(interrupt):
-            result = fight_hosted(first, second, rounds=rounds, seed=seed, setup=setup, record=record)
-        for index, name in enumerate(names):
-            note_conduct(name, [result], index)
-    elif record:
-        recorded = Battle(first, second, rounds=rounds, seed=seed, setup=setup)
-        with Recorder(record, names, setup, rounds) as recorder:
-            while not recorded.over:
-                recorded.advance()
-                recorder.write(recorded)
-        result = recorded.result()
-    else:
-        result = fight(first, second, rounds=rounds, seed=seed, setup=setup)
+    with on_stop_signals(interrupt):
+        result = Bout(first, second, rounds, seed, setup, record).fight()
+    for index, each in enumerate((first, second)):
+        note_conduct(each.name, [result], index)
 
     sides = [
         identity(each) | totals([result], index) | asdict(result.sides[index])

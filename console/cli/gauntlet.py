@@ -1,8 +1,5 @@
 """`personas gauntlet`: how a bot does against every style, and where it is weak."""
 
-import sys
-import threading
-import time
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -17,22 +14,16 @@ from console.cli.common import (
     SeedOption,
     SetOption,
     SkillOption,
-    note,
     print_json,
     print_table,
     say,
 )
-from console.cli.sides import adjusted, note_conduct
-from console.cli.signals import on_stop_signals, stop_or_interrupt
-from personas.errors import PersonasError
+from console.cli.sides import adjusted
+from console.cli.trial_options import opened_lab
 
 if TYPE_CHECKING:
     from archive_server.gauntlets import Gauntlet
     from soak.lab.gauntlet.changes import Changes
-    from soak.lab.gauntlet.run import GauntletRun
-    from soak.workers import Pool
-
-_SECONDS_BETWEEN_NOTES = 15  # into a file or a pipe
 
 
 def register(app: typer.Typer) -> None:
@@ -55,64 +46,20 @@ def gauntlet(
     archive: NewArchiveOption = DEFAULT_ARCHIVE,
     as_json: JsonOption = False,
 ) -> None:
-    """Fight the picked styles and the roster, and say where WHO is weak. Ctrl-C keeps what was fought."""
-    from archive_server.client import ArchiveClient
-    from soak.lab.gauntlet.changes import changes, last_version
-    from soak.lab.gauntlet.run import GauntletRun, lineup
+    """Fight the picked styles and the roster, and say where WHO is weak. After Ctrl-C, the same command resumes."""
+    from soak.lab.gauntlet.run import run_gauntlet
     from soak.who import resolve, resolve_opponent
-    from soak.workers import open_pool
 
     subject, rival = adjusted(resolve_opponent(who, archive), settings, skill), resolve(even, archive).persona
-    opponents = lineup(archive, styles)
-    run = GauntletRun(subject, opponents, even=rival, rounds=rounds, battles=battles, seed=seed, archive=archive)
-    stop = threading.Event()
-    with on_stop_signals(stop_or_interrupt(stop)):
-        try:
-            with open_pool(jobs) as pool:
-                failure = _fight(run, pool, stop)
-        finally:
-            run.drop_unfinished_recordings()
-        if (report := run.report()) is None:
-            raise failure or PersonasError("stopped before the first battle had ended")
-        changed = None
-        try:
-            with ArchiveClient.open(archive, create=True) as client:
-                earlier = last_version(report, client.gauntlets(report.name))
-                changed = changes(earlier, report) if earlier else None
-                client.post_gauntlet(report)
-        except PersonasError as error:
-            failure = PersonasError(f"{f'{failure}; and ' if failure else ''}the gauntlet was not stored: {error}")
-    note_conduct(subject.name, run.results, 0)
-    if as_json:
-        print_json(_as_json(report, changed, run.folder))
-    else:
-        _print(report, changed, run.folder)
-    if failure:
-        raise failure
+    with opened_lab(archive, jobs) as lab:
+        result = run_gauntlet(lab, subject, even=rival, styles=styles, rounds=rounds, battles=battles, seed=seed)
+    show(result.report, result.changes, result.folder, as_json)
+    if result.failure:
+        raise result.failure
 
 
-def _fight(run: "GauntletRun", pool: "Pool", stop: threading.Event) -> PersonasError | None:
-    """Returns what ended it early, unless that was the user."""
-    noted = started = time.monotonic()
-    terminal = sys.stderr.isatty()
-    try:
-        for _ in run.fight(pool):
-            if stop.is_set():
-                break
-            (done, planned), now = run.progress, time.monotonic()
-            minutes, seconds = divmod(round((now - started) * (planned - done) / max(done, 1)), 60)
-            line = f"{done} of {planned} rounds" + (f", about {minutes}:{seconds:02} left" if done else "")
-            if terminal:
-                print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)
-            elif now > noted + _SECONDS_BETWEEN_NOTES:
-                noted = now
-                note(line)
-    except PersonasError as error:
-        return None if stop.is_set() else error  # a signal to the whole process group fails the battles under way
-    finally:
-        if terminal:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
-    return None
+def show(report: "Gauntlet", changed: "Changes | None", folder: Path, as_json: bool) -> None:
+    print_json(_as_json(report, changed, folder)) if as_json else _print(report, changed, folder)
 
 
 def _as_json(report: "Gauntlet", changed: "Changes | None", folder: Path) -> dict[str, Any]:

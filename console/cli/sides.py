@@ -16,13 +16,9 @@ Report = dict[str, Any]
 
 
 def adjusted(opponent: "Entrant", settings: list[str] | None, skill: str | None) -> "Entrant":
-    from personas.persona import Persona
+    from soak.opponents import bout
 
-    if isinstance(opponent, Persona):
-        return opponent.adjusted(settings, skill)
-    if settings or skill is not None:
-        raise PersonasError(f"{opponent.path} is a bot folder, which has no genes or skill to change")
-    return opponent
+    return bout.adjusted(opponent, settings, skill)
 
 
 def require_local(bots: Iterable[str], scheduler: str | None) -> None:
@@ -36,7 +32,11 @@ def identity(opponent: "Entrant") -> Report:
 
     if isinstance(opponent, Persona):
         return {"name": opponent.name, "skill": opponent.skill}
-    return {"name": opponent.name, "folder": str(opponent.path), "content_hash": opponent.content_hash}
+    return {
+        "name": opponent.name,
+        "folder" if opponent.path.is_dir() else "jar": str(opponent.path),
+        "content_hash": opponent.content_hash,
+    }
 
 
 def totals(results: Sequence["BattleResult"], index: int) -> Report:

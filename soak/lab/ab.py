@@ -3,22 +3,21 @@
 import random
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
+from itertools import chain
 
+from personas.errors import PersonasError
+from personas.game.battle import BattleResult
 from personas.game.setup import Setup
 from soak.lab.sequential import Design, Estimate, Stop
-from soak.opponents.bout import Bout, Opponent
-from soak.workers import Pool
-
-if TYPE_CHECKING:
-    from personas.game.battle import BattleResult
+from soak.opponents.bout import Bout, Engine, Opponent, engine_for
+from soak.workers.pool import BoutQueue
 
 
 @dataclass
 class Arm:
     subject: Opponent
-    blocks: list[list["BattleResult"]] = field(default_factory=list)  # each with one battle for each opponent
+    blocks: list[dict[int, BattleResult]] = field(default_factory=list)  # each with one battle for each opponent
     stop: Stop | None = None
 
 
@@ -31,34 +30,60 @@ class Experiment:
     seed: int
     setup: Setup = field(default_factory=Setup)
     rounds: int = 10
+    left_out: dict[int, str] = field(default_factory=dict)  # opponents, each with the failure that it was left out for
 
-    def run(self, pool: Pool) -> Iterator[None]:
-        """Fight until every arm has stopped, yielding after each block. The outcome does not depend on the pool."""
-        planned: deque[Arm] = deque()
-        results = pool.fight_all(self._bouts(planned))
+    @property
+    def counted(self) -> list[int]:
+        return [at for at in range(len(self.opponents)) if at not in self.left_out]
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """The battles so far, and the most that there can be."""
+        most, everyone = self.design.most_blocks(len(self.counted)), [self.baseline, *self.arms]
+        done = sum(len(arm.blocks) for arm in everyone)
+        planned = sum(len(arm.blocks) if arm.stop else most for arm in everyone)
+        return done * len(self.counted), planned * len(self.counted)
+
+    def run(self, queue: BoutQueue) -> None:
+        """Fight until every arm has stopped. The outcome does not depend on the number of workers."""
+        planned: deque[tuple[Arm, list[int]]] = deque()
+        outcomes = queue.outcomes_of(self._bouts(planned))
         while any(arm.stop is None for arm in self.arms):
-            block = [next(results) for _ in self.opponents]
-            arm = planned.popleft()
+            first = next(outcomes)
+            arm, met = planned.popleft()
+            block = dict(zip(met, chain([first], outcomes), strict=False))
             if arm.stop is None:  # else these were already under way when it stopped
-                arm.blocks.append(block)
+                for at, outcome in block.items():
+                    if outcome.failure and at not in self.left_out:
+                        self._leave_out(at, outcome.failure)
+                arm.blocks.append({at: outcome.result for at, outcome in block.items() if outcome.result})
                 if arm is not self.baseline:
                     arm.stop = self.design.stop(self.differences(arm))
-                    yield
 
-    def _bouts(self, planned: deque[Arm]) -> Iterator[Bout]:
+    def _leave_out(self, at: int, failure: str) -> None:
+        """One broken bot must not end a test against many. If many seem broken, the fault is likely an arm's."""
+        if engine_for(self.opponents[at]) is Engine.ARENA or 2 * (len(self.left_out) + 1) >= len(self.opponents):
+            raise PersonasError(failure)
+        blocks = self.design.most_blocks(len(self.counted))
+        self.left_out[at] = failure
+        most = blocks * len(self.counted)
+        self.design = replace(self.design, battles=self.design.battles and most, cap=most)
+
+    def _bouts(self, planned: deque[tuple[Arm, list[int]]]) -> Iterator[Bout]:
         dice = random.Random(self.seed)
         for _ in range(self.design.most_blocks(len(self.opponents))):
             seeds = [dice.getrandbits(63) for _ in self.opponents]
             for arm in (self.baseline, *self.arms):
                 if arm.stop is None:
-                    planned.append(arm)
-                    for opponent, seed in zip(self.opponents, seeds, strict=True):
-                        yield Bout(arm.subject, opponent, self.rounds, seed, self.setup)
+                    planned.append((arm, met := self.counted))
+                    for at in met:
+                        yield Bout(arm.subject, self.opponents[at], self.rounds, seeds[at], self.setup)
 
-    def pairs(self, arm: Arm) -> list[list[tuple["BattleResult", "BattleResult"]]]:
+    def pairs(self, arm: Arm) -> list[list[tuple[BattleResult, BattleResult]]]:
         """The arm's battles beside the baseline's, by block and opponent."""
         blocks = zip(arm.blocks, self.baseline.blocks, strict=False)  # the baseline runs on for a sweep's other arms
-        return [list(zip(mine, theirs, strict=True)) for mine, theirs in blocks]
+        counted = self.counted
+        return [[(mine[at], theirs[at]) for at in counted] for mine, theirs in blocks]
 
     def differences(self, arm: Arm) -> list[list[float]]:
         return [[mine.share - theirs.share for mine, theirs in block] for block in self.pairs(arm)]

@@ -68,8 +68,8 @@ def compare(experiment: Experiment, arm: Arm) -> Comparison:
         took_effect=not all(same),
         stopped=arm.stop,
         opponents=[
-            _opponent_row(opponent.name, pairs)
-            for opponent, pairs in zip(experiment.opponents, zip(*blocks, strict=True), strict=True)
+            _opponent_row(experiment.opponents[at].name, pairs)
+            for at, pairs in zip(experiment.counted, zip(*blocks, strict=True), strict=True)
         ],
     )
 

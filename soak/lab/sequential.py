@@ -8,6 +8,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
+from personas.errors import PersonasError
 from soak.stats import CONFIDENCE, stratified_error, t_quantile
 
 MDE_POWER = 0.8
@@ -63,7 +64,11 @@ class Design:
     battles: int | None = None  # None: stop by the sequential test
     resolution: float = 0.02  # the smallest difference in share worth finding
     cap: int = 1000
-    comparisons: int = 1
+    comparisons: int = 1  # the arms, times the sizes at which a fixed test has been read
+
+    def __post_init__(self) -> None:
+        if not 0.0001 <= self.resolution <= 1:
+            raise PersonasError(f"--resolution must be from 0.01 to 100 points, not {100 * self.resolution:g}")
 
     @property
     def alpha(self) -> float:

@@ -1,24 +1,28 @@
 """A bout is everything that fixes one battle: who fights whom, for how long, and where. Its entrants choose the engine.
 
-Entrant   one tank: a persona, or a bot folder with its settings
+Entrant   one tank: a persona, a bot folder with its settings, or a classic robot's jar
 Team      entrants that score together
 Lineup    several sides that are met at once, as in a melee
 """
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
+from personas.errors import PersonasError
 from personas.game.battle import BattleResult, fight
 from personas.game.setup import Setup
 from personas.genome import Genome
 from personas.kernel_cache import digest
 from personas.persona import Persona
+from soak.opponents.classic.robot import ClassicRobot
 from soak.opponents.folder import BotFolder
 
-Entrant = Persona | BotFolder
+Entrant = Persona | BotFolder | ClassicRobot
 
 
 @dataclass(frozen=True)
@@ -47,10 +51,11 @@ Opponent = Entrant | Team | Lineup
 class Engine(StrEnum):
     ARENA = "arena"  # personas alone, in compiled code
     HOSTED = "hosted"  # the arena, turn by turn, with bots in processes of their own
+    CLASSIC = "classic"  # classic Robocode, with our brain in Java
 
 
 # Usual CPU seconds of one tank for one round. They are fixed, so that no choice depends on a clock.
-_SECONDS_PER_ROUND = {Persona: 0.003, BotFolder: 0.3}
+_SECONDS_PER_ROUND = {Persona: 0.003, BotFolder: 0.3, ClassicRobot: 0.06}
 # A battle has run away once it has taken hundreds of times longer than any should.
 _RUNAWAY_SECONDS = 30.0
 _RUNAWAY_FACTOR = 1000
@@ -72,8 +77,27 @@ def version_of(opponent: Opponent) -> str:
     return opponent.content_hash
 
 
+def adjusted(entrant: Entrant, settings: Sequence[str] | None, skill: str | float | None) -> Entrant:
+    """With `--set` and `--skill` applied."""
+    if not isinstance(entrant, ClassicRobot):
+        return entrant.adjusted(settings, skill)
+    if settings or skill is not None:
+        raise PersonasError(f"{entrant.path} is a classic robot, which has no genes or skill to change")
+    return entrant
+
+
 def engine_for(*opponents: Opponent) -> Engine:
-    return Engine.ARENA if all(isinstance(each, Persona) for each in entrants_of(*opponents)) else Engine.HOSTED
+    entrants = entrants_of(*opponents)
+    folder = next((each for each in entrants if isinstance(each, BotFolder)), None)
+    robot = next((each for each in entrants if isinstance(each, ClassicRobot)), None)
+    if folder and robot:
+        raise PersonasError(
+            f"{robot.name} is a classic robot and {folder.name} a Tank Royale bot, so no engine runs both; "
+            "each can fight a persona, or its own kind"
+        )
+    if robot and any(len(side) > 1 for opponent in opponents for side in sides_of(opponent)):
+        raise PersonasError(f"{robot.name} is a classic robot, and those fight without teams")
+    return Engine.CLASSIC if robot else Engine.HOSTED if folder else Engine.ARENA
 
 
 @dataclass(frozen=True)
@@ -117,13 +141,17 @@ class Bout:
         return personas
 
     def fight(self) -> BattleResult:
-        if self.replays and not self.record:
-            first, second = self.personas
-            return fight(first, second, rounds=self.rounds, seed=self.seed, setup=self.setup)
-        from soak.opponents.hosting import fight_hosted
+        entrants: list[Any] = self.entrants  # of the kinds that its engine takes
+        conditions: dict[str, Any] = {"rounds": self.rounds, "seed": self.seed, "setup": self.setup}
+        if self.engine is Engine.CLASSIC:
+            from soak.opponents.classic.engine import fight_classic
 
-        one, other = self.entrants
-        return fight_hosted(one, other, rounds=self.rounds, seed=self.seed, setup=self.setup, record=self.record)
+            return fight_classic(entrants, **conditions, record=self.record)
+        if self.engine is Engine.HOSTED or self.record:
+            from soak.opponents.hosting import fight_hosted
+
+            return fight_hosted(*entrants, **conditions, record=self.record)
+        return fight(*entrants, **conditions)
 
     def time_limit(self) -> float:
         """The engines have their own limits for a bot that hangs; this only catches what they miss."""

@@ -43,12 +43,11 @@ class Ticket:
         return Outcome(self.bout, self.tag, None, f"a battle {reply.failure}: {self.bout.describe()}")
 
 
-class Pool(ABC):
-    """Each submitted bout comes back exactly once, as soon as it is done. Drive a pool from one thread."""
+class BoutQueue(ABC):
+    """Each submitted bout comes back exactly once, as soon as it is done. Drive it from one thread."""
 
     def __init__(self) -> None:
         self.pending = 0
-        self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     @property
     @abstractmethod
@@ -65,23 +64,22 @@ class Pool(ABC):
         """How many more bouts would keep every worker busy."""
         return max(0, self.depth * max(self.workers, 1) - self.pending)
 
-    def submit(self, bout: "Bout", tag: Any = None) -> None:
-        self._start(Ticket(bout, tag, Request(pickle.dumps(partial(_fight, bout)), bout.time_limit())))
-        self.pending += 1
+    @abstractmethod
+    def submit(self, bout: "Bout", tag: Any = None) -> None: ...
 
+    @abstractmethod
     def collect(self, timeout: float = 1.0) -> list[Outcome]:
         """Every bout that is done, waiting up to `timeout` seconds for the first."""
-        try:
-            done = [self._done.get(timeout=max(timeout, 0.0))]
-        except queue.Empty:
-            done = []
-        done += [self._done.get() for _ in range(self._done.qsize())]
-        outcomes = self._finish(done)
-        self.pending -= len(outcomes)
-        return outcomes
 
     def fight_all(self, bouts: Iterable["Bout"]) -> Iterator["BattleResult"]:
-        """The results in the order of the bouts, which may be endless. For a pool that is doing nothing else."""
+        """As `outcomes_of`, but the first failure raises."""
+        for outcome in self.outcomes_of(bouts):
+            if outcome.result is None:
+                raise PersonasError(outcome.failure)
+            yield outcome.result
+
+    def outcomes_of(self, bouts: Iterable["Bout"]) -> Iterator[Outcome]:
+        """In the order of the bouts, which may be endless. For a queue that is doing nothing else."""
         run = object()  # tells this call's bouts from those that an abandoned call left in flight
         numbered = enumerate(bouts)
         early: dict[int, Outcome] = {}
@@ -95,17 +93,8 @@ class Pool(ABC):
                 return
             early |= {outcome.tag[1]: outcome for outcome in self.collect() if outcome.tag[0] is run}
             while outcome := early.pop(returned, None):
-                if outcome.result is None:
-                    raise PersonasError(outcome.failure)
                 returned += 1
-                yield outcome.result
-
-    @abstractmethod
-    def _start(self, ticket: Ticket) -> None:
-        """Set the bout going. Whatever is later put on `_done` comes to `_finish`."""
-
-    @abstractmethod
-    def _finish(self, done: list[Any]) -> list[Outcome]: ...
+                yield outcome
 
     @abstractmethod
     def close(self) -> None:
@@ -116,3 +105,32 @@ class Pool(ABC):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+class Pool(BoutQueue):
+    """It sends each bout to a worker process."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+    def submit(self, bout: "Bout", tag: Any = None) -> None:
+        self._start(Ticket(bout, tag, Request(pickle.dumps(partial(_fight, bout)), bout.time_limit())))
+        self.pending += 1
+
+    def collect(self, timeout: float = 1.0) -> list[Outcome]:
+        try:
+            done = [self._done.get(timeout=max(timeout, 0.0))]
+        except queue.Empty:
+            done = []
+        done += [self._done.get() for _ in range(self._done.qsize())]
+        outcomes = self._finish(done)
+        self.pending -= len(outcomes)
+        return outcomes
+
+    @abstractmethod
+    def _start(self, ticket: Ticket) -> None:
+        """Set the bout going. Whatever is later put on `_done` comes to `_finish`."""
+
+    @abstractmethod
+    def _finish(self, done: list[Any]) -> list[Outcome]: ...

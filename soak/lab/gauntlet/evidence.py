@@ -106,11 +106,14 @@ class StudiedResult(HostedResult):
     evidence: Evidence = field(default_factory=Evidence)
 
 
+def studied(result: BattleResult, recording: Path) -> StudiedResult:
+    return StudiedResult(**vars(result), evidence=read_evidence(recording))
+
+
 @dataclass(frozen=True)
 class StudiedBout(Bout):
     """The worker that records the battle also reads it."""
 
     def fight(self) -> BattleResult:
         assert self.record, "there is nothing else to read"
-        result = super().fight()
-        return StudiedResult(**vars(result), evidence=read_evidence(self.record))
+        return studied(super().fight(), self.record)

@@ -2,7 +2,6 @@
 
 import random
 import re
-import secrets
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -19,16 +18,19 @@ from personas.game.recorder import SUFFIX
 from personas.game.setup import Setup
 from personas.persona import Persona
 from personas.version import GOLDEN_DIGEST
+from soak.lab.entrants import told_apart
 from soak.lab.gauntlet import scores
+from soak.lab.gauntlet.changes import Changes, changes, last_version
 from soak.lab.gauntlet.diagnosis import diagnose
 from soak.lab.gauntlet.even import EvenSearch
-from soak.lab.gauntlet.evidence import Evidence, StudiedBout, StudiedResult
-from soak.opponents.bout import Bout, Opponent, version_of
+from soak.lab.gauntlet.evidence import Evidence, StudiedBout, StudiedResult, studied
+from soak.lab.trial import Lab, Progress, Stopped, Trial
+from soak.opponents.bout import Bout, Entrant, Opponent, version_of
 from soak.opponents.stock import opponent
 from soak.roster import starters
 from soak.styles import picked_styles
 from soak.who import starter
-from soak.workers import Pool
+from soak.workers.pool import BoutQueue
 
 # An opponent's strength is its share against these, one of each way to play.
 _YARDSTICKS = [opponent(name) for name in ("rammer", "oscillator", "surfer", "matcher", "sentry", "veteran")]
@@ -49,6 +51,14 @@ def lineup(location: str | Path, styles: int) -> list[Persona]:
     return list({persona.identity: persona for persona in everyone}.values())
 
 
+@dataclass(frozen=True)
+class GauntletResult:
+    report: Gauntlet
+    changes: Changes | None
+    folder: Path  # of its recordings
+    failure: PersonasError | None  # what ended it early, unless that was the user
+
+
 @dataclass
 class _Row:
     opponent: Persona
@@ -64,18 +74,18 @@ class _Row:
 class GauntletRun:
     def __init__(
         self,
+        trial: Trial,
         subject: Opponent,
         opponents: list[Persona],
         *,
         even: Persona,
         rounds: int | None,
         battles: int,
-        seed: int,
-        archive: str | Path,
     ) -> None:
-        self.id = secrets.token_hex(6)
-        self.folder = recordings_folder(archive, self.id)
-        self._subject, self._rival, self._battles, self._seed = subject, even, battles, seed
+        self.id = trial.id
+        self.folder = recordings_folder(trial.store.location, self.id)
+        self._subject, self._rival, self._battles, self._seed = subject, even, battles, trial.seed
+        self._recorded_before = {each.name for each in self.folder.glob(f"*{SUFFIX}")}
         self._rounds = rounds or _ROUNDS
         self._rows = [_Row(each, _file_name(number, each.name)) for number, each in enumerate(opponents, 1)]
         most = min(_LEAST_EVEN_BATTLES + _EVEN_PER_BATTLE * battles, _MOST_EVEN_BATTLES)
@@ -89,16 +99,16 @@ class GauntletRun:
         return [result for row in self._rows for result in row.fought]
 
     @property
-    def progress(self) -> tuple[int, int]:
+    def progress(self) -> Progress:
         """The subject's rounds so far, and in all."""
         even = self._even
         done = len(self.results) * self._rounds + len(even.fought) * even.rounds
         even_battles = len(even.fought) if even.is_done else even.most_battles
-        return done, len(self._rows) * self._battles * self._rounds + even_battles * even.rounds
+        return Progress(done, len(self._rows) * self._battles * self._rounds + even_battles * even.rounds, "rounds")
 
-    def fight(self, pool: Pool) -> Iterator[None]:
-        """Yields about every second. A battle that fails raises, and those before it are kept."""
-        self.folder.mkdir(parents=True)
+    def fight(self, pool: BoutQueue) -> None:
+        """A battle that fails raises, and those before it are kept."""
+        self.folder.mkdir(parents=True, exist_ok=True)
         waiting = deque(self._row_jobs())
         while waiting or pool.pending or not self._even.is_done:
             # Each of its steps waits for the last, so the search runs beside the rows, once they have all been met.
@@ -112,7 +122,6 @@ class GauntletRun:
                     outcome.tag(outcome.result)
             if failure := next((outcome.failure for outcome in outcomes if outcome.failure), None):
                 raise PersonasError(failure)
-            yield
 
     def _row_jobs(self) -> Iterator[_Job]:
         for battle in range(self._battles):
@@ -125,7 +134,7 @@ class GauntletRun:
                     Setup(),
                 )
                 bout = Bout(*sides) if battle else StudiedBout(*sides, record=self.folder.resolve() / row.recording)
-                yield bout, partial(row.results.__setitem__, battle)
+                yield bout, partial(_note_result, row, battle, bout)
                 for yardstick in [] if battle else _YARDSTICKS:
                     yield Bout(row.opponent, yardstick, min(self._rounds, 10)), partial(_note_strength, row)
 
@@ -198,11 +207,47 @@ class GauntletRun:
     def drop_unfinished_recordings(self) -> None:
         """For once the pool is closed."""
         for row in self._rows:
-            if 0 not in row.results:
+            if 0 not in row.results and row.recording not in self._recorded_before:
                 (self.folder / row.recording).unlink(missing_ok=True)
         for folder in self.folder, self.folder.parent:
             if folder.is_dir() and not any(folder.iterdir()):
                 folder.rmdir()
+
+
+def run_gauntlet(
+    lab: Lab, subject: Entrant, *, even: Persona, styles: int, rounds: int | None, battles: int, seed: int
+) -> GauntletResult:
+    opponents, failure = lineup(lab.archive, styles), None
+    title, sides = told_apart([subject])[0].name, [subject, even, *opponents]
+    with lab.trial("gauntlet", title, sides, rounds, seed=seed, size=battles, create=True) as trial:
+        run = GauntletRun(trial, subject, opponents, even=even, rounds=rounds, battles=battles)
+        trial.progress = lambda: run.progress
+        try:
+            run.fight(trial)
+        except PersonasError as error:
+            failure = error
+        finally:
+            trial.stop_fighting()
+            run.drop_unfinished_recordings()
+        if (report := run.report()) is None:
+            assert failure, "a gauntlet has opponents"
+            raise failure
+        failure, earlier = None if isinstance(failure, Stopped) else failure, None
+        try:
+            stored = trial.store.read(lambda archive: archive.gauntlets(report.name))
+            earlier = last_version(report, sorted(stored, key=lambda each: -each.time))
+            trial.store.write(lambda archive: archive.post_gauntlet(report))
+        except PersonasError as error:
+            failure = PersonasError(f"{f'{failure}; and ' if failure else ''}the gauntlet was not stored: {error}")
+        trial.report(f"{report.share:.1%}", finished=report.finished)
+    return GauntletResult(report, changes(earlier, report) if earlier else None, run.folder, failure)
+
+
+def _note_result(row: _Row, battle: int, bout: Bout, result: BattleResult) -> None:
+    """What a recording shows is not stored, so a battle that was recalled has it read again."""
+    if bout.record and not isinstance(result, StudiedResult):
+        result = studied(result, bout.record)
+    row.results[battle] = result
 
 
 def _note_strength(row: _Row, result: BattleResult) -> None:

@@ -27,7 +27,7 @@ def pool():
 def run(pool, personas, baseline, **design):
     design = Design(comparisons=len(personas), **design)
     experiment = Experiment([Arm(persona) for persona in personas], Arm(baseline), SIMPLE[:2], design, seed=1, rounds=2)
-    list(experiment.run(pool))
+    experiment.run(pool)
     return [compare(experiment, arm) for arm in experiment.arms]
 
 

@@ -51,8 +51,7 @@ def test_a_name_wins_over_a_folder_of_that_name(cli):
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
-        (["battle", "Circler", "default", "--skill", "weak"], "no genes or skill"),
-        (["ab", "Circler", "--sweep", "power=1,2"], "no genes or skill"),
+        (["battle", "Circler", "default", "--skill", "weak"], "no skill"),
         (["ab", "Circler", "default", "--scheduler", "tcp://127.0.0.1:1"], "only be fought on this machine"),
         (["export", "Circler", "out"], "is a folder, and this takes a persona"),
     ],

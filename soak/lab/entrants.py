@@ -1,0 +1,69 @@
+"""Who takes part in a trial, and what they are called in its report."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from personas.persona import Persona
+from soak.opponents.bout import Engine, Entrant, Opponent, adjusted, engine_for, version_of
+from soak.opponents.classic.robot import ClassicRobot
+from soak.opponents.folder import BotFolder
+from soak.opponents.ladder import open_ladder
+from soak.who import names_a_folder, resolve_opponent, spelled_out
+
+USUAL_ROUNDS = 10
+RUMBLE_ROUNDS = 35
+
+Named = TypeVar("Named", bound=Opponent)
+
+
+def opponents_named(typed: Iterable[str], archive: str | Path, warn: Callable[[str], None]) -> list[Entrant]:
+    """Each is a WHO, or a folder of bots. An opponent that is named twice counts once."""
+    found: list[Entrant] = []
+    for each in spelled_out(typed):
+        found += open_ladder([each], warn) if names_a_folder(each) else [resolve_opponent(each, archive)]
+    return list({version_of(each): each for each in found}.values())
+
+
+def changed(entrant: Entrant, settings: Sequence[str] | None, skill: str | float | None) -> Entrant:
+    """With `--set` and `--skill` applied, under a name that says so."""
+    if not settings and skill is None:
+        return entrant
+    variant = adjusted(entrant, settings, skill)
+    if not isinstance(variant, Persona):
+        return variant
+    name = entrant.name if skill is None else f"{entrant.name} at skill {variant.skill}"
+    return replace(variant, name=f"{name} with {', '.join(settings)}" if settings else name)
+
+
+def told_apart(opponents: Sequence[Named]) -> list[Named]:
+    """Under names that differ, though two versions of a bot have one name."""
+    names = [each.name for each in opponents]
+    for mark in (_place, lambda each: f"({version_of(each)[:8]})"):
+        shared = Counter(names)
+        names = [
+            f"{name} {mark(each)}".rstrip() if shared[name] > 1 else name
+            for name, each in zip(names, opponents, strict=True)
+        ]
+    return [replace(each, name=name) for name, each in zip(names, opponents, strict=True)]
+
+
+def file_of(opponent: Opponent) -> str | None:
+    """Without the folders above it, which are never stored."""
+    return opponent.path.name if isinstance(opponent, BotFolder | ClassicRobot) else None
+
+
+def _place(opponent: Opponent) -> str:
+    return f"in {file}" if (file := file_of(opponent)) else ""
+
+
+def listed(opponents: Sequence[Opponent]) -> str:
+    return ", ".join(each.name for each in opponents) if len(opponents) <= 3 else f"{len(opponents)} bots"
+
+
+def rounds_for(subjects: Sequence[Opponent], opponents: Sequence[Opponent]) -> int:
+    """The default. It also refuses, before anything is fought, a pair that no engine can fight."""
+    engines = {engine_for(subject, opponent) for subject in subjects for opponent in opponents}
+    return RUMBLE_ROUNDS if Engine.CLASSIC in engines else USUAL_ROUNDS

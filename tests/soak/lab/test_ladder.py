@@ -1,0 +1,82 @@
+import random
+import shutil
+from pathlib import Path
+from statistics import fmean
+
+import pytest
+
+from personas.errors import PersonasError
+from soak.opponents.ladder import open_ladder
+from soak.stats import stratified_interval
+from tests.soak.lab.test_trials import QUICK, counting_bot, starts
+from tests.soak.opponents.bots import write_bot
+
+
+def folder_of(*bots):
+    Path("bots").mkdir()
+    return [Path(shutil.move(bot, "bots")) for bot in bots]
+
+
+def test_a_ladder_scores_each_who_names_a_broken_bot_and_fights_nothing_twice(cli):
+    folder_of(counting_bot("One"), counting_bot("Two"), write_bot("Broken", "sys.exit(3)"))
+    command = "--against", "bots", "--battles", 2, *QUICK
+    alone = cli("ladder", "spinner", *command, "--json")
+    assert "Against Broken" in alone.err
+    assert starts() == 4
+    both = cli("ladder", "spinner", "surfer", *command, "--json").json
+    assert starts() == 8
+    spinner, surfer = both["entries"]
+    assert spinner == alone.json["entries"][0]
+    assert {each["opponent"] for each in both["failures"]} == {"Broken"}
+    for entry in spinner, surfer:
+        shares = [row["share"] for row in entry["rows"]]
+        assert shares == sorted(shares)
+        assert entry["low"] <= entry["share"] == pytest.approx(fmean(shares))
+        assert entry["share"] + sum(entry["lost_to"].values()) == pytest.approx(1)
+    (gap,) = both["differences"]
+    assert gap["low"] < gap["difference"] == pytest.approx(spinner["share"] - surfer["share"])
+    assert "battles against Broken" in cli("trials", both["trial"]).out
+
+
+def test_against_takes_a_shells_glob_and_any_who(cli):
+    report = cli("ladder", "default", "--against", "spinner", "orbiter", "--battles", 1, *QUICK, "--json").json
+    assert {row["opponent"] for row in report["entries"][0]["rows"]} == {"spinner", "orbiter"}
+    assert report["interval_over"] == "opponents"
+
+
+def test_a_who_that_never_plays_ends_the_ladder(cli):
+    others = ["spinner", "orbiter", "surfer", "rammer", "matcher", "veteran", "oscillator"]
+    ran = cli("ladder", counting_bot(code="sys.exit(3)"), "--against", *others, *QUICK)
+    assert "every battle of Circler has failed" in ran.error
+    assert starts() < 10
+
+
+def test_ab_goes_on_without_one_broken_opponent(cli):
+    broken = write_bot("Broken", "sys.exit(3)")
+    against = "--against", broken, "--against", "spinner", "--against", "orbiter"
+    ran = cli("ab", "default", "surfer", *against, "--battles", 9, *QUICK, "--json")
+    assert "Broken is left out" in ran.err
+    assert ([row["opponent"] for row in ran.json["opponents"]], ran.json["battles"]) == (["spinner", "orbiter"], 6)
+
+
+def test_a_folder_of_bots_gives_each_version_once_and_names_what_is_no_bot():
+    one, _ = folder_of(write_bot("One"), write_bot("Two"))
+    Path("bots/notes").mkdir()
+    Path("bots/lib").mkdir()
+    warnings = []
+    assert [bot.name for bot in open_ladder(["bots", one], warnings.append)] == ["One", "Two"]
+    assert ["notes" in line for line in warnings] == [True]
+    (one / "genes.json").write_text("[")
+    (one / "data").mkdir()
+    with pytest.raises(PersonasError, match=r"genes\.json is not JSON"):
+        open_ladder([one])
+
+
+def test_the_interval_covers_the_mean_over_these_opponents():
+    dice, covered = random.Random(1), 0
+    for _ in range(1000):
+        truths = [dice.random() for _ in range(12)]
+        rows = [[dice.gauss(each, each / 20) for _ in range(dice.choice([1, 2, 2, 3]))] for each in truths]
+        interval = stratified_interval(rows)
+        covered += interval.low <= fmean(truths) <= interval.high
+    assert 920 < covered < 980
