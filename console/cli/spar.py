@@ -1,7 +1,9 @@
 """`personas spar`: a persona against anyone's bot."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -59,6 +61,9 @@ def spar(
     record: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a .battle.gz; several battles are numbered.")
     ] = None,
+    keep_files: Annotated[
+        bool, typer.Option("--keep-files", help="Keep what the bot saves in its folder. Battles then run one by one.")
+    ] = False,
     boot_timeout: Annotated[float, typer.Option(min=0.1, max=_DAY, metavar="S", help="Seconds to connect.")] = 60,
     turn_timeout: Annotated[float, typer.Option(min=0.1, max=_DAY, metavar="S", help="Seconds of silence.")] = 10,
     width: WidthOption = Setup.width,
@@ -72,6 +77,8 @@ def spar(
     """Fight a Tank Royale bot in any language, on our arena, with no server to install."""
     if wait == (bot is not None):
         raise PersonasError("give either --bot FOLDER, or --wait and start the bot yourself")
+    if keep_files and wait:
+        raise PersonasError("--keep-files is for --bot; a bot that you start yourself keeps its files anyway")
     if record and (record.is_dir() or not record.parent.is_dir()):
         raise PersonasError(f"cannot record to {record}: name a file in a folder that exists")
     setup = changed_arena(Setup(), width, height, gun_cooling, inactivity)
@@ -81,6 +88,7 @@ def spar(
     from soak.opponents.folder import BotFolder
     from soak.opponents.hosted_bot import BotFault, HostedBot, Timeouts, awaited, booted
     from soak.opponents.hosting import fight_hosted
+    from soak.opponents.workspace import keeping_files
     from soak.who import resolve_opponent
     from soak.workers import usable_cores
 
@@ -99,16 +107,17 @@ def spar(
             note(f"battle {index + 1} of {battles} (seed {seeds[index]}): {fought.share:.1%}")
         return fought
 
-    def boot_and_fight(index: int) -> "HostedResult":
+    def boot_and_fight(copy: Path | None, index: int) -> "HostedResult":
         assert folder is not None
-        # Battles that may run at once would clash over the files that the bot keeps.
-        with booted(folder, timeouts, in_place=battles == 1 or jobs == 1) as hosted:
+        with booted(folder, timeouts, copy) as hosted:
             return fight(hosted, index)
 
     try:
         with on_stop_signals(interrupt):
             if folder:
-                results = _in_parallel(boot_and_fight, battles, jobs or usable_cores(), timeouts)
+                with keeping_files(folder) if keep_files else nullcontext() as copy:
+                    at_once = 1 if keep_files else jobs or usable_cores()
+                    results = _in_parallel(partial(boot_and_fight, copy), battles, at_once, timeouts)
             else:
                 with awaited(port, timeouts, lambda url: note(f"Waiting for a bot at {url} (Ctrl-C stops).")) as hosted:
                     results = [fight(hosted, index) for index in range(battles)]
@@ -127,13 +136,16 @@ def _in_parallel(
     fight: Callable[[int], "HostedResult"], battles: int, jobs: int, timeouts: "Timeouts"
 ) -> list["HostedResult"]:
     """Threads are enough: nearly all of a battle's work is done in the bot's process."""
-    from concurrent.futures import ThreadPoolExecutor, as_completed
+    from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 
     with ThreadPoolExecutor(jobs) as threads:
         try:
             futures = [threads.submit(fight, index) for index in range(battles)]
-            for future in as_completed(futures):
-                future.result()
+            running = set(futures)
+            while running:  # on Windows, Ctrl-C does not end a wait
+                done, running = wait(running, 0.2, FIRST_EXCEPTION)
+                for future in done:
+                    future.result()
         finally:
             timeouts.cancelled.set()
             threads.shutdown(cancel_futures=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from personas.game.arena.messages import Message
 from soak.opponents.connection import Misbehaved
+from soak.opponents.variables import withholding
 
 _RUN_RAISED = "raised an exception from its run method"
 _CERTAIN_CRASHES = {
@@ -19,6 +20,7 @@ _COMMANDS = ("targetSpeed", "turnRate", "gunTurnRate", "radarTurnRate")
 _FROZEN_TURNS = 30
 _KEPT_CHARACTERS = 8192
 _ERROR_LINES = 10
+_SLOW_SHARE, _SLOW_TURNS = 0.01, 3  # any bot has a slow turn now and then, as when it starts
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,28 @@ class Conduct:
     slow_turns: int  # answers that the official server would not have waited for
     idle: bool  # it never moved or fired
     errors: str  # the tail of what its intents carried as standard error
+    turns: int = 0
+    withheld: Sequence[str] = ()  # secrets that it would have read
+    unread: Sequence[str] = ()  # its knobs and settings
+
+
+def warnings(name: str, conduct: Sequence[Conduct]) -> list[str]:
+    """Why it may be another bot than its author thinks. The lines are the same however many battles show it."""
+    secrets = sorted({variable for each in conduct for variable in each.withheld})
+    lines = [f"{name} reads a variable that it did not get. {withholding(each)}." for each in secrets]
+    if unread := sorted({knob for each in conduct for knob in each.unread}):
+        lines.append(f"{name} seems never to read {', '.join(unread)} from its environment: none of its code asks.")
+    if any(each.slow_turns > max(_SLOW_SHARE * each.turns, _SLOW_TURNS) for each in conduct):
+        lines.append(
+            f"{name} often took over 30 ms for a turn, and was waited for. The official server waits only 30 ms, so "
+            "there it would skip those turns and may score less. A busy machine has the same effect."
+        )
+    return lines
 
 
 def remarks(name: str, conduct: Sequence[Conduct]) -> list[str]:
     """Lines on what makes a bot's score doubtful, from its conduct in each battle."""
-    lines = []
+    lines = warnings(name, conduct)
     if errors := next((each.errors for each in conduct if each.errors.strip()), ""):
         lines.append(f"{name} played on after printing errors:")
         lines += [f"  | {line.expandtabs()}" for line in errors.rstrip().splitlines()[-_ERROR_LINES:]]

@@ -75,10 +75,10 @@ class BotConnection:
         """Whether one has been read from the socket already."""
         return bool(self._inbox)
 
-    def close(self) -> None:
+    def close(self, code: int = CloseCode.GOING_AWAY) -> None:
         with self._socket, suppress(Misbehaved):
             if self._protocol.state is State.OPEN:
-                self._protocol.send_close(CloseCode.GOING_AWAY, "The battle is over")
+                self._protocol.send_close(code, "The battle is over")
                 self._flush()
 
     def _wait(self, done: Callable[[], bool], timeout: float) -> bool:

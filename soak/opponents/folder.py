@@ -1,11 +1,10 @@
-"""A bot's folder, read as the official booter reads it: what the bot is called, and how it starts."""
+"""A bot's folder, read as the official booter reads it: what the bot is called, how it starts, and its settings."""
 
 import hashlib
 import json
 import os
-import shutil
-import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -15,14 +14,20 @@ from pydantic.alias_generators import to_camel
 
 from personas.errors import PersonasError
 from personas.genes import Gene, Value
+from soak.opponents import variables
+from soak.opponents.bot_files import BotFiles
 from soak.opponents.knobs import FILE_NAME, as_text, parse_settings, read_knobs
+from soak.opponents.start_command import (
+    SCRIPT_VARIABLE,
+    Files,
+    paths_around,
+    script_suffixes,
+    start_command,
+    start_script,
+)
 
-PYTHON = "python" if sys.platform == "win32" else "python3"
-MAX_FILES = 20_000
-MAX_BYTES = 2**30
-
-_SCRIPT_SUFFIXES = {"win32": (".bat", ".cmd"), "darwin": (".command", ".sh")}.get(sys.platform, (".sh",))
-_SHARED_FOLDERS = (".git", "node_modules")
+_MAX_ENTRY_BYTES = 2**20
+_SHOWN_SETTINGS = 3
 
 
 class _Entry(BaseModel):
@@ -47,10 +52,12 @@ class _Entry(BaseModel):
 class BotFolder:
     path: Path
     name: str
-    files_hash: str  # of the names and bytes of its files, wherever the folder lies
-    command: tuple[str, ...]  # to be run from the folder, or from a copy of it
+    files: BotFiles
+    command: tuple[str, ...]  # to be run from a copy of the folder
     about: Mapping[str, str] = field(compare=False)  # the booter's BOT_* variables
     knobs: Mapping[str, Gene] = field(compare=False)
+    # The user's variables that its files name. A secret's value is None.
+    from_shell: Mapping[str, str | None] = field(hash=False, repr=False)
     settings: Mapping[str, Value] = field(default_factory=dict, hash=False)  # those that are not a knob's default
 
     @classmethod
@@ -59,28 +66,58 @@ class BotFolder:
         if not folder.is_dir():
             hint = f"; give its folder, {folder.parent}" if folder.exists() else ""
             raise PersonasError(f"{path} is not a bot folder{hint}")
-        files = {file.name.casefold(): file for file in sorted(folder.iterdir()) if file.is_file()}
-        stem = _stem(folder, files)
-        entry = _read_entry(files.get(f"{stem.casefold()}.json"))
+        top = {file.name.casefold(): file for file in sorted(folder.iterdir()) if file.is_file()}
+        stem = _stem(folder, top)
+        entry = _read_entry(top.get(f"{stem.casefold()}.json"))
         if entry.team_members:
             raise PersonasError(f"{path} is a team; a spar is a duel, so give the folder of one member")
-        command = _script_command(stem, files) or _platform_command(entry.base or stem, files)
+        command = start_command(stem, entry.base, top)
         if command is None:
             inner = [child.name for child in sorted(folder.iterdir()) if (child / f"{child.name}.json").is_file()]
             hint = f"; it holds bot folders, such as {Path(path) / inner[0]}" if inner else ""
             raise PersonasError(
-                f"{path} has no {stem}{_SCRIPT_SUFFIXES[-1]}, .py, .java, .jar or .csproj to start{hint}"
+                f"{path} has no {stem}{script_suffixes()[-1]}, .py, .java, .jar or .csproj to start{hint}"
             )
-        name = entry.name or stem
-        knobs = read_knobs(files[FILE_NAME]) if FILE_NAME in files and stem.casefold() != "genes" else {}
-        return cls(folder, name, _content_hash(folder), tuple(command), _about(name, entry), knobs)
+        name, script = entry.name or stem, start_script(stem, top)
+        about = _about(name, entry) | ({SCRIPT_VARIABLE: f'".{os.sep}{script.name}"'} if script else {})
+        knobs = read_knobs(top[FILE_NAME]) if FILE_NAME in top and f"{stem}.json".casefold() != FILE_NAME else {}
+        files = BotFiles.of(folder, paths_around(top))
+        return cls(folder, name, files, tuple(command), about, knobs, variables.read_from_shell(files, knobs))
+
+    @property
+    def files_hash(self) -> str:
+        return self.files.hash
 
     @property
     def content_hash(self) -> str:
-        """Its version, which stored results go by: the files, and the settings if it has any."""
-        if not self.settings:
+        """Its version, which stored results go by: its files, and whatever it is given that may change its play."""
+        inherited = {name: text for name, text in self.from_shell.items() if name not in self.withheld}
+        given = inherited | {name: as_text(value) for name, value in self.settings.items()}
+        if not given:
             return self.files_hash
-        return hashlib.sha256(json.dumps([self.files_hash, *self.typed_settings]).encode()).hexdigest()[:16]
+        return hashlib.sha256(json.dumps([self.files_hash, given], sort_keys=True).encode()).hexdigest()[:16]
+
+    @property
+    def label(self) -> str:
+        """Its name with its settings, fit to show and to store."""
+        texts = sorted((name, as_text(value)) for name, value in self.settings.items())
+        shown = [
+            f"{name}={text if name in self.knobs or variables.may_be_shown(name, text) else '...'}"
+            for name, text in texts
+        ]
+        if len(shown) > _SHOWN_SETTINGS:
+            return f"{self.name} ({len(shown)} settings, {self.content_hash[:8]})"
+        return f"{self.name} ({', '.join(shown)})" if shown else self.name
+
+    @property
+    def withheld(self) -> tuple[str, ...]:
+        """The user's variables that it would read, if they did not look like secrets."""
+        return tuple(sorted(self.from_shell.keys() & variables.withheld() - self.values.keys()))
+
+    @property
+    def unread(self) -> tuple[str, ...]:
+        """Its knobs and settings that none of its files seems to read."""
+        return variables.unread(self.files, self.values)
 
     @property
     def values(self) -> dict[str, Value]:
@@ -104,47 +141,35 @@ class BotFolder:
             raise PersonasError(f"{self.path} is a bot folder, which has no skill to change")
         return self.with_values(parse_settings(settings or [], self.knobs))
 
-    def require_unchanged(self) -> None:
-        if self.open(self.path).files_hash != self.files_hash:
-            raise PersonasError(f"the files of {self.name} have changed, so its results would be of two versions")
 
-
-def contents(folder: Path) -> Iterator[tuple[Path, bool]]:
-    """All that is in it, parents first, and whether each is shared: installed packages, history, a linked folder."""
-    for path in sorted(folder.iterdir()):
-        if path.is_file():
-            yield path, False
-        elif path.is_dir() and path.name != "__pycache__":
-            shared = path.is_symlink() or path.name in _SHARED_FOLDERS or (path / "pyvenv.cfg").exists()
-            yield path, shared
-            if not shared:
-                yield from contents(path)
-
-
-def _content_hash(folder: Path) -> str:
-    digest, size = hashlib.sha256(), 0
-    for count, path in enumerate((path for path, _ in contents(folder) if path.is_file()), start=1):
-        size += path.stat().st_size
-        if count > MAX_FILES or size > MAX_BYTES:
-            raise PersonasError(f"{folder} is over a bot's limit of {MAX_FILES:,} files or {MAX_BYTES >> 30} GiB")
-        with path.open("rb") as file:
-            digest.update(os.fsencode(path.relative_to(folder).as_posix()) + b"\0")
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()[:16]
-
-
-def _stem(folder: Path, files: dict[str, Path]) -> str:
-    """What the bot's files are called: as the folder is, unless the folder was renamed around a single bot."""
-    if any(file.stem.casefold() == folder.name.casefold() for file in files.values()):
+def _stem(folder: Path, files: Files) -> str:
+    """What the bot's files are called: as the folder is, unless the folder is a renamed copy."""
+    if f"{folder.name}.json".casefold() in files or start_command(folder.name, None, files):
         return folder.name
-    described = {file.stem for file in files.values() if file.suffix.casefold() == ".json"}
-    stems = described & {file.stem for file in files.values() if file.suffix.casefold() != ".json"}
-    return stems.pop() if len(stems) == 1 else folder.name
+    signs = {stem: _signs_of_a_bot(stem, folder, files) for stem in {file.stem for file in files.values()}}
+    best = max(signs.values(), default=())
+    stems = sorted(stem for stem in signs if signs[stem] == best and any(best))
+    if len(stems) > 1:
+        raise PersonasError(f"{folder} holds the files of {' and '.join(stems)}; name the folder after the one to run")
+    return stems[0] if stems else folder.name
+
+
+def _signs_of_a_bot(stem: str, folder: Path, files: Files) -> tuple[bool, ...]:
+    """The strongest first: a .json as the booter wants it, the start of the folder's name, any .json."""
+    described, entry = files.get(f"{stem}.json".casefold()), _Entry()
+    with suppress(PersonasError):
+        entry = _read_entry(described)
+    if not (entry.team_members or start_command(stem, entry.base, files)):
+        return ()
+    is_entry = {"name", "authors"} <= entry.model_fields_set
+    return is_entry, folder.name.casefold().startswith(stem.casefold()), bool(entry.name), bool(described)
 
 
 def _read_entry(file: Path | None) -> _Entry:
     if file is None:
         return _Entry()
+    if file.stat().st_size > _MAX_ENTRY_BYTES:
+        raise PersonasError(f"{file} does not describe a bot: it has over {_MAX_ENTRY_BYTES:,} bytes")
     try:
         return _Entry.model_validate_json(file.read_text(encoding="utf-8-sig", errors="replace"))
     except ValidationError as error:
@@ -168,50 +193,3 @@ def _about(name: str, entry: _Entry) -> dict[str, str]:
     }
     texts = {key: ", ".join(value) if isinstance(value, list) else value for key, value in values.items()}
     return {key: text.replace("\0", "") for key, text in texts.items() if text}
-
-
-def _find(files: dict[str, Path], stem: str, *suffixes: str) -> Path | None:
-    return next(filter(None, (files.get(f"{stem}{suffix}".casefold()) for suffix in suffixes)), None)
-
-
-def _script_command(stem: str, files: dict[str, Path]) -> list[str] | None:
-    script = _find(files, stem, *_SCRIPT_SUFFIXES)
-    if script is None:
-        return None
-    if sys.platform == "win32":
-        return ["cmd.exe", "/c", script.name]
-    # Naming the interpreter ourselves also starts a script that lost its executable bit in a zip file.
-    interpreter = _shebang(script) or ["bash" if shutil.which("bash") else "sh"]
-    text = script.read_text(encoding="utf-8-sig", errors="surrogateescape")
-    if os.fsencode(text) != script.read_bytes():  # saved on Windows: shells choke on the mark and the line ends
-        return [*interpreter, "-c", text, f"./{script.name}"]
-    return [*interpreter, f"./{script.name}"]
-
-
-def _platform_command(base: str, files: dict[str, Path]) -> list[str] | None:
-    if source := _find(files, base, ".py"):
-        return [PYTHON, f"./{source.name}"]
-    libraries = os.pathsep.join([".", "*", os.path.join("..", "lib", "*")])
-    if source := _find(files, base, ".java"):
-        return ["java", "-cp", libraries, f"./{source.name}"]
-    if compiled := _find(files, base, ".class"):
-        return ["java", "-cp", libraries, compiled.stem]
-    if jar := _find(files, base, ".jar"):
-        return ["java", "-jar", f"./{jar.name}"]
-    if _find(files, base, ".csproj", ".fsproj", ".cs"):
-        return ["dotnet", "run", "-c", "Release"]
-    if assembly := _find(files, base, ".dll"):
-        return ["dotnet", f"./{assembly.name}"]
-    for file in files.values():
-        if file.stem.casefold() == base.casefold():
-            if interpreter := _shebang(file):
-                return [*interpreter, f"./{file.name}"]
-            if file.suffix.casefold() in ("", ".exe"):
-                return [f"./{file.name}"]
-    return None
-
-
-def _shebang(script: Path) -> list[str]:
-    with script.open(encoding="utf-8-sig", errors="replace") as lines:
-        first = lines.readline(512)
-    return first[2:].strip().split(maxsplit=1) if first.startswith("#!") else []

@@ -6,12 +6,14 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from secrets import token_urlsafe
 
 from personas.bot import SERVER_BEHAVIOR_VERSION
 from personas.errors import PersonasError
 from personas.game.arena.messages import Message
 from soak.opponents import inbound
+from soak.opponents.causes import causes
 from soak.opponents.conduct import Conduct, CrashDetector
 from soak.opponents.connection import POLL_SECONDS, BotConnection, Disconnected, Misbehaved
 from soak.opponents.folder import BotFolder
@@ -32,6 +34,7 @@ _DYING_SECONDS = 3.0
 _LAST_TICK_SECONDS = 0.5
 _SILENT_LAST_TICK_SECONDS = 0.05
 _STRAGGLER_SECONDS = 0.005
+_GAME_OVER = 4000  # a close code of our own: after an ordinary one, the official Python API waits for ever
 
 
 @dataclass(frozen=True)
@@ -60,8 +63,10 @@ class Cancelled(Exception):
 
 
 class HostedBot:
-    def __init__(self, name: str, timeouts: Timeouts, process: BotProcess | None) -> None:
-        self.name = name
+    """It has a folder and a process unless it was started by hand."""
+
+    def __init__(self, timeouts: Timeouts, folder: BotFolder | None = None, process: BotProcess | None = None) -> None:
+        self.name = folder.name if folder else "that connected"
         self.version = ""
         self.colours: Mapping[str, str] = {}  # of its latest intent
         self._timeouts = timeouts
@@ -72,7 +77,9 @@ class HostedBot:
         self._tick: Message = {}
         self._last_tick_seconds = dict.fromkeys((True, False), _LAST_TICK_SECONDS)
         self._blame = _Blame(self._fault)
-        self._process = process
+        self._folder, self._process = folder, process
+        self._recent_api = False
+        self._asked_too_much = False  # it has yet to answer after a message that the oldest APIs do not know
         self._connection: BotConnection
 
     def join(self, listener: socket.socket, seconds: float, exit_stack: ExitStack) -> None:
@@ -88,12 +95,18 @@ class HostedBot:
             except TimeoutError:
                 continue
             self._connection = BotConnection(connection, self._watch)
-            exit_stack.callback(self._connection.close)
+            exit_stack.callback(self._close)
             if self._connection.open(_OPENING_SECONDS):
                 break
             self._connection.close()  # a script that checks whether the port is up, say
         listener.close()
         self._shake_hands()
+
+    def _close(self) -> None:
+        if self._recent_api:
+            self._connection.close(_GAME_OVER)
+        else:
+            self._connection.close()
 
     def _shake_hands(self) -> None:
         self._send({
@@ -106,8 +119,13 @@ class HostedBot:
             "features": {"debugMode": False, "breakpointMode": False},
             "type": "ServerHandshake",
         })  # fmt: skip
+        self._asked_too_much = True
         handshake = self._expect("BotHandshake")
+        self._asked_too_much = False
         self.name, self.version = handshake["name"], handshake.get("version") or ""
+        self._recent_api = "isDroid" in handshake  # as the official ones say, from 0.20 on
+        if self._recent_api:
+            self._last_tick_seconds[False] = _STRAGGLER_SECONDS
         if handshake.get("isDroid"):
             raise Misbehaved("is a droid, which cannot fight without a team")
         if handshake.get("debuggerAttached") and self._process is None:
@@ -128,6 +146,7 @@ class HostedBot:
         if self._intent(_STRAGGLER_SECONDS if turn == 1 else 0) is not None and self._timer.silent_turns:
             self._timer.answered()
         self._tick = tick
+        tick["enemyCount"] = tick["botState"]["enemyCount"]  # where the APIs up to 0.26.0 read it
         self._timer.start(tick["roundNumber"], turn)
         self._send(tick)
 
@@ -140,6 +159,7 @@ class HostedBot:
         if self._timer.silent_turns:  # this may be the late answer to an earlier tick, with the right one behind it
             intent = inbound.merged(intent, self._intent(_STRAGGLER_SECONDS) or {})
         self._timer.answered()
+        self._asked_too_much = False
         if self._tick["botState"]["energy"] > 0:
             self._crashes.read_intent(intent)
         self.colours = inbound.colours(*map(intent.get, inbound.COLOUR_FIELDS))
@@ -150,7 +170,7 @@ class HostedBot:
         if last and (seconds := self._timer.seconds_to_prove_alive()) is not None and self._intent(seconds) is None:
             raise self._timer.gone()
         if self._intent(self._last_tick_seconds[alive]) is None:
-            self._last_tick_seconds[alive] = _SILENT_LAST_TICK_SECONDS
+            self._last_tick_seconds[alive] = min(self._last_tick_seconds[alive], _SILENT_LAST_TICK_SECONDS)
         self._crashes.end_round()
         self.colours = {}
         clock = {name: self._tick[name] for name in ("roundNumber", "turnNumber")}
@@ -158,11 +178,14 @@ class HostedBot:
         if last:
             self._crashes.end_battle(self._process.output if self._process else "")
             ending.append({"numberOfRounds": clock["roundNumber"], "results": results, "type": "GameEndedEventForBot"})
+        self._asked_too_much = clock["roundNumber"] == 1
         self._send(*ending)
 
     def conduct(self) -> Conduct:
         timer, crashes = self._timer, self._crashes
-        return Conduct(self.name, timer.skipped_turns, timer.slow_turns, crashes.idle, crashes.errors)
+        variables = (self._folder.withheld, self._folder.unread) if self._folder else ()
+        counts = timer.skipped_turns, timer.slow_turns
+        return Conduct(self.name, *counts, crashes.idle, crashes.errors, timer.turns, *variables)
 
     def _send(self, *messages: Message) -> None:
         if self._timeouts.cancelled.is_set():
@@ -215,16 +238,20 @@ class HostedBot:
 
     def _fault(self, misbehaviour: Misbehaved) -> BotFault:
         what, output = str(misbehaviour), self._crashes.errors
-        if self._process:
+        reasons = []
+        if self._process and self._folder:
             if isinstance(misbehaviour, Disconnected):
                 self._connection.close()  # a crashing bot waits for this before it prints why
                 if (status := self._process.exit_status(_DYING_SECONDS)) is not None:
                     what = f"exited with status {status}"
             self._process.stop()
             output = self._process.output or output
+            reasons = causes(self._folder, "\n".join([self._process.first_output, output, self._crashes.errors]))
         round_number, turn = self._timer.unanswered
         when = f"in round {round_number}, turn {turn}" if turn else "before the battle"
-        return BotFault(f"{when}, the bot {self.name} {what}", output)
+        if not self._recent_api and self._asked_too_much:
+            reasons.append("Bot APIs before 0.19 fail at this point, and cannot be hosted; if it has one, upgrade it")
+        return BotFault(". ".join([f"{when}, the bot {self.name} {what}", *reasons]), output)
 
 
 @dataclass(frozen=True)
@@ -239,15 +266,13 @@ class _Blame(AbstractContextManager[None]):
 
 
 @contextmanager
-def booted(folder: BotFolder, timeouts: Timeouts, *, in_place: bool = False) -> Iterator[HostedBot]:
-    """Starts the folder's bot, from a fresh copy unless `in_place`, and leaves no process of it behind."""
-    if not in_place:
-        folder.require_unchanged()
+def booted(folder: BotFolder, timeouts: Timeouts, copy: Path | None = None) -> Iterator[HostedBot]:
+    """Starts the folder's bot, from a fresh copy unless it is given one, and leaves no process of it behind."""
     with ExitStack() as stack:
         listener = stack.enter_context(socket.create_server((LOOPBACK, 0)))
-        process = BotProcess(folder, f"ws://{LOOPBACK}:{listener.getsockname()[1]}", in_place=in_place)
+        process = BotProcess(folder, {"SERVER_URL": f"ws://{LOOPBACK}:{listener.getsockname()[1]}"}, copy)
         stack.callback(process.stop)
-        bot = HostedBot(folder.name, timeouts, process)
+        bot = HostedBot(timeouts, folder, process)
         with ExitStack() as connection:
             with bot.blamed():
                 bot.join(listener, timeouts.boot, connection)
@@ -265,7 +290,7 @@ def awaited(port: int, timeouts: Timeouts, announce: Callable[[str], None]) -> I
         except OSError as error:
             raise PersonasError(f"cannot listen on port {port} ({error.strerror}); choose one with --port") from None
         announce(f"ws://{LOOPBACK}:{listener.getsockname()[1]}")
-        bot = HostedBot("that connected", timeouts, None)
+        bot = HostedBot(timeouts)
         with bot.blamed():
             bot.join(listener, float("inf"), stack)
         yield bot

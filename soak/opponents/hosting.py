@@ -11,7 +11,7 @@ from personas.game.battle import Battle, BattleResult
 from personas.game.recorder import Recorder
 from personas.game.setup import Setup
 from personas.persona import Persona
-from soak.opponents.conduct import Conduct
+from soak.opponents.conduct import Conduct, warnings
 from soak.opponents.folder import BotFolder
 from soak.opponents.hosted_bot import HostedBot, Timeouts, booted
 
@@ -21,6 +21,10 @@ _CLASSIC = Setup()
 @dataclass(frozen=True)
 class HostedResult(BattleResult):
     conduct: tuple[Conduct | None, ...] = ()  # by side; None for a persona
+
+    @property
+    def warnings(self) -> list[str]:
+        return [line for each in self.conduct if each for line in warnings(each.name, [each])]
 
 
 def fight_hosted(

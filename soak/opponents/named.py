@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from platformdirs import user_state_path
@@ -32,8 +33,13 @@ def folder_of(member: PanelMember) -> BotFolder:
         path, *settings = os.fsdecode(_note_of(member.content_hash).read_bytes()).split("\0")
         lack = f"which is no longer what {path} holds"
         with suppress(PersonasError):
-            if (folder := BotFolder.open(path).adjusted(settings)).content_hash == member.content_hash:
+            folder = BotFolder.open(path).adjusted(settings)
+            if folder.content_hash == member.content_hash:
                 return folder
+            if folder.files.own_hash == member.content_hash:  # 0.2.0 knew a bot by its own folder alone
+                return replace(folder, files=replace(folder.files, hash=member.content_hash), from_shell={})
+            if folder.from_shell:
+                lack += f" with this shell's {', '.join(sorted(folder.from_shell))}"
     raise PersonasError(
         f"the panel has the outside bot {member.name}, version {member.content_hash[:8]}, {lack}; "
         "give that version's folder with `personas soak --bot FOLDER`, or choose a panel with `personas new-epoch`"

@@ -18,10 +18,11 @@ class TurnTimer:
 
     A bot whose loop is stuck starts afresh with the next round. So one that has been silent for `timeout` has gone only
     if a new round does not wake it; until then the round is played out with hardly a wait.
+    Its clock is `perf_counter`, since `monotonic` has steps of 16 ms on Windows.
     """
 
     def __init__(self, timeout: float) -> None:
-        self.skipped_turns = self.slow_turns = self.silent_turns = 0
+        self.turns = self.skipped_turns = self.slow_turns = self.silent_turns = 0
         self._timeout = timeout
         self._longest = self._allowance = max(timeout / 10, OFFICIAL_SECONDS)
         self._asked = self._silent_since = 0.0
@@ -35,7 +36,8 @@ class TurnTimer:
         return self._silent_from if self.silent_turns else self._clock
 
     def start(self, round_number: int, turn: int) -> None:
-        self._asked, self._clock = time.monotonic(), (round_number, turn)
+        self._asked, self._clock = time.perf_counter(), (round_number, turn)
+        self.turns += 1
         if not self.silent_turns:
             self._silent_since, self._silent_from = self._asked, self._clock
 
@@ -43,10 +45,10 @@ class TurnTimer:
         wait = self._allowance
         if self._overdue():
             wait = self._longest if self._clock[0] > self._silent_from[0] else _OVERDUE_SECONDS
-        return max(self._asked + wait - time.monotonic(), 0)
+        return max(self._asked + wait - time.perf_counter(), 0)
 
     def answered(self) -> None:
-        self.slow_turns += time.monotonic() - self._asked > OFFICIAL_SECONDS
+        self.slow_turns += time.perf_counter() - self._asked > OFFICIAL_SECONDS
         self._allowance = min(self._allowance + _REGAINED_SECONDS, self._longest)
         self._has_woken |= self.silent_turns >= _LONG_SILENCE_TURNS
         self.silent_turns = 0
@@ -62,7 +64,7 @@ class TurnTimer:
         """At the battle's end, for a bot in its first long silence. None for any other."""
         if self.silent_turns < _LONG_SILENCE_TURNS or self._has_woken:
             return None
-        return max(self._silent_since + self._timeout - time.monotonic(), 0)
+        return max(self._silent_since + self._timeout - time.perf_counter(), 0)
 
     def gone(self) -> Misbehaved:
         return Misbehaved(f"sent no intent within {self._timeout:g} s, nor any later")

@@ -1,100 +1,99 @@
-"""What one run of a bot has to itself: a copy of its folder, a Python, and an environment without our secrets."""
+"""What one run of a bot has to itself: a copy of its files, and an environment without our secrets."""
 
+import filecmp
 import os
 import re
-import shlex
 import shutil
-import subprocess
-import sys
-import sysconfig
-import venv
-from contextlib import suppress
-from functools import cache
+import stat
+import tempfile
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from soak.opponents.folder import PYTHON, BotFolder, contents
+from personas.errors import PersonasError
+from personas.files import drafting
+from soak.opponents import pythons
+from soak.opponents.bot_files import is_inner_link, walk
+from soak.opponents.folder import BotFolder
 from soak.opponents.knobs import as_text
+from soak.opponents.references import LEVELS, is_installed
+from soak.opponents.variables import withheld
 
-# Start scripts reach out of their folder, as in ../lib or ../../scripts. This many levels around a copy look the same.
-_LEVELS = 4
-_SECRET_NAME = re.compile(r"SECRET|TOKEN|PASSW|CREDENTIAL|(^|_|API)KEY($|_)|^DASK_|^PERSONAS_(ARCHIVE|STATE)", re.I)
-_ADDRESS_WITH_KEY = re.compile(r"[?#&]key=")
-_FIND_API = "import importlib.util, sys; importlib.util.find_spec('robocode_tank_royale') and print(sys.prefix)"
-_PACKAGES = [entry for entry in sys.path if Path(entry).name in ("site-packages", "dist-packages")]
+_SCRIPT = re.compile(r"\.(sh|bash|command|env)$", re.IGNORECASE)
+_WINDOWS_FIRST_LINE = re.compile(rb"\xef\xbb\xbf|[^\n]*\r\n")
 
 
-def copy_folder(folder: Path, workspace: Path) -> Path:
-    """A copy of the bot's own files, among links to all that lies around them."""
-    copy = workspace / "files"
-    copy.mkdir()
-    for step in reversed([folder, *folder.parents][:-1][:_LEVELS]):
-        with suppress(OSError):  # a parent that may not be listed, or a system without links
-            for neighbour in step.parent.iterdir():
-                if neighbour != step:
-                    (copy / neighbour.name).symlink_to(neighbour)
-        copy /= step.name
-        copy.mkdir()
-    for path, shared in contents(folder):
-        target = copy / path.relative_to(folder)
-        if shared:
-            source = path.resolve()
-            inside = path.is_symlink() and source.is_relative_to(folder)
-            target.symlink_to(copy / source.relative_to(folder) if inside else source)
-        elif path.is_dir():
-            target.mkdir()
-        else:
-            shutil.copy2(path, target)
+def copy_bot(bot: BotFolder, workspace: Path) -> Path:
+    """Returns the copy of its folder. Nothing there leads back to the user's files, so the bot cannot change them."""
+    files = bot.files
+    if changed := files.changed():
+        raise PersonasError(
+            f"the files of {bot.name} have changed ({changed}), so its results would be of two versions"
+        )
+    depth = max(LEVELS, *(Path(os.path.relpath(path, bot.path)).parts.count("..") for path in files.paths))
+    copy = workspace.joinpath("files", *bot.path.parts[1:][-depth:])
+
+    def place_of(path: Path) -> Path:
+        return Path(os.path.normpath(copy / os.path.relpath(path, bot.path)))
+
+    for folder in files.folders:
+        place = place_of(folder)
+        place.parent.mkdir(parents=True, exist_ok=True)
+        if folder.name == "node_modules":
+            shutil.copytree(folder, place, symlinks=True, dirs_exist_ok=True)
+        elif is_installed(folder):
+            pythons.copy_environment(folder, place)
+        elif not is_inner_link(folder, bot.path):
+            place.mkdir(exist_ok=True)
+        elif (target := place_of(folder.resolve())).is_relative_to(workspace):
+            place.symlink_to(target, target_is_directory=True)
+    for file in files.files:
+        if file.digest or file.path.exists():
+            _copy_file(file.path, place_of(file.path))
     return copy
 
 
-def environment(folder: BotFolder, workspace: Path, server_url: str) -> dict[str, str]:
-    variables = {
-        name: value
-        for name, value in os.environ.items()
-        if not _SECRET_NAME.search(name) and not _ADDRESS_WITH_KEY.search(value)
-    }
-    # A worker's PYTHONPATH names our own libraries, which would hide those of the bot's Python.
-    entries = variables.pop("PYTHONPATH", "").split(os.pathsep)
-    if foreign := [entry for entry in entries if entry and not _is_our_library(entry)]:
-        variables["PYTHONPATH"] = os.pathsep.join(foreign)
-    path = variables.get("PATH", os.defpath)
-    if not _has_other_python_with_api(path, variables.get("PYTHONPATH", "")):
-        scripts = _make_python(workspace / "python")
-        variables |= {"PATH": os.pathsep.join([str(scripts), path]), "VIRTUAL_ENV": str(scripts.parent)}
+def _copy_file(source: Path, copy: Path) -> None:
+    """A script also gets back what Windows and zip files take from it: Unix line ends, and the right to run."""
+    shutil.copy2(source, copy)
+    with copy.open("rb") as file:
+        start = file.read(512)
+    is_script = _SCRIPT.search(copy.name) or start.removeprefix(BOM_UTF8).startswith(b"#!")
+    runs = stat.S_IXUSR if is_script or not copy.suffix else 0
+    copy.chmod(copy.stat().st_mode | stat.S_IWUSR | runs)
+    if is_script and (_SCRIPT.search(copy.name) or _WINDOWS_FIRST_LINE.match(start)):
+        content = copy.read_bytes()
+        if b"\0" not in content and (mended := content.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")) != content:
+            copy.write_bytes(mended)
+
+
+@contextmanager
+def keeping_files(bot: BotFolder) -> Iterator[Path]:
+    """One copy for several battles. At the end, what the bot wrote in that folder goes to its real one."""
+    with tempfile.TemporaryDirectory(prefix="personas-bot-", ignore_cleanup_errors=True) as workspace:
+        copy = copy_bot(bot, Path(workspace).resolve())
+        given = {path: path.stat().st_mtime_ns for path in walk(copy)}
+        try:
+            yield copy
+        finally:
+            for path in filter(Path.is_file, walk(copy)):
+                kept = bot.path / path.relative_to(copy)
+                if path.stat().st_mtime_ns != given.get(path) and not (kept.exists() and filecmp.cmp(path, kept)):
+                    kept.parent.mkdir(parents=True, exist_ok=True)
+                    with drafting(kept, lambda _: True) as draft:
+                        shutil.copy2(path, draft)
+
+
+def environment(bot: BotFolder, copy: Path, workspace: Path, given: dict[str, str]) -> dict[str, str]:
+    """The user's variables, then the booter's and those `given`, then its settings."""
+    secret = withheld()
+    variables = pythons.with_python({name: text for name, text in os.environ.items() if name not in secret}, workspace)
     unproxied = ",".join(filter(None, [variables.get("no_proxy") or variables.get("NO_PROXY"), "127.0.0.1"]))
-    settings = {name: as_text(value) for name, value in folder.values.items()}
-    return variables | dict(folder.about) | settings | {
-        "SERVER_URL": server_url,
-        "PYTHONUNBUFFERED": "1",  # a bot that hangs must not take its last words with it
-        "no_proxy": unproxied,
-    }  # fmt: skip
-
-
-def _is_our_library(entry: str) -> bool:
-    standard = Path(sysconfig.get_path("stdlib"))
-    return entry in _PACKAGES or Path(entry).is_relative_to(standard) or Path(entry).parent == standard.parent
-
-
-@cache
-def _has_other_python_with_api(path: str, python_path: str) -> bool:
-    """If so, the user has set it up for their bots, and the official booter would use it too."""
-    python = shutil.which(PYTHON, path=path)
-    if python is None:
-        return False
-    found = subprocess.run([python, "-c", _FIND_API], capture_output=True, env=os.environ | {"PYTHONPATH": python_path})
-    return os.fsdecode(found.stdout).strip() not in ("", sys.prefix)
-
-
-def _make_python(root: Path) -> Path:
-    """A virtual environment that reads our packages, the API among them. pip changes nothing outside it."""
-    venv.create(root, symlinks=os.name != "nt")
-    paths = sysconfig.get_paths("venv", vars={"base": root, "platbase": root})
-    lines = [f"import site; site.addsitedir({folder!a})\n" for folder in _PACKAGES]
-    Path(paths["purelib"], "personas.pth").write_text("".join(lines))
-    scripts = Path(paths["scripts"])
-    # Without these, the next pip on the PATH would answer, and that may be ours.
-    for name in "pip", "pip3", f"pip3.{sys.version_info.minor}":
-        (scripts / name).write_text(f'#!/bin/sh\nexec {shlex.quote(str(scripts / PYTHON))} -m pip "$@"\n')
-        (scripts / name).chmod(0o755)
-        (scripts / f"{name}.cmd").write_text('@"%~dp0python" -m pip %*\n')
-    return scripts
+    variables |= {"PWD": str(copy), "no_proxy": unproxied}
+    variables["PYTHONUNBUFFERED"] = "1"  # a bot that hangs must not take its last words with it
+    if any(is_installed(folder) for folder in bot.files.folders):
+        variables["PYTHONDONTWRITEBYTECODE"] = "1"  # the copy of a virtual environment reads the user's packages
+    variables |= {**bot.about, **given, **{name: as_text(value) for name, value in bot.values.items()}}
+    # Windows takes names that differ only in case for one variable.
+    return dict({os.path.normcase(name): (name, text) for name, text in variables.items()}.values())

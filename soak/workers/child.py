@@ -45,6 +45,8 @@ def _run(task: bytes, parent: Parent) -> Reply:
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     requests = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    # On Windows, NumPy's libraries look at standard input as they load, and would wait for our read of the pipe.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not land among the replies
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()

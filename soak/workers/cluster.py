@@ -33,8 +33,8 @@ class _Submission:
 
 class ClusterPool(Pool):
     def __init__(self, address: str, jobs: int | None, warn: Callable[[str], None]) -> None:
-        super().__init__()
-        self._address, self._jobs, self._warn = address.strip(), jobs, warn
+        super().__init__(warn)
+        self._address, self._jobs = address.strip(), jobs
         self._proof = Proof.expected()
         self._threads: dict[str, int] = {}  # of every worker that the scheduler has now, by address
         self._proving: dict[str, Future] = {}

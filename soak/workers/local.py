@@ -1,6 +1,7 @@
 """A pool of worker processes on this machine."""
 
 import os
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from soak.workers.pool import Outcome, Pool, Ticket
@@ -17,8 +18,8 @@ class LocalPool(Pool):
     A worker starts only when a bout finds none idle.
     """
 
-    def __init__(self, jobs: int) -> None:
-        super().__init__()
+    def __init__(self, jobs: int, warn: Callable[[str], None]) -> None:
+        super().__init__(warn)
         self._jobs = jobs
         self._proof = Proof.expected()
         self._supervisor = Supervisor()

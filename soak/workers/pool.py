@@ -2,8 +2,9 @@
 
 import pickle
 import queue
+import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -15,6 +16,10 @@ from soak.workers.supervisor import Parent, Reply, Request
 if TYPE_CHECKING:
     from personas.game.battle import BattleResult
     from soak.opponents.bout import Bout
+
+
+def warn_on_stderr(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
 
 
 def _fight(bout: "Bout", parent: Parent) -> "BattleResult":
@@ -108,10 +113,16 @@ class BoutQueue(ABC):
 
 
 class Pool(BoutQueue):
-    """It sends each bout to a worker process."""
+    """It sends each bout to a worker process.
 
-    def __init__(self) -> None:
+    It warns of what makes an outside bot's score doubtful, once, so that no command scores one in silence.
+    """
+
+    def __init__(self, warn: Callable[[str], None] = warn_on_stderr) -> None:
         super().__init__()
+        self.warns_of_bots = True  # unless the caller's own report does
+        self._warn = warn
+        self._warned: set[str] = set()
         self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     def submit(self, bout: "Bout", tag: Any = None) -> None:
@@ -126,6 +137,11 @@ class Pool(BoutQueue):
         done += [self._done.get() for _ in range(self._done.qsize())]
         outcomes = self._finish(done)
         self.pending -= len(outcomes)
+        for outcome in outcomes if self.warns_of_bots else ():
+            for line in getattr(outcome.result, "warnings", ()):
+                if line not in self._warned:
+                    self._warned.add(line)
+                    self._warn(line)
         return outcomes
 
     @abstractmethod

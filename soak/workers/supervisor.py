@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from personas.errors import PersonasError
+from soak.children import beyond_ctrl_c
 
 # A worker may be killed through no fault of its battle, so only a battle that fails this often is blamed.
 ATTEMPTS = 3
@@ -94,7 +95,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
-            process_group=0,  # out of reach of the terminal's Ctrl-C, even while it starts
+            **beyond_ctrl_c(),
         )
         assert self._process.stdin and self._process.stdout
         self._requests = self._process.stdin

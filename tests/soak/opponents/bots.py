@@ -53,4 +53,13 @@ def heard(folder):
 
 
 def processes_in(folder):
-    return [process for process in psutil.process_iter(["cwd"]) if process.info["cwd"] == str(folder)]
+    """Those in any copy of it, and their watchdogs."""
+    tail = str(Path(*folder.parts[-3:]))
+    found = psutil.process_iter(["cwd", "cmdline"])
+    return [
+        each for each in found if any(is_copy(path, tail) for path in [each.info["cwd"], *(each.info["cmdline"] or [])])
+    ]
+
+
+def is_copy(path, tail):
+    return "personas-bot-" in (path or "") and tail in path

@@ -17,15 +17,16 @@ ENTRY = {"name": "My Bot", "version": "1.0", "authors": ["A", "B"], "countryCode
 
 def folder_with(files, name="My Bot"):
     folder = Path(name)
-    folder.mkdir()
+    folder.mkdir(parents=True)
     for file, content in files.items():
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
         (folder / file).write_bytes(content.encode())
     return folder
 
 
 def output_of(folder):
     bot = folder if isinstance(folder, BotFolder) else BotFolder.open(folder)
-    process = BotProcess(bot, "ws://127.0.0.1:1", in_place=False)
+    process = BotProcess(bot, {"SERVER_URL": "ws://127.0.0.1:1"})
     process.exit_status(120)
     process.stop()
     return process.output.strip()
@@ -45,8 +46,20 @@ def output_of(folder):
         {"My Bot.json": json.dumps(ENTRY | {"base": "main"}), "main.py": "print('started')"},
         {"My Bot.pl": "#!/bin/sh\necho started"},
         {"Renamed.json": json.dumps(ENTRY), "Renamed.sh": "echo started", "settings.json": "{}"},
+        {"Old.json": json.dumps(ENTRY), "Old.sh": "echo started", "bot.json": '{"name": "x"}', "bot.py": ""},
+        {"Old.json": json.dumps(ENTRY | {"base": "main"}), "main.py": "print('started')", "My Bot.txt": "notes"},
+        {"My.py": "print('started')", "genes.json": "{}", "genes.py": ""},
+        {
+            "My Bot.sh": '#!/usr/bin/env bash\r\nset -eu\r\nme=$(realpath "${BASH_SOURCE[0]}")\r\n"${me%.sh}-2"\r\n',
+            "My Bot-2": "\ufeff#!/bin/sh\r\n. ./words.env\r\n./$NEXT\r\n",
+            "words.env": "NEXT=last.sh\r\n",
+            "last.sh": "echo \\\r\n started\r\n",
+        },
     ],
-    ids=["script", "bash", "saved on Windows", "letter case", "python", "base", "shebang", "renamed folder"],
+    ids=[
+        *["script", "bash", "saved on Windows", "letter case", "python", "base", "shebang", "renamed folder"],
+        *["a second pair", "renamed with a base", "renamed with no entry", "Windows scripts that find each other"],
+    ],
 )
 def test_a_folder_starts_as_it_comes_with_no_file_executable(files):
     assert output_of(folder_with(files)) == "started"
@@ -113,7 +126,7 @@ def test_the_hash_follows_the_content_and_not_the_place(monkeypatch):
     hashes = [BotFolder.open(each).content_hash for each in (folder, twin)]
     (twin / "My Bot.py").write_text("two")
     assert hashes[0] == hashes[1] != BotFolder.open(twin).content_hash
-    monkeypatch.setattr("soak.opponents.folder.MAX_BYTES", 2)
+    monkeypatch.setattr("soak.opponents.bot_files.MAX_BYTES", 2)
     with pytest.raises(PersonasError, match="limit"):
         BotFolder.open(folder)
 
@@ -129,6 +142,10 @@ def test_other_platforms_start_with_their_own_runtime(file, program):
         ({}, "has no My Bot.sh"),
         ({"My Bot.json": "{"}, "My Bot.json does not describe a bot: Invalid JSON"),
         ({"My Bot.json": '{"name": []}'}, "name: Input should be a valid string"),
+        (
+            {"A.json": json.dumps(ENTRY), "A.py": "", "B.json": json.dumps(ENTRY), "B.py": ""},
+            "holds the files of A and B; name the folder after",
+        ),
         ({"My Bot.json": '{"teamMembers": ["A", "B"]}'}, "is a team"),
     ],
 )

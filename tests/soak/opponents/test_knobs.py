@@ -1,5 +1,6 @@
 import json
 import pickle
+import zipfile
 
 import pytest
 from hypothesis import given
@@ -52,6 +53,45 @@ def test_any_values_are_made_legal_and_survive_being_typed():
         assert bot.adjusted(changed.typed_settings) == changed
 
     check()
+
+
+@pytest.mark.parametrize(
+    ("file", "code"),
+    [
+        ("bot.py", b'float(os.environ.get("KB_POWER", 2))'),
+        ("bot.py", b'def knob(name): return os.environ["KB_" + name.upper()]\nknob("power")'),
+        ("bot.js", b"const power = process.env.KB_POWER"),
+        ("bot.js", b"const { KB_POWER = 2 } = process.env"),
+        ("run.sh", b"java -Dpower=${KB_POWER:-2}"),
+        ("Bot.dll", "KB_POWER".encode("utf-16-le")),
+        ("Bot.jar", b"\x01\x00\x08KB_POWER"),
+    ],
+)
+def test_a_knob_that_no_code_asks_for_is_named(file, code):
+    files = {"My Bot.sh": "KB_RANGE=3; echo 'KB_'", "README.md": 'Set "KB_RANGE".'}
+    folder = folder_with(files | {"genes.json": json.dumps(dict.fromkeys(["KB_POWER", "KB_RANGE"], KNOBS["POWER"]))})
+    if file.endswith(".jar"):
+        with zipfile.ZipFile(folder / file, "w", zipfile.ZIP_DEFLATED) as jar:
+            jar.writestr("Bot.class", code * 9)
+    else:
+        (folder / file).write_bytes(code)
+    assert BotFolder.open(folder).adjusted(["KB_PWOER=1"]).unread == ("KB_PWOER", "KB_RANGE")
+
+
+def test_a_variable_that_the_bot_takes_from_the_shell_makes_another_version(monkeypatch):
+    folder = bot_with(script='echo "$RANGE $POWER $HOME $MY_API_KEY"').path
+    versions = []
+    for name, value in [("", ""), ("HOME", "/"), ("POWER", "1"), ("MY_API_KEY", "a"), ("RANGE", "1"), ("RANGE", "2")]:
+        monkeypatch.setenv(name or "UNRELATED", value)
+        versions.append(BotFolder.open(folder).content_hash)
+    monkeypatch.setenv("PERSONAS_PASS", "MY_API_KEY")
+    versions.append(BotFolder.open(folder).content_hash)
+    assert [versions.index(each) for each in versions] == [0, 0, 0, 0, 4, 5, 6]
+
+
+def test_a_label_shows_the_settings_but_no_secret_or_path():
+    settings = ["SEG_KEY_LEN=11", "MY_TOKEN=hush", "LOG=/home/me/log"]
+    assert bot_with().adjusted(settings).label == "My Bot (LOG=..., MY_TOKEN=..., SEG_KEY_LEN=11)"
 
 
 def test_a_panel_finds_a_bot_again_with_its_settings(monkeypatch, tmp_path):

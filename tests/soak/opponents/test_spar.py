@@ -21,6 +21,7 @@ from tests.processes import python, wait_until
 from tests.soak.opponents.bots import PYTHON, at_turn, heard, processes_in, write_bot
 
 SPAR = ["spar", "default", "--rounds", "1"]
+KEEP = "--keep-files"
 STRAYS = "subprocess.Popen(['sleep', '600']); subprocess.run(['sh', '-c', 'sleep 600 &'], start_new_session=True)\n"
 
 
@@ -53,9 +54,10 @@ def assert_shaped_as(ours, official, optional):
 
 def test_messages_and_recordings_have_the_official_servers_fields(cli):
     folder = write_bot()
-    assert cli("spar", "default", "--rounds", 2, "--bot", folder, "--record", "fight.battle.gz").status == 0
+    assert cli("spar", "default", "--rounds", 2, "--bot", folder, "--record", "fight.battle.gz", KEEP).status == 0
     told, official = heard(folder), recorded()
-    assert_shaped_as(told, official, ("Color", "color", "botId", "botNames.name"))  # names came after 1.1.0
+    of_other_versions = ("botNames.name", "TickEventForBot.enemyCount")  # after 1.1.0, and up to 0.26.0
+    assert_shaped_as(told, official, ("Color", "color", "botId", *of_other_versions))
 
     def outline(messages):
         return [message["type"] for message in messages if message["type"] != "TickEventForBot"]
@@ -197,13 +199,13 @@ def test_the_official_api_hears_of_deaths_and_knows_its_name(cli):
         " def run(self):\n  while self.running: self.forward(20)"
     )
     folder = api_bot("Mortal", body)
-    assert cli("spar", "default", "--rounds", 2, "--bot", folder, "--json").json["bot"]["rounds_won"] == 0
+    assert cli("spar", "default", "--rounds", 2, "--bot", folder, KEEP, "--json").json["bot"]["rounds_won"] == 0
     assert (folder / "deaths").read_text() == "Mortal 1,Mortal 1,"
 
 
 def test_a_bot_is_told_its_name_by_a_server_of_our_apis_version(cli):
     folder = write_bot()
-    assert cli(*SPAR, "--bot", folder).status == 0
+    assert cli(*SPAR, "--bot", folder, KEEP).status == 0
     handshake, started, *_ = heard(folder)
     assert started.get("botNames") == [{"botId": started["myId"], "name": "Circler"}]
     assert handshake["version"].split(".")[:2] == version("robocode-tank-royale").split(".")[:2]
@@ -211,7 +213,7 @@ def test_a_bot_is_told_its_name_by_a_server_of_our_apis_version(cli):
 
 def test_a_skipped_turn_is_announced_and_counted_and_the_last_intent_stands(cli):
     folder = write_bot("Blinker", at_turn(5, "return None"))
-    report = cli(*SPAR, "--json", "--bot", folder).json
+    report = cli(*SPAR, "--json", "--bot", folder, KEEP).json
     assert report["skipped_turns"] == 1
     assert report["battles"] == cli(*SPAR, "--json", "--bot", write_bot()).json["battles"]
     told = [(message["type"], message.get("turnNumber")) for message in heard(folder)]
@@ -227,7 +229,7 @@ def test_a_bot_that_wakes_with_each_round_has_not_gone(cli):
 
 def test_a_bot_that_a_new_round_does_not_wake_has_gone(cli):
     folder = write_bot(code=at_turn(5, "globals().update(answer=lambda tick: None); return None"))
-    ran = cli("spar", "default", "--rounds", 1000, "--bot", folder, "--turn-timeout", 1.5)
+    ran = cli("spar", "default", "--rounds", 1000, "--bot", folder, KEEP, "--turn-timeout", 1.5)
     assert "sent no intent within 1.5 s" in ran.error
     assert heard(folder)[-1]["roundNumber"] < 5
 
@@ -281,9 +283,9 @@ def start_spar(*arguments):
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_no_process_outlives_a_spar_that_is_ended(ending):
-    folder = write_bot(code=STRAYS + at_turn(5, "open('stuck', 'w'); time.sleep(600)"))
+    folder = write_bot(code=STRAYS + at_turn(5, f"open({str(Path.cwd() / 'stuck')!r}, 'w'); time.sleep(600)"))
     with start_spar("--bot", folder, "--turn-timeout", 600) as spar:
-        wait_until((folder / "stuck").exists, "the bot to get stuck")
+        wait_until(Path("stuck").exists, "the bot to get stuck")
         assert len(processes_in(folder)) == 4
         spar.send_signal(ending)
         assert "Traceback" not in spar.communicate(timeout=60)[1]
@@ -317,7 +319,7 @@ def test_a_bots_name_stays_text_in_the_report(cli):
 
 def test_a_bot_gets_time_to_finish_after_the_game_ends(cli):
     folder = write_bot(code="import atexit\natexit.register(lambda: (time.sleep(0.1), open('saved', 'w')))")
-    assert cli("spar", "default", "--rounds", 1, "--bot", folder).status == 0
+    assert cli("spar", "default", "--rounds", 1, "--bot", folder, KEEP).status == 0
     assert (folder / "saved").exists()
 
 
