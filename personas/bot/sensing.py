@@ -1,81 +1,50 @@
 """Turns the official API's tick into a brain's senses."""
 
-from collections.abc import Collection
-from math import hypot
-
 from robocode_tank_royale.bot_api import BulletState, events
 
+from personas.game.rules import MAX_BOTS
 from personas.jit import Record
 from personas.senses import BULLET_HIT_BULLET, BULLET_HIT_ENEMY, BULLET_HIT_ME, MAX_IMPACTS
 
-_SWEEP_TURNS = 8  # one revolution of the radar
-_SWEEP_EVERY = 48
-_LOST_AFTER = 2 * _SWEEP_TURNS
-_CLEARLY_NEARER = 0.85
-
-
-class Focus:
-    """A brain knows one enemy. In a melee, this picks the nearest for it."""
-
-    def __init__(self, teammates: Collection[int] = ()) -> None:
-        self.target: int | None = None
-        self._teammates = teammates
-        self._distance = 0.0
-        self._seen = 0
-
-    def scan(self, tick: events.TickEvent) -> events.ScannedBotEvent | None:
-        """This turn's scan of the target, which may have just changed."""
-        me = tick.bot_state
-        scans = {
-            event.scanned_bot_id: (hypot(event.x - me.x, event.y - me.y), event)
-            for event in tick.events
-            if isinstance(event, events.ScannedBotEvent) and event.scanned_bot_id not in self._teammates
-        }
-        if self.target in scans:
-            self._distance, self._seen = scans[self.target][0], tick.turn_number
-        elif tick.turn_number == 1 or tick.turn_number - self._seen > _LOST_AFTER:
-            self.target = None  # dead, perhaps: not every server says so
-        if scans:
-            nearest = min(scans, key=lambda bot: scans[bot][0])
-            if self.target is None or scans[nearest][0] < _CLEARLY_NEARER * self._distance:
-                self.target, self._distance, self._seen = nearest, scans[nearest][0], tick.turn_number
-        return scans[self.target][1] if self.target in scans else None
-
-    def concerns(self, bot_id: int) -> bool:
-        return self.target in (None, bot_id)
-
-    @staticmethod
-    def looks_around(tick: events.TickEvent) -> bool:
-        """A locked radar would never see a nearer enemy, so in a melee it makes a whole turn now and then."""
-        return tick.bot_state.enemy_count > 1 and (tick.turn_number - 1) % _SWEEP_EVERY < _SWEEP_TURNS
+_Impact = tuple[int, BulletState, BulletState, int]
 
 
 def _seen(bullet: BulletState) -> tuple[float, float, float, float]:
     return bullet.x, bullet.y, bullet.direction, bullet.power
 
 
-def _impacts(tick: events.TickEvent, focus: Focus) -> list[tuple[int, BulletState, BulletState]]:
+def _impacts(tick: events.TickEvent) -> list[_Impact]:
     """In the order in which they happened, since the server shuffles a tick's events."""
     collisions, hits = [], []
     for event in tick.events:
         if isinstance(event, events.BulletHitBulletEvent):
-            collisions.append((BULLET_HIT_BULLET, event.bullet, event.hit_bullet))
-        elif isinstance(event, events.BulletHitBotEvent) and focus.concerns(event.victim_id):
-            hits.append((BULLET_HIT_ENEMY, event.bullet, event.bullet))
-        elif isinstance(event, events.HitByBulletEvent) and focus.concerns(event.bullet.owner_id):
-            hits.append((BULLET_HIT_ME, event.bullet, event.bullet))
+            collisions.append((BULLET_HIT_BULLET, event.bullet, event.hit_bullet, event.hit_bullet.owner_id))
+        elif isinstance(event, events.BulletHitBotEvent):
+            hits.append((BULLET_HIT_ENEMY, event.bullet, event.bullet, event.victim_id))
+        elif isinstance(event, events.HitByBulletEvent):
+            hits.append((BULLET_HIT_ME, event.bullet, event.bullet, event.bullet.owner_id))
 
-    def age(impact: tuple[int, BulletState, BulletState]) -> list[int]:
+    def age(impact: _Impact) -> list[int]:
         ids = [impact[1].bullet_id, impact[2].bullet_id]
-        return [*sorted(ids), ids[0]]
+        return [*sorted(ids), ids[0], impact[3]]
 
     return (sorted(collisions, key=age) + sorted(hits, key=age))[:MAX_IMPACTS]
 
 
-def sense(tick: events.TickEvent, focus: Focus, senses: Record) -> None:
+def sense(tick: events.TickEvent, senses: Record) -> None:
     me = tick.bot_state
     senses["round"], senses["turn"] = tick.round_number, tick.turn_number
-    for name in ("x", "y", "direction", "gun_direction", "radar_direction", "speed", "energy", "gun_heat"):
+    for name in (
+        "x",
+        "y",
+        "direction",
+        "gun_direction",
+        "radar_direction",
+        "speed",
+        "energy",
+        "gun_heat",
+        "enemy_count",
+    ):
         senses[name] = getattr(me, name)
 
     happened = {type(event): event for event in tick.events}
@@ -85,12 +54,13 @@ def sense(tick: events.TickEvent, focus: Focus, senses: Record) -> None:
     if fired := happened.get(events.BulletFiredEvent):
         senses["shot"] = _seen(fired.bullet)
 
-    scan = focus.scan(tick)
-    senses["scanned"] = scan is not None
-    if scan:
-        senses["scan"] = scan.x, scan.y, scan.direction, scan.speed, scan.energy
+    scans = [event for event in tick.events if isinstance(event, events.ScannedBotEvent)][:MAX_BOTS]
+    senses["scanned"], senses["sighting_count"] = bool(scans), len(scans)
+    for index, scan in enumerate(sorted(scans, key=lambda scan: scan.scanned_bot_id)):
+        seen = scan.x, scan.y, scan.direction, scan.speed, scan.energy, scan.scanned_bot_id
+        senses["scan"] = senses["sightings"][index] = seen
 
-    impacts = _impacts(tick, focus)
+    impacts = _impacts(tick)
     senses["impact_count"] = len(impacts)
-    for index, (kind, bullet, other) in enumerate(impacts):
-        senses["impacts"][index] = kind, _seen(bullet), _seen(other)
+    for index, (kind, bullet, other, bot) in enumerate(impacts):
+        senses["impacts"][index] = kind, _seen(bullet), _seen(other), bot

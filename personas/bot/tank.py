@@ -10,9 +10,9 @@ from robocode_tank_royale.bot_api import BaseBot, BotInfo, Color, GameSetup, eve
 
 from personas.bot.colours import ROLE_COLOURS
 from personas.bot.drawing import draw
-from personas.bot.sensing import Focus, sense
+from personas.bot.sensing import sense
 from personas.brain.brain import Brain
-from personas.game.rules import MAX_RADAR_TURN
+from personas.game.rules import MAX_BOTS
 from personas.game.setup import LIMITS, Setup
 from personas.persona import Persona
 
@@ -55,13 +55,12 @@ class Tank(BaseBot):
         self._choose = choose
         self._seed = seed
         self._brain: Brain
-        self._focus: Focus
 
     def on_game_started(self, event: events.GameStartedEvent) -> None:
         persona = self._choose(event.game_setup.ready_timeout / 1e6)
         seed = secrets.randbits(63) if self._seed is None else self._seed
         self._brain = Brain(persona, nearest_setup(event.game_setup), seed)
-        self._focus = Focus(self.teammate_ids)
+        self._brain.introduce(event.my_id, sorted(self.teammate_ids)[:MAX_BOTS])
         self.battle = ServerBattle(persona, event.my_id, bool(self.teammate_ids))
         body, turret, bullet = map(Color.from_hex_color, ROLE_COLOURS[persona.role])
         self.body_color = self.radar_color = body
@@ -86,12 +85,12 @@ class Tank(BaseBot):
             self.battle.skipped_turns += 1
 
     def _steer(self, tick: events.TickEvent) -> None:
-        sense(tick, self._focus, self._brain.senses)
+        sense(tick, self._brain.senses)
         intent = self._brain.think()
         self.target_speed = float(intent["target_speed"])
         self.turn_rate = float(intent["turn_rate"])
         self.gun_turn_rate = float(intent["gun_turn_rate"])
-        self.radar_turn_rate = MAX_RADAR_TURN if Focus.looks_around(tick) else float(intent["radar_turn_rate"])
+        self.radar_turn_rate = float(intent["radar_turn_rate"])
         self.set_fire(0.0)  # a refused `set_fire` would leave the last one armed
         self.set_fire(float(intent["firepower"]))
         self.adjust_gun_for_body_turn = bool(intent["adjust_gun_for_body_turn"])

@@ -1,5 +1,6 @@
 """The Python handle on a brain."""
 
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -35,9 +36,10 @@ def _express(genome: Genome) -> tuple[list[Part], dict[str, Any]]:
 class Brain:
     """One bot's mind for one battle. Fill in `senses` and call `think` on every tick, a round's last one too."""
 
-    def __init__(self, persona: Persona, setup: Setup, seed: int) -> None:
+    def __init__(self, persona: Persona, setup: Setup, seed: int, array: Array | None = None) -> None:
+        """`array` is its zeroed place among the brains of a battle."""
         self.persona = persona
-        self.array = allocate(BRAIN)
+        self.array = allocate(BRAIN) if array is None else array
         handicap = handicap_at(persona.skill)
         self._parts, expressed = _express(persona.genome)
         fields = expressed | {
@@ -55,6 +57,12 @@ class Brain:
                 part.start(brain[part.key], persona.genome)
         for flag in "adjust_gun_for_body_turn", "adjust_radar_for_body_turn", "adjust_radar_for_gun_turn":
             brain["intent"][flag] = True
+
+    def introduce(self, bot: int, teammates: Sequence[int]) -> None:
+        """Tells it its own id and its teammates', before the battle."""
+        senses = self.array[0]["senses"]
+        senses["bot"], senses["teammate_count"] = bot, len(teammates)
+        senses["teammates"][: len(teammates)] = teammates
 
     @cached_property
     def senses(self) -> Record:

@@ -6,6 +6,7 @@ from personas.brain.firing.gunnery import GUNNERY
 from personas.brain.firing.power import POWER
 from personas.brain.guns.choices import ALL_GUNS
 from personas.brain.learning.neighbours import SEARCH
+from personas.brain.melee.focus import FOCUS
 from personas.brain.movers import MOVERS
 from personas.brain.movers.ramming import RAMMING
 from personas.brain.policy import POLICY
@@ -16,7 +17,7 @@ from personas.errors import PersonasError
 from personas.game.rules import SETUP
 from personas.genes import Gene, Part, Value, choice
 from personas.kernel_layout import extensible
-from personas.senses import INTENT, SENSES
+from personas.senses import INTENT, MESSAGE, SENSES
 
 CHOICE = Part(
     name="choice",
@@ -26,7 +27,7 @@ CHOICE = Part(
         choice("mover", "surf", tuple(mover.name for mover in MOVERS), "The mover."),
     ),
 )
-_ALWAYS = (CHOICE, POLICY, POWER, RAMMING, RADAR, GUNNERY)
+_ALWAYS = (CHOICE, POLICY, POWER, RAMMING, RADAR, GUNNERY, FOCUS)
 
 
 def _with_helpers(parts: Iterable[Part], is_on: Callable[[str], bool] = lambda gene: True) -> list[Part]:
@@ -61,6 +62,7 @@ BRAIN = extensible(
     "brain",
     senses=SENSES,
     intent=INTENT,
+    message=MESSAGE,  # for its teammates, sent with the intent
     setup=SETUP,
     dice=DICE,
     warning="f8",

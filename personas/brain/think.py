@@ -2,6 +2,7 @@
 
 from personas.brain.firing.gunnery import work_gun
 from personas.brain.firing.power import count_shots
+from personas.brain.melee.focus import choose_focus, is_crowded, look_around
 from personas.brain.movers import drive_with
 from personas.brain.movers.ramming import consider_ramming
 from personas.brain.movers.steering import avoid_walls
@@ -15,9 +16,8 @@ from personas.maths import clamp
 
 
 @kernel
-def think(brain: Record) -> None:
+def _duel(brain: Record) -> None:
     intent = brain.intent
-    intent.target_speed = intent.turn_rate = intent.gun_turn_rate = intent.firepower = 0.0
     perceive(brain)
     if brain.seen_turn:
         brain.may_plan = brain.planning_interval == 1 or brain.first_sight or brain.turn % brain.planning_interval == 0
@@ -27,7 +27,7 @@ def think(brain: Record) -> None:
             track_threats(brain)
         drive_with(brain.genes.mover, brain, intent)
         consider_ramming(brain)
-        if brain.uses.shield:
+        if brain.uses.shield and not brain.focus.crowded:
             raise_shield(brain)
     if is_lost(brain):
         patrol(brain)
@@ -36,3 +36,13 @@ def think(brain: Record) -> None:
     if brain.seen_turn:
         work_gun(brain)
     sweep_radar(brain)
+
+
+@kernel
+def think(brain: Record) -> None:
+    intent = brain.intent
+    intent.target_speed = intent.turn_rate = intent.gun_turn_rate = intent.firepower = 0.0
+    if is_crowded(brain):
+        choose_focus(brain)
+    _duel(brain)
+    look_around(brain)

@@ -1,9 +1,11 @@
-"""Battles between two personas. A seed and the two of them fix one, bit for bit, on any machine."""
+"""Battles between personas. A seed and the sides fix one, bit for bit, on any machine."""
 
 import hashlib
 import time
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from math import log2
+from typing import Any
 
 import numpy as np
 
@@ -11,17 +13,16 @@ from personas.brain.brain import Brain
 from personas.brain.state import BRAIN
 from personas.errors import PersonasError
 from personas.game.arena import Arena
-from personas.game.arena.messages import total_score
+from personas.game.arena.messages import exact_score, half_up
+from personas.game.arena.world import NOBODY
 from personas.game.counts import COUNTS
-from personas.game.duel import play
-from personas.game.measures import Track, measures_of
-from personas.game.setup import Setup
+from personas.game.loop import play
+from personas.game.measures import Crowd, Track, mean_measures, measures_of
+from personas.game.setup import Setup, game_of
 from personas.jit import allocate
 from personas.persona import Persona
 
 MAX_ROUNDS = 100_000
-_CLASSIC = Setup()
-_NO_BRAIN = np.zeros(0, BRAIN)
 _TICKS_PER_CALL = 100_000  # Python sees Ctrl-C only between calls
 
 
@@ -39,6 +40,8 @@ class Points:
 
 @dataclass(frozen=True)
 class Side:
+    """One bot, or the sum of a team."""
+
     score: int
     points: Points
     rounds_won: int  # first places, which follow each round's score
@@ -46,7 +49,7 @@ class Side:
     shots_by_band: tuple[int, ...]  # by the range at which they were fired
     hits_by_band: tuple[int, ...]
     mean_power: float  # 0 if it never fired
-    mean_distance: float
+    mean_distance: float  # from the nearest enemy
     wall_hits: int
     reversal_entropy: float  # of the turns between reversals, in bits
     safe_tile_rate: float | None  # of a heat mover's choices, those that had a safe tile
@@ -63,12 +66,12 @@ class Side:
 
 @dataclass(frozen=True)
 class BattleResult:
-    share: float  # the first side's part of the two total scores, as the server rounds them
-    survival: float  # the part of the rounds in which the first side outlived the second
+    share: float  # the first side's part of the total scores, as the server rounds them
+    survival: float  # the part of the rounds in which the first side outlived all the others
     rounds: int
     turns: int
     cpu_seconds: float
-    digest: str  # of both bots' course over every turn
+    digest: str  # of every bot's course over every turn
     sides: tuple[Side, ...]
 
 
@@ -76,8 +79,8 @@ def _derive_seed(seed: int, purpose: str) -> int:
     return int.from_bytes(hashlib.sha256(f"{seed} {purpose}".encode()).digest()[:8]) >> 1
 
 
-def brain_seed(seed: int, side: int) -> int:
-    return _derive_seed(seed, f"brain {side}")
+def brain_seed(seed: int, bot: int) -> int:
+    return _derive_seed(seed, f"brain {bot}")
 
 
 def entropy(counts: list[int]) -> float:
@@ -86,21 +89,39 @@ def entropy(counts: list[int]) -> float:
 
 
 class Battle:
-    """A battle that can be played turn by turn. A side with no persona is driven through `arena.intent(side)`."""
+    """A battle that can be played turn by turn.
+
+    A side is a persona, or a tuple of those for a team. The bots are numbered from 0 in the order given. One that has
+    None for its persona is driven through `arena.intent(bot)`. The arena is by default that of the sides' game.
+    """
 
     def __init__(
-        self, first: Persona | None, second: Persona | None, *, rounds: int = 10, seed: int = 0, setup: Setup = _CLASSIC
+        self,
+        *sides: Persona | Sequence[Persona | None] | None,
+        rounds: int = 10,
+        seed: int = 0,
+        setup: Setup | None = None,
+        droids: Collection[int] = (),
     ) -> None:
         if not 1 <= rounds <= MAX_ROUNDS:
             raise PersonasError(f"a battle has from 1 to {MAX_ROUNDS:,} rounds, not {rounds}")
-        self.rounds, self._setup = rounds, setup
-        self.arena = Arena(setup, _derive_seed(seed, "arena"))
-        self.brains = [
-            None if persona is None else Brain(persona, setup, brain_seed(seed, side))
-            for side, persona in enumerate((first, second))
-        ]
+        teams = [side if isinstance(side, Sequence) else [side] for side in sides]
+        if not all(teams):
+            raise PersonasError("a team needs at least one member")
+        self.personas = [persona for team in teams for persona in team]
+        self.rounds, self.setup = rounds, setup or game_of([len(team) for team in teams]).setup
+        team_ids = [number if len(team) > 1 else None for number, team in enumerate(teams, start=1) for _ in team]
+        self.arena = Arena(self.setup, _derive_seed(seed, "arena"), team_ids, droids)
+        self._brains = allocate(np.dtype((BRAIN, (len(team_ids),))))[0]
+        self._thinking = np.array([persona is not None for persona in self.personas])
+        self.brains = [self._seat(bot, persona, seed) if persona else None for bot, persona in enumerate(self.personas)]
         self._counts = allocate(COUNTS)
         self._cpu_seconds = 0.0
+
+    def _seat(self, bot: int, persona: Persona, seed: int) -> Brain:
+        brain = Brain(persona, self.setup, brain_seed(seed, bot), self._brains[bot : bot + 1])
+        brain.introduce(self.arena.ids[bot], self.arena.teammates(bot))
+        return brain
 
     @property
     def round_over(self) -> bool:
@@ -113,64 +134,81 @@ class Battle:
 
     def advance(self, ticks: int = 1) -> None:
         """Plays that many ticks, or to the end. A round's turn 1 is a tick like any other."""
-        first, second = (_NO_BRAIN if brain is None else brain.array for brain in self.brains)
+        arrays = self.arena.array, self._counts, self._brains, self._thinking
         if not self._cpu_seconds:
             # Loading the kernels is no part of the battle's time.
-            play(self.arena.array, self._counts, first, second, self.rounds, 0)
+            play(*arrays, self.rounds, 0)
         started = time.thread_time()
-        play(self.arena.array, self._counts, first, second, self.rounds, ticks)
+        play(*arrays, self.rounds, ticks)
         self._cpu_seconds += time.thread_time() - started
 
-    def release(self, side: int) -> None:
-        """Hands a side to outside control."""
-        self.brains[side] = None
+    def finish(self) -> BattleResult:
+        while not self.over:
+            self.advance(_TICKS_PER_CALL // len(self.brains))
+        return self.result()
 
-    def _side(self, side: int) -> Side:
-        counts, brain = self._counts[0], self.brains[side]
-        counted, score = counts["sides"][side], self.arena.array[0]["bots"][side]["score"]
-        shots = counted["shots"].tolist()
-        mean_power = float(counted["power"]) / max(1, sum(shots))
+    def release(self, bot: int) -> None:
+        """Hands a bot to outside control."""
+        self.brains[bot], self._thinking[bot] = None, False
+
+    def _side(self, bots: list[int]) -> Side:
+        rows, score = self._counts[0]["bots"][bots[0] : bots[-1] + 1], exact_score(self.arena, bots)
+        columns = zip(*rows.tolist(), strict=True)
+        counted: dict[str, Any] = dict(zip(rows.dtype.names, map(sum, columns), strict=True))
+        shots, brain = counted["shots"].tolist(), self.brains[bots[0]]
+        measures = [self._measures(bot) for bot in bots] if self.over else [{}]
         return Side(
-            score=total_score(self.arena, side),
-            points=Points(*(float(score[kind.name]) for kind in fields(Points))),
+            score=half_up(score["total"]),
+            points=Points(*(score[kind.name] for kind in fields(Points))),
             rounds_won=int(score["first_places"]),
-            damage=float(score["bullet_damage"]),
+            damage=score["bullet_damage"],
             shots_by_band=tuple(shots),
             hits_by_band=tuple(counted["hits"].tolist()),
-            mean_power=mean_power,
-            mean_distance=float(counts["distance"] / max(1, counts["turns"])),
-            wall_hits=int(counted["wall_hits"]),
+            mean_power=counted["power"] / max(1, sum(shots)),
+            mean_distance=counted["distance"] / max(1, counted["turns"]),
+            wall_hits=counted["wall_hits"],
             reversal_entropy=entropy(counted["runs"].tolist()),
             safe_tile_rate=brain.report().get("safe_tile_rate") if brain else None,
-            measures=self._measures(side, mean_power) if self.over else {},
+            measures=mean_measures(measures) if len(measures) > 1 else measures[0],
         )
 
-    def _measures(self, side: int, mean_power: float) -> dict[str, float]:
+    def _measures(self, bot: int) -> dict[str, float]:
         counts = self._counts[0]
-        turns, tracks = counts["tracked_turns"][: counts["turns"]], counts["tracks"][..., : counts["turns"]]
-        return measures_of(Track(tracks[side], tracks[1 - side], turns, mean_power, self._setup))
+        counted, bots, tracked = counts["bots"][bot], len(self.brains), counts["turns"]
+        turns, tracks = counts["tracked_turns"][:tracked], counts["tracks"][:bots, :, :tracked]
+        mean_power = float(counted["power"]) / max(1, sum(counted["shots"].tolist()))
+        if bots == 2:
+            return measures_of(Track(tracks[bot], tracks[1 - bot], turns, mean_power, self.setup))
+        nearest = counts["nearest"][:bots, :tracked]
+        alive = np.flatnonzero(nearest[bot] != NOBODY)
+        crowd = Crowd(
+            attention=np.count_nonzero(nearest[:, alive] == bot, axis=0),
+            prey_energy=float(counted["prey_energy"]) / max(1, sum(counted["hits"].tolist())),
+        )
+        enemy = tracks[nearest[bot, alive], :, alive].T
+        return measures_of(Track(tracks[bot][:, alive], enemy, turns[alive], mean_power, self.setup, crowd))
 
     def result(self) -> BattleResult:
         """Scores count the rounds that have ended."""
         counts, world = self._counts[0], self.arena.array[0]
-        first, second = self._side(0), self._side(1)
+        sides = tuple(map(self._side, self.arena.sides))
+        total = sum(side.score for side in sides)
         rounds = int(world["round"]) - (not world["round_over"])
         return BattleResult(
-            share=first.score / (first.score + second.score) if first.score + second.score else 0.5,
-            survival=int(counts["sides"][0]["rounds_survived"]) / max(1, rounds),
+            share=sides[0].score / total if total else 1 / len(sides),
+            survival=int(counts["rounds_survived"]) / max(1, rounds),
             rounds=rounds,
             turns=int(counts["turns"]),
             cpu_seconds=self._cpu_seconds,
             digest=f"{int(counts['digest']):016x}",
-            sides=(first, second),
+            sides=sides,
         )
 
 
-def fight(first: Persona, second: Persona, *, rounds: int = 10, seed: int = 0, setup: Setup = _CLASSIC) -> BattleResult:
-    battle = Battle(first, second, rounds=rounds, seed=seed, setup=setup)
-    while not battle.over:
-        battle.advance(_TICKS_PER_CALL)
-    return battle.result()
+def fight(
+    *sides: Persona | Sequence[Persona], rounds: int = 10, seed: int = 0, setup: Setup | None = None
+) -> BattleResult:
+    return Battle(*sides, rounds=rounds, seed=seed, setup=setup).finish()
 
 
 def warm_up() -> None:

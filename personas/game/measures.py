@@ -20,17 +20,27 @@ _LAG = 10  # turns
 _COS, _SIN = 0.9238795325112867, 0.3826834323650898  # of half a compass sector
 
 
-class Track:
-    """One bot's moves in a duel. `turns` numbers the positions within their rounds; a jump in it is no move."""
+@dataclass(frozen=True)
+class Crowd:
+    """What more there is to know of a bot in a battle of more than two."""
 
-    def __init__(self, own: Series, enemy: Series, turns: Series, mean_power: float, setup: Setup) -> None:
-        """`own` and `enemy` have a row of x and a row of y."""
-        self.mean_power, self.setup = mean_power, setup
+    attention: NDArray[np.integer]  # at each of its positions, the number of enemies that had no nearer enemy
+    prey_energy: float  # what the bots that it hit had left, on average
+
+
+class Track:
+    """One bot's moves. `turns` numbers the positions within their rounds; a jump in it is no move."""
+
+    def __init__(
+        self, own: Series, enemy: Series, turns: Series, mean_power: float, setup: Setup, crowd: Crowd | None = None
+    ) -> None:
+        """`own` and `enemy` have a row of x and a row of y. In a crowd, `enemy` is whichever was nearest."""
+        self.mean_power, self.setup, self.crowd = mean_power, setup, crowd
         (self.x, self.y), (enemy_x, enemy_y) = own.astype(float), enemy
         dx, dy = enemy_x - self.x, enemy_y - self.y
         self.distance = np.sqrt(dx * dx + dy * dy) + 1e-9
         moves = turns[1:] == turns[:-1] + 1
-        step_x, step_y = np.diff(self.x), np.diff(self.y)
+        step_x, step_y = self.x[1:] - self.x[:-1], self.y[1:] - self.y[:-1]
         self.speed = np.sqrt(step_x * step_x + step_y * step_y)[moves]
         self.closing = ((step_x * dx[:-1] + step_y * dy[:-1]) / self.distance[:-1])[moves]
         self.sideways = ((step_x * dy[:-1] - step_y * dx[:-1]) / self.distance[:-1])[moves]
@@ -51,11 +61,14 @@ class Measure:
 
 
 MEASURES: dict[str, Measure] = {}
+CROWD_MEASURES: dict[str, Measure] = {}  # only a battle of more than two has these
 
 
-def measure(low: float, usual: float, high: float, *words: str) -> Callable[[Callable[[Track], float]], Measure]:
+def measure(
+    low: float, usual: float, high: float, *words: str, among: dict[str, Measure] = MEASURES
+) -> Callable[[Callable[[Track], float]], Measure]:
     def register(of: Callable[[Track], float]) -> Measure:
-        return MEASURES.setdefault(
+        return among.setdefault(
             of.__name__, Measure(of.__name__, str(of.__doc__), low, usual, high, (words[0], words[1]), of)
         )
 
@@ -122,9 +135,31 @@ def autocorrelation(track: Track) -> float:
     return (sideways[_LAG:] * sideways[:-_LAG]).sum() / ((sideways * sideways).sum() + 1e-9)
 
 
+@measure(120, 300, 480, "sits in a corner", "roams the open", among=CROWD_MEASURES)
+def corner_distance(track: Track) -> float:
+    """Mean distance from the nearest corner, in px."""
+    side, end = np.minimum(track.x, track.setup.width - track.x), np.minimum(track.y, track.setup.height - track.y)
+    return np.sqrt(side * side + end * end).mean()
+
+
+@measure(0.4, 1, 1.5, "keeps out of trouble", "draws fire", among=CROWD_MEASURES)
+def attention(track: Track) -> float:
+    """The mean number of enemies that have it as their nearest."""
+    assert track.crowd
+    return track.crowd.attention.mean()
+
+
+@measure(20, 42, 60, "preys on the weak", "takes on the strong", among=CROWD_MEASURES)
+def prey_energy(track: Track) -> float:
+    """The mean energy that the bots it hits have left."""
+    assert track.crowd
+    return track.crowd.prey_energy
+
+
 def measures_of(track: Track) -> dict[str, float]:
     """Rounded, so that the order of a machine's additions does not show. A track without a move has zeros."""
-    return {name: round(float(each.of(track)), 3) if len(track.speed) else 0.0 for name, each in MEASURES.items()}
+    measures = MEASURES | CROWD_MEASURES if track.crowd else MEASURES
+    return {name: round(float(each.of(track)), 3) if len(track.speed) else 0.0 for name, each in measures.items()}
 
 
 def mean_measures(many: Iterable[Mapping[str, float]], weights: Iterable[float] | None = None) -> dict[str, float]:
@@ -137,7 +172,7 @@ def mean_measures(many: Iterable[Mapping[str, float]], weights: Iterable[float] 
 
 def in_words(measures: Mapping[str, float], traits: int = 3) -> str:
     """Its most marked traits: "closes in, heavy shots, rarely reverses"."""
-    known = {each: measures[name] for name, each in MEASURES.items() if name in measures}
+    known = {each: measures[name] for name, each in (MEASURES | CROWD_MEASURES).items() if name in measures}
     offsets = {each: min(each.position(value), 1.25) - each.position(each.usual) for each, value in known.items()}
     marked = sorted(offsets, key=lambda each: -abs(offsets[each]))[:traits]
     return ", ".join(each.words[offset > 0] for each, offset in offsets.items() if each in marked)

@@ -3,6 +3,7 @@
 from personas.jit import Record, kernel, record
 from personas.maths import clamp
 
+MAX_BOTS = 32  # in one battle; the limit is ours, not the server's
 BOT_RADIUS = 18.0
 MAX_SPEED = 8.0
 MAX_GUN_TURN = 20.0
@@ -11,6 +12,7 @@ RADAR_RANGE = 1200.0
 MIN_POWER = 0.1
 MAX_POWER = 3.0
 START_ENERGY = 100.0
+DROID_ENERGY = 120.0
 START_GUN_HEAT = 3.0
 RAM_DAMAGE = 0.6
 INACTIVITY_DAMAGE = 0.1

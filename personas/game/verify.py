@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import math
 import struct
 import zlib
 from collections.abc import Iterable, Iterator
@@ -16,7 +17,7 @@ from personas.game.setup import Setup
 
 TOLERANCE = 1e-9
 MAX_LINE_BYTES = 1 << 20
-_NAMES = ("name", "isTeam", "version")
+_NAMES = ("name", "version")
 _ANGLES = ("direction", "gunDirection", "radarDirection")
 _START = {
     "x": "x",
@@ -53,12 +54,14 @@ def _lines(path: Path) -> Iterator[Message]:
 
 
 class _Replay:
-    def __init__(self, setup: Message, verdict: Verification) -> None:
+    def __init__(self, header: Message, verdict: Verification) -> None:
+        self._header, setup = header, header["setup"]
         self._setup = Setup(
             setup["arenaWidth"], setup["arenaHeight"], setup["gunCoolingRate"], setup["maxInactivityTurns"]
         )
         self._verdict = verdict
         self._arena = Arena(self._setup)
+        self._scanned: list[Message] = []
         self.place = "the start"
 
     def _compare(self, field: str, recorded: Any, ours: Any) -> None:
@@ -78,35 +81,63 @@ class _Replay:
         elif recorded != ours:
             raise _Differs(f"{field} is {_brief(recorded)} in the recording and {_brief(ours)} here")
 
+    def _seat(self, bots: list[Message]) -> None:
+        """The first tick shows the order in which the server handles the bots."""
+        ids = [bot["id"] for bot in bots]
+        team_of = {member: int(team) for team, members in self._header.get("teams", {}).items() for member in members}
+        droids = [ids.index(droid) for droid in self._header.get("droids", ())]
+        try:
+            self._arena = Arena(self._setup, teams=[team_of.get(each) for each in ids], droids=droids, ids=ids)
+        except PersonasError as error:
+            raise PersonasError(f"{self._verdict.path}: {error}") from None
+
     def _start_round(self, bots: list[Message]) -> None:
-        """The server's starts are unseeded, so the places and headings are the one thing taken from the recording."""
-        if len(bots) != 2:
-            raise PersonasError(f"{self._verdict.path} records a battle of {len(bots)} bots, and the arena is for two")
-        arena = self._arena
-        if arena.world["round"] == 1:
-            arena.ids = (bots[0]["id"], bots[1]["id"])
-        for bot, recorded in zip(arena.bots, bots, strict=True):
+        """The server's starts are unseeded, so the places and headings are taken from the recording."""
+        for bot, recorded in zip(self._arena.bots, bots, strict=True):
             for wire, field in _START.items():
                 bot[field] = recorded[wire]
 
-    def turn(self, line: Message) -> None:
+    def _choose_for_fire_assist(self, shot: Message) -> None:
+        """Which of several scans the server aims at is arbitrary, so that too is taken from the recording."""
         arena = self._arena
+        shooter = arena.bots[arena.ids.index(shot["ownerId"])]
+
+        def off_aim(scan: Message) -> float:
+            bearing = math.degrees(math.atan2(scan["y"] - shooter.y, scan["x"] - shooter.x))
+            return abs(math.remainder(bearing - shot["direction"], 360))
+
+        if scans := [scan for scan in self._scanned if scan["scannedByBotId"] == shot["ownerId"]]:
+            shooter.first_scanned = arena.ids.index(min(scans, key=off_aim)["scannedBotId"])
+
+    def turn(self, line: Message) -> None:
         self.place = f"round {line['round']}, turn {line['turn']}"
-        for side, bot_id in enumerate(arena.ids):
+        if not self._verdict.turns:
+            self._seat(line["bots"])
+        arena = self._arena
+        for bot, bot_id in enumerate(arena.ids):
             if str(bot_id) in line["intents"]:
-                arena.set_intent(side, line["intents"][str(bot_id)])
+                arena.set_intent(bot, line["intents"][str(bot_id)])
+        for event in line["events"]:
+            if event["type"] == "BulletFiredEvent":
+                self._choose_for_fire_assist(event["bullet"])
         arena.advance()
         self._compare("turn", [line["round"], line["turn"]], [int(arena.world["round"]), int(arena.world.turn)])
         if line["turn"] == 1:
             self._start_round(line["bots"])
         self._verdict.turns += 1
-        bots = [{"id": bot_id, **messages.bot_state(arena, side)} for side, bot_id in enumerate(arena.ids)]
+        in_play = {bot_id: bot for bot, bot_id in enumerate(arena.ids) if messages.is_in_play(arena, bot)}
+        bots = [{"id": bot_id, **messages.bot_state(arena, bot)} for bot_id, bot in in_play.items()]
         self._compare("bots", line["bots"], bots)
         self._compare("bullets", line["bullets"], messages.bullet_states(arena))
-        events = messages.events(arena)
-        for field, observed in (("events", True), ("botOnlyEvents", False)):
-            ours = [event.message | {"to": list(event.to)} for event in events if event.observed == observed]
-            self._compare(field, _tidy(line[field], observed), _tidy(ours, observed))
+        events = [
+            (message | {"to": [each for each in to if each in in_play]}, observed)
+            for message, to, observed in messages.events(arena)
+        ]
+        observed = [event for event, is_observed in events if is_observed]
+        told = [event for event, is_observed in events if not is_observed]
+        self._compare("events", _tidy(line["events"]), _tidy(observed))
+        self._compare("botOnlyEvents", _deliveries(line["botOnlyEvents"]), _deliveries(told))
+        self._scanned = [event for event in observed if event["type"] == "ScannedBotEvent"]
 
     def results(self, line: Message) -> None:
         arena = self._arena
@@ -117,20 +148,27 @@ class _Replay:
         recorded = [{key: value for key, value in row.items() if key not in _NAMES} for row in line["results"]]
         ours = messages.results(arena)
         self._compare("results", sorted(recorded, key=_by_id), sorted(ours, key=_by_id))
-        told = {str(bot_id): messages.bot_results(arena, side) for side, bot_id in enumerate(arena.ids)}
+        told = {str(bot_id): messages.bot_results(arena, bot) for bot, bot_id in enumerate(arena.ids)}
         self._compare("botResults", line["botResults"], told)
 
 
-def _by_id(row: Message) -> int:
-    return int(row["id"])
+def _by_id(row: Message) -> tuple[int, bool]:
+    return int(row["id"]), row["isTeam"]
 
 
-def _tidy(events: list[Message], ordered: bool) -> list[Message]:
-    """Recipients have no order, and neither have the events that only bots get."""
-    tidy = [event | {"to": sorted(event["to"])} for event in events]
-    if ordered:
-        return tidy
-    return sorted(tidy, key=lambda event: (event["type"], event["to"], event.get("bullet", {}).get("bulletId", 0)))
+def _tidy(events: list[Message]) -> list[Message]:
+    """Recipients have no order."""
+    return [event | {"to": sorted(event["to"])} for event in events]
+
+
+def _deliveries(events: list[Message]) -> list[Message]:
+    """One for each recipient, since the events that only bots get have no order and no grouping."""
+    return sorted((event | {"to": [bot]} for event in events for bot in event["to"]), key=_identity)
+
+
+def _identity(event: Message) -> list[Any]:
+    bullets = [event.get(key, {}).get("bulletId", 0) for key in ("bullet", "hitBullet")]
+    return [event["type"], event["to"], bullets, event.get("senderId", 0), event.get("message", "")]
 
 
 def _brief(value: Any) -> str:
@@ -146,7 +184,7 @@ def _replay(path: Path, verdict: Verification) -> None:
         raise PersonasError(
             f"{path} is not a physics recording: it must begin with the setup and hold the bots' intents"
         )
-    replay = _Replay(header["setup"], verdict)
+    replay = _Replay(header, verdict)
     line: Message = {}
     try:
         for line in lines:

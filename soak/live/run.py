@@ -99,7 +99,8 @@ class LiveBattle:
         meters["rounds_won"] = [side.rounds_won for side in result.sides]
         if matchup.objective == "share":
             # A round is scored when it ends; until then, the damage dealt in it stands in.
-            dealt = [0 if self.battle.round_over else float(bot.tally.bullet_damage) for bot in self.battle.arena.bots]
+            tallies = self.battle.arena.array[0]["tallies"]["bullet_damage"][:4].reshape(2, 2)
+            dealt = [0, 0] if self.battle.round_over else tallies.sum(axis=1).tolist()
             mine, theirs = (side.score + damage for side, damage in zip(result.sides, dealt, strict=True))
             meters["score"] = mine / (mine + theirs) if mine + theirs else 0.5
         own = result.sides[0]

@@ -20,7 +20,7 @@ from pathlib import Path
 
 from personas import kernel_compiler
 from personas.game.battle import fight, warm_up
-from personas.game.duel import play
+from personas.game.loop import play
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.persona_file import load

@@ -27,7 +27,7 @@ def stopped_share(enemy, seed):
     while not battle.over:
         battle.advance()
         events = world["events"][: world["event_count"]]
-        ends += events["kind"][events["side"] == 1].tolist()
+        ends += events["kind"][events["bot"] == 1].tolist()
     return ends.count(BULLET_HIT_BULLET) / sum(map(ends.count, (BULLET_HIT_BULLET, BULLET_HIT_BOT, BULLET_HIT_WALL)))
 
 

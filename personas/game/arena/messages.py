@@ -1,6 +1,6 @@
 """The current tick in the official server's JSON shapes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import floor
 from struct import Struct
 from typing import Any, NamedTuple
@@ -10,7 +10,6 @@ import numpy as np
 from personas.game.arena import Arena
 from personas.game.arena import world as kinds
 from personas.game.rules import bullet_damage
-from personas.jit import Record
 
 Message = dict[str, Any]
 
@@ -54,13 +53,13 @@ def _same(*names: str) -> dict[str, str]:
 
 _BOTS, _BULLETS, _EVENTS = _starts("bots"), _starts("bullets"), _starts("events")
 _OWN_BULLET, _OTHER_BULLET = _offset(kinds.EVENT, "bullet"), _offset(kinds.EVENT, "other")
-_OWNER, _SIDE = _offset(kinds.BULLET, "side"), Struct("=q").unpack_from
+_OWNER, _WHOLE = _offset(kinds.BULLET, "owner"), Struct("=q").unpack_from
+_IN_PLAY = _offset(kinds.BOT, "in_play")
 _CLOCK = _Fields(kinds.WORLD, {"roundNumber": "round", "turnNumber": "turn"})
 _COUNTS = _Fields(kinds.WORLD, _same("bullet_count", "event_count", "round_over"))
-_STATUS = _Fields(kinds.BOT, _same("energy", "scanned_energy", "won_round"))
 _POSE = _Fields(kinds.BOT, _same("x", "y", "direction", "speed"))
-_EVENT = _Fields(kinds.EVENT, _same("kind", "side", "energy", "rammed"))
-_BULLET = _Fields(kinds.BULLET, {"bulletId": "id", "ownerId": "side"} | _same("power", "x", "y", "direction"))
+_EVENT = _Fields(kinds.EVENT, _same("kind", "bot", "victim", "energy", "rammed"))
+_BULLET = _Fields(kinds.BULLET, {"bulletId": "id", "ownerId": "owner"} | _same("power", "x", "y", "direction"))
 _STATE = _Fields(
     kinds.BOT,
     {
@@ -72,22 +71,22 @@ _STATE = _Fields(
         "gunTurnRate": "gun_turn_rate",
         "radarTurnRate": "radar_turn_rate",
         "gunHeat": "gun_heat",
+        "enemyCount": "enemy_count",
     },
 )
-
-
-def _bot(arena: Arena, side: int) -> Record:
-    return arena.array[0]["bots"][side]
 
 
 def clock(arena: Arena) -> Message:
     return _CLOCK.read(arena.memory)
 
 
-def bot_state(arena: Arena, side: int) -> Message:
-    state = _STATE.read(arena.memory, _BOTS[side])
-    state["enemyCount"] = int(_STATUS.read(arena.memory, _BOTS[1 - side])["energy"] >= 0)
-    return state
+def is_in_play(arena: Arena, bot: int) -> bool:
+    """A bot is in the tick on which it dies, and in no later one of that round."""
+    return bool(arena.memory[_BOTS[bot] + _IN_PLAY])
+
+
+def bot_state(arena: Arena, bot: int) -> Message:
+    return _STATE.read(arena.memory, _BOTS[bot])
 
 
 def _bullet(arena: Arena, start: int) -> Message:
@@ -96,22 +95,20 @@ def _bullet(arena: Arena, start: int) -> Message:
     return bullet
 
 
-def bullet_states(arena: Arena, side: int | None = None) -> list[Message]:
-    """The bullets in flight: all, or those of one side."""
+def bullet_states(arena: Arena, bot: int | None = None) -> list[Message]:
+    """The bullets in flight: all, or those of one bot."""
     starts = _BULLETS[: _COUNTS.read(arena.memory)["bullet_count"]]
-    return [_bullet(arena, at) for at in starts if side is None or _SIDE(arena.memory, at + _OWNER)[0] == side]
+    return [_bullet(arena, at) for at in starts if bot is None or _WHOLE(arena.memory, at + _OWNER)[0] == bot]
 
 
 def _translate(arena: Arena, start: int) -> list[SentEvent]:
     event = _EVENT.read(arena.memory, start)
-    side = event["side"]
-    me, other = arena.ids[side], arena.ids[1 - side]
+    me, victim = arena.ids[event["bot"]], arena.ids[event["victim"]]
     message: Message
     match event["kind"]:
         case kinds.SCANNED:
-            message = {"type": "ScannedBotEvent", "scannedByBotId": me, "scannedBotId": other}
-            message["energy"] = _STATUS.read(arena.memory, _BOTS[side])["scanned_energy"]
-            message |= _POSE.read(arena.memory, _BOTS[1 - side])
+            message = {"type": "ScannedBotEvent", "scannedByBotId": me, "scannedBotId": victim}
+            message |= {"energy": event["energy"]} | _POSE.read(arena.memory, _BOTS[event["victim"]])
         case kinds.FIRED:
             message = {"type": "BulletFiredEvent", "bullet": _bullet(arena, start + _OWN_BULLET)}
         case kinds.BULLET_HIT_WALL:
@@ -119,14 +116,14 @@ def _translate(arena: Arena, start: int) -> list[SentEvent]:
         case kinds.HIT_WALL:
             message = {"type": "BotHitWallEvent", "victimId": me}
         case kinds.HIT_BOT:
-            enemy = _POSE.read(arena.memory, _BOTS[1 - side])
-            message = {"type": "BotHitBotEvent", "victimId": other, "botId": me, "energy": event["energy"]}
-            message |= {"x": enemy["x"], "y": enemy["y"], "rammed": event["rammed"]}
+            message = {"type": "BotHitBotEvent", "victimId": victim, "botId": me, "energy": event["energy"]}
+            pose = _POSE.read(arena.memory, _BOTS[event["victim"]])
+            message |= {"x": pose["x"], "y": pose["y"], "rammed": event["rammed"]}
         case kinds.BULLET_HIT_BOT:
             bullet = _bullet(arena, start + _OWN_BULLET)
-            message = {"type": "BulletHitBotEvent", "victimId": other, "bullet": bullet}
+            message = {"type": "BulletHitBotEvent", "victimId": victim, "bullet": bullet}
             message |= {"damage": bullet_damage(bullet["power"]), "energy": event["energy"]}
-            return [SentEvent(message, arena.ids)]
+            return [SentEvent(message, (me, victim))]
         case kinds.BULLET_HIT_BULLET:
             pair = _bullet(arena, start + _OWN_BULLET), _bullet(arena, start + _OTHER_BULLET)
             return [
@@ -140,56 +137,65 @@ def _translate(arena: Arena, start: int) -> list[SentEvent]:
     return [SentEvent(message, (me,))]
 
 
+def _team_event(arena: Arena, sender: int, sent: Mapping[str, Any]) -> SentEvent:
+    """The server does not check that a receiver is a teammate."""
+    event = {"type": "TeamMessageEvent", "senderId": arena.ids[sender]}
+    event |= {"message": sent["message"], "messageType": sent["messageType"]}
+    receivers = arena.teammates(sender) if sent.get("receiverId") is None else [sent["receiverId"]]
+    return SentEvent(event, tuple(receivers), observed=False)
+
+
 def events(arena: Arena) -> list[SentEvent]:
-    """This tick's events, in the server's order."""
+    """This tick's events, in the server's order. A bot that is out of play is sent none, whatever `to` says."""
     counts = _COUNTS.read(arena.memory)
     happened = [event for start in _EVENTS[: counts["event_count"]] for event in _translate(arena, start)]
+    for sender, sent in arena.team_messages():
+        happened.append(_team_event(arena, sender, sent))
     if counts["round_over"]:
-        winners = [arena.ids[side] for side in range(2) if _STATUS.read(arena.memory, _BOTS[side])["won_round"]]
-        happened += [SentEvent({"type": "WonRoundEvent"}, (winner,), observed=False) for winner in winners]
+        winners = tuple(int(bot.id) for bot in arena.bots if bot.won_round)
+        happened.append(SentEvent({"type": "WonRoundEvent"}, winners, observed=False))
     return happened
 
 
-def _exact_total(arena: Arena, side: int) -> float:
-    score = _bot(arena, side)["score"]
+def exact_score(arena: Arena, bots: Sequence[int]) -> dict[str, float]:
+    """Of one bot or a team, in the rounds that have ended: the fields of SCORE, and the `total`."""
+    scores = arena.array[0]["bots"]["score"]
+    columns = zip(*(scores[bot].item() for bot in bots), strict=True)
+    score = dict(zip(scores.dtype.names, map(sum, columns), strict=True))
     damage = score["bullet_damage"] + score["bullet_kill_bonus"] + score["ram_damage"] + score["ram_kill_bonus"]
-    return float(damage + score["survival"] + score["last_survivor_bonus"])
+    return score | {"total": damage + score["survival"] + score["last_survivor_bonus"]}
 
 
-def _half_up(points: float) -> int:
+def half_up(points: float) -> int:
     return floor(points + 0.5)
 
 
-def total_score(arena: Arena, side: int) -> int:
-    return _half_up(_exact_total(arena, side))
-
-
-def _points(arena: Arena, side: int) -> Message:
-    score = arena.bots[side].score
+def _points(score: Mapping[str, float]) -> Message:
     return {
-        "survival": _half_up(score.survival),
-        "lastSurvivorBonus": _half_up(score.last_survivor_bonus),
-        "bulletDamage": _half_up(score.bullet_damage),
-        "bulletKillBonus": int(score.bullet_kill_bonus),
-        "ramDamage": _half_up(score.ram_damage),
-        "ramKillBonus": _half_up(score.ram_kill_bonus),
-        "totalScore": total_score(arena, side),
-        "firstPlaces": int(score.first_places),
-        "secondPlaces": int(score.second_places),
-        "thirdPlaces": 0,
+        "survival": half_up(score["survival"]),
+        "lastSurvivorBonus": half_up(score["last_survivor_bonus"]),
+        "bulletDamage": half_up(score["bullet_damage"]),
+        "bulletKillBonus": int(score["bullet_kill_bonus"]),
+        "ramDamage": half_up(score["ram_damage"]),
+        "ramKillBonus": half_up(score["ram_kill_bonus"]),
+        "totalScore": half_up(score["total"]),
+        "firstPlaces": score["first_places"],
+        "secondPlaces": score["second_places"],
+        "thirdPlaces": score["third_places"],
     }
 
 
 def results(arena: Arena) -> list[Message]:
-    """The cumulative results that observers get, best first, without the bots' names."""
-    totals = [_exact_total(arena, side) for side in range(2)]
-    best = max(totals)
-    return [
-        {"id": arena.ids[side], "rank": 2 if totals[side] < best else int(best > 0), **_points(arena, side)}
-        for side in sorted(range(2), key=lambda side: (-totals[side], arena.ids[side]))
-    ]
+    """The cumulative results that observers get, a row for each side, best first, without names."""
+    scores = [exact_score(arena, members) for members in arena.sides]
+    totals, rows = [score["total"] for score in scores], []
+    for (first, *_), score in zip(arena.sides, scores, strict=True):
+        team, rank = arena.teams[first], 1 + sum(total > score["total"] for total in totals) if any(totals) else 0
+        row = {"id": arena.ids[first] if team is None else team, "isTeam": team is not None, "rank": rank}
+        rows.append(row | _points(score))
+    return sorted(rows, key=lambda row: (row["rank"], row["id"]))
 
 
-def bot_results(arena: Arena, side: int) -> Message:
-    """The cumulative results that a bot gets. Its rank stays as it was after the first round."""
-    return {"rank": 1 if arena.world.leader_after_first_round == side else 2, **_points(arena, side)}
+def bot_results(arena: Arena, bot: int) -> Message:
+    """The cumulative results that a bot gets: its own, not its team's. Its rank stays as it was after round 1."""
+    return {"rank": int(arena.bots[bot].first_rank), **_points(exact_score(arena, [bot]))}

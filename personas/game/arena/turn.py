@@ -1,16 +1,27 @@
-"""One turn of Tank Royale, as the official server plays it. Each phase ends for both bots before the next begins."""
+"""One turn of Tank Royale, as the official server plays it. Each phase ends for all bots before the next begins."""
 
 from personas.dice import roll
 from personas.game.arena.bullets import cool_or_fire, fly_bullets, resolve_hits
-from personas.game.arena.geometry import clip_to_walls, heading_vector, normalize, segment_touches_bot
-from personas.game.arena.scoring import score_round
-from personas.game.arena.world import DIED, HIT_BOT, HIT_WALL, SCANNED, add_event, is_alive, is_disabled, is_enabled
+from personas.game.arena.geometry import clip_to_walls, heading_vector, normalize
+from personas.game.arena.scanning import scan
+from personas.game.arena.scoring import POINTS_FOR_OUTLIVING, score_round
+from personas.game.arena.world import (
+    DIED,
+    HIT_BOT,
+    HIT_WALL,
+    NOBODY,
+    add_event,
+    is_alive,
+    is_disabled,
+    is_enabled,
+    tally_of,
+)
 from personas.game.rules import (
     BOT_RADIUS,
+    DROID_ENERGY,
     INACTIVITY_DAMAGE,
     MAX_GUN_TURN,
     MAX_RADAR_TURN,
-    RADAR_RANGE,
     RAM_DAMAGE,
     START_ENERGY,
     START_GUN_HEAT,
@@ -18,58 +29,95 @@ from personas.game.rules import (
     next_speed,
     wall_damage,
 )
-from personas.jit import Record, kernel
-from personas.maths import DEGREES, RADIANS, atan2, clamp, rough_cos_sin
+from personas.jit import Record, inlined, kernel
+from personas.maths import DEGREES, atan2, clamp
 
 _START_CELL = 50
 
 
-@kernel
-def advance(world: Record) -> None:
-    """Plays the next turn, or the next round's first."""
+@inlined
+def advance(world: Record, bots: int) -> None:
+    """Plays the next turn, or the next round's first. `bots` is the world's count, passed so as to be a constant."""
     if world.round_over:
         _start_round(world)
     world.turn += 1
     world.event_count = 0
-    for side in range(2):
-        cool_or_fire(world, side)
-    for side in range(2):
-        _move(world.bots[side])
-    for side in range(2):
-        _hit_walls(world, side)
-    _collide(world)
-    for side in range(2):
-        _scan(world, side)
+    for index in range(bots):
+        world.bots[index].in_play = is_alive(world.bots[index])
+    for index in range(bots):
+        if world.bots[index].in_play:
+            cool_or_fire(world, index)
+    for index in range(bots):
+        _move(world.bots[index])
+    for index in range(bots):
+        if world.bots[index].in_play:
+            _hit_walls(world, index)
+    _collide(world, bots)
+    for index in range(bots):
+        if world.bots[index].in_play:
+            scan(world, index, bots)
     fly_bullets(world)
-    resolve_hits(world)
+    resolve_hits(world, bots)
     _punish_inactivity(world)
-    _end_turn(world)
+    _end_turn(world, bots)
+
+
+@kernel
+def _is_taken(world: Record, cell: int, bots: int) -> bool:
+    for index in range(bots):  # noqa: SIM110 (a kernel has no `any`)
+        if world.bots[index].start_cell == cell:
+            return True
+    return False
+
+
+@kernel
+def _place_bots(world: Record) -> None:
+    """Each at a random spot in a cell of its own."""
+    columns, rows = int(world.setup.width) // _START_CELL, int(world.setup.height) // _START_CELL
+    cell_width, cell_height = int(world.setup.width) // columns, int(world.setup.height) // rows
+    cells = columns * rows
+    cell, placed = int(roll(world.dice) * cells), 0
+    while placed < world.bot_count:
+        if not _is_taken(world, cell, placed):
+            bot = world.bots[placed]
+            bot.start_cell = cell
+            bot.x = (cell % columns) * cell_width + BOT_RADIUS + roll(world.dice) * (cell_width - 2 * BOT_RADIUS)
+            bot.y = (cell // columns) * cell_height + BOT_RADIUS + roll(world.dice) * (cell_height - 2 * BOT_RADIUS)
+            bot.direction = bot.gun_direction = bot.radar_direction = 360.0 * roll(world.dice)
+            placed += 1
+        cell = (cell + 1 + int(roll(world.dice) * (cells - 1))) % cells
 
 
 @kernel
 def _start_round(world: Record) -> None:
-    """Places the bots for turn 1, which runs without intents."""
+    """Readies the bots for turn 1, which runs without intents."""
     world.round += 1
     world.turn = world.idle_turns = world.last_bullet_id = world.bullet_count = 0
     world.round_over = False
-    columns, rows = int(world.setup.width) // _START_CELL, int(world.setup.height) // _START_CELL
-    cell_width, cell_height = int(world.setup.width) // columns, int(world.setup.height) // rows
-    cells = columns * rows
-    cell = int(roll(world.dice) * cells)
-    for side in range(2):
-        bot = world.bots[side]
-        bot.x = (cell % columns) * cell_width + BOT_RADIUS + roll(world.dice) * (cell_width - 2 * BOT_RADIUS)
-        bot.y = (cell // columns) * cell_height + BOT_RADIUS + roll(world.dice) * (cell_height - 2 * BOT_RADIUS)
-        bot.direction = bot.gun_direction = bot.radar_direction = 360.0 * roll(world.dice)
-        bot.energy = START_ENERGY
+    _place_bots(world)
+    for index in range(world.bot_count):
+        bot = world.bots[index]
+        bot.energy = DROID_ENERGY if bot.droid else START_ENERGY
         bot.gun_heat = START_GUN_HEAT
-        bot.speed = 0.0
-        bot.hit_wall = bot.scanned = bot.won_round = bot.intent.rescan = False
-        bot.tally.bullet_damage = 0.0
-        bot.tally.rams = 0
-        bot.tally.bullet_kill = bot.tally.ram_kill = False
+        bot.speed = bot.survival = 0.0
+        bot.hit_wall = bot.won_round = bot.intent.rescan = False
+        bot.first_scanned = NOBODY
         _halt(bot.intent)
-        cell = (cell + 1 + int(roll(world.dice) * (cells - 1))) % cells
+        for victim in range(world.bot_count):
+            tally = tally_of(world, index, victim)
+            tally.bullet_damage, tally.rams = 0.0, 0
+            tally.bullet_kill = tally.ram_kill = False
+    _count_enemies(world)
+
+
+@kernel
+def _count_enemies(world: Record) -> None:
+    """To a dying bot, the server counts its teammates too."""
+    for index in range(world.bot_count):
+        bot = world.bots[index]
+        bot.enemy_count = 0
+        for other in range(world.bot_count):
+            bot.enemy_count += is_alive(world.bots[other]) and (world.bots[other].side != bot.side or not is_alive(bot))
 
 
 @kernel
@@ -80,14 +128,17 @@ def _halt(intent: Record) -> None:
 @kernel
 def _move(bot: Record) -> None:
     bot.old_x, bot.old_y = bot.x, bot.y
-    bot.turned = False
-    if not is_enabled(bot):
+    bot.turned, bot.acted = False, is_enabled(bot)
+    if not bot.acted:
         return
     intent = bot.intent
     bot.speed = next_speed(bot.speed, intent.target_speed)
-    cos, sin = heading_vector(bot.direction)
-    bot.x += cos * bot.speed
-    bot.y += sin * bot.speed
+    if bot.speed != 0.0:
+        if bot.direction != bot.vector_direction or bot.direction == 0.0:  # which a new bot has
+            bot.cos, bot.sin = heading_vector(bot.direction)
+            bot.vector_direction = bot.direction
+        bot.x += bot.cos * bot.speed
+        bot.y += bot.sin * bot.speed
 
     limit = max_body_turn(bot.speed)
     body = bot.turn_rate = clamp(intent.turn_rate, -limit, limit)
@@ -114,14 +165,14 @@ def _move(bot: Record) -> None:
 
 
 @kernel
-def _hit_walls(world: Record, side: int) -> None:
-    bot = world.bots[side]
+def _hit_walls(world: Record, index: int) -> None:
+    bot = world.bots[index]
     clipped = clip_to_walls(bot, world.setup)
     # An event last turn suppresses this one and its damage, so grinding along a wall hurts every other turn.
     bot.hit_wall = clipped and not bot.hit_wall
     if bot.hit_wall:
         bot.energy -= wall_damage(bot.speed)
-        add_event(world, HIT_WALL, side)
+        add_event(world, HIT_WALL, index)
     if clipped:
         bot.speed = 0.0
 
@@ -133,81 +184,60 @@ def _is_ramming(bot: Record, victim: Record) -> bool:
     return (bot.speed > 0.0 and off_nose < 90.0) or (bot.speed < 0.0 and off_nose > 90.0)
 
 
-@kernel
-def _collide(world: Record) -> None:
-    first, second = world.bots[0], world.bots[1]
-    dx, dy = second.x - first.x, second.y - first.y
-    if dx * dx + dy * dy <= 4.0 * BOT_RADIUS * BOT_RADIUS:
-        ramming = (_is_ramming(first, second), _is_ramming(second, first))
-        for side in range(2):
-            bot, victim = world.bots[side], world.bots[1 - side]
-            was_alive = is_alive(victim)
-            victim.energy -= RAM_DAMAGE
-            bot.x, bot.y = bot.old_x, bot.old_y
-            if ramming[side]:
-                bot.speed = 0.0
-                bot.tally.rams += 1
-                bot.tally.ram_kill |= was_alive and not is_alive(victim)
-            event = add_event(world, HIT_BOT, side)
-            event.energy = victim.energy
-            event.rammed = ramming[side]
-    for side in range(2):
-        clip_to_walls(world.bots[side], world.setup)
-
-
-@kernel
-def _radar_finds(bot: Record, enemy: Record) -> bool:
-    dx, dy = enemy.x - bot.x, enemy.y - bot.y
-    if dx * dx + dy * dy > (RADAR_RANGE + BOT_RADIUS) * (RADAR_RANGE + BOT_RADIUS):
-        return False
-    # A locked radar rests well within the enemy, where the last bits decide nothing.
-    cos, sin = rough_cos_sin(bot.radar_direction * RADIANS)
-    if abs(cos * dy - sin * dx) < BOT_RADIUS - 0.01 and 0.0 < cos * dx + sin * dy < RADAR_RANGE:
-        return True
-    cos, sin = heading_vector(bot.radar_direction)
-    front_x, front_y = cos * RADAR_RANGE, sin * RADAR_RANGE
-    if segment_touches_bot(bot.x, bot.y, bot.x + front_x, bot.y + front_y, enemy):
-        return True
-    back = normalize(bot.radar_direction - bot.radar_sweep)
-    if back == bot.radar_direction:
-        return False
-    cos, sin = heading_vector(back)
-    back_x, back_y = cos * RADAR_RANGE, sin * RADAR_RANGE
-    left_of_back, left_of_front = back_x * dy > back_y * dx, front_x * dy > front_y * dx
-    between = left_of_back != left_of_front and left_of_back == (bot.radar_sweep > 0.0)
-    return between or segment_touches_bot(bot.x, bot.y, bot.x + back_x, bot.y + back_y, enemy)
-
-
-@kernel
-def _scan(world: Record, side: int) -> None:
-    bot, enemy = world.bots[side], world.bots[1 - side]
-    looking = bot.turned or bot.x != bot.old_x or bot.y != bot.old_y or bot.intent.rescan
-    bot.scanned = looking and _radar_finds(bot, enemy)
-    if bot.scanned:
-        bot.scanned_energy = enemy.energy
-        add_event(world, SCANNED, side)
+@inlined
+def _collide(world: Record, bots: int) -> None:
+    """All the pairs are found, as their events, before any bot is put back. So a bot can be put back onto a third."""
+    first_event = world.event_count
+    for one in range(bots):
+        for other in range(one + 1, bots):
+            first, second = world.bots[one], world.bots[other]
+            dx, dy = second.x - first.x, second.y - first.y
+            if dx * dx + dy * dy <= 4.0 * BOT_RADIUS * BOT_RADIUS and first.in_play and second.in_play:
+                for index, struck in ((one, other), (other, one)):
+                    event = add_event(world, HIT_BOT, index)
+                    event.victim, event.rammed = struck, _is_ramming(world.bots[index], world.bots[struck])
+    for number in range(first_event, world.event_count):
+        event = world.events[number]
+        bot, victim = world.bots[event.bot], world.bots[event.victim]
+        was_alive = is_alive(victim)
+        event.energy = victim.energy = victim.energy - RAM_DAMAGE
+        bot.x, bot.y = bot.old_x, bot.old_y
+        if event.rammed:
+            bot.speed = 0.0
+            tally = tally_of(world, event.bot, event.victim)
+            tally.rams += 1
+            tally.ram_kill |= was_alive and not is_alive(victim)
+    for index in range(bots):
+        clip_to_walls(world.bots[index], world.setup)
 
 
 @kernel
 def _punish_inactivity(world: Record) -> None:
     if world.idle_turns > world.setup.inactivity_turns:
-        for side in range(2):
-            world.bots[side].energy -= INACTIVITY_DAMAGE
+        for index in range(world.bot_count):
+            world.bots[index].energy -= INACTIVITY_DAMAGE
     world.idle_turns += 1
 
 
-@kernel
-def _end_turn(world: Record) -> None:
-    disabled = 0
-    for side in range(2):
-        bot = world.bots[side]
+@inlined
+def _end_turn(world: Record, bots: int) -> None:
+    living_sides = sides_with_disabled = 0  # a bit for each side
+    events_before = world.event_count
+    for index in range(bots):
+        bot = world.bots[index]
+        if is_alive(bot):
+            living_sides |= 1 << bot.side
+        elif bot.in_play:
+            add_event(world, DIED, index)
         if is_disabled(bot):
-            disabled += 1
+            sides_with_disabled |= 1 << bot.side
             _halt(bot.intent)
-        elif not is_alive(bot):
-            world.round_over = True
-            add_event(world, DIED, side)
-    if disabled == 2 and world.bullet_count == 0:
-        world.round_over = True
+    if world.event_count != events_before:
+        _count_enemies(world)
+        for index in range(bots):
+            world.bots[index].survival += POINTS_FOR_OUTLIVING if is_alive(world.bots[index]) else 0.0
+    one_side_at_most = living_sides & (living_sides - 1) == 0
+    # One disabled bot is enough for its side, however healthy its teammates are.
+    world.round_over = one_side_at_most or (sides_with_disabled == living_sides and world.bullet_count == 0)
     if world.round_over:
         score_round(world)

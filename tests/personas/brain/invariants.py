@@ -33,7 +33,7 @@ def bounds_are_checked():
 
 
 def check_each_turn(battle):
-    bots = battle.arena.array[0]["bots"]
+    bots = battle.arena.array[0]["bots"][: len(battle.brains)]
     for _ in range(1500):
         battle.advance()
         for bot in bots:

@@ -18,7 +18,7 @@ def ticks(battle):
     world, brain = battle.arena.array[0], battle.brains[0].array[0]
     while not battle.over:
         battle.advance()
-        yield world, brain, [event for event in world["events"][: world["event_count"]] if event["side"] == 1]
+        yield world, brain, [event for event in world["events"][: world["event_count"]] if event["bot"] == 1]
 
 
 def waves_in_the_air(brain):

@@ -22,7 +22,7 @@ def tracks(first, second):
     while not battle.over:
         battle.advance(5)
         if world["turn"] > 100:
-            places.append([(bot["x"], bot["y"]) for bot in world["bots"]])
+            places.append([(bot["x"], bot["y"]) for bot in world["bots"][:2]])
     return np.array(places).swapaxes(0, 1)
 
 

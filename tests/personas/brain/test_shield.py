@@ -36,7 +36,7 @@ def test_it_learns_a_gun_that_aims_from_where_it_was(offset):
     battle = Battle(persona(shield="on", shield_patience=40), None, rounds=1, seed=1)
     battle.advance()
     world, intent = battle.arena.array[0], battle.arena.intent(1)
-    target, shooter = world["bots"]
+    target, shooter = world["bots"][:2]
     target["x"], target["y"], shooter["x"], shooter["y"], shooter["direction"] = 100, 300, 550, 200, 90
     intent.adjust_gun_for_body_turn, intent.fire_assist, ends = True, False, []
     for turn in range(600):
@@ -48,7 +48,7 @@ def test_it_learns_a_gun_that_aims_from_where_it_was(offset):
         ends += [
             event["kind"]
             for event in world["events"][: world["event_count"]]
-            if event["side"] == 1 and event["kind"] in (BULLET_HIT_BOT, BULLET_HIT_BULLET, BULLET_HIT_WALL)
+            if event["bot"] == 1 and event["kind"] in (BULLET_HIT_BOT, BULLET_HIT_BULLET, BULLET_HIT_WALL)
         ]
     assert len(ends) > 30 and set(ends[6:]) == {BULLET_HIT_BULLET}
 

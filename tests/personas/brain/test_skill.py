@@ -33,7 +33,7 @@ def early_and_late_hit_rates(gun):
         battle = Battle(gunner(gun, power=1), None, rounds=1, seed=seed, setup=Setup(1000, 1000, gun_cooling=0.2))
         battle.advance()
         world = battle.arena.array[0]
-        shooter, target = world["bots"]
+        shooter, target = world["bots"][:2]
         for bot, x in (shooter, 500), (target, 500 + RING):
             bot["x"], bot["y"], bot["direction"] = x, 500, 90
         hits = {}
@@ -104,7 +104,7 @@ def guess_factor_hit_rate_at_range(target, seeds=range(4)):
             battle.advance()
             for event in world["events"][: world["event_count"]]:
                 bullet = event["bullet"]
-                if event["side"] == 0 and event["kind"] in (FIRED, BULLET_HIT_BOT) and 450 <= bullet["range"] <= 550:
+                if event["bot"] == 0 and event["kind"] in (FIRED, BULLET_HIT_BOT) and 450 <= bullet["range"] <= 550:
                     shots += event["kind"] == FIRED
                     hits += event["kind"] == BULLET_HIT_BOT
     assert shots > 500

@@ -63,7 +63,7 @@ def hide_differently(world):
     enemy["gun_direction"] = (enemy["gun_direction"] + 90) % 360
     enemy["radar_direction"] = (enemy["radar_direction"] + 180) % 360
     for bullet in world["bullets"][: world["bullet_count"]]:
-        if bullet["side"] == 1:
+        if bullet["owner"] == 1:
             bullet["start_x"] += 3
             bullet["power"] *= 0.99
 

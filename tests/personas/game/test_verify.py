@@ -5,11 +5,12 @@ from pathlib import Path
 import pytest
 
 PHYSICS = Path(__file__).parents[2] / "fixtures" / "physics"
+MELEE = PHYSICS.with_name("melee")
 SAMPLE = PHYSICS / "ram_and_fire.jsonl.gz"
 
 
-def sample_lines():
-    return [json.loads(line) for line in gzip.decompress(SAMPLE.read_bytes()).splitlines()]
+def sample_lines(sample=SAMPLE):
+    return [json.loads(line) for line in gzip.decompress(sample.read_bytes()).splitlines()]
 
 
 def save(lines, ending="\n", encoding="utf-8"):
@@ -21,16 +22,24 @@ def first_with(lines, kind):
     return next((line, event) for line in lines for event in line.get("events", []) if event["type"] == kind)
 
 
-def test_the_arena_replays_the_fixtures(cli):
-    report = cli("verify", PHYSICS, "--json").json
+@pytest.mark.parametrize("folder", [PHYSICS, MELEE], ids=["duels", "melees"])
+def test_the_arena_replays_the_fixtures(cli, folder):
+    report = cli("verify", folder, "--json").json
     assert report["ok"] and report["max_error"] < 1e-9
-    assert len(report["files"]) == len(list(PHYSICS.iterdir()))
+    assert len(report["files"]) == len(list(folder.iterdir()))
 
 
-def test_the_arena_replays_every_recording(cli, recordings):
-    report = cli("verify", recordings / "physics", "--json").json
+@pytest.mark.parametrize(("folder", "files"), [("physics", 40), ("melee", 22)])
+def test_the_arena_replays_every_recording(cli, recordings, folder, files):
+    report = cli("verify", recordings / folder, "--json").json
     assert report["ok"] and report["max_error"] < 1e-9
-    assert len(report["files"]) >= 40
+    assert len(report["files"]) >= files
+
+
+def test_a_team_message_that_went_astray_is_named(cli):
+    lines = sample_lines(MELEE / "twin_messages.jsonl.gz")
+    lines[2]["botOnlyEvents"][0]["to"] = [2]
+    assert "turn 2: botOnlyEvents[0].to[0] is 2" in cli("verify", save(lines)).error
 
 
 @pytest.mark.parametrize("field", ["x", "energy", "gunHeat", "radarDirection", "speed"])

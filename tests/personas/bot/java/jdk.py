@@ -20,28 +20,26 @@ needs_robocode = pytest.mark.skipif(
 _ACCESSORS = {"f8": "Double", "f4": "Float", "i8": "Long", "u8": "Long", "i4": "Int", "i2": "Short"}
 
 
-def leaves(dtype, path, offset=0):
-    """Each number of a record: its Java expression, its type and its place."""
+def _for_each_number(dtype, path, at, statement, depth=0):
+    """Java that runs `statement(its expression, its type, its place)` on each number of a record."""
     if dtype.shape:
-        for number, index in enumerate(np.ndindex(dtype.shape)):
-            yield from leaves(
-                dtype.base, path + "".join(f"[{at}]" for at in index), offset + number * dtype.base.itemsize
-            )
-    elif dtype.names:
-        for name in dtype.names:
-            yield from leaves(dtype[name], f"{path}.{camel_case(name)}", offset + dtype.fields[name][1])
-    else:
-        yield path, dtype.str[1:], offset
+        index, row = f"i{depth}", np.dtype((dtype.base, dtype.shape[1:]))
+        body = _for_each_number(row, f"{path}[{index}]", f"{at} + {row.itemsize} * {index}", statement, depth + 1)
+        return f"for (int {index} = 0; {index} < {dtype.shape[0]}; {index}++) {{ {body} }}"
+    if dtype.names:
+        fields = [
+            (dtype[name], f"{path}.{camel_case(name)}", f"{at} + {dtype.fields[name][1]}") for name in dtype.names
+        ]
+        return " ".join(_for_each_number(*field, statement, depth) for field in fields)
+    return statement(path, dtype.str[1:], at)
 
 
-def _reading(dtype, path):
-    for java, kind, at in leaves(dtype, path):
-        yield f"{java} = given.get{_ACCESSORS.get(kind, '')}(from + {at}){' != 0' if kind == 'b1' else ''};"
+def _reading(java, kind, at):
+    return f"{java} = given.get{_ACCESSORS.get(kind, '')}({at}){' != 0' if kind == 'b1' else ''};"
 
 
-def _writing(dtype, path):
-    for java, kind, at in leaves(dtype, path):
-        yield f"found.put{_ACCESSORS.get(kind, '')}(to + {at}, {f'(byte) ({java} ? 1 : 0)' if kind == 'b1' else java});"
+def _writing(java, kind, at):
+    return f"found.put{_ACCESSORS.get(kind, '')}({at}, {f'(byte) ({java} ? 1 : 0)' if kind == 'b1' else java});"
 
 
 class Replays:
@@ -66,9 +64,9 @@ public class Replay {{
         ByteBuffer found = ByteBuffer.allocate({len(given) * answer_type.itemsize}).order(ORDER);
         {start}
         for (int from = 0, to = 0; from < given.limit(); from += {given.itemsize}, to += {answer_type.itemsize}) {{
-            {" ".join(_reading(given.dtype, f"it.{field}"))}
+            {_for_each_number(given.dtype, f"it.{field}", "from", _reading)}
             {step}
-            {" ".join(_writing(answer_type, f"it.{answer}"))}
+            {_for_each_number(answer_type, f"it.{answer}", "to", _writing)}
         }}
         Files.write(Paths.get("{package}.out"), found.array());
     }}

@@ -1,0 +1,1 @@
+"""Battles of more than two bots."""
