@@ -3,7 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["Genome", "Persona", "PersonasError", "Setup", "fight", "load", "save"]
+from personas.part_files import use_parts
+
+__all__ = ["Genome", "Persona", "PersonasError", "Setup", "fight", "load", "save", "use_parts"]
 
 if TYPE_CHECKING:
     from personas.public import Genome, Persona, PersonasError, Setup, fight, load, save

@@ -8,10 +8,12 @@ from functools import cached_property, lru_cache
 from operator import itemgetter
 from typing import Any
 
-from personas.brain.state import PARTS, active_parts
+from personas.brain.state import PARTS, USER_GENES, USER_SWITCHES, active_parts
+from personas.brain.user_parts import USER_HASHES
 from personas.errors import PersonasError, suggestion
 from personas.gene_history import ORIGINAL_GENES, VALUES_BEFORE
 from personas.genes import Gene, Value
+from personas.part_files import VARIABLE
 
 GENOME_SCHEMA = 1
 
@@ -21,10 +23,29 @@ _DEFAULTS = {name: gene.default for name, gene in GENES.items()}
 _BEFORE = {
     name: gene.clamp(VALUES_BEFORE.get(name, gene.default))
     for name, gene in GENES.items()
-    if name not in ORIGINAL_GENES
+    if name not in ORIGINAL_GENES and name not in USER_GENES
 }
+_OF_USERS = {*USER_GENES, *USER_SWITCHES}
 _CHOICES = [name for name, gene in GENES.items() if gene.choices]
 _choices_of = itemgetter(*_CHOICES)
+
+
+class MissingPart(PersonasError):
+    """A genome runs a user's part that is not loaded, or not as it was."""
+
+
+def _require(parts: object, any_version: bool = False) -> None:
+    if not isinstance(parts, dict):
+        raise PersonasError('a genome\'s "parts" must look like {"echo": "HASH"}')
+    for name, version in parts.items():
+        needed = f"the persona needs the part {name!r:.60} (hash {version!s:.40})"
+        if name not in USER_HASHES:
+            raise MissingPart(f"{needed}, which is not loaded: name its file with --parts or {VARIABLE}")
+        if version != USER_HASHES[name] and not any_version:
+            raise MissingPart(
+                f"{needed}, and the one loaded has been edited (hash {USER_HASHES[name]}): load that version, or "
+                "save its genes with `personas show ID --json` and use that file"
+            )
 
 
 def find_gene(name: object) -> Gene:
@@ -64,15 +85,26 @@ def _active_genes(choices: tuple[Value, ...]) -> dict[str, Gene]:
     return {gene.name: gene for gene in genes if gene.needs.items() <= chosen.items()}
 
 
+@lru_cache(maxsize=1024)
+def _user_parts(choices: tuple[Value, ...]) -> dict[str, str]:
+    parts = active_parts(dict(zip(_CHOICES, choices, strict=True)))
+    return {part.name: USER_HASHES[part.name] for part in parts if part.name in USER_HASHES}
+
+
 class Genome(Mapping[str, Value]):
     """Immutable and always legal: values are clamped, and missing genes take their defaults."""
+
+    lacks: str | None = None  # why one that is only `for_display` cannot fight
 
     def __init__(self, values: Mapping[str, Any] | None = None) -> None:
         self._values = _DEFAULTS | _legal(values or {})
 
     @classmethod
-    def from_json(cls, document: object) -> "Genome":
-        """A genome that was written out stays as it was, whatever genes came later. A short one changes the default."""
+    def from_json(cls, document: object, any_version: bool = False) -> "Genome":
+        """A genome that was written out stays as it was, whatever genes came later. A short one changes the default.
+
+        The user's parts that it runs must be loaded, and unless `any_version` will do, as they were then.
+        """
         if not isinstance(document, dict) or not isinstance(document.get("genes"), dict):
             raise PersonasError(f'a genome must look like {{"schema": {GENOME_SCHEMA}, "genes": {{"power": 2.0}}}}')
         schema = document.get("schema", GENOME_SCHEMA)
@@ -82,17 +114,41 @@ class Genome(Mapping[str, Value]):
             raise PersonasError(
                 f"the genome has schema {schema}, and this release reads {GENOME_SCHEMA}: upgrade Personas"
             )
+        _require(document.get("parts", {}), any_version)
         genome, given = cls(), _legal(document["genes"])
         written_out = 2 * len(given) > len(ORIGINAL_GENES)
         genome._values |= _BEFORE | given if written_out else given
         return genome
 
+    @classmethod
+    def for_display(cls, document: dict[str, Any]) -> "Genome":
+        """A stored genome, even one that needs a part that is not here."""
+        try:
+            return cls.from_json(document)
+        except MissingPart as missing:
+            genome = cls()
+            genome._values |= _BEFORE | document["genes"]
+            genome.lacks, genome.parts = str(missing), document["parts"]
+            return genome
+
+    @cached_property
+    def parts(self) -> dict[str, str]:
+        """The hash of each user's gun or mover that it runs."""
+        return _user_parts(_choices_of(self._values)) if USER_HASHES else {}
+
     def to_json(self) -> dict[str, Any]:
         """An added gene is left out unless it matters, so an install that lacks it can read those who never used it."""
+        return self._without_idle(_BEFORE.keys() | _OF_USERS)
+
+    def written_out(self) -> dict[str, Any]:
+        """With every built-in gene, for people to edit."""
+        return self._without_idle(_OF_USERS)
+
+    def _without_idle(self, names: set[str]) -> dict[str, Any]:
         genes = self._values.copy()
-        for name in _BEFORE.keys() - self._identity.keys():
+        for name in names - self._identity.keys():
             del genes[name]
-        return {"schema": GENOME_SCHEMA, "genes": genes}
+        return {"schema": GENOME_SCHEMA, **({"parts": self.parts} if self.parts else {}), "genes": genes}
 
     @cached_property
     def _identity(self) -> dict[str, Value]:
@@ -102,7 +158,8 @@ class Genome(Mapping[str, Value]):
     @cached_property
     def hash(self) -> str:
         """The same for genomes that differ only in idle genes, in every release."""
-        return hashlib.sha256(json.dumps(self._identity, sort_keys=True).encode()).hexdigest()[:16]
+        identity = [self._identity, self.parts] if self.parts else self._identity
+        return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:16]
 
     def replace(self, changes: Mapping[str, Any]) -> "Genome":
         changed = Genome()
@@ -142,7 +199,7 @@ class Genome(Mapping[str, Value]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A soak sends the same few genomes to its workers again and again.
-        return _unpickled, (self._pickled,)
+        return _unpickled, (self._pickled, self.parts)
 
     @cached_property
     def _pickled(self) -> bytes:
@@ -158,7 +215,8 @@ class Genome(Mapping[str, Value]):
         return f"Genome({ {name: value for name, value in self._values.items() if value != _DEFAULTS[name]} })"
 
 
-def _unpickled(values: bytes) -> Genome:
+def _unpickled(values: bytes, parts: dict[str, str]) -> Genome:
+    _require(parts)  # a worker may have been started without them, or after an edit
     genome = Genome()
     genome._values |= pickle.loads(values)
     return genome

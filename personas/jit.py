@@ -10,7 +10,9 @@ from numba.core import cgutils
 from numba.extending import as_numba_type
 
 from personas.kernel_compiler import compile_entry, register, register_kernel
+from personas.kernel_guard import GUARDED
 from personas.kernel_interpreter import interpreted
+from personas.kernel_links import LateKernels
 
 # One element of a NumPy structured array, with its fields as attributes. Kernels take it by reference.
 Record: TypeAlias = Any
@@ -35,34 +37,66 @@ def entry(function: Function) -> Function:
     return cast(Function, interpreted(function) if config.DISABLE_JIT else compile_entry(function))
 
 
-def compiled_as(emit: Callable[..., Any], returned: Any = types.void) -> Callable[[Function], Function]:
-    """For a function that compiled code replaces with the LLVM code that `emit` writes, which gives the same bits."""
+def _call(function: Callable[..., Any], context: Any, builder: Any, kinds: Any, values: Any) -> tuple[Any, Any]:
+    """Writes a call of a kernel, and gives its value and that value's type."""
+    callee = context.typing_context.resolve_value_type(function)
+    signature = callee.get_call_type(context.typing_context, kinds, {})
+    return context.get_function(callee, signature)(builder, values), signature.return_type
+
+
+def compiled_as(
+    emit: Callable[..., Any], returned: Any = types.void, ends: Callable[..., Any] | None = None
+) -> Callable[[Function], Function]:
+    """For a function that compiled code replaces with the LLVM code that `emit` writes, which gives the same bits.
+
+    That code has no guards. The kernel `ends` stands in for them, by reading the furthest elements that it would.
+    """
+
+    def emit_guarded(context: Any, builder: Any, called: Any, values: Any) -> Any:
+        if ends and GUARDED.get():
+            _call(ends, context, builder, called.args, values)
+        return emit(context, builder, called, values)
 
     def declare(function: Function) -> Function:
-        vars(function)["emit"] = emit  # for the cache to see
-        register(function, lambda *arguments: returned, emit)
+        vars(function).update(emit=emit, ends=ends)  # for the cache to see
+        register(function, lambda *arguments: returned, emit_guarded)
         return function
 
     return declare
 
 
-def switch(cases: Sequence[Callable[..., Any]], returns: type | None = None) -> Callable[[int, Record, Any], Any]:
-    """A kernel that calls `cases[index](record, argument)`, which numba cannot do by itself in cached code."""
-    cases, returned = tuple(cases), as_numba_type(returns) if returns else types.void
+class _Cases(list[Callable[..., Any]]):
+    def __repr__(self) -> str:
+        """The cache must not see the late ones. It sees the others through `emit`."""
+        return "cases"
+
+
+def switch(
+    early: Sequence[Callable[..., Any]], returns: type | None = None, late: LateKernels | None = None
+) -> Callable[[int, Record, Any], Any]:
+    """A kernel that calls `cases[index](record, argument)`, which numba cannot do by itself in cached code.
+
+    The cases are the `early` ones, which are compiled into it, and then the `late` ones.
+    """
+    early, returned = tuple(early), as_numba_type(returns) if returns else types.void
+    cases = _Cases([*early, *(late.kernels if late else ())])
 
     def emit(context: Any, builder: Any, called: Any, values: Any) -> Any:
-        result = cgutils.alloca_once(builder, context.get_value_type(returned), zfill=True)
-        for number, case in enumerate(cases):
-            callee = context.typing_context.resolve_value_type(case)
-            signature = callee.get_call_type(context.typing_context, called.args[1:], {})
-            with builder.if_then(builder.icmp_signed("==", values[0], values[0].type(number))):
-                value = context.get_function(callee, signature)(builder, values[1:])
-                builder.store(context.cast(builder, value, signature.return_type, returned), result)
+        result, index = cgutils.alloca_once(builder, context.get_value_type(returned), zfill=True), values[0]
+        for number, case in enumerate(early):
+            with builder.if_then(builder.icmp_signed("==", index, index.type(number))):
+                value, kind = _call(case, context, builder, called.args[1:], values[1:])
+                builder.store(context.cast(builder, value, kind, returned), result)
+        if late:
+            with cgutils.if_unlikely(builder, builder.icmp_signed(">=", index, index.type(len(early)))):
+                place = builder.sub(index, index.type(len(early)))
+                builder.store(late.call(context, builder, place, returned, called.args[1:], values[1:]), result)
         return builder.load(result)
 
     @compiled_as(emit, returned)
     def choose(index: int, record: Record, argument: Any) -> Any:
-        return cases[index](record, argument)
+        value = cases[index](record, argument)
+        return returns(value) if returns else None
 
     return choose
 

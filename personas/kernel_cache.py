@@ -22,6 +22,8 @@ from typing import Any
 import numpy as np
 from platformdirs import user_cache_path
 
+from personas import part_files
+
 _KEPT_SECONDS = 14 * 24 * 3600  # since the last use, so that checkouts which share a cache do not evict each other
 _LIBRARIES = {"builtins", "llvmlite", "math", "numba", "numpy"}  # known by their versions
 
@@ -63,6 +65,8 @@ def _function_fingerprint(function: FunctionType) -> str:
     values = [function.__globals__.get(step.argval) for step in steps if step.opname == "LOAD_GLOBAL"]
     values += [cell.cell_contents for cell in function.__closure__ or ()]
     values += [function.__defaults__, *vars(function).values()]
+    if function.__code__.co_filename in part_files.MODULES:  # its lines are compiled into its error messages
+        values += [(code.co_filename, code.co_firstlineno, code.co_linetable) for code in codes]
     return digest(
         function.__module__,
         function.__qualname__,
@@ -109,8 +113,8 @@ def _prune(folder: Path) -> None:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
-def announce_compile() -> None:
-    _say_once("Compiling the battle kernels, which takes up to half a minute.")
+def announce_compile(users: bool) -> None:
+    _say_once("Compiling your parts." if users else "Compiling the battle kernels, which takes up to half a minute.")
 
 
 @cache

@@ -26,8 +26,10 @@ from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin
 
-from personas import kernel_cache, kernel_layout
-from personas.errors import PersonasError, suggestion
+from personas import kernel_cache, kernel_guard, kernel_layout
+from personas.errors import suggestion
+from personas.kernel_guard import GUARDED, MisfitCall, is_users
+from personas.part_files import PartError, Place
 
 # Without numba's runtime a kernel cannot allocate, and counts no references.
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -42,7 +44,7 @@ _PASSES = (
     typed_passes.NopythonTypeInference,
     typed_passes.PreLowerStripPhis,
     typed_passes.IRLegalization,
-    typed_passes.NativeLowering,
+    kernel_guard.Lowering,
     typed_passes.NoPythonBackend,
 )
 
@@ -67,17 +69,17 @@ def _toolchain() -> str:
         sys.implementation.cache_tag,
         cpu_target.target_context.codegen().magic_tuple(),
         config.BOUNDSCHECK,
-        [Path(file).read_bytes() for file in (__file__, kernel_layout.__file__)],
+        [Path(file).read_bytes() for file in (__file__, kernel_guard.__file__, kernel_layout.__file__)],
     )
 
 
-def _key(function: Callable[..., Any], arguments: tuple[Any, ...]) -> str:
+def _key(function: Callable[..., Any], arguments: tuple[Any, ...], type_name: Callable[[Any], str]) -> str:
     kinds = [
-        kernel_cache.fingerprint(kind.typing_key) if isinstance(kind, types.Function) else kernel_layout.type_name(kind)
+        kernel_cache.fingerprint(kind.typing_key) if isinstance(kind, types.Function) else type_name(kind)
         for kind in arguments
     ]
     name = re.sub(r"[^\w.]", "", f"{function.__module__}.{function.__name__}")
-    return f"{name}-{kernel_cache.digest(_toolchain(), kernel_cache.fingerprint(function), kinds)}"
+    return f"{name}-{kernel_cache.digest(_toolchain(), GUARDED.get(), kernel_cache.fingerprint(function), kinds)}"
 
 
 def _is_known(key: str) -> bool:
@@ -114,7 +116,7 @@ class _EntryLibrary(codegen.JITCodeLibrary):
         for key in needed:
             module.link_in(llvm.parse_bitcode(_translations[key].bitcode))
             needed += [callee for callee in _translations[key].callees if callee not in needed]
-        kernel_layout.link_offsets(module)
+        self.layout = kernel_layout.layout_of(kernel_layout.link_offsets(module))
         _hide_all_but(exported, module)
         builder = self._codegen._pass_builder()
         builder.getModulePassManager().run(module, builder)
@@ -152,17 +154,25 @@ class _Pipeline(compiler.CompilerBase):
         gc.disable()  # nearly all that a compile makes lives to its end
         try:
             return super().compile_extra(function)
-        except KeyError as error:  # how numba reports a field that a record lacks
-            for step in dis.get_instructions(function):
-                if step.argval == error.args[0] and step.positions:
-                    raise PersonasError(
-                        f"{inspect.getfile(function)}, line {step.positions.lineno}: the record has no field "
-                        f"{step.argval!r}{suggestion(step.argval, _field_names(self.state.args))}"
-                    ) from None
+        except PartError:
             raise
+        except Exception as error:
+            raise _reported(error, function, self.state.args) from None
         finally:
             if collecting:
                 gc.enable()
+
+
+def _reported(error: Exception, function: Callable[..., Any], arguments: Iterable[Any]) -> Exception:
+    steps = dis.get_instructions(function) if isinstance(error, KeyError) else ()  # a field that a record lacks
+    if step := next((step for step in steps if step.argval == error.args[0] and step.positions), None):
+        assert step.positions
+        missing = f"the record has no field {step.argval!r}"
+        if GUARDED.get() and not is_users(function):
+            return MisfitCall(f"{function.__name__} cannot take these arguments: {missing}")
+        where = f"{inspect.getfile(function)}, line {step.positions.lineno}"
+        return PartError(f"{where}: {missing}{suggestion(step.argval, _field_names(arguments))}")
+    return kernel_guard.explained(error, function) if is_users(function) else error
 
 
 def _field_names(kinds: Iterable[Any]) -> Iterator[str]:
@@ -179,6 +189,9 @@ def _translate(function: Callable[..., Any], arguments: tuple[Any, ...], key: st
     typing, target = cpu_target.typing_context, cpu_target.target_context
     library = _KernelLibrary(target.codegen(), key)
     result = compiler.compile_extra(typing, target, function, arguments, None, flags, {}, library, _Pipeline)
+    if isinstance(result.signature.return_type, types.Optional):
+        place = Place(function.__code__.co_filename, function.__code__.co_firstlineno)
+        raise PartError(f"{place}: {function.__name__} returns a value on some paths, and nothing on others")
     library.finalize()
     module = library._final_module
     module.get_function(result.fndesc.mangled_name).name = key
@@ -199,7 +212,10 @@ def register(function: Callable[..., Any], returned: Callable[..., Any], emit: C
 
         def generic(self, positional: tuple[Any, ...], named: dict[str, Any]) -> Any:
             declared = inspect.signature(function)
-            given = declared.bind(*positional, **named).arguments
+            try:
+                given = declared.bind(*positional, **named).arguments
+            except TypeError as error:
+                raise MisfitCall(f"{function.__name__}({', '.join(declared.parameters)}): {error}") from None
             arguments = [
                 types.unliteral(given[name]) if name in given else numba.typeof(parameter.default)
                 for name, parameter in declared.parameters.items()
@@ -212,11 +228,14 @@ def register(function: Callable[..., Any], returned: Callable[..., Any], emit: C
 
 def register_kernel(function: Callable[..., Any]) -> None:
     @cache
-    def translated(*arguments: Any) -> str:
-        key = _key(function, arguments)
+    def translated_if(guarded: bool, *arguments: Any) -> str:
+        key = _key(function, arguments, kernel_layout.type_name)
         if not _is_known(key):
             _translations[key] = _translate(function, arguments, key)
         return key
+
+    def translated(*arguments: Any) -> str:
+        return translated_if(GUARDED.get(), *arguments)
 
     def emit(context: Any, builder: Any, called: Any, values: Any) -> Any:
         convention, returned = context.call_conv, called.return_type
@@ -224,7 +243,7 @@ def register_kernel(function: Callable[..., Any]) -> None:
         callee = cgutils.get_or_insert_function(builder.module, kind, translated(*called.args))
         status, result = convention.call_function(builder, callee, returned, called.args, values)
         with cgutils.if_unlikely(builder, status.is_error):
-            convention.return_status_propagate(builder, status)
+            kernel_guard.pass_on_failure(context, builder, status, function)
         return result
 
     register(function, lambda *arguments: _translations[translated(*arguments)].returned, emit)
@@ -235,17 +254,33 @@ class _EntryCache(caching.NullCache):
         self._function = function
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        if found := kernel_cache.load(_key(self._function, sig)):
+        layout, reduced = kernel_cache.load(self._key(sig)) or ({}, None)
+        if reduced and kernel_layout.layout_of(layout) == layout:
             target_context.refresh()
-            return compiler.CompileResult._rebuild(target_context, *found)
-        kernel_cache.announce_compile()
+            result = compiler.CompileResult._rebuild(target_context, *reduced)
+            return result._replace(signature=signature(result.signature.return_type, *sig))  # late fields may differ
+        kernel_cache.announce_compile(users=GUARDED.get())
         return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:
-        kernel_cache.save(_key(self._function, sig), cres._reduce())
+        kernel_cache.save(self._key(sig), (cres.library.layout, cres._reduce()))
+
+    def _key(self, sig: Any) -> str:
+        return _key(self._function, sig, kernel_layout.entry_type_name)
 
 
 def compile_entry(function: Callable[..., Any]) -> Callable[..., Any]:
     dispatcher = numba.jit(nogil=True, pipeline_class=_Pipeline, **_OPTIONS)(function)
     dispatcher._cache = _EntryCache(function)
     return dispatcher
+
+
+def compile_guarded(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    """numba's result of compiling a function apart from every entry, with guards."""
+    dispatcher: Any = compile_entry(function)
+    before = GUARDED.set(True)
+    try:
+        dispatcher.compile(arguments)
+    finally:
+        GUARDED.reset(before)
+    return dispatcher.overloads[arguments]

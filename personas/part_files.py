@@ -9,7 +9,7 @@ import importlib.util
 import os
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -63,6 +63,8 @@ def _existing(name: str | Path) -> Path:
 @cache
 def load() -> dict[Path, list[ModuleType]]:
     """The modules of each file or folder that was named."""
+    if _named():
+        os.environ[VARIABLE] = os.pathsep.join(map(str, _named()))  # a child may run in another folder
     return {
         path: [_run(file) for file in (sorted(path.glob("[!._]*.py")) if path.is_dir() else [path])]
         for path in _named()
@@ -78,7 +80,7 @@ def _run(file: Path) -> ModuleType:
             spec = importlib.util.spec_from_file_location(name, file)
             assert spec
             module = sys.modules[name] = MODULES[str(file)] = importlib.util.module_from_spec(spec)
-            exec(compile(file.read_bytes(), str(file), "exec", dont_inherit=True), vars(module))
+            exec(compile(_source(str(file)), str(file), "exec", dont_inherit=True), vars(module))
     return MODULES[str(file)]
 
 
@@ -94,8 +96,8 @@ def _importing_from(folder: Path) -> Iterator[None]:
         sys.path.pop()
         sys.dont_write_bytecode = setting
         for name in sys.modules.keys() - known:
-            file, top = getattr(sys.modules[name], "__file__", None), folder / name.partition(".")[0]
-            if file and top.name != __package__ and (file == f"{top}.py" or top in Path(file).parents):
+            file, top = getattr(sys.modules[name], "__file__", None) or "", folder / name.partition(".")[0]
+            if top.name != __package__ and file.endswith(".py") and (file == f"{top}.py" or top in Path(file).parents):
                 MODULES[file] = sys.modules[name]
 
 
@@ -123,25 +125,41 @@ def files_behind(file: str) -> list[str]:
     by_name, files = {module.__name__: path for path, module in MODULES.items()}, [file]
     for each in files:
         package = MODULES[each].__package__
-        for node in ast.walk(_tree(each)):
+        for node in ast.walk(ast.parse(_source(each))):
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import | ast.ImportFrom) else []
             if isinstance(node, ast.ImportFrom):
                 home = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
                 names = [home, *(f"{home}.{name}" for name in names)]
-            files += [by_name[name] for name in names if name in by_name and by_name[name] not in files]
+            used = (path for module, path in by_name.items() if any(f"{n}.".startswith(f"{module}.") for n in names))
+            files += sorted(set(used) - set(files))
     return files
 
 
+def bundle(files: Collection[str], folder: str) -> tuple[list[str], dict[str, bytes]]:
+    """What another machine needs for the parts that these files declare: the paths to name, and each path's content."""
+    named = dict.fromkeys(str(module.__file__) for modules in load().values() for module in modules)
+    needed = [file for file in named if not set(files).isdisjoint(files_behind(file))]
+    homes = list(dict.fromkeys(Path(file).parent for file in needed))
+
+    def inside(file: str, home: Path) -> str:
+        return f"{folder}/{homes.index(home) + 1}/{Path(file).relative_to(home).as_posix()}"
+
+    pairs = [(each, Path(file).parent) for file in needed for each in files_behind(file)]
+    contents = {inside(file, home): _source(file) for file, home in pairs if home in Path(file).parents}
+    return [inside(file, Path(file).parent) for file in needed], contents
+
+
 @cache
-def _tree(file: str) -> ast.Module:
-    return ast.parse(Path(file).read_bytes())
+def _source(file: str) -> bytes:
+    """As it was when it was loaded."""
+    return Path(file).read_bytes()
 
 
 def hash_of(file: str) -> str:
     """Of the code, and of the numbers that it may have read from elsewhere. Comments and layout do not count."""
     digest = hashlib.sha256()
     for each in files_behind(file):
-        digest.update(ast.unparse(_tree(each)).encode())
+        digest.update(ast.unparse(ast.parse(_source(each))).encode())
         digest.update(_numbers(tuple(vars(MODULES[each]).values())))
     return digest.hexdigest()[:12]
 

@@ -13,12 +13,12 @@ from personas.roles import Role
 from personas.skills import Skill, parse_skill
 
 MAX_FILE_BYTES = 1 << 20
-_KEYS = ("schema", "name", "skill", "role", "comment", "genes")
+_KEYS = ("schema", "name", "skill", "role", "comment", "parts", "genes")
 
 
 def to_document(persona: Persona) -> dict[str, Any]:
     about = {"name": persona.name, "skill": persona.skill, "role": persona.role}
-    return {"schema": GENOME_SCHEMA, **about, "genes": dict(persona.genome)}
+    return {"schema": GENOME_SCHEMA, **about, **persona.genome.written_out()}
 
 
 def from_document(document: object, defaults: Mapping[str, Any] = {}) -> Persona:
@@ -26,7 +26,7 @@ def from_document(document: object, defaults: Mapping[str, Any] = {}) -> Persona
     fields = _fields(document)
     if "genome" in fields and "genes" not in fields:
         fields = _from_report(fields)
-    genome = Genome.from_json(fields)
+    genome = Genome.from_json(fields, any_version=True)
     for key in fields:
         if key in GENES:
             raise PersonasError(f'the gene {key} belongs inside "genes"')
@@ -86,7 +86,7 @@ def _fields(document: object) -> dict[str, Any]:
 def _from_report(report: dict[str, Any]) -> dict[str, Any]:
     """A report repeats some of what its persona says. If the two differ, one was edited, and neither may be dropped."""
     fields = {key: report[key] for key in ("name", "skill", "role") if key in report} | _fields(report["genome"])
-    genome = Genome.from_json(fields)
+    genome = Genome.from_json(fields, any_version=True)
     if "skill" in report and parse_skill(report["skill"]) != parse_skill(fields["skill"]):
         raise PersonasError('"skill" is given twice, with different values')
     for key in report.keys() & GENES.keys():

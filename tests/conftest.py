@@ -21,7 +21,7 @@ settings.load_profile("personas")
 # Child processes (`python -m console`) must run this checkout, whatever folder they start in.
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(CHECKOUT), os.environ.get("PYTHONPATH")]))
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-for setting in ("PERSONAS_ARCHIVE", "PERSONAS_KEY", "SERVER_URL", "SERVER_SECRET"):
+for setting in ("PERSONAS_ARCHIVE", "PERSONAS_KEY", "PERSONAS_PARTS", "SERVER_URL", "SERVER_SECRET"):
     os.environ.pop(setting, None)
 
 

@@ -42,7 +42,7 @@ def milestones(store: Store, query: Query) -> list[Json]:
 def _milestone(store: Store, db: Connection, epoch: int, persona: int, ancestor: int) -> Json:
     entries = reports.entries(db, epoch, store.spec(db, epoch), [persona, ancestor])
     old, new = (registry.genome_of(db, each) for each in (ancestor, persona))
-    active = {gene.name for gene in Genome.from_json(new).active_genes()}
+    active = {gene.name for gene in Genome.for_display(new).active_genes()}
     changes = [change for change in registry.changes(old, new) if change.gene in active]
     changes.sort(key=lambda change: -GENES[change.gene].gap(change.old, change.new))
     return {

@@ -27,13 +27,14 @@ def dossier(store: Store, query: Query) -> Json:
         epoch = asked or max(fought_in, default=None)
         spec = store.spec(db, epoch) if epoch else None
         profile = reports.profile(db, persona, *((epoch, spec) if epoch in fought_in else (None, None)))
-        genome = Genome.from_json(profile.genome)
+        genome = Genome.for_display(profile.genome)
         role = profile.standing.role if profile.standing else persona.target
         grid = asked or current
         elites = reports.overview(db, grid, store.spec(db, grid) if grid else None).elites.values()
         held = [elite.epoch for elite in elites if elite.persona.id == persona.id]
         return {
             "profile": profile.model_copy(update={"elite": bool(held)}),
+            "lacks": genome.lacks,
             "is_waiting": bool(held) and grid not in held,
             "recruits": len(spec.panel) - len(spec.role_tellers) if spec else 0,
             "description": in_words(profile.measures) or None,

@@ -2,40 +2,70 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from console.cli.common import note
 from personas.errors import PersonasError
 
-# In the order of `--help`. These modules import numba, ribs and the like only inside their commands.
-COMMAND_MODULES: list[str] = [
-    # Breeding and the archive
-    "soak",
-    "browse",
-    "league",
-    "styles",
-    "audit",
-    "add",
-    "epoch",
-    "manage",
-    "table",
-    # The web console
-    "serve",
-    # Single battles
-    "battle",
-    # Measuring
-    "gauntlet",
+# These import numba, ribs and the like only inside their commands.
+COMMAND_MODULES = [
     "ab",
-    "ladder",
-    "trials",
-    "ruler",
-    # The real server
-    "live",
+    "add",
+    "audit",
+    "battle",
+    "browse",
+    "epoch",
     "export",
+    "gauntlet",
+    "ladder",
+    "league",
+    "live",
+    "manage",
+    "parts",
+    "ruler",
+    "serve",
+    "soak",
     "spar",
+    "styles",
+    "table",
+    "trials",
 ]
+JOBS = {
+    "Breed bots": "soak grid league styles show lineage log counter audit",
+    "Test and improve a bot": "battle gauntlet ab tune ladder spar trials",
+    "Take bots elsewhere": "export live",
+    "Steer the breeding": "new-epoch add pin settings learning learners",
+    "Look after an archive": "serve table backup restore prune",
+    "Study and extend the brain": "genes ruler check-parts verify",
+}
+
+
+class _Commands(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        for command in self.commands.values():  # so that it may stand before the command's name or after it
+            command.params += [option for option in self.params if option.name == "parts"]
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """By job, each with its whole first paragraph."""
+        jobs = {job: names.split() for job, names in JOBS.items()}
+        jobs["Other"] = [name for name in self.commands if not any(name in names for names in jobs.values())]
+        width = max(map(len, self.commands))
+        for job, names in jobs.items():
+            commands = [(name, self.commands[name].help or "") for name in names if name in self.commands]
+            if commands:
+                with formatter.section(job):
+                    formatter.write_dl([(name.ljust(width), text.partition("\n\n")[0]) for name, text in commands])
+
+
+def _use_parts(paths: list[str] | None) -> None:
+    if paths:
+        from personas.part_files import use_parts
+
+        use_parts(*paths)
 
 
 def _print_version(wanted: bool) -> None:
@@ -52,6 +82,17 @@ def _personas(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
     ] = False,
+    parts: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--parts",
+            metavar="PATH",
+            callback=_use_parts,
+            is_eager=True,
+            expose_value=False,
+            help="Load your own guns and movers from this file or folder, as PERSONAS_PARTS does. May be repeated.",
+        ),
+    ] = None,
 ) -> None:
     """Breed Robocode Tank Royale duellists: four play styles at three skill levels.
 
@@ -61,6 +102,7 @@ def _personas(
 
 def build_app() -> typer.Typer:
     app = typer.Typer(
+        cls=_Commands,
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,

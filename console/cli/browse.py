@@ -85,9 +85,8 @@ def show(
     from archive_server.client import ArchiveClient
     from personas.game.measures import in_words
     from personas.persona_file import to_document
-    from soak.who import resolve
 
-    found = resolve(who, archive)
+    found = _resolve_for_display(who, archive)
     persona, profile = found.persona, None
     if found.stored:
         with ArchiveClient.open(archive) as client:
@@ -96,14 +95,18 @@ def show(
     if as_json:
         details = profile.model_dump(mode="json", exclude={"persona"}) if profile else {}
         description = in_words(measures) or None
-        print_json({**_identity(found), **details, "description": description, "genome": to_document(persona)})
+        about = {"description": description, "lacks": persona.genome.lacks, "genome": to_document(persona)}
+        print_json({**_identity(found), **details, **about})
         return
     say(f"{persona.name}: {persona.genome['gun']} gun, {persona.genome['mover']} mover, {persona.skill} skill")
-    if not measures:
+    if persona.genome.lacks:
+        say(f"It cannot fight here: {persona.genome.lacks}.")
+    elif not measures:
         from soak.portrait import fresh_measures
 
         measures = fresh_measures(persona)
-    say(f"Style: {in_words(measures)}")
+    if measures:
+        say(f"Style: {in_words(measures)}")
     if profile and not profile.standing:
         say("Its role is not measured yet: it has fought no samples.")
     elif persona.role:
@@ -113,6 +116,24 @@ def show(
     if profile:
         say()
         _print_profile(profile)
+
+
+def _resolve_for_display(who: str, archive: str) -> "Who":
+    from archive_server.client import ArchiveClient
+    from archive_server.registry import cell_named, is_persona_name
+    from personas.genome import Genome, MissingPart
+    from personas.persona import Persona
+    from soak.who import Who, resolve
+
+    try:
+        return resolve(who, archive)
+    except MissingPart:
+        if not (is_persona_name(who) or cell_named(who)):
+            raise
+    with ArchiveClient.open(archive) as client:
+        profile = client.profile(who)
+    stored, genome = profile.persona, Genome.for_display(profile.genome)
+    return Who(Persona(genome, stored.skill, stored.name, (profile.standing and profile.standing.role) or None), stored)
 
 
 def _print_genes(genome: "Genome", changes: list["GeneChange"], every_gene: bool) -> None:

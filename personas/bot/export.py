@@ -10,8 +10,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from personas import persona_file
+from personas import part_files, persona_file
 from personas.bot.credit import NO_CREDIT, Credit
+from personas.brain.user_parts import USER_FILES
 from personas.errors import PersonasError
 from personas.persona import Persona
 from personas.version import BEHAVIOUR_VERSION
@@ -84,11 +85,13 @@ def write(persona: Persona, folder: Path, entry: dict[str, Any], files: Mapping[
 
 
 def export(persona: Persona, parent: Path, credit: Credit = NO_CREDIT) -> Path:
-    """A launcher for this install."""
+    """A launcher for this install, with a copy of the user's own parts that the persona runs."""
     folder = target_folder(persona, parent)
     platform = {"gameTypes": ["classic", "1v1", "melee"], "platform": "Python", "programmingLang": "Python 3"}
-    scripts = {f"{folder.name}.sh": _shell_script(), f"{folder.name}.cmd": _batch_script().replace("\n", "\r\n")}
-    write(persona, folder, describe(persona, credit) | platform, scripts)
+    named, parts = part_files.bundle([USER_FILES[name] for name in persona.genome.parts], "parts")
+    scripts = {"sh": _shell_script(named), "cmd": _batch_script(named).replace("\n", "\r\n")}
+    files: dict[str, str | bytes] = {f"{folder.name}.{suffix}": text for suffix, text in scripts.items()}
+    write(persona, folder, describe(persona, credit) | platform, files | parts)
     return folder
 
 
@@ -114,7 +117,7 @@ def _files_in(folder: Path) -> list[Path]:
     java = (
         path for pattern in ("src/**/*.java", "src/**/*.properties", "personas.*.jar") for path in folder.glob(pattern)
     )
-    return [folder / GENOME_FILE, *scripts, *sorted(java)]
+    return [folder / GENOME_FILE, *scripts, *sorted(java), *sorted(folder.glob("parts/**/*.py"))]
 
 
 def _digest(value: object) -> str:
@@ -134,7 +137,7 @@ def _runs_from_checkout() -> bool:
     return Path(sysconfig.get_path("purelib")).resolve() != _PACKAGE_ROOT
 
 
-def _shell_script() -> str:
+def _shell_script(parts: list[str]) -> str:
     path = f'export PYTHONPATH={shlex.quote(str(_PACKAGE_ROOT))}"${{PYTHONPATH:+:$PYTHONPATH}}"\n'
     return (
         "#!/bin/sh\n"
@@ -143,11 +146,12 @@ def _shell_script() -> str:
         f"python={shlex.quote(sys.executable)}\n"
         '[ -x "$python" ] || python=python3\n'
         f"{path if _runs_from_checkout() else ''}"
+        f"export {part_files.VARIABLE}={shlex.quote(':'.join(parts))}\n"
         'exec "${PERSONAS_PYTHON:-$python}" -m personas.bot\n'
     )
 
 
-def _batch_script() -> str:
+def _batch_script(parts: list[str]) -> str:
     python, root = (str(path).replace("%", "%%") for path in (sys.executable, _PACKAGE_ROOT))
     path = f'set "PYTHONPATH={root};%PYTHONPATH%"\n'
     return (
@@ -159,5 +163,6 @@ def _batch_script() -> str:
         f'if not defined PERSONAS_PYTHON if exist "{python}" set "PERSONAS_PYTHON={python}"\n'
         'if not defined PERSONAS_PYTHON set "PERSONAS_PYTHON=python"\n'
         f"{path if _runs_from_checkout() else ''}"
+        f'set "{part_files.VARIABLE}={";".join(parts).replace("%", "%%")}"\n'
         '"%PERSONAS_PYTHON%" -m personas.bot\n'
     )

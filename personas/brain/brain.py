@@ -7,6 +7,7 @@ from typing import Any
 from personas.brain.beliefs import BrainView, view_of
 from personas.brain.state import BRAIN, PARTS, active_parts
 from personas.brain.think import think
+from personas.brain.user_parts import link_user_parts
 from personas.game.setup import Setup
 from personas.genes import Part
 from personas.genome import GENES, Genome
@@ -24,6 +25,7 @@ def _think(brains: Array) -> None:
 @lru_cache(maxsize=256)
 def _express(genome: Genome) -> tuple[list[Part], dict[str, Any]]:
     """The parts that a genome runs, and the fields of BRAIN that it fixes."""
+    link_user_parts(BRAIN)
     active = active_parts(genome)
     return active, {
         "genes": tuple(

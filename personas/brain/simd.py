@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 
 from personas.brain.learning.profile import BINS
-from personas.jit import Array, compiled_as
+from personas.jit import Array, compiled_as, kernel
 
 LANES = 128
 FAR = 255  # distances are bytes, and go no higher
@@ -57,7 +57,15 @@ def _emit_keep_nearest(context: Any, builder: Any, called: Any, values: Any) -> 
     builder.store(builder.select(nearer, new_tags, old_tags), _vector_at(builder, tags, zero, LANES), align=1)
 
 
-@compiled_as(_emit_keep_nearest)
+@kernel
+def _nearest_ends(
+    distances: Array, tags: Array, query: Array, columns: Array, sums: Array, start: int, rows: int, tag: int
+) -> None:
+    for row in range(rows):
+        _ = distances[LANES - 1], tags[LANES - 1], query[row], columns[start], columns[start + (row + 1) * LANES - 1]
+
+
+@compiled_as(_emit_keep_nearest, ends=_nearest_ends)
 def keep_nearest(
     distances: Array, tags: Array, query: Array, columns: Array, sums: Array, start: int, rows: int, tag: int
 ) -> None:
@@ -92,7 +100,13 @@ def _emit_add_smoothed(context: Any, builder: Any, called: Any, values: Any) -> 
         builder.store(builder.load(total), _vector_at(builder, profile, first, _STRETCH), align=1)
 
 
-@compiled_as(_emit_add_smoothed)
+@kernel
+def _smoothed_ends(profile: Array, bump: Array, votes: Array, reach: int) -> None:
+    furthest = max(reach - 1, 0)
+    _ = profile[BINS - 1], bump[BINS + furthest], votes[BINS - furthest], votes[2 * BINS - 1 + furthest]
+
+
+@compiled_as(_emit_add_smoothed, ends=_smoothed_ends)
 def add_smoothed(profile: Array, bump: Array, votes: Array, reach: int) -> None:
     """Adds a bump, cut off at `reach`, for each bin of `votes`, which has BINS empty bins on either side."""
     for index in range(BINS):

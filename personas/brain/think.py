@@ -3,7 +3,7 @@
 from personas.brain.firing.gunnery import work_gun
 from personas.brain.firing.power import count_shots
 from personas.brain.melee.focus import choose_focus, is_crowded, look_around
-from personas.brain.movers import drive_with
+from personas.brain.movers.choices import drive_with
 from personas.brain.movers.ramming import consider_ramming
 from personas.brain.movers.steering import avoid_walls
 from personas.brain.policy import adapt

@@ -40,6 +40,9 @@ class Part:
     place: Place = field(init=False, default_factory=_declaring_line)
 
     def __post_init__(self) -> None:
+        others = isinstance(self.uses, tuple | list) and all(isinstance(used, Part) for used in self.uses)
+        if not (others and isinstance(self.genes, tuple | list)):
+            raise TypeError("`genes` is a tuple of genes and `uses` one of parts; a tuple of one needs its comma")
         genes = tuple(replace(gene, part=self.name, melee=self.melee or gene.melee) for gene in self.genes)
         object.__setattr__(self, "genes", genes)
 

@@ -19,6 +19,12 @@ def test_help_imports_nothing_heavy():
     assert not imported & HEAVY
 
 
+def test_help_gives_each_command_a_job_and_its_whole_summary(cli):
+    shown = cli("--help").out
+    assert "Other:" not in shown and "..." not in shown.partition("Breed bots:")[2]
+    assert shown.index("Breed bots:") < shown.index("  soak ") < shown.index("Test and improve a bot:")
+
+
 def test_a_usage_error_is_one_line(cli):
     ran = cli("--no-such-option")
     assert (ran.status, ran.out) == (2, "")

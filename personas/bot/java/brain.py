@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from personas.bot.java.translator.program import Kernel, Program
+from personas.bot.java.translator.members import Kernel
+from personas.bot.java.translator.program import Program
 from personas.bot.java.translator.source import ClassSource
 from personas.brain.brain import Brain
 from personas.brain.classic import CLASSIC_CONSTANTS

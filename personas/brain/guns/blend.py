@@ -5,7 +5,6 @@ A clue's weight may turn negative, which is how it learns that a surfer goes any
 
 import numpy as np
 
-from personas.brain.guns import GUNS
 from personas.brain.guns.members import MEMBERS, aim_with, gun_of_guns, opine_with, show_members, teach_members
 from personas.brain.guns.scatter import SCATTER
 from personas.brain.learning.forecast import (
@@ -28,6 +27,7 @@ from personas.brain.learning.profile import (
 )
 from personas.brain.movers.cover import shelter_from, survey_cover
 from personas.brain.shots import SHOTS, turns_to_cool
+from personas.brain.user_parts import GUN_SLOTS, SINGLE_GUNS
 from personas.brain.waves import ROOM_AHEAD, ROOM_BEHIND, direction_of, factor_scale, half_width_at, lead_for
 from personas.dice import roll
 from personas.game.rules import MAX_GUN_TURN, MAX_SPEED, bullet_damage
@@ -35,14 +35,14 @@ from personas.genes import number, toggle, whole
 from personas.jit import Array, Record, kernel, record
 from personas.maths import RADIANS, rough_atan2, rough_cos_sin, wrap
 
-_BLENDABLE = [gun for gun in GUNS if gun is not SCATTER]  # whose aim is no clue
+_BLENDABLE = [gun for gun in SINGLE_GUNS if gun is not SCATTER]  # whose aim is no clue
 _KEPT = 16  # a power of two
 _FACTORS = np.array([bin_factor(index) for index in range(BINS)], np.float32)
 
 # The clues: five fixed hills for a liking of any place, these, and then each gun's aim and its whole profile.
 _HILLS = np.maximum(1 - 2 * np.abs(_FACTORS - np.array([[-1], [-0.5], [0], [0.5], [1]], np.float32)), 0)
 _OUT_OF_REACH, _FAR_AHEAD, _FAR_BEHIND, _HITS, _VISITS, _FIRST_GUN = range(len(_HILLS), len(_HILLS) + 6)
-_MOST_CLUES = _FIRST_GUN + 2 * len(_BLENDABLE)
+_MOST_CLUES = _FIRST_GUN + 2 * GUN_SLOTS
 _SHELTERING = {"mover": "surf", "bullet_shadows": "on"}
 
 

@@ -6,15 +6,16 @@ from typing import Any
 
 from personas.brain.guns import GUNS
 from personas.brain.guns.geometric import HEAD_ON
+from personas.brain.user_parts import GUN_SLOTS, SINGLE_GUNS, USER_AIMS, USER_LESSONS, USER_OPINIONS, USER_WATCHES
 from personas.genes import Gene, Gun, Value, toggle
 from personas.jit import Record, kernel, record, switch
 
-MEMBERS = record(count="i8", guns=("i8", len(GUNS)))  # places in GUNS
+MEMBERS = record(count="i8", guns=("i8", GUN_SLOTS))  # places in SINGLE_GUNS
 
-aim_with = switch([gun.aim for gun in GUNS], float)
-opine_with = switch([gun.opine for gun in GUNS])
-_learn_with = switch([gun.learn for gun in GUNS])
-_watch_with = switch([gun.watch for gun in GUNS])
+aim_with = switch([gun.aim for gun in GUNS], float, USER_AIMS)
+opine_with = switch([gun.opine for gun in GUNS], late=USER_OPINIONS)
+_learn_with = switch([gun.learn for gun in GUNS], late=USER_LESSONS)
+_watch_with = switch([gun.watch for gun in GUNS], late=USER_WATCHES)
 
 
 def gun_of_guns(*, name: str, guns: Sequence[Gun], on: Sequence[str], genes: tuple[Gene, ...], **rest: Any) -> Gun:
@@ -30,7 +31,7 @@ def gun_of_guns(*, name: str, guns: Sequence[Gun], on: Sequence[str], genes: tup
 def _enlist(switches: Mapping[str, Gun], state: Record, genome: Mapping[str, Value]) -> None:
     chosen = [gun for gene, gun in switches.items() if genome[gene] == "on"] or [HEAD_ON]
     state["members"]["count"] = len(chosen)
-    state["members"]["guns"][: len(chosen)] = [GUNS.index(gun) for gun in chosen]
+    state["members"]["guns"][: len(chosen)] = [SINGLE_GUNS.index(gun) for gun in chosen]
 
 
 @kernel

@@ -1,8 +1,8 @@
 """The rack: several guns, of which the one that would lately have hit most fires."""
 
-from personas.brain.guns import GUNS
 from personas.brain.guns.members import MEMBERS, aim_with, gun_of_guns, show_members, teach_members
 from personas.brain.shots import SHOTS, keep_note, note_on, notes_of
+from personas.brain.user_parts import GUN_SLOTS, SINGLE_GUNS
 from personas.brain.waves import lead_for
 from personas.game.rules import MAX_SPEED
 from personas.genes import number
@@ -56,12 +56,12 @@ def _watch(brain: Record, enemy: Record) -> None:
     show_members(brain, brain.rack.members, enemy)
 
 
-_EACH_GUN = ("f8", len(GUNS))
+_EACH_GUN = ("f8", GUN_SLOTS)
 
 RACK = gun_of_guns(
     name="rack",
     help="Runs several guns, and fires the one whose virtual bullets have lately hit most.",
-    guns=GUNS,
+    guns=SINGLE_GUNS,
     on=("knn", "anti-surfer", "scatter"),
     genes=(
         number("rack_memory", 400, 5, 1000, "shots", "How many shots a gun's record lasts."),

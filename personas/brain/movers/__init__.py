@@ -9,8 +9,5 @@ from personas.brain.movers.pursue import PURSUE
 from personas.brain.movers.stop_and_go import STOP_AND_GO
 from personas.brain.movers.strafe import STRAFE
 from personas.brain.movers.surf import SURF
-from personas.jit import switch
 
 MOVERS = (SURF, HEAT, STRAFE, PHANTOM, ORBIT, OSCILLATE, WALLS, SPIN, CHARGE, PURSUE, MIRROR, STOP_AND_GO, MINIMUM_RISK)
-
-drive_with = switch([mover.drive for mover in MOVERS])

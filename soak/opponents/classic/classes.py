@@ -13,6 +13,7 @@ from personas.bot.java.classic import brain_package, build
 from personas.brain.classic import CLASSIC_CONSTANTS
 from personas.brain.state import BRAIN
 from personas.brain.think import think
+from personas.brain.user_parts import USER_KERNELS
 from personas.genome import Genome
 from personas.kernel_cache import cache_folder, digest, fingerprint
 from personas.persona import Persona
@@ -35,7 +36,8 @@ def _version(library: Path) -> str:
     """Changes with anything that the classes are made from, and is far quicker than translating the brain."""
     package = Path(personas.bot.java.__file__).parent
     makers = [Path(__file__), *_HOST_FILES, *sorted(package.rglob("*.py")), *sorted(package.rglob("*.java"))]
-    return digest(fingerprint(think), BRAIN.descr, CLASSIC_CONSTANTS, library, [path.read_bytes() for path in makers])
+    brain = fingerprint(think), str(BRAIN), [fingerprint(tuple(late.kernels)) for late in USER_KERNELS]
+    return digest(brain, CLASSIC_CONSTANTS, library, [path.read_bytes() for path in makers])
 
 
 def compiled_classes(library: Path) -> Path:

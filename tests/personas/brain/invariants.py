@@ -1,7 +1,6 @@
 """What must hold for every gun and mover. test_invariants.py runs this in a process with bounds checks on."""
 
 import itertools
-import math
 import random
 import sys
 
@@ -13,10 +12,8 @@ from personas.game.setup import Setup
 from personas.jit import entry
 from personas.persona import Persona
 from personas.skills import Skill
+from soak.lab.invariants import HEAVY_FIRE, SETUPS, check_each_turn
 from tests.personas.genomes import GUNS, MOVERS, random_genome
-
-SETUPS = Setup(), Setup(400, 400, 3.0, 20), Setup(2500, 1500, 0.3, 200), Setup(837, 5000, 1.0, 450)
-LIMITS = {"target_speed": 8, "turn_rate": 10, "gun_turn_rate": 20, "radar_turn_rate": 45, "firepower": 3}
 
 
 @entry
@@ -30,21 +27,6 @@ def bounds_are_checked():
     except IndexError:
         return True
     return False
-
-
-def check_each_turn(battle):
-    bots = battle.arena.array[0]["bots"][: len(battle.brains)]
-    for _ in range(1500):
-        battle.advance()
-        for bot in bots:
-            intent = bot["intent"]
-            assert all(abs(intent[name]) <= limit for name, limit in LIMITS.items()), intent
-            power = intent["firepower"]
-            assert power == 0 or (power >= 0.1 and bot["energy"] - power > 0.09), "it would fire itself to a standstill"
-    battle.advance(10**6)
-    assert battle.over
-    for side in battle.result().sides:
-        assert side.wall_hits == 0 and math.isfinite(side.mean_power)
 
 
 def every_part_at_every_skill(rng):
@@ -62,8 +44,7 @@ def a_thousand_rounds_in_bounded_memory(rng):
     parts = list(zip(GUNS, itertools.cycle(MOVERS)))
     for pair in zip(parts[::2], parts[::-2], strict=True):
         print("1,000 rounds", pair, flush=True)
-        heavy = {"power": 3, "thrift": "off", "knn_stride": 1, "power_low_energy": 1}
-        personas = [Persona(random_genome(rng, gun=gun, mover=mover, **heavy)) for gun, mover in pair]
+        personas = [Persona(random_genome(rng, gun=gun, mover=mover, **HEAVY_FIRE)) for gun, mover in pair]
         battle = Battle(*personas, rounds=1000, setup=Setup(400, 400))
         before = process.memory_info().rss
         battle.advance(10**8)

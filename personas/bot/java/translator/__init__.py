@@ -2,9 +2,10 @@
 
 values       types, and an expression's Java text
 operations   operators and library functions, typed by numba's own rules
+members      the constants, records and fields that kernels use
 expressions  a kernel's expressions
 statements   a kernel's statements, and the types of its variables
 layout       statements as indented lines, with each variable declared where it is needed
-program      the methods, constants and records that a kernel uses
+program      kernels as methods, translated as they are called
 source       those that are reached, as one class
 """

@@ -7,10 +7,11 @@ from collections import ChainMap
 from collections.abc import Callable
 from dataclasses import replace
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from numba import types
 
+from personas.bot.java.translator.members import Members
 from personas.bot.java.translator.operations import binary, connect, deny, library_call, negate
 from personas.bot.java.translator.values import (
     ArrayOf,
@@ -29,9 +30,6 @@ from personas.bot.java.translator.values import (
     unify,
 )
 
-if TYPE_CHECKING:
-    from personas.bot.java.translator.program import Program
-
 _LOCAL = object()
 
 
@@ -41,7 +39,7 @@ def closure_of(function: Callable[..., Any]) -> dict[str, Any]:
 
 
 class Expressions:
-    def __init__(self, program: "Program", function: Callable[..., Any]) -> None:
+    def __init__(self, program: Members, function: Callable[..., Any]) -> None:
         self.program, self.function = program, function
         self.globals = ChainMap(closure_of(function), function.__globals__, vars(builtins))
         self.line = 0
@@ -78,15 +76,23 @@ class Expressions:
                 return self._compare(node)
             case ast.IfExp(test, one, other):
                 return self._choose(self.condition(test), self.evaluate(one), self.evaluate(other))
-            case ast.Call(callee, arguments, []) if (function := self.outside(callee)) is not _LOCAL:
+            case ast.Call(callee, arguments, keywords) if (function := self.outside(callee)) is not _LOCAL:
                 values = [self.evaluate(argument) for argument in arguments]
-                if function is len:
-                    return self._length(values[0], 0)
                 function = getattr(function, "py_func", function)
                 if inspect.isfunction(function):
+                    values = self._with_the_rest(function, values, keywords)
                     return self.program.call(function, values, ast.unparse(callee).rpartition(".")[2])
-                return library_call(function, values)
+                if not keywords:
+                    return self._length(values[0], 0) if function is len else library_call(function, values)
         raise Untranslatable(f"`{ast.unparse(node)}`")
+
+    def _with_the_rest(self, function: Any, values: list[Value], keywords: list[ast.keyword]) -> list[Value]:
+        """The arguments that are given by name, or left to their defaults."""
+        named = {each.arg: self.evaluate(each.value) for each in keywords}
+        if len(named) > 1 and any(self.program.calls(value.code) for value in named.values()):
+            raise Untranslatable("a call among arguments that are given by name")  # Java might make it out of turn
+        rest = list(inspect.signature(function).parameters.values())[len(values) :]
+        return values + [named.get(each.name) or literal(each.default) for each in rest]
 
     def condition(self, node: ast.expr) -> Value:
         if isinstance(node, ast.BoolOp):

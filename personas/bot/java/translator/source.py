@@ -10,8 +10,9 @@ from itertools import count
 import numpy as np
 
 from personas.bot.java.translator.layout import INDENT, Statement, fold, lines_of
+from personas.bot.java.translator.members import MARK, Kernel, Member
 from personas.bot.java.translator.operations import LIBRARY
-from personas.bot.java.translator.program import MARK, Kernel, Member, Program
+from personas.bot.java.translator.program import Program
 from personas.bot.java.translator.values import RecordOf, Value, camel_case, literal, stored, type_of
 from personas.jit import Record
 

@@ -5,12 +5,13 @@ import inspect
 import textwrap
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from numba import types
 
 from personas.bot.java.translator.expressions import Expressions
 from personas.bot.java.translator.layout import Statement, declare, leaves, lines_of, mentions
+from personas.bot.java.translator.members import Members
 from personas.bot.java.translator.operations import OPERATORS, binary, deny
 from personas.bot.java.translator.values import (
     ArrayOf,
@@ -29,14 +30,12 @@ from personas.bot.java.translator.values import (
     stored,
     unify,
 )
-
-if TYPE_CHECKING:
-    from personas.bot.java.translator.program import Program
+from personas.errors import PersonasError
 
 Types = dict[str, Type]
 
 
-class UntranslatableKernel(Exception):
+class UntranslatableKernel(PersonasError):
     """Says which kernel, and where."""
 
 
@@ -61,7 +60,7 @@ def _merge(*paths: Types) -> Types:
 class Method(Expressions):
     """Translates again and again, until the types of the variables and of the result stop widening."""
 
-    def __init__(self, program: "Program", function: Callable[..., Any], arguments: tuple[Type, ...]) -> None:
+    def __init__(self, program: Members, function: Callable[..., Any], arguments: tuple[Type, ...]) -> None:
         super().__init__(program, function)
         self._tree, self._lines = _source(function)
         self._parameters = dict(zip((argument.arg for argument in self._tree.args.args), arguments, strict=True))

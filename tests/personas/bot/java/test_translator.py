@@ -49,6 +49,11 @@ def _try(state, x):
     return -x
 
 
+@kernel
+def _scaled(value, by=2.5, plus=0):
+    return value * by + plus
+
+
 _either = switch([_double, _try], float)
 
 
@@ -69,7 +74,7 @@ def _fractions(state, given, found):
     x, y = y, x - y
     found[6], found[7] = x or y, copysign(sqrt(abs(x)), y)
     half, positive, long = _split(given.x)
-    found[8] = half + positive + long
+    found[8] = half + positive + long + _scaled(x) + _scaled(y, plus=x)
     found[9] = _PRIORS[given.byte % 3, given.whole % 4000] + _PRIORS[2][-1]
     one, other = state.points[0], state.points[1]
     one.x = one.trail[2] = given.x
@@ -171,13 +176,13 @@ def _fills_a_slice(state):
     state.bytes[:] = 0
 
 
-def _passes_keywords(state):
+def _names_a_call(state):
     state.calls = 1
-    _next_call(state=state)
+    _double(x=_next_call(state), state=state)
 
 
 @pytest.mark.parametrize(
-    "function", [_builds_a_list, _calls_the_system_library, _raises, _fills_a_slice, _passes_keywords]
+    "function", [_builds_a_list, _calls_the_system_library, _raises, _fills_a_slice, _names_a_call]
 )
 def test_what_has_no_translation_is_refused_by_name_and_line(function):
     def caller(state):

@@ -158,13 +158,14 @@ function header({ profile: { persona, elite }, file: contents, parents, pin }) {
   );
 }
 
-function epochLinks({ profile: { persona }, epoch, fought_in: epochs, pruned, is_waiting: isWaiting }) {
+function epochLinks({ profile: { persona }, epoch, fought_in: epochs, pruned, is_waiting: isWaiting, lacks }) {
   const others = epochs.filter((other) => other !== epoch);
   const link = (other, index) => [
     index ? ", " : " ",
     h("a", { href: personaAddress(persona.id, other) }, `epoch ${other}`),
   ];
   return [
+    lacks && notice(`It cannot fight here: ${lacks}.`),
     isWaiting && notice("It keeps its cell from an earlier epoch, and waits to be scored against the new panel."),
     pruned &&
       epochs.includes(epoch) &&
