@@ -14,20 +14,25 @@ from personas.brain.learning.profile import BINS, clear, factor_bin, reach_of
 from personas.brain.simd import FAR, LANES, add_smoothed, keep_nearest
 from personas.brain.waves import FEATURE_HELP, FEATURES, MAX_FEATURE_WEIGHT
 from personas.genes import Value
-from personas.jit import Array, Record, kernel, record
+from personas.jit import Array, Record, inlined, kernel, record
 
 MOST_KEPT = 128 * LANES
 
-# All are of one size, so that the search is compiled once. What is never written takes no room.
-SITUATIONS = record(
-    stored="i8",  # all that ever were
-    capacity="i8",
-    rows="i8",  # the features that have any weight
-    features=("i8", FEATURES),
-    weights=("f8", FEATURES),
-    bins=("u1", MOST_KEPT),
-    columns=("u1", MOST_KEPT * FEATURES),
-)
+
+def situations(most_kept: int) -> np.dtype:
+    return record(
+        stored="i8",  # all that ever were
+        capacity="i8",
+        rows="i8",  # the features that have any weight
+        features=("i8", FEATURES),
+        weights=("f8", FEATURES),
+        bins=("u1", most_kept),
+        columns=("u1", most_kept * FEATURES),
+    )
+
+
+# A duel's are all of one size, so that the search is compiled once. What is never written takes no room.
+SITUATIONS = situations(MOST_KEPT)
 SEARCH = record(
     distances=("u1", LANES),
     pages_back=("u1", LANES),
@@ -105,9 +110,9 @@ def find(search: Record, memory: Record, wave: Record, depth: int) -> None:
             search.distances[lane] = FAR
 
 
-@kernel
-def add_nearest(profile: Array, bump: Array, search: Record, memory: Record, wanted: int, half_life: float) -> None:
-    """Adds a bump for each of the `wanted` nearest candidates, less for the far and the old."""
+@inlined
+def gather(search: Record, memory: Record, wanted: int) -> tuple[int, int]:
+    """Puts the lanes of about `wanted` nearest candidates in `chosen`. Gives their count, and a distance beyond all."""
     cutoff = _cutoff(search.distances, min(wanted, memory.stored - 1)) + 2
     if memory.stored <= wanted:
         cutoff += cutoff // 4
@@ -116,6 +121,13 @@ def add_nearest(profile: Array, bump: Array, search: Record, memory: Record, wan
     for lane in range(LANES):
         search.chosen[count] = lane
         count += search.distances[lane] < limit
+    return count, cutoff
+
+
+@kernel
+def add_nearest(profile: Array, bump: Array, search: Record, memory: Record, wanted: int, half_life: float) -> None:
+    """Adds a bump for each of the `wanted` nearest candidates, less for the far and the old."""
+    count, cutoff = gather(search, memory, wanted)
     clear(search.votes[BINS:])
     per_cutoff, per_half_life, one = np.float32(1.0 / cutoff), np.float32(1.0 / half_life), np.float32(1.0)
     latest, last_place, newest_lane = memory.stored - 1, memory.capacity - 1, memory.stored % LANES - 1

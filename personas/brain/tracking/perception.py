@@ -30,7 +30,7 @@ def pose_at(track: Record, turn: int) -> Record:
 
 
 @kernel
-def _place(pose: Record, seen: Record, turns: int) -> None:
+def place(pose: Record, seen: Record, turns: int) -> None:
     heading = seen.direction * RADIANS
     pose.spin = wrap(heading - pose.heading)
     if turns > 1:
@@ -67,9 +67,9 @@ def perceive(brain: Record) -> None:
     turns = max(1, senses.turn - brain.turn)
     brain.turn = senses.turn
     brain.first_sight = senses.scanned and brain.seen_turn == 0
-    _place(me, senses, turns)
+    place(me, senses, turns)
     if senses.scanned:
-        _place(enemy, senses.scan, max(1, senses.turn - brain.seen_turn))
+        place(enemy, senses.scan, max(1, senses.turn - brain.seen_turn))
         brain.seen_turn = senses.turn
     if brain.seen_turn == 0:
         return
