@@ -25,7 +25,7 @@ class BotProcess:
         try:
             copy = copy or copy_bot(bot, workspace)
             self._watchdog = subprocess.Popen(
-                [sys.executable, "-P", str(_WATCHDOG), str(workspace), str(copy), *bot.command],
+                [sys.executable, "-PS", str(_WATCHDOG), str(workspace), str(copy), *bot.command],
                 cwd=workspace.parent,  # Windows removes no folder that a process is in
                 env=environment(bot, copy, workspace, variables),
                 stdin=subprocess.PIPE,

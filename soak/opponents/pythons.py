@@ -16,6 +16,7 @@ from soak.opponents.start_command import PYTHON
 _FIND_API = "import importlib.util, sys; importlib.util.find_spec('robocode_tank_royale') and print(sys.prefix)"
 _PACKAGES = [entry for entry in sys.path if Path(entry).name in ("site-packages", "dist-packages")]
 _SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
+_QUICK_API = "personas_quick_api"
 _MAX_SCRIPT_BYTES = 2**16
 
 
@@ -32,7 +33,10 @@ def with_python(variables: dict[str, str], workspace: Path) -> dict[str, str]:
     root = workspace / "python"
     (root / "lib64").mkdir(parents=True)  # or venv would insist on a link there, which not every disk allows
     venv.create(root, symlinks=os.name != "nt")
-    _read_packages(root, Path(sysconfig.get_path("purelib", "venv", {"base": root, "platbase": root})), _PACKAGES)
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": root, "platbase": root}))
+    _read_packages(root, packages, _PACKAGES)
+    shutil.copyfile(Path(__file__).with_name("quick_api.py"), packages / f"{_QUICK_API}.py")
+    (packages / f"{_QUICK_API}.pth").write_text(f"import {_QUICK_API}; {_QUICK_API}.install({_PACKAGES!a})\n", "ascii")
     return variables | {"PATH": os.pathsep.join([str(root / _SCRIPTS), path]), "VIRTUAL_ENV": str(root)}
 
 

@@ -1,6 +1,6 @@
 """Runs one command. Once standard input closes, ends everything that it started and removes its workspace.
 
-    python watchdog.py WORKSPACE FOLDER COMMAND...
+    python -S watchdog.py WORKSPACE FOLDER COMMAND...
 
 The pipe closes however the host dies, so even a host that is killed outright leaves no bot behind.
 This file is run as a script for every battle, so it imports little, and nothing of the project.
@@ -71,7 +71,10 @@ def _end_all(bot: "subprocess.Popen[bytes]") -> None:
             os.waitpid(-1, os.WNOHANG)
         except ChildProcessError:
             return
-    import psutil  # as costly as all the rest, and seldom needed
+    import site
+
+    site.main()  # we start without the installed packages, which cost more than all the rest and are seldom needed
+    import psutil
 
     for _ in range(20):  # again, in case one forked as it died
         _, processes = psutil.wait_procs(psutil.Process().children(recursive=True), timeout=0)

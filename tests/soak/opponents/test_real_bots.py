@@ -1,9 +1,14 @@
 """Bots as people have them: on old APIs, short of a library, slow, or in want of a variable."""
 
+import json
+import subprocess
+import sys
+
 import pytest
 
 from soak.opponents.conduct import Conduct, warnings
 from tests.personas.bot.java.jdk import needs_jdk
+from tests.personas.bot.transcript import recorded
 from tests.soak.opponents.bots import write_bot
 from tests.soak.opponents.test_folder import folder_with, output_of
 
@@ -81,3 +86,16 @@ def test_a_command_that_scores_a_slow_bot_says_so_once(cli, monkeypatch, command
 
 def test_a_few_slow_turns_are_no_cause_for_a_warning():
     assert warnings("Bot", [Conduct("Bot", 0, slow_turns=5, idle=False, errors="", turns=1000)]) == []
+
+
+def test_the_quickened_api_reads_and_writes_what_the_official_one_does():
+    source = """
+import hashlib, json
+from robocode_tank_royale.bot_api.internal import json_util
+written = [json.loads(json_util.to_json(json_util.from_json(each))) for each in json.load(open("messages"))]
+print(hasattr(json_util.to_snake_case, "cache_info"), hashlib.sha256(json.dumps(written).encode()).hexdigest())
+"""
+    folder = folder_with({"My Bot.py": source, "messages": json.dumps(recorded())})
+    official = subprocess.run([sys.executable, "My Bot.py"], cwd=folder, capture_output=True, text=True, check=True)
+    quickened, digest = official.stdout.split()
+    assert (quickened, output_of(folder)) == ("False", f"True {digest}")
