@@ -78,15 +78,17 @@ def export(
 
     from personas.bot import export as folders
     from personas.bot.credit import Credit
-    from personas.bot.java.classic import FOLDER_SUFFIX, export_classic, jar_in
+    from personas.bot.java.classic import export_classic, jar_in
     from personas.bot.java.rumble import export_java, rumble_obstacles
     from personas.bot.session import warm_brain
 
-    credit, parent = Credit(tuple(authors or ()), license, version), (folder or Path(who)).expanduser().resolve()
+    credit = Credit(tuple(authors or ()), license, version, name_is_given=name is not None)
+    parent = (folder or Path(who)).expanduser().resolve()
     personas = [persona.adjusted(settings, skill) for persona in _chosen(who, roster, styles, archive)]
     personas = [replace(persona, name=name.strip()) if name else persona for persona in personas]
-    for persona in personas:
-        folders.target_folder(persona, parent, FOLDER_SUFFIX if classic else "")  # refuse before anything is written
+    kind = folders.Kind.CLASSIC if classic else folders.Kind.JAVA if java else folders.Kind.PLAIN
+    # This refuses before anything is written.
+    kept = [folders.earlier_version(each, folders.target_folder(each, parent, kind, credit)) for each in personas]
     write = export_classic if classic else export_java if java else folders.export
     paths = [write(persona, parent, credit) for persona in personas]
 
@@ -98,6 +100,8 @@ def export(
         warnings.append(f"the official booter cannot start a bot with {named} in its path: move it out of {parent}")
     if not (java or classic):
         warm_brain()  # or the bot's first start would be spent compiling
+    for file in filter(None, kept):
+        note(f"It took the place of another version, whose persona is kept as {file}")
     for warning in dict.fromkeys(warnings):
         note(f"warning: {warning}")
 

@@ -16,6 +16,7 @@ class Credit:
     authors: tuple[str, ...] = ()
     license: str | None = None
     version: str | None = None
+    name_is_given: bool = False  # so the bot must bear it, and not one that is free
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "authors", tuple(author.strip() for author in self.authors))

@@ -4,9 +4,12 @@ import hashlib
 import json
 import re
 import shlex
+import shutil
 import sys
 import sysconfig
 from collections.abc import Mapping
+from contextlib import suppress
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +22,18 @@ from personas.version import BEHAVIOUR_VERSION
 
 GENOME_FILE = "genome.json"
 MAX_NAME_LENGTH = 30
+CLASSIC_SUFFIX = "-classic"
 
 _PACKAGE_ROOT = Path(__file__).resolve().parents[2]
 _RESERVED = re.compile(r"CON|PRN|AUX|NUL|(COM|LPT)\d|genome", re.IGNORECASE)  # on Windows, or in the folder itself
+
+
+class Kind(StrEnum):
+    """Each is the platform that its entry names."""
+
+    PLAIN = "Python"
+    JAVA = "JVM"
+    CLASSIC = "Classic Robocode"
 
 
 def bot_name(name: str) -> str:
@@ -41,10 +53,14 @@ def booter_obstacle(folder: Path) -> str | None:
     return found[0] if found else None
 
 
-def target_folder(persona: Persona, parent: Path, suffix: str = "") -> Path:
-    """Where an export goes. It replaces only an unedited export of this persona, and goes beside any other."""
+def target_folder(persona: Persona, parent: Path, kind: Kind, credit: Credit) -> Path:
+    """Where an export goes. It replaces only an unedited export of its own kind, and goes beside any other.
+
+    That export must be of this persona, unless the name was given: then this is the bot's next version.
+    """
     plain, mark = folder_name(persona.name), f"-{_digest([persona.name, *persona.identity])}"
     marked = plain[: MAX_NAME_LENGTH - len(mark)] + mark
+    suffix = CLASSIC_SUFFIX if kind is Kind.CLASSIC else ""
     for folder in (parent.resolve() / f"{name}{suffix}" for name in (plain, marked)):
         if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
             return folder
@@ -52,11 +68,34 @@ def target_folder(persona: Persona, parent: Path, suffix: str = "") -> Path:
             entry = _entry_in(folder)
         except PersonasError:
             raise PersonasError(f"{folder} exists and is not an exported persona; choose another folder") from None
-        if _is_unedited(folder, entry):
-            there, _ = read(folder)
-            if (there.name, there.identity) == (persona.name, persona.identity):
-                return folder
-    raise PersonasError(f"{folder} has been edited since it was exported; move it, or choose another folder")
+        # A Java bot is named after its folder, and a plain one only in its entry.
+        is_named = credit.name_is_given and (kind is not Kind.PLAIN or entry.get("name") == bot_name(persona.name))
+        if not _is_unedited(folder, entry):
+            obstacle = "has been edited since it was exported"
+        elif entry.get("platform") != kind:
+            obstacle = f"holds an export of another kind, for {entry.get('platform')}"
+        elif is_named or _holds(folder, persona):
+            return folder
+        else:
+            obstacle = "holds another persona"
+        if is_named:
+            break
+    raise PersonasError(f"{folder} {obstacle}; move it, or choose another folder")
+
+
+def _holds(folder: Path, persona: Persona) -> bool:
+    with suppress(PersonasError):  # it may need a part that is not loaded
+        there, _ = read(folder)
+        return (there.name, there.identity) == (persona.name, persona.identity)
+    return False
+
+
+def earlier_version(persona: Persona, folder: Path) -> Path | None:
+    """Where `write` will keep the file of another persona that this `target_folder` holds."""
+    if not (folder / GENOME_FILE).exists() or _holds(folder, persona):
+        return None
+    content, version = (folder / GENOME_FILE).read_bytes(), folder_name(str(_entry_in(folder).get("version")))
+    return folder / "earlier" / f"{version}-{_digest(content.hex())}" / GENOME_FILE
 
 
 def describe(persona: Persona, credit: Credit) -> dict[str, Any]:
@@ -72,6 +111,10 @@ def describe(persona: Persona, credit: Credit) -> dict[str, Any]:
 
 def write(persona: Persona, folder: Path, entry: dict[str, Any], files: Mapping[str, str | bytes]) -> None:
     """Into a `target_folder`, with the persona's own file and a checksum by which edits show."""
+    if kept := earlier_version(persona, folder):
+        for file in folder / GENOME_FILE, *folder.glob("parts/**/*.py"):
+            (kept.parent / file.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, kept.parent / file.relative_to(folder))
     for earlier in _files_in(folder):
         earlier.unlink(missing_ok=True)
     for name, content in {GENOME_FILE: persona_file.to_text(persona), **files}.items():
@@ -86,8 +129,8 @@ def write(persona: Persona, folder: Path, entry: dict[str, Any], files: Mapping[
 
 def export(persona: Persona, parent: Path, credit: Credit = NO_CREDIT) -> Path:
     """A launcher for this install, with a copy of the user's own parts that the persona runs."""
-    folder = target_folder(persona, parent)
-    platform = {"gameTypes": ["classic", "1v1", "melee"], "platform": "Python", "programmingLang": "Python 3"}
+    folder = target_folder(persona, parent, Kind.PLAIN, credit)
+    platform = {"gameTypes": ["classic", "1v1", "melee"], "platform": Kind.PLAIN, "programmingLang": "Python 3"}
     named, parts = part_files.bundle([USER_FILES[name] for name in persona.genome.parts], "parts")
     scripts = {"sh": _shell_script(named), "cmd": _batch_script(named).replace("\n", "\r\n")}
     files: dict[str, str | bytes] = {f"{folder.name}.{suffix}": text for suffix, text in scripts.items()}
@@ -159,7 +202,7 @@ def _batch_script(parts: list[str]) -> str:
         "rem On another machine, set PERSONAS_PYTHON to a Python that has Personas installed.\n"
         "setlocal\n"
         "chcp 65001 >nul\n"
-        'cd /d "%~dp0"\n'
+        'pushd "%~dp0"\n'  # unlike cd, this reaches a network share
         f'if not defined PERSONAS_PYTHON if exist "{python}" set "PERSONAS_PYTHON={python}"\n'
         'if not defined PERSONAS_PYTHON set "PERSONAS_PYTHON=python"\n'
         f"{path if _runs_from_checkout() else ''}"

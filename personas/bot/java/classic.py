@@ -11,13 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from personas.bot.credit import NO_CREDIT, Credit
-from personas.bot.export import describe, folder_name, target_folder, write
+from personas.bot.export import CLASSIC_SUFFIX, Kind, describe, folder_name, target_folder, write
 from personas.bot.java.adapters import adapter
 from personas.bot.java.brain import brain_source
 from personas.errors import PersonasError
 from personas.persona import Persona
 
-FOLDER_SUFFIX = "-classic"
 _ROBOT = "package personas;\n\npublic class {} extends personas.brain.ClassicRobot {{}}\n"
 _LONGEST_CLASS_NAME = 32  # Robocode's limit
 
@@ -86,9 +85,9 @@ def brain_package(robot: str, brain: str) -> dict[str, str]:
 
 
 def export_classic(persona: Persona, parent: Path, credit: Credit = NO_CREDIT) -> Path:
-    folder = target_folder(persona, parent, FOLDER_SUFFIX)
-    robot = _class_name(folder.name.removesuffix(FOLDER_SUFFIX))
-    entry = describe(persona, credit) | {"platform": "Classic Robocode"}
+    folder = target_folder(persona, parent, Kind.CLASSIC, credit)
+    robot = _class_name(folder.name.removesuffix(CLASSIC_SUFFIX))
+    entry = describe(persona, credit) | {"platform": Kind.CLASSIC}
     sources = {
         f"personas/{robot}.java": _ROBOT.format(robot),
         f"personas/{robot}.properties": _properties(robot, entry),

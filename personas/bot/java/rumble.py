@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from personas.bot.credit import NO_CREDIT, RUMBLE_LICENSES, Credit
-from personas.bot.export import describe, folder_name, target_folder, write
+from personas.bot.export import Kind, describe, folder_name, target_folder, write
 from personas.bot.java.adapters import adapter
 from personas.bot.java.brain import brain_source
 from personas.persona import Persona
@@ -31,7 +31,7 @@ exit 1
 # It has no labels, which cmd.exe misreads in a file with the Unix line ends that the rumble demands.
 _BATCH_SCRIPT = """@echo off
 setlocal
-cd /d "%~dp0"
+pushd "%~dp0"
 if not defined RUMBLE_JAVA_CACHE set "RUMBLE_JAVA_CACHE=%TEMP%\\rumble-bots-java"
 java -cp "lib\\*;..\\lib\\*;%RUMBLE_JAVA_CACHE%\\*;%CLASSPATH%" src\\{name}.java
 """
@@ -55,7 +55,7 @@ def rumble_obstacles(persona: Persona, credit: Credit) -> list[str]:
 
 
 def export_java(persona: Persona, parent: Path, credit: Credit = NO_CREDIT) -> Path:
-    folder = target_folder(persona, parent)
+    folder = target_folder(persona, parent, Kind.JAVA, credit)
     name = folder.name
     # One file, which any Java from 11 runs from source. Its first class is the one that starts.
     classes = [adapter(file, persona, name) for file in ("RumbleBot.java", "Rehearsal.java")] + [brain_source(persona)]
@@ -64,6 +64,6 @@ def export_java(persona: Persona, parent: Path, credit: Credit = NO_CREDIT) -> P
         f"{name}.sh": _SHELL_SCRIPT.format(name=name, no_api=_NO_API),
         f"{name}.cmd": _BATCH_SCRIPT.format(name=name),
     }
-    platform = {"name": name, "gameTypes": ["1v1"], "platform": "JVM", "programmingLang": "Java 11"}
+    platform = {"name": name, "gameTypes": ["1v1"], "platform": Kind.JAVA, "programmingLang": "Java 11"}
     write(persona, folder, describe(persona, credit) | platform, files)
     return folder

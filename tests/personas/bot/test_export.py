@@ -133,6 +133,30 @@ def test_an_edited_export_is_never_replaced(cli, file):
     assert "has been edited" in cli("export", "default", "bots").error
 
 
+def test_a_given_name_is_written_and_the_version_that_it_replaces_keeps_its_persona(cli):
+    def egret(version, power):
+        options = ["--java", "--name", "Egret", "--bot-version", version, "--set", f"power={power}"]
+        return cli("export", "default", "bots", *options)
+
+    ran = [egret("2.0.0", 1), egret("2.1.0", 2), egret("2.1.0", 2), egret("2.1.0", 3)]
+    assert ["is kept as" in each.err for each in ran] == [False, True, False, True]
+    (folder,) = Path("bots").iterdir()
+    persona, entry = export.read(folder)
+    assert (folder.name, entry["name"], entry["version"], persona.genome["power"]) == ("Egret", "Egret", "2.1.0", 3)
+    assert [persona_file.load(file).genome["power"] for file in sorted(folder.glob("earlier/*/genome.json"))] == [1, 2]
+    (folder / "Egret.sh").write_text("mine")
+    assert "has been edited" in egret("2.2.0", 1).error
+    assert [path.name for path in Path("bots").iterdir()] == ["Egret"]
+
+
+def test_an_export_never_replaces_one_of_another_kind(cli):
+    java = Path(cli("export", "default", "bots", "--java", "--license", "MIT", "--json").json["path"])
+    before = {path: path.read_bytes() for path in java.rglob("*.*")}
+    assert Path(cli("export", "default", "bots", "--json").json["path"]) != java
+    assert "another kind" in cli("export", "default", "bots", "--name", "default").error
+    assert {path: path.read_bytes() for path in java.rglob("*.*")} == before
+
+
 def test_a_path_that_the_booter_cannot_start_is_called_so(cli):
     assert "booter cannot start a bot with a space in its path" in cli("export", "default", "my bots").err
     assert "booter" not in cli("export", "default", "bots").err
