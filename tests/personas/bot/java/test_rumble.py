@@ -68,8 +68,10 @@ def test_the_rehearsal_runs():
 
 
 def test_an_export_replaces_only_an_unedited_one_of_the_same_persona(cli):
+    Path("long.json").write_text(json.dumps({"name": "N" * 30, "genes": {"gun": "head-on"}}))
+
     def exported(*options):
-        return Path(cli("export", "spinner", "bots", "--name", "N" * 30, "--json", *options).json["path"])
+        return Path(cli("export", "long.json", "bots", "--json", *options).json["path"])
 
     first = exported("--java")
     assert exported("--java", "--license", "MIT") == first and entry_of(first)["license"] == "MIT"
