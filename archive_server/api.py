@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
+from anyio import CapacityLimiter, to_thread
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 from starlette.background import BackgroundTask
@@ -16,12 +17,14 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from archive_server import readers
 from archive_server.errors import ArchiveError, TooLarge, WrongKey, describe
 from archive_server.routes import READS, WRITES, Query
 from archive_server.store import Store
 from personas.errors import PersonasError
 
 MAX_BODY_BYTES = 2 * 2**20  # and the JSON parser refuses nesting deeper than 200
+_WRITING_THREADS = 40
 
 Body = TypeVar("Body", bound=BaseModel)
 
@@ -79,13 +82,19 @@ async def read_body(request: Request, model: type[Body]) -> Body:
     return model.model_validate_json(body, strict=True)
 
 
+async def in_reader(read: Callable[..., Any], store: Store, *arguments: Any) -> Any:
+    return await run_in_threadpool(read, store.read_by(readers.reading), *arguments)
+
+
 def read_route(path: str, store: Store, read: Callable[[Store, Query], Any]) -> Route:
-    return Route(path, endpoint(lambda request: run_in_threadpool(read, store, request.query_params)))
+    return Route(path, endpoint(lambda request: in_reader(read, store, request.query_params)))
 
 
 def _write_route(path: str, store: Store, model: type[Body], write: Callable[[Store, Body], Any]) -> Route:
+    threads = CapacityLimiter(_WRITING_THREADS)  # its own, so that it never queues behind pages
+
     async def handle(request: Request) -> Any:
-        return await run_in_threadpool(write, store, await read_body(request, model))
+        return await to_thread.run_sync(write, store, await read_body(request, model), limiter=threads)
 
     return Route(path, endpoint(handle), methods=["POST"])
 

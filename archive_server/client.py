@@ -67,6 +67,7 @@ class ArchiveClient:
         *,
         key: str | None = None,
         create: bool = False,
+        check: bool = False,
         patience: float = 0,
         timeout: float = 60,
     ) -> Iterator[Self]:
@@ -75,7 +76,7 @@ class ArchiveClient:
                 link = HttpLink(http)
                 yield cls(link, link.location, patience=patience)
         else:
-            with Store.open(path_of(location), create=create) as store:
+            with Store.open(path_of(location), create=create, check=check) as store:
                 yield cls(FileLink(store), str(location), patience=patience)
 
     def overview(self, epoch: int | None = None) -> Overview:

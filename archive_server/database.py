@@ -13,19 +13,21 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from importlib.resources import files
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from archive_server.errors import ArchiveError, Gone, Locked, NotFound, Unavailable
 from archive_server.locations import require_file
+from archive_server.side_files import RawFile, require_own, side_files
 
 APPLICATION_ID = 0x50525341  # "PRSA"
 BUSY_SECONDS = 20
 # EXTRA also syncs the journal's removal, which is the commit. With no spill, only the commit keeps readers waiting.
-_SETTINGS = "PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON; PRAGMA cache_spill = OFF"
+# On macOS, only a full sync reaches the disk.
+_SETTINGS = "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA cache_spill = OFF"
 _NEWEST_IDS = "SELECT (SELECT coalesce(max(id), 0) FROM personas), (SELECT coalesce(max(id), 0) FROM events)"
 
-# One for the process, since closing any descriptor of a file drops all of the process's locks on it.
+# One for the process, so that its threads queue here, in order, and not by trying SQLite's lock again and again.
 _turn = threading.RLock()
 
 Connection = sqlite3.Connection
@@ -52,16 +54,11 @@ def one_value(db: Connection, sql: str, parameters: Parameters = ()) -> Any:
     return row[0] if row else None
 
 
-def side_files(path: Path) -> list[Path]:
-    """What SQLite may leave beside a file after a crash, and would apply to any file that took its name."""
-    return [Path(f"{path.resolve()}{suffix}") for suffix in ("-journal", "-wal", "-shm")]
-
-
 class Database:
     """One connection, on which threads take turns. An older file is read through a copy until something is written."""
 
-    def __init__(self, path: Path, *, create: bool) -> None:
-        """`create` is for those who come to write: it starts the file if need be, and checks it for damage."""
+    def __init__(self, path: Path, *, create: bool, check: bool = False) -> None:
+        """`create` starts the file if need be. `check` reads all of it for damage, before long work."""
         if path.is_dir():
             raise ArchiveError(f"{path} is a folder, not a Personas archive")
         if not create:
@@ -75,12 +72,28 @@ class Database:
         self._copied_at: object = None  # the file's stamp, while a copy is read in its place
         self._newest_ids = (0, 0)
         with self._using():
-            self._connect(upgrade=create and _may_write(self._file), create=create)
+            self._connect(upgrade=create and _may_write(self._file), create=create, check=check)
             self._identity = self._file.stat()
 
     def close(self) -> None:
         with _turn:
             self._opened.close()
+
+    def address(self) -> str:
+        """Where another connection of this process finds what this one reads."""
+        if self._copied_at:
+            with self._using():
+                self._follow_file(write=False)
+        self._require_in_place()
+        return _address(self._read_from, "rw")
+
+    def require_no_older(self, db: Connection) -> tuple[int, int]:
+        """Returns the newest ids. Call it first in a transaction."""
+        seen = self._newest_ids  # before the query, as another thread may commit right after it
+        personas, events = all_rows(db, _NEWEST_IDS)[0]
+        if personas < seen[0] or events < seen[1]:
+            raise Gone(f"{self.path} was overwritten by an older copy while in use; start again to use that")
+        return personas, events
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -102,7 +115,7 @@ class Database:
         with self._using():
             self._follow_file(write=False)
             self._db.execute("VACUUM INTO ?", [str(destination.absolute())])
-            with closing(_connection(destination, "rw")) as copy:
+            with _connected(destination, "rw") as copy:
                 _check(copy, self.path, "integrity_check")
 
     @contextmanager
@@ -110,7 +123,7 @@ class Database:
         if not _turn.acquire(timeout=BUSY_SECONDS):
             raise Locked(f"{self.path} is locked by a long request")
         try:
-            with _translated(self.path):
+            with translated(self.path):
                 yield
         finally:
             _turn.release()
@@ -121,52 +134,54 @@ class Database:
             self._follow_file(write=write)
             try:
                 self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-                newest = tuple(all_rows(self._db, _NEWEST_IDS)[0])
-                if any(now < before for now, before in zip(newest, self._newest_ids, strict=True)):
-                    raise Gone(f"{self.path} was overwritten by an older copy while in use; start again to use that")
-                self._newest_ids = newest
+                self._newest_ids = self.require_no_older(self._db)
                 yield self._db
             finally:
                 self._db.rollback()  # does nothing after a commit
 
-    def _follow_file(self, *, write: bool) -> None:
+    def _require_in_place(self) -> None:
         if not (self._file.exists() and os.path.samestat(self._file.stat(), self._identity)):
             raise _gone(self.path)
-        if self._copied_at and (write or self._copied_at != _stamp(self._file)):
-            self._connect(upgrade=write, create=False)
 
-    def _connect(self, *, upgrade: bool, create: bool) -> None:
+    def _follow_file(self, *, write: bool) -> None:
+        self._require_in_place()
+        if self._copied_at and (write or self._copied_at != _stamp(self._file)):
+            self._connect(upgrade=write)
+
+    def _connect(self, *, upgrade: bool, create: bool = False, check: bool = False) -> None:
         """To upgrade is to use the file itself, whatever its age, once it has been found sound."""
         with ExitStack() as opened:
-            # What a crash left beside the file may not fit it: a backup may have been copied over it since.
-            check = "integrity_check" if any(each.exists() for each in side_files(self._file)) else "quick_check"
-            has_log, copied_at = _has_write_ahead_log(self._file), None
+            require_own(self._file)
+            crashed = any(each.exists() for each in side_files(self._file))
+            has_log, copied_at, read_from = _has_write_ahead_log(self._file), None, self._file
             if not has_log:
-                db = opened.enter_context(closing(_connection(self._file, "rwc" if create else "rw")))
-            if has_log or (not upgrade and _schema_of(db, self.path) < len(migrations())):
-                copy = Path(opened.enter_context(tempfile.TemporaryDirectory()), "copy")
-                copied_at = _copy_files(self._file, copy)
-                db = opened.enter_context(closing(_connection(copy, "rw")))
+                db = opened.enter_context(_connected(self._file, "rwc" if create else "rw"))
+            is_old = has_log or _schema_of(db, self.path) < len(migrations())
+            if has_log or (is_old and not upgrade):
+                read_from = Path(opened.enter_context(tempfile.TemporaryDirectory()), "copy")
+                copied_at = _copy_with_log(self._file, read_from) if has_log else _copy(db, self._file, read_from)
+                db = opened.enter_context(_connected(read_from, "rw"))
             if not _schema_of(db, self.path) and not create:
                 raise NotFound(f"{self.path} is empty, not an archive; `personas soak` starts one")
-            if upgrade or copied_at:
-                _check(db, self.path, check)
+            if check or is_old:
+                _check(db, self.path, "integrity_check" if crashed else "quick_check")
             if upgrade and copied_at:
                 opened.close()
-                db, copied_at = opened.enter_context(closing(_connection(self._file, "rw"))), None
+                db, copied_at, read_from = opened.enter_context(_connected(self._file, "rw")), None, self._file
             _migrate(db, self.path, for_good=not copied_at)
             self._opened.close()
-            self._db, self._copied_at, self._opened = db, copied_at, opened.pop_all()
+            self._db, self._copied_at, self._read_from, self._opened = db, copied_at, read_from, opened.pop_all()
 
 
 @contextmanager
 def held_still(file: Path) -> Iterator[None]:
-    """No process is in the middle of writing the file during this block. The file may be missing or damaged."""
+    """No other process is in the middle of writing the file during this block. The file may be missing or damaged."""
     with _turn, ExitStack() as stack:
         try:
-            with _translated(file):
+            with translated(file):
+                require_own(file.resolve())
                 if not _has_write_ahead_log(file):
-                    stack.enter_context(closing(_connection(file, "rw"))).execute("BEGIN IMMEDIATE")
+                    stack.enter_context(_connected(file, "rw")).execute("BEGIN IMMEDIATE")
         except Locked:
             raise
         except (ArchiveError, sqlite3.DatabaseError):
@@ -174,15 +189,22 @@ def held_still(file: Path) -> Iterator[None]:
         yield
 
 
-def _connection(file: Path, mode: str) -> Connection:
-    address = f"{file.absolute().as_uri()}?mode={mode}"
+def _address(file: PurePath, mode: str) -> str:
+    """SQLite takes no host, so that of a Windows share goes in the path."""
+    uri = file.as_uri()
+    return f"{uri if uri.startswith('file:///') else uri.replace('file:', 'file://', 1)}?mode={mode}"
+
+
+@contextmanager
+def _connected(file: Path, mode: str) -> Iterator[Connection]:
+    address = _address(file.absolute(), mode)
     db = sqlite3.connect(address, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
-    with ExitStack() as failed:
-        failed.callback(db.close)
+    with closing(db):
+        raw = RawFile.of(file)
         db.row_factory = Row
         db.executescript(_SETTINGS)
-        failed.pop_all()
-    return db
+        yield db
+    del raw  # kept until now, for the locks' sake
 
 
 def _may_write(file: Path) -> bool:
@@ -190,17 +212,7 @@ def _may_write(file: Path) -> bool:
 
 
 def _has_write_ahead_log(file: Path) -> bool:
-    """As 0.1.0's files have. SQLite cannot be asked: it would write beside the file, and then into it."""
-    log, in_header = Path(f"{file}-wal"), False
-    if file.exists():
-        with file.open("rb") as opened:
-            in_header = opened.read(20)[18:] == b"\2\2"
-    if not in_header and log.exists() and log.stat().st_size:
-        raise ArchiveError(
-            f"{log} was left by another archive of that name; move it beside that archive, delete it, "
-            "or use `personas restore BACKUP`"
-        )
-    return in_header
+    return file.exists() and RawFile.of(file).has_write_ahead_log
 
 
 def _stamp(file: Path) -> object:
@@ -208,7 +220,16 @@ def _stamp(file: Path) -> object:
     return [(each.st_size, each.st_mtime_ns) for each in found]
 
 
-def _copy_files(file: Path, copy: Path) -> object:
+def _copy(db: Connection, file: Path, copy: Path) -> object:
+    """Returns the file's stamp."""
+    stamp = _stamp(file)
+    with closing(sqlite3.connect(copy)) as target:
+        target.execute("PRAGMA synchronous = OFF")
+        db.backup(target)
+    return stamp
+
+
+def _copy_with_log(file: Path, copy: Path) -> object:
     """The file and its log, at a moment when nothing wrote to them. Returns their stamp."""
     deadline = time.monotonic() + BUSY_SECONDS
     while time.monotonic() < deadline:
@@ -237,26 +258,27 @@ def _damaged(path: Path, finding: str) -> ArchiveError:
 
 
 def _migrate(db: Connection, path: Path, *, for_good: bool) -> None:
+    """Brings it to the newest schema, unless it is torn."""
+    from archive_server import soundness, upgrades  # which use all that is built on this module
+
     scripts = migrations()
     all_rows(db, "PRAGMA journal_mode = DELETE")
-    if _schema_of(db, path) == len(scripts):
-        return
-    from archive_server import upgrades  # which uses all that is built on this module
-
+    is_old = _schema_of(db, path) < len(scripts)
+    db.executescript("PRAGMA cache_spill = ON")  # the file may be larger than memory
+    db.execute("BEGIN IMMEDIATE" if is_old else "BEGIN")
+    due = scripts[_schema_of(db, path) :]  # again: another process may have been first
     upgrades.add_functions(db)
-    db.execute("PRAGMA cache_spill = ON")  # the file may be larger than memory
-    db.execute("BEGIN IMMEDIATE")
-    for script in scripts[_schema_of(db, path) :]:  # again: another process may have been first
-        for statement in _statements(script):
-            db.execute(statement)
-    if for_good:
+    for statement in _statements("".join(due)):
+        db.execute(statement)
+    if tables := soundness.disagreement(db):
+        raise _damaged(path, f"its {tables} disagree, as when a file is copied or moved during a write")
+    if due:
+        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        db.execute(f"PRAGMA user_version = {len(scripts)}")
+    if due and for_good:
         upgrades.compact(db)
-    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    db.execute(f"PRAGMA user_version = {len(scripts)}")
     db.commit()
-    if for_good:
-        db.execute("VACUUM")
-    db.executescript(_SETTINGS)
+    db.executescript(f"{'VACUUM;' if due and for_good else ''} {_SETTINGS}")
 
 
 def _schema_of(db: Connection, path: Path) -> int:
@@ -282,11 +304,13 @@ def _statements(script: str) -> Iterator[str]:
 
 
 @contextmanager
-def _translated(path: Path) -> Iterator[None]:
+def translated(path: Path) -> Iterator[None]:
     try:
         yield
     except (zlib.error, UnicodeDecodeError) as error:
         raise _damaged(path, str(error)) from error
+    except PermissionError as error:
+        raise ArchiveError(f"cannot use {path}: {error.strerror}; check its permissions and its folder's") from error
     except sqlite3.DatabaseError as error:
         code = getattr(error, "sqlite_errorcode", 0)
         match code & 0xFF:

@@ -1,13 +1,13 @@
 """The archive's key: PERSONAS_KEY, or else a file beside the archive that only its owner can read."""
 
-import contextlib
 import os
 import re
 import secrets
-import tempfile
 from pathlib import Path
 
+from archive_server.database import held_still
 from archive_server.errors import ArchiveError
+from personas.files import drafting
 
 KEY_VARIABLE = "PERSONAS_KEY"
 
@@ -29,12 +29,11 @@ def load_key(archive: Path) -> str:
     if not path.exists():
         if not os.access(path.parent, os.W_OK):
             raise ArchiveError(f"cannot write {path} in a read-only folder; set {KEY_VARIABLE} to a key of your own")
-        # Written whole, then linked into place: of two servers that start at once, both read the winner's key.
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=path.name) as draft:
-            print(secrets.token_urlsafe(24), file=draft, flush=True)
-            os.fsync(draft.fileno())
-            with contextlib.suppress(FileExistsError):
-                os.link(draft.name, path)
+        with held_still(archive):  # of two servers that start at once, both read the winner's key
+            if not path.exists():
+                with drafting(path) as draft:
+                    draft.touch(mode=0o600)
+                    draft.write_text(f"{secrets.token_urlsafe(24)}\n", encoding="ascii")
     return _checked(path.read_text(encoding="utf-8-sig", errors="replace").strip(), str(path))
 
 

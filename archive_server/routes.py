@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import PydanticSerializationError, to_json
 
 from archive_server.bodies import (
     Candidates,
@@ -82,7 +83,7 @@ WRITES: dict[str, tuple[type[BaseModel], Callable[[Store, Any], Any]]] = {
 
 
 class FileLink:
-    """A client's way to a store in its own process: no socket, no key and no JSON."""
+    """A client's way to a store in its own process: no socket and no key."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -91,10 +92,14 @@ class FileLink:
         return READS[path](self._store, query)
 
     def post(self, path: str, answer: Any, body: BaseModel, slow: bool) -> Any:
+        model, write = WRITES[path]
         try:
-            return WRITES[path][1](self._store, body)
+            # Checked as a server would: a model that was copied with changes never has been.
+            return write(self._store, model.model_validate_json(to_json(body), strict=True))
         except ValidationError as error:
             raise ArchiveError(describe(error)) from error
+        except PydanticSerializationError as error:
+            raise ArchiveError(f"that cannot be stored: {error}") from error
 
     def download(self, destination: Path) -> None:
         self._store.copy_to(destination)

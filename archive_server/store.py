@@ -1,6 +1,6 @@
 """Everything that can be asked of an archive, each as one transaction. The modules named here do the work."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -41,15 +41,17 @@ from archive_server.style_map import StyleMap
 from archive_server.trials import StoredTrial, TrialBattle, TrialPost
 from personas.roles import Cell
 
+Reading = Callable[[Database], AbstractContextManager[Connection]]
+
 
 class Store:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, reading: Reading = Database.reading) -> None:
+        self._database, self._reading = database, reading
 
     @classmethod
     @contextmanager
-    def open(cls, path: Path, *, create: bool = False) -> Iterator[Self]:
-        with closing(Database(path, create=create)) as database:
+    def open(cls, path: Path, *, create: bool = False, check: bool = False) -> Iterator[Self]:
+        with closing(Database(path, create=create, check=check)) as database:
             yield cls(database)
 
     @property
@@ -57,7 +59,10 @@ class Store:
         return self._database.path
 
     def reading(self) -> AbstractContextManager[Connection]:
-        return self._database.reading()
+        return self._reading(self._database)
+
+    def read_by(self, reading: Reading) -> Self:
+        return type(self)(self._database, reading)
 
     def copy_to(self, destination: Path) -> None:
         self._database.copy_to(destination)

@@ -6,6 +6,7 @@ measures and a niche's holder is looked up afresh, so a lucky persona loses its 
 
 import json
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -104,6 +105,10 @@ class _Record:
         self.measures = {name: sums for name, sums in self.measures.items() if sums[0] > 0}
 
     @property
+    def samples(self) -> int:
+        return sum(sums.samples for part in (self.selecting, self.held_out) for sums in part.values())
+
+    @property
     def mean_measures(self) -> dict[str, float]:
         return {name: total / count for name, (count, total) in self.measures.items()}
 
@@ -164,7 +169,14 @@ def recounting(db: Connection, specs: Mapping[int, EpochSpec], learner: int) -> 
     yield
     db.execute(f"DELETE FROM styles WHERE {_AMONG}", [json.dumps(personas)])
     if styles := next((spec.styles for spec in reversed(list(specs.values())) if spec.styles), None):
-        _save(db, styles, {id: record for id, record in count_into(pruned).items() if record.measures})
+        _save(db, styles, {id: record for id, record in count_into(pruned).items() if record.samples})
+
+
+def lacks_samples(db: Connection, epoch: int, spec: EpochSpec, personas: list[int]) -> bool:
+    """Whether the record of one of them holds fewer than this epoch alone has given it."""
+    offered = _offered(db, spec, f"epoch = ? AND {_AMONG}", [epoch, json.dumps(personas)])
+    held = Counter({persona: record.samples for persona, record in _records(db, personas).items()})
+    return bool(Counter(sample["persona"] for sample in offered) - held)
 
 
 def deflated_record(text: str) -> bytes:

@@ -27,6 +27,13 @@ def test_every_imported_library_is_declared():
     assert libraries <= declared
 
 
+def test_each_of_the_six_founding_packages_does_work():
+    homes = {"ribs": "soak", "numpy": "personas", "pytest": "tests"}
+    homes |= dict.fromkeys(["httpx", "starlette", "aiosqlite"], "archive_server")
+    for package, home in homes.items():  # the linter refuses an import that is not used
+        assert any(package in imported_packages(path) for path in (CHECKOUT / home).rglob("*.py")), package
+
+
 def test_numba_is_held_to_the_minor_release_whose_private_parts_we_use():
     major, minor = map(int, version("numba").split(".")[:2])
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]

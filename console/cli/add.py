@@ -8,8 +8,8 @@ import typer
 from console.cli.common import (
     DEFAULT_ARCHIVE,
     WHO_HELP,
+    ArchiveOption,
     JsonOption,
-    NewArchiveOption,
     note,
     print_json,
     print_table,
@@ -33,7 +33,7 @@ def add(
     source: Annotated[
         str | None, typer.Option("--from", metavar="ARCHIVE", help="Bring that archive's elites and styles.")
     ] = None,
-    archive: NewArchiveOption = DEFAULT_ARCHIVE,
+    archive: ArchiveOption = DEFAULT_ARCHIVE,
     as_json: JsonOption = False,
 ) -> None:
     """Make candidates of your own personas, or of another archive's. A soak scores them first, like any other."""

@@ -88,7 +88,7 @@ def new_epoch(
         axes=_axes(axis) if axis else None,
         from_scratch=from_scratch,
     )
-    with ArchiveClient.open(archive, create=not add_elites) as client:
+    with ArchiveClient.open(archive, create=not add_elites, check=True) as client:
         epoch = start_epoch(client, change, jobs=jobs)
         carried = len(client.overview(epoch.number).carried)
     spec = epoch.spec

@@ -154,8 +154,8 @@ def backup(
 ) -> None:
     """Copy the archive, safely even while a soak is writing. The copy is an archive like any other."""
     from archive_server.client import ArchiveClient
-    from archive_server.database import side_files
     from archive_server.locations import path_of
+    from archive_server.side_files import side_files
 
     file = path_of(file)
     for leftover in side_files(file):  # SQLite would replay it into the copy
@@ -183,7 +183,7 @@ def restore(
         now = client.overview()
     _report(
         as_json,
-        {"path": archive, "epoch": now.epoch, "samples": now.samples, "replaced": str(kept) if kept else None},
+        {"path": archive, "epoch": now.epoch, "samples": now.samples, "replaced": str(kept[0]) if kept else None},
         f"Restored {archive} from {file}: epoch {now.epoch}, with {now.samples:,} samples."
-        + (f" The file that was there is now {kept}." if kept else ""),
+        + (f" What was there is now {' and '.join(map(str, kept))}." if kept else ""),
     )

@@ -27,7 +27,7 @@ STATIC = Path(__file__).parent / "static"
 @asynccontextmanager
 async def open_app(archive: Path, site: Site) -> AsyncIterator[tuple[Starlette, str]]:
     """The app and its key. Only the page's own files are served without the key."""
-    with Store.open(archive, create=True) as store, closing(ConsoleWorkers()) as workers:
+    with Store.open(archive, create=True, check=True) as store, closing(ConsoleWorkers()) as workers:
         key = load_key(archive)
         guarded = [*api_routes(store), *view_routes(store), *task_routes(store, workers)]
         routes = [

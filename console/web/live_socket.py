@@ -6,9 +6,9 @@ import secrets
 from functools import partial
 
 from pydantic import ValidationError
-from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from archive_server.api import in_reader
 from archive_server.errors import WrongKey, describe
 from archive_server.store import Store
 from console.web import battles
@@ -46,13 +46,8 @@ class LiveSockets:
             raise WrongKey("that is not the archive's key")
         return start
 
-    def _rival(self, start: LiveStart) -> Persona | None:
-        if not start.against:
-            return None
-        return look_up(self._store, start.against, present_epoch(self._store)).persona.adjusted(skill=start.skill)
-
     async def _run(self, socket: WebSocket, start: LiveStart) -> None:
-        rival = await run_in_threadpool(self._rival, start)
+        rival = await in_reader(_rival, self._store, start)
         with self._workers.live_run(partial(battles.live_run, self._store.path, rival)) as worker:
             relays = [asyncio.create_task(relay(socket, worker)) for relay in (self._show, _steer)]
             try:
@@ -65,6 +60,12 @@ class LiveSockets:
     async def _show(self, socket: WebSocket, worker: Worker) -> None:
         while True:
             await socket.send_text((await self._workers.hear(worker)).decode())
+
+
+def _rival(store: Store, start: LiveStart) -> Persona | None:
+    if not start.against:
+        return None
+    return look_up(store, start.against, present_epoch(store)).persona.adjusted(skill=start.skill)
 
 
 async def _receive(socket: WebSocket) -> str | bytes:

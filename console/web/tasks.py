@@ -4,12 +4,11 @@ from contextlib import suppress
 from functools import partial
 
 from pydantic_core import to_json
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from archive_server.api import endpoint, read_body, read_route
+from archive_server.api import endpoint, in_reader, read_body, read_route
 from archive_server.errors import Conflict, NotFound
 from archive_server.store import Store
 from archive_server.views.activity import samples
@@ -72,9 +71,9 @@ async def _replay(store: Store, workers: ConsoleWorkers, request: Request) -> Re
     query = dict(request.query_params)
     asked: SampleReplay | PairReplay
     if "sample" in query:
-        bout, facts = await run_in_threadpool(_sample_bout, store, asked := SampleReplay.model_validate(query))
+        bout, facts = await in_reader(_sample_bout, store, asked := SampleReplay.model_validate(query))
     else:
-        bout, facts = await run_in_threadpool(_pair_bout, store, asked := PairReplay.model_validate(query))
+        bout, facts = await in_reader(_pair_bout, store, asked := PairReplay.model_validate(query))
     film = await workers.ask(partial(battles.replay, bout, asked))
     return Response(b'%b,"film":%b}' % (to_json(facts).removesuffix(b"}"), film), media_type=_JSON)
 
@@ -89,7 +88,7 @@ def _described(store: Store, ids: list[int]) -> dict[int, tuple[Persona, str]]:
 
 async def _portraits(store: Store, workers: ConsoleWorkers, request: Request) -> Response:
     asked = PortraitRequest.model_validate({"ids": request.query_params.get("ids", "").split(",")})
-    personas = await run_in_threadpool(_described, store, asked.ids)
+    personas = await in_reader(_described, store, asked.ids)
     return Response(await workers.ask(partial(battles.portraits, personas)), media_type=_JSON)
 
 

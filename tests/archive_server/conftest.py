@@ -10,3 +10,5 @@ def archive(tmp_path):
     with ArchiveClient.open(tmp_path / "personas.db", create=True) as client:
         begin(client)
         yield client
+    with ArchiveClient.open(tmp_path / "personas.db"):  # whatever a test has stored, the file must not seem torn
+        pass

@@ -193,7 +193,9 @@ def test_reading_creates_no_file(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_migration_happens_whole_or_not_at_all_and_older_releases_refuse_the_result(archive, monkeypatch):
+def test_a_migration_happens_whole_or_not_at_all_and_older_releases_refuse_the_result(monkeypatch):
+    with ArchiveClient.open("personas.db", create=True) as archive:
+        begin(archive)
     path, released, before = Path("personas.db"), database.migrations(), dump()
     with monkeypatch.context() as later_release:
         later_release.setattr(database, "migrations", lambda: [*released, "CREATE TABLE later (x);\nnonsense;\n"])

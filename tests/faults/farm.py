@@ -119,6 +119,7 @@ def check_archive(path, acknowledged):
     # Every battle has a seed of its own, so this also finds one stored again under another persona or epoch.
     assert len({seed for *_, seed, _ in stored}) == len(stored), "a battle is stored twice"
     with Store.open(path) as store:
-        elites = store.overview().elites
-        assert {cell: elite.persona.id for cell, elite in elites.items()} == store.recomputed_elites()
+        overview = store.overview()
+        scored = {cell: elite.persona.id for cell, elite in overview.elites.items() if elite.epoch == overview.epoch}
+        assert scored == store.recomputed_elites()
     return len(stored)

@@ -8,15 +8,20 @@ import re
 import shutil
 import signal
 import sqlite3
+import subprocess
 import sys
-from contextlib import closing
-from pathlib import Path
+from contextlib import closing, nullcontext
+from pathlib import Path, PureWindowsPath
 from subprocess import PIPE
 
+import psutil
 import pytest
 
+from archive_server import database
 from archive_server.client import ArchiveClient
 from archive_server.errors import Gone
+from archive_server.keys import key_path, load_key
+from archive_server.store import Store
 from personas.roles import Role
 from soak.search.learner import Learner
 from soak.workers import open_pool
@@ -237,7 +242,8 @@ def test_two_learners_with_one_seed_each_count_only_what_they_stored(cheap_archi
 
 
 @pytest.mark.parametrize(
-    "command", [("pin", "default"), ("export", "tank-strong", "bots"), ("battle", "tank-strong", "default")]
+    "command",
+    [("pin", "default"), ("add", "default"), ("export", "tank-strong", "bots"), ("battle", "tank-strong", "default")],
 )
 def test_a_named_archive_that_is_missing_is_an_error(cli, monkeypatch, command):
     assert "no archive at personas.db" in cli(*command, "--archive", FILE).error
@@ -275,3 +281,41 @@ def test_the_log_says_which_figure_is_which_and_filters_by_cell(archive, cli):
     assert "selected on 70.0%" in events[-1]["reason"]
     assert "shown score goes from 60.0% (10 held-out battles) to 57.0%" in cli("log").out
     assert "did you mean 'tank-strong'" in cli("log", "--cell", "tank-strnog").error
+
+
+@pytest.mark.parametrize("in_use", [False, True])
+def test_restore_works_where_an_open_file_cannot_be_renamed(cli, cheap_archive, monkeypatch, in_use):
+    """As on Windows."""
+
+    def rename(path, target):
+        if str(path.resolve()) in {each.path for each in psutil.Process().open_files()}:
+            raise PermissionError(13, "The file is being used by another process")
+        os.rename(path, target)
+        return target
+
+    shutil.copy(cheap_archive, FILE)
+    monkeypatch.setattr(Path, "rename", rename)
+    with ArchiveClient.open(FILE) if in_use else nullcontext():
+        ran = cli("restore", cheap_archive)
+    assert ("stop what is using it" in ran.err, Path(f"{FILE}.replaced-1").exists()) == (in_use, not in_use)
+
+
+def test_a_key_is_made_on_a_disk_without_hard_links(archive, monkeypatch):
+    monkeypatch.delattr(os, "link")
+    assert load_key(FILE) == load_key(FILE)
+    assert (sorted(os.listdir()), key_path(FILE).stat().st_mode & 0o777) == ([FILE.name, f"{FILE}.key"], 0o600)
+
+
+def test_sqlite_takes_the_address_of_a_file_on_a_windows_share(archive):
+    """Linux reads //tmp/x as /tmp/x, so the first folder can stand in for the host."""
+    address = database._address(PureWindowsPath(f"/{FILE.absolute()}"), "rw")
+    with closing(sqlite3.connect(address, uri=True)) as db:
+        assert db.execute("SELECT count(*) FROM samples").fetchone() == (40,)
+
+
+def test_opening_the_file_again_keeps_the_locks_of_this_process(archive):
+    locked = "import sqlite3; sqlite3.connect('personas.db', timeout=0).execute('BEGIN EXCLUSIVE')"
+    with Store.open(FILE) as store, store.reading():
+        with ArchiveClient.open(FILE):
+            pass
+        assert "locked" in subprocess.run([sys.executable, "-c", locked], capture_output=True, text=True).stderr

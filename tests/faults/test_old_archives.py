@@ -1,9 +1,11 @@
 """Archives that real soaks wrote with each released schema. Every later release must open them: never remake one.
 
-Beside each lies what its release made of it. Each has two epochs, a pin, changed settings and a made-up live result.
+Beside each lies what its release made of it. Each has two epochs, a pin and changed settings. That of 0.2.0 has a
+league, hurried to end its first epoch early, styles and a gauntlet; the others have a made-up live result.
 """
 
 import gzip
+import hashlib
 import json
 import sqlite3
 from contextlib import closing
@@ -11,20 +13,25 @@ from pathlib import Path
 
 import pytest
 
+from archive_server import registry
 from archive_server.client import ArchiveClient
+from archive_server.measures import MeasureCodec
 from archive_server.models import NewPersona
 from archive_server.packing import packed, unpacked
+from archive_server.store import Store
+from archive_server.views import export
 from personas.genome import Genome
 from soak.epochs import EpochChange, start_epoch
 from soak.opponents.stock import SIMPLE
 from tests.faults.farm import check_archive
 
+FILE = Path("personas.db")
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures" / "archives"
 
 
 @pytest.fixture(params=sorted(file.stem for file in FIXTURES.glob("schema-*.json")))
 def stored(request):
-    Path("personas.db").write_bytes(gzip.decompress((FIXTURES / f"{request.param}.db.gz").read_bytes()))
+    FILE.write_bytes(gzip.decompress((FIXTURES / f"{request.param}.db.gz").read_bytes()))
     return json.loads((FIXTURES / f"{request.param}.json").read_text())
 
 
@@ -46,6 +53,52 @@ def test_it_shows_what_it_showed(stored, cli):
         assert cli(*command).status == 0
 
 
+def stored_rows(path):
+    """Each persona's genome and each sample's measures, as their release wrote them."""
+    with closing(sqlite3.connect(path)) as db:
+        (dictionary,) = db.execute("SELECT value FROM meta WHERE name = 'genome_dictionary'").fetchone()
+        genomes = {id: unpacked(blob, dictionary) for id, blob in db.execute("SELECT id, genome FROM personas")}
+        return genomes, [json.loads(text) for (text,) in db.execute("SELECT measures FROM samples ORDER BY id")]
+
+
+@pytest.fixture
+def released():
+    FILE.write_bytes(gzip.decompress((FIXTURES / "schema-2-of-0.2.0.db.gz").read_bytes()))
+    return json.loads((FIXTURES / "schema-2-of-0.2.0.json").read_text())
+
+
+@pytest.mark.parametrize("migrated", [False, True])
+def test_an_archive_of_0_2_0_opens_whole(released, migrated):
+    before, (genomes, measures) = FILE.read_bytes(), stored_rows(FILE)
+    with Store.open(FILE, create=migrated) as store:
+        for name, digest in released["tables"].items():
+            table, epoch = name.split()
+            text = "".join(export.csv_file(store, {"table": table, "epoch": epoch})[1])
+            assert hashlib.sha256(text[1:].encode()).hexdigest()[:16] == digest, name
+        assert store.styles().qd_score == pytest.approx(released["qd_score"])
+        assert [each.share for each in store.gauntlets()] == released["gauntlets"]
+        with store.reading() as db:
+            assert registry.genomes_of(db, genomes) == list(genomes.values())
+            codec = MeasureCodec(db)
+            assert [
+                codec.unpack(each) for (each,) in db.execute("SELECT measures FROM samples ORDER BY id")
+            ] == measures
+    assert FILE.stat().st_size < 0.6 * len(before) if migrated else FILE.read_bytes() == before
+
+
+def test_an_epoch_that_0_2_0_began_with_no_fixed_member_gets_the_panel_before_it(released, cli):
+    with closing(sqlite3.connect(FILE)) as db, db:
+        spec = json.loads(db.execute("SELECT spec FROM epochs WHERE number = 2").fetchone()[0])
+        bred = [member for member in spec["panel"] if member["kind"] != "fixed"]
+        db.execute("INSERT INTO epochs VALUES (3, 0, 0, ?)", [json.dumps(spec | {"panel": bred})])
+        db.execute("INSERT INTO cells (epoch, role, skill) SELECT 3, role, skill FROM cells WHERE epoch = 2")
+        db.execute("INSERT INTO seeds SELECT 3, elite, role FROM cells WHERE epoch = 2 AND elite IS NOT NULL")
+        db.execute("INSERT INTO events (epoch, time, samples, kind, reason) VALUES (3, 0, 0, 'epoch', '')")
+    assert cli("grid", "--json").json["epoch"] == 3
+    with ArchiveClient.open(FILE, create=True) as archive:
+        assert archive.epoch(3).spec == archive.epoch(2).spec
+
+
 def test_its_elites_carry_on_into_a_new_epoch(stored):
     with ArchiveClient.open("personas.db") as archive:
         start_epoch(archive, EpochChange(panel=SIMPLE[:1]), jobs=1)
@@ -53,7 +106,7 @@ def test_its_elites_carry_on_into_a_new_epoch(stored):
 
 
 def test_rows_that_share_an_identity_or_met_an_added_gun_all_survive(cli):
-    Path("personas.db").write_bytes(gzip.decompress((FIXTURES / "schema-1.db.gz").read_bytes()))
+    FILE.write_bytes(gzip.decompress((FIXTURES / "schema-1.db.gz").read_bytes()))
     echo = {"echo_gain": 0.5, "rack_echo": "off", "blend_echo": "off"}
     with closing(sqlite3.connect("personas.db")) as db, db:
         (dictionary,) = db.execute("SELECT value FROM meta WHERE name = 'genome_dictionary'").fetchone()
