@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +24,10 @@ os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(CHECKOUT), os.envir
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 for setting in ("PERSONAS_ARCHIVE", "PERSONAS_KEY", "PERSONAS_PARTS", "SERVER_URL", "SERVER_SECRET"):
     os.environ.pop(setting, None)
+# Under `nohup`, or in a script's background, children would inherit these ignored. They do not inherit a handler.
+for number in (signal.SIGHUP, signal.SIGINT) if os.name == "posix" else ():
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)
