@@ -10,6 +10,7 @@ LOOPBACK = "127.0.0.1"
 DEFAULT_PORT = 8765
 _ANY_FREE_PORT = 0
 _HIGHEST_PORT = 65535
+_RESERVED_BY_WINDOWS = 10013  # WSAEACCES: Hyper-V and WSL set ranges of ports aside
 
 
 class PortBusyError(PersonasError):
@@ -45,7 +46,7 @@ def _bind(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server(address[:2], family=family, backlog=2048)
     except OSError as error:
-        if error.errno == errno.EADDRINUSE:
+        if error.errno in (errno.EADDRINUSE, _RESERVED_BY_WINDOWS):
             raise PortBusyError(f"port {port} is busy; choose another, or omit --port for a free one") from error
         raise PersonasError(f"cannot listen on {host!r}, port {port}: {os.strerror(error.errno or 0)}") from error
     # asyncio sets this only on sockets that it made itself; without it each reply waits 40 ms for an acknowledgement.

@@ -23,6 +23,7 @@ _GUESS_SHARE = 10  # a folder that is only guessed at is left out if it would ta
 _NOT_THE_BOTS = re.compile(
     r"\.git|__pycache__|\.DS_Store|Thumbs\.db|nohup\.out|\.personas-.*|personas\.db([.-].*)?|.*\.battle\.gz"
 )
+_TUNED = re.compile(rb'\{\s*"bot":.*"comment": "Written by `personas tune`', re.DOTALL)
 _SMALLEST_PAGE = 512
 
 
@@ -144,8 +145,10 @@ def _is_archive(path: Path) -> bool:
 
 
 def _is_our_output(path: Path) -> bool:
-    """As in `personas gauntlet . > report.txt`."""
+    """As in `personas tune . --out tuned.json > report.txt`."""
     with suppress(OSError):
+        if path.suffix == ".json" and path.stat().st_size < 2**20 and _TUNED.match(path.read_bytes()):
+            return True
         return any(os.path.samestat(path.stat(), os.fstat(output)) for output in (1, 2))
     return False
 

@@ -62,8 +62,8 @@ class BotConnection:
         if self._protocol.state is not State.OPEN:
             raise self._failure()
         text = to_json(message)
-        # No message of ours comes near 64 KiB, so the length never needs eight bytes.
-        length = len(text).to_bytes(1) if len(text) < 126 else b"\x7e" + len(text).to_bytes(2)
+        short = len(text) if len(text) < 126 else 126 if len(text) < 2**16 else 127
+        length = short.to_bytes() + (len(text).to_bytes(_LENGTH_BYTES[short]) if short in _LENGTH_BYTES else b"")
         self._write(b"%c%b%b" % (_WHOLE_TEXT, length, text))
 
     def receive(self, timeout: float) -> bytes | None:
@@ -74,6 +74,9 @@ class BotConnection:
     def has_message(self) -> bool:
         """Whether one has been read from the socket already."""
         return bool(self._inbox)
+
+    def fileno(self) -> int:
+        return self._socket.fileno()
 
     def close(self, code: int = CloseCode.GOING_AWAY) -> None:
         with self._socket, suppress(Misbehaved):

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
 from personas.errors import PersonasError
+from personas.game.rules import MAX_BOTS
 from personas.genes import Gene, Value
 from soak.opponents import variables
 from soak.opponents.bot_files import BotFiles
@@ -59,9 +60,11 @@ class BotFolder:
     # The user's variables that its files name. A secret's value is None.
     from_shell: Mapping[str, str | None] = field(hash=False, repr=False)
     settings: Mapping[str, Value] = field(default_factory=dict, hash=False)  # those that are not a knob's default
+    team: tuple["BotFolder", ...] = ()  # the bare folders of its members, if it is a team's
 
     @classmethod
-    def open(cls, path: Path | str) -> Self:
+    def open(cls, path: Path | str, *, teams: bool = False) -> Self:
+        """A team's folder is refused, unless the caller can fight `teams`."""
         folder = Path(path).expanduser().resolve()
         if not folder.is_dir():
             hint = f"; give its folder, {folder.parent}" if folder.exists() else ""
@@ -69,8 +72,10 @@ class BotFolder:
         top = {file.name.casefold(): file for file in sorted(folder.iterdir()) if file.is_file()}
         stem = _stem(folder, top)
         entry = _read_entry(top.get(f"{stem.casefold()}.json"))
+        if entry.team_members and not teams:
+            raise PersonasError(f"{path} is a team, and this takes one bot; give the folder of a member")
         if entry.team_members:
-            raise PersonasError(f"{path} is a team; a spar is a duel, so give the folder of one member")
+            return cls._of_team(folder, entry.name or stem, entry.version, entry.team_members)
         command = start_command(stem, entry.base, top)
         if command is None:
             inner = [child.name for child in sorted(folder.iterdir()) if (child / f"{child.name}.json").is_file()]
@@ -84,6 +89,31 @@ class BotFolder:
         files = BotFiles.of(folder, paths_around(top))
         return cls(folder, name, files, tuple(command), about, knobs, variables.read_from_shell(files, knobs))
 
+    @classmethod
+    def _of_team(cls, folder: Path, name: str, version: str, listed: list[str]) -> Self:
+        """Its knobs are its members', but for any that two of them declare differently."""
+        if len(listed) >= MAX_BOTS:
+            raise PersonasError(f"the team {folder} has {len(listed):,} members, and a battle at most {MAX_BOTS} bots")
+        about = {"TEAM_NAME": name.replace("\0", ""), "TEAM_VERSION": version.replace("\0", "")}
+        opened = {each: _member(folder, each) for each in dict.fromkeys(listed)}
+        team = tuple(replace(opened[each], about={**opened[each].about, **about}) for each in listed)
+        declared = [knob for member in team for knob in member.knobs.values()]
+        knobs = {knob.name: knob for knob in declared if all(k == knob for k in declared if k.name == knob.name)}
+        files = BotFiles.of(folder)
+        versions = json.dumps([member.content_hash for member in team])
+        return cls(folder, name, replace(files, hash=_short_hash(versions)), (), about, knobs, {}, team=team)
+
+    @property
+    def members(self) -> tuple["BotFolder", ...]:
+        """The bots that it puts on the field. A team's setting goes to those that declare it, or else to all."""
+        declared = {name for member in self.team for name in member.knobs}
+
+        def for_member(member: BotFolder) -> BotFolder:
+            own = {name: value for name, value in self.settings.items() if name in member.knobs or name not in declared}
+            return member.adjusted(f"{name}={as_text(value)}" for name, value in own.items())
+
+        return tuple(map(for_member, self.team)) or (self,)
+
     @property
     def files_hash(self) -> str:
         return self.files.hash
@@ -95,7 +125,7 @@ class BotFolder:
         given = inherited | {name: as_text(value) for name, value in self.settings.items()}
         if not given:
             return self.files_hash
-        return hashlib.sha256(json.dumps([self.files_hash, given], sort_keys=True).encode()).hexdigest()[:16]
+        return _short_hash(json.dumps([self.files_hash, given], sort_keys=True))
 
     @property
     def label(self) -> str:
@@ -117,7 +147,7 @@ class BotFolder:
     @property
     def unread(self) -> tuple[str, ...]:
         """Its knobs and settings that none of its files seems to read."""
-        return variables.unread(self.files, self.values)
+        return tuple(sorted({name for bot in self.members for name in variables.unread(bot.files, bot.values)}))
 
     @property
     def values(self) -> dict[str, Value]:
@@ -140,6 +170,22 @@ class BotFolder:
         if skill is not None:
             raise PersonasError(f"{self.path} is a bot folder, which has no skill to change")
         return self.with_values(parse_settings(settings or [], self.knobs))
+
+
+def _short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _member(team: Path, listed: str) -> BotFolder:
+    """The booter lists a member by its folder's name, and the rumble adds its version."""
+    beside = {each.name.casefold(): each for each in sorted(team.parent.iterdir()) if each.is_dir()}
+    name, _, version = (listed, "", "") if listed.casefold() in beside else listed.rpartition(" ")
+    if (folder := beside.get(name.strip().casefold())) is None:
+        raise PersonasError(f"the team {team} has the member {listed!r:.60}, but no folder of that name lies beside it")
+    member = BotFolder.open(folder)
+    if version not in ("", member.about.get("BOT_VERSION")):
+        raise PersonasError(f"the team {team} wants {listed}, but {folder} is {member.about.get('BOT_VERSION')}")
+    return member
 
 
 def _stem(folder: Path, files: Files) -> str:

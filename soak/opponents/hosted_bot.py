@@ -1,9 +1,10 @@
 """An outside bot, from the moment that it joins: booted by us from its folder, or started by hand."""
 
+import select
 import socket
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -68,6 +69,7 @@ class HostedBot:
     def __init__(self, timeouts: Timeouts, folder: BotFolder | None = None, process: BotProcess | None = None) -> None:
         self.name = folder.name if folder else "that connected"
         self.version = ""
+        self.is_droid = False
         self.colours: Mapping[str, str] = {}  # of its latest intent
         self._timeouts = timeouts
         self._floods = 0
@@ -82,12 +84,24 @@ class HostedBot:
         self._asked_too_much = False  # it has yet to answer after a message that the oldest APIs do not know
         self._connection: BotConnection
 
-    def join(self, listener: socket.socket, seconds: float, exit_stack: ExitStack) -> None:
-        """Waits for the bot to connect and introduce itself."""
+    @property
+    def full_name(self) -> str:
+        return f"{self.name} {self.version}".rstrip()
+
+    @property
+    def is_alive(self) -> bool:
+        return bool(self._tick["botState"]["energy"] >= 0)
+
+    def join(
+        self, listener: socket.socket, seconds: float, exit_stack: ExitStack, waiting: Sequence["HostedBot"] = ()
+    ) -> None:
+        """Waits for the bot to connect and introduce itself. Those `waiting` have done so already."""
         deadline = time.monotonic() + seconds
         listener.settimeout(POLL_SECONDS)
         while True:
             self._watch()
+            for other in waiting:
+                other.keep_alive()
             if time.monotonic() > deadline:
                 raise Misbehaved(f"did not connect to the address in SERVER_URL within {seconds:g} s")
             try:
@@ -115,7 +129,7 @@ class HostedBot:
             "variant": "Tank Royale",
             "version": SERVER_VERSION,
             "behaviorVersion": SERVER_BEHAVIOR_VERSION,
-            "gameTypes": ["classic", "1v1"],
+            "gameTypes": ["classic", "1v1", "melee", "twinduel"],
             "features": {"debugMode": False, "breakpointMode": False},
             "type": "ServerHandshake",
         })  # fmt: skip
@@ -126,8 +140,7 @@ class HostedBot:
         self._recent_api = "isDroid" in handshake  # as the official ones say, from 0.20 on
         if self._recent_api:
             self._last_tick_seconds[False] = _STRAGGLER_SECONDS
-        if handshake.get("isDroid"):
-            raise Misbehaved("is a droid, which cannot fight without a team")
+        self.is_droid = bool(handshake.get("isDroid"))
         if handshake.get("debuggerAttached") and self._process is None:
             self._turn_timeout = float("inf")  # it may rest at a breakpoint
 
@@ -165,15 +178,19 @@ class HostedBot:
         self.colours = inbound.colours(*map(intent.get, inbound.COLOUR_FIELDS))
         return intent
 
-    def end_round(self, results: Message, *, last: bool) -> None:
-        alive = self._tick["botState"]["energy"] >= 0
+    def keep_alive(self) -> None:
+        """For a bot that has nothing to answer. Its library would hang up if its pings went unanswered."""
+        with self.blamed():
+            self._intent(0)
+
+    def end_round(self, clock: Message, results: Message, *, last: bool) -> None:
+        alive = self.is_alive
         if last and (seconds := self._timer.seconds_to_prove_alive()) is not None and self._intent(seconds) is None:
             raise self._timer.gone()
-        if self._intent(self._last_tick_seconds[alive]) is None:
+        if self._tick["turnNumber"] == clock["turnNumber"] and self._intent(self._last_tick_seconds[alive]) is None:
             self._last_tick_seconds[alive] = min(self._last_tick_seconds[alive], _SILENT_LAST_TICK_SECONDS)
         self._crashes.end_round()
         self.colours = {}
-        clock = {name: self._tick[name] for name in ("roundNumber", "turnNumber")}
         ending = [clock | {"results": results, "type": "RoundEndedEventForBot"}]
         if last:
             self._crashes.end_battle(self._process.output if self._process else "")
@@ -265,17 +282,31 @@ class _Blame(AbstractContextManager[None]):
             raise self.fault(error) from None
 
 
+def note_prompt_answers(bots: Iterable[HostedBot]) -> None:
+    """Waits as long as the official server would, so that no bot is called slow for the time spent on another."""
+    silent = {bot._connection: bot._timer for bot in bots}
+    while silent and (left := max(timer.official_seconds_left() for timer in silent.values())) > 0:
+        for connection in select.select(list(silent), [], [], left)[0]:
+            silent.pop(connection).arrived()
+
+
 @contextmanager
-def booted(folder: BotFolder, timeouts: Timeouts, copy: Path | None = None) -> Iterator[HostedBot]:
+def booted(
+    folder: BotFolder,
+    timeouts: Timeouts,
+    copy: Path | None = None,
+    variables: Mapping[str, str] = {},
+    waiting: Sequence[HostedBot] = (),
+) -> Iterator[HostedBot]:
     """Starts the folder's bot, from a fresh copy unless it is given one, and leaves no process of it behind."""
     with ExitStack() as stack:
         listener = stack.enter_context(socket.create_server((LOOPBACK, 0)))
-        process = BotProcess(folder, {"SERVER_URL": f"ws://{LOOPBACK}:{listener.getsockname()[1]}"}, copy)
+        process = BotProcess(folder, {**variables, "SERVER_URL": f"ws://{LOOPBACK}:{listener.getsockname()[1]}"}, copy)
         stack.callback(process.stop)
         bot = HostedBot(timeouts, folder, process)
         with ExitStack() as connection:
             with bot.blamed():
-                bot.join(listener, timeouts.boot, connection)
+                bot.join(listener, timeouts.boot, connection, waiting)
             yield bot
         # A bot may save what it learned when the game ends, so let it leave by itself.
         process.exit_status(_FAREWELL_SECONDS)

@@ -45,6 +45,12 @@ class Ready(TypedDict):
     type: Literal["BotReady"]
 
 
+class _TeamMessage(TypedDict):
+    message: str
+    messageType: Annotated[str, Field(max_length=1000)]
+    receiverId: NotRequired[int | None]
+
+
 class _Commands(TypedDict, total=False):
     targetSpeed: _Number
     turnRate: _Number
@@ -64,6 +70,7 @@ class _Commands(TypedDict, total=False):
     tracksColor: _Colour
     gunColor: _Colour
     stdErr: str | None
+    teamMessages: list[_TeamMessage] | None
 
 
 class Intent(_Commands):
@@ -91,4 +98,4 @@ def parse(text: bytes) -> dict:
 
 
 def merged(intent: dict, further: dict) -> dict:
-    return intent | {field: value for field, value in further.items() if value is not None}
+    return intent | {field: value for field, value in further.items() if value not in (None, [])}

@@ -28,7 +28,7 @@ class TurnTimer:
         self._asked = self._silent_since = 0.0
         self._silent_from = (0, 0)
         self._clock = (0, 0)
-        self._has_woken = False
+        self._has_woken = self._arrived = False
 
     @property
     def unanswered(self) -> tuple[int, int]:
@@ -38,6 +38,7 @@ class TurnTimer:
     def start(self, round_number: int, turn: int) -> None:
         self._asked, self._clock = time.perf_counter(), (round_number, turn)
         self.turns += 1
+        self._arrived = False
         if not self.silent_turns:
             self._silent_since, self._silent_from = self._asked, self._clock
 
@@ -47,8 +48,15 @@ class TurnTimer:
             wait = self._longest if self._clock[0] > self._silent_from[0] else _OVERDUE_SECONDS
         return max(self._asked + wait - time.perf_counter(), 0)
 
+    def official_seconds_left(self) -> float:
+        return self._asked + OFFICIAL_SECONDS - time.perf_counter()
+
+    def arrived(self) -> None:
+        """The answer is there, though it may be read only after another bot's."""
+        self._arrived = True
+
     def answered(self) -> None:
-        self.slow_turns += time.perf_counter() - self._asked > OFFICIAL_SECONDS
+        self.slow_turns += not self._arrived and self.official_seconds_left() < 0
         self._allowance = min(self._allowance + _REGAINED_SECONDS, self._longest)
         self._has_woken |= self.silent_turns >= _LONG_SILENCE_TURNS
         self.silent_turns = 0

@@ -86,7 +86,7 @@ def keeping_files(bot: BotFolder) -> Iterator[Path]:
 
 
 def environment(bot: BotFolder, copy: Path, workspace: Path, given: dict[str, str]) -> dict[str, str]:
-    """The user's variables, then the booter's and those `given`, then its settings."""
+    """The user's variables, then those `given` and the booter's, then its settings."""
     secret = withheld()
     variables = pythons.with_python({name: text for name, text in os.environ.items() if name not in secret}, workspace)
     unproxied = ",".join(filter(None, [variables.get("no_proxy") or variables.get("NO_PROXY"), "127.0.0.1"]))
@@ -94,6 +94,6 @@ def environment(bot: BotFolder, copy: Path, workspace: Path, given: dict[str, st
     variables["PYTHONUNBUFFERED"] = "1"  # a bot that hangs must not take its last words with it
     if any(is_installed(folder) for folder in bot.files.folders):
         variables["PYTHONDONTWRITEBYTECODE"] = "1"  # the copy of a virtual environment reads the user's packages
-    variables |= {**bot.about, **given, **{name: as_text(value) for name, value in bot.values.items()}}
+    variables |= {**given, **bot.about, **{name: as_text(value) for name, value in bot.values.items()}}
     # Windows takes names that differ only in case for one variable.
     return dict({os.path.normcase(name): (name, text) for name, text in variables.items()}.values())

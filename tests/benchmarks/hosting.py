@@ -1,9 +1,9 @@
-"""The CPU that hosting a bot costs, as a part of what the bot spends itself.
+"""What a battle against an outside bot costs: in CPU, and in time for which a worker's core lies idle.
 
-    python -m tests.benchmarks.hosting [--bot FOLDER] [--rounds 35]
+    python -m tests.benchmarks.hosting [--bot FOLDER] [--rounds 10] [--battles 3]
 
-The default bot is the size of an official sample, on the official Python API. Hosting is all of this process's time but
-for the arena's and the persona's own, and the watchdog's. Starting up counts on both sides.
+The default bot is the size of an official sample, on the official Python API. Booting and leaving are counted. To
+compare two commits, run it in each by turns.
 """
 
 import argparse
@@ -12,14 +12,10 @@ import tempfile
 import time
 from pathlib import Path
 
-import psutil
-
 from personas.game.battle import warm_up
-from personas.genome import Genome
-from personas.persona import Persona
 from soak.opponents.folder import BotFolder
-from soak.opponents.hosted_bot import Timeouts, booted
 from soak.opponents.hosting import fight_hosted
+from soak.opponents.stock import OPPONENTS
 
 SAMPLE = """
 from robocode_tank_royale.bot_api import Bot
@@ -41,35 +37,30 @@ Sample().start()
 """
 
 
-def _children_seconds():
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+def _clocks():
+    return time.process_time(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
 
 
-def hosting_cost(folder=None, rounds=35):
-    """CPU microseconds a turn: the host's, and the bot's."""
+def battle_cost(folder, rounds, battles):
+    """For one battle: its turns, our CPU seconds, those of the bot and its watchdog, and the seconds that pass."""
     warm_up()
-    with tempfile.TemporaryDirectory() as parent:
-        if folder is None:
-            folder = Path(parent, "Sample")
-            folder.mkdir()
-            (folder / "Sample.py").write_text(SAMPLE)
-        others = set(psutil.Process().children())
-        started, children = time.process_time(), _children_seconds()
-        with booted(BotFolder.open(folder), Timeouts()) as bot:
-            result = fight_hosted(Persona(Genome()), bot, rounds=rounds)
-            (watchdog,) = set(psutil.Process().children()) - others
-            watchdog_seconds = sum(watchdog.cpu_times()[:2])
-        host = time.process_time() - started - result.cpu_seconds + watchdog_seconds
-        return 1e6 * host / result.turns, 1e6 * (_children_seconds() - children - watchdog_seconds) / result.turns
+    bot, before = BotFolder.open(folder), _clocks()
+    turns = sum(fight_hosted(bot, OPPONENTS["orbiter"], rounds=rounds, seed=seed).turns for seed in range(battles))
+    return [total / battles for total in (turns, *(now - then for now, then in zip(_clocks(), before, strict=True)))]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bot")
-    parser.add_argument("--rounds", type=int, default=35)
+    parser.add_argument("--rounds", type=int, default=10)
+    parser.add_argument("--battles", type=int, default=3)
     options = parser.parse_args()
-    host, bot = hosting_cost(options.bot, options.rounds)
-    print(f"hosting: {host:.0f} CPU us a turn; the bot: {bot:.0f}; ratio {host / bot:.3f}")
+    with tempfile.TemporaryDirectory() as parent:
+        sample = Path(parent, "Sample")
+        sample.mkdir()
+        (sample / "Sample.py").write_text(SAMPLE)
+        turns, host, bot, elapsed = battle_cost(options.bot or sample, options.rounds, options.battles)
+    print(f"{turns:,.0f} turns a battle; CPU s: hosting {host:.2f}, the bot {bot:.2f}; {elapsed:.2f} s in all")
 
 
 if __name__ == "__main__":

@@ -26,8 +26,6 @@ WIRE_INTENT = {
     "fireAssist": True,
 }
 _INTENT = Struct("=5d5?")
-_MOST_TEAM_MESSAGES = 5  # in one intent
-_LONGEST_TEAM_MESSAGE = 4096
 
 
 @entry
@@ -68,6 +66,7 @@ class Arena:
         world["has_teams"] = len(sides) < len(teams)
         self._bots = bots = world["bots"][: len(teams)]
         bots["id"], bots["side"], bots["droid"] = self.ids, self.side_of, [bot in droids for bot in range(len(teams))]
+        self.team_message_limits = 5, 4096  # server 1.1.0's: the most in one intent, and the characters of each
         self._team_messages: dict[int, tuple[tuple[int, int], list[Mapping[str, Any]]]] = {}
 
     @cached_property
@@ -99,7 +98,8 @@ class Arena:
         given = [default if (value := message.get(name)) is None else value for name, default in WIRE_INTENT.items()]
         _INTENT.pack_into(self._intents[bot], 0, *given)
         if sent := message.get("teamMessages"):
-            kept = [each for each in sent[:_MOST_TEAM_MESSAGES] if len(each["message"]) <= _LONGEST_TEAM_MESSAGE]
+            most, longest = self.team_message_limits
+            kept = [each for each in sent[:most] if len(each["message"]) <= longest]
             self._team_messages[bot] = (self.array[0]["round"], self.array[0]["turn"] + 1), kept
 
     def team_messages(self) -> list[tuple[int, Mapping[str, Any]]]:
