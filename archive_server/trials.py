@@ -30,7 +30,7 @@ class StoredTrial(Model):
     time: Time = Field(description="When it was last worked on.")
     seconds: Time = Field(default=0, description="Spent on it, over all its runs.")
     battles: Count = 0
-    sizes: list[Time] = Field(default=[], max_length=1000, description="Each size at which it has given a result.")
+    sizes: list[Time] = Field(default=[], max_length=1000, description="Each size that it has reached.")
     finished: bool = False
     summary: Line = ""
     report: str = Field(default="", max_length=2**24, description="As JSON. A list of trials leaves it out.")

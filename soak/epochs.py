@@ -23,7 +23,7 @@ from personas.skills import Skill
 from personas.version import BEHAVIOUR_VERSION, GOLDEN_DIGEST
 from soak.opponents import named
 from soak.opponents.bout import Bout, Opponent
-from soak.opponents.folder import BotFolder
+from soak.opponents.ladder import OutsideBot
 from soak.opponents.stock import NEUTRAL, OPPONENTS, PANEL
 from soak.roster import starters
 from soak.who import from_profile
@@ -86,8 +86,6 @@ def opponent_of(member: PanelMember) -> Opponent:
 
 def chosen_panel(opponents: Sequence[Opponent]) -> list[Opponent]:
     """Checks a user's choice. Bots alone are joined by the map's jury, since a child must be screened on something."""
-    if not all(isinstance(each, Persona | BotFolder) for each in opponents):
-        raise PersonasError("a panel takes personas and bot folders")
     identities = [_identity(each) for each in opponents]
     for at, identity in enumerate(identities):
         if identity in identities[:at]:
@@ -171,8 +169,8 @@ def _start_after(
     ]
     # A bot tells no role, so it stays on without being measured again, even where its folder is not.
     members += old.bots if old and change.panel is None else []
-    for folder in (each for each in panel if isinstance(each, BotFolder)):
-        named.remember(folder)
+    for bot in (each for each in panel if isinstance(each, OutsideBot)):
+        named.remember(bot)
     chosen = change.add_elites or change.panel is not None
     in_league = not chosen and (old.league if old and old.styles else len(panel) == len(PANEL))
     thinking = THINKING[change.thinking] if change.thinking else (old and old.thinking) or THINKING["full"]

@@ -14,6 +14,7 @@ from personas.errors import PersonasError, suggestion
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import CELLS, Cell, Role, role_of
+from soak.opponents import tuned_file
 from soak.opponents.bout import Entrant
 from soak.opponents.folder import BotFolder
 from soak.opponents.ladder import is_jar, open_ladder
@@ -62,6 +63,8 @@ def resolve_opponent(who: str, archive_location: str | Path) -> Entrant:
         return BotFolder.open(path_of(who))
     if is_jar(path_of(who)):
         return open_ladder([who])[0]
+    if not is_name(who) and path_of(who).is_file():
+        return tuned_file.load(path_of(who))
     return resolve(who, archive_location).persona
 
 

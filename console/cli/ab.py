@@ -24,8 +24,9 @@ from console.cli.common import (
     print_table,
     say,
 )
-from console.cli.trial_options import RoundsOption, TrialSeedOption, opened_lab, points
+from console.cli.trial_options import GameOption, RoundsOption, TrialSeedOption, opened_lab, points
 from personas.errors import PersonasError
+from personas.game.setup import game_named
 
 if TYPE_CHECKING:
     from soak.lab.ab_report import Comparison
@@ -71,6 +72,7 @@ def ab(
     cap: Annotated[
         int, typer.Option(min=1, max=MAX_BATTLES, metavar="N", help="The sequential test's most battles an arm.")
     ] = 1000,
+    game: GameOption = "duel",
     rounds: RoundsOption = None,
     seed: TrialSeedOption = None,
     width: WidthOption = None,
@@ -87,7 +89,7 @@ def ab(
     The difference is the first's score share minus the second's. The arena is the epoch's, but for the options given.
     Each battle is stored as it ends, so the same command resumes.
     """
-    from soak.lab.ab_trial import CutShort, arms_of, epoch_arena, run_ab
+    from soak.lab.ab_trial import CutShort, arms_of, run_ab, usual_arena
     from soak.lab.entrants import opponents_named
     from soak.lab.sequential import Design
     from soak.opponents.stock import PANEL
@@ -100,11 +102,21 @@ def ab(
     baseline = subject if second in (None, first) else resolve_opponent(str(second), archive)
     arms = arms_of(subject, baseline, settings or [], skill, sweep, note)
     opponents = opponents_named(against or [], archive, note) or list(PANEL)
-    setup = changed_arena(epoch_arena(archive), width, height, gun_cooling, inactivity)
+    played = game_named(game)
+    setup = changed_arena(usual_arena(archive, played), width, height, gun_cooling, inactivity)
     try:
         with opened_lab(archive, jobs, scheduler) as lab:
             result = run_ab(
-                lab, arms, baseline, opponents, design, rounds=rounds, seed=seed, setup=setup, is_sweep=bool(sweep)
+                lab,
+                arms,
+                baseline,
+                opponents,
+                design,
+                game=played,
+                rounds=rounds,
+                seed=seed,
+                setup=setup,
+                is_sweep=bool(sweep),
             )
     except CutShort as failure:
         show(failure.result, as_json)

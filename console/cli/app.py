@@ -21,6 +21,7 @@ COMMAND_MODULES = [
     "export",
     "gauntlet",
     "ladder",
+    "tune",
     "league",
     "live",
     "manage",

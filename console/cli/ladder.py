@@ -18,7 +18,8 @@ from console.cli.common import (
     print_table,
     say,
 )
-from console.cli.trial_options import ManyAgainst, RoundsOption, end_stopped, opened_lab, points
+from console.cli.trial_options import GameOption, ManyAgainst, RoundsOption, end_stopped, opened_lab, points
+from personas.game.setup import game_named
 
 if TYPE_CHECKING:
     from soak.lab.ladder import LadderResult
@@ -43,6 +44,7 @@ def ladder(
     against: Annotated[
         list[str], typer.Option(metavar="PATH...", help="Classic jars, bot folders, folders of those, or any WHO.")
     ],
+    game: GameOption = "duel",
     rounds: RoundsOption = None,
     battles: Annotated[
         int | None,
@@ -66,7 +68,7 @@ def ladder(
     first, *others = (resolve_opponent(each, archive) for each in who)
     subjects, opponents = [changed(first, settings, skill), *others], opponents_named(against, archive, note)
     with opened_lab(archive, jobs) as lab:
-        result = run_ladder(lab, subjects, opponents, rounds=rounds, battles=battles, seed=seed)
+        result = run_ladder(lab, subjects, opponents, game=game_named(game), rounds=rounds, battles=battles, seed=seed)
     for failure in result.failures:
         note(f"Against {failure.opponent}, {failure.reason}")
     show(result, as_json)

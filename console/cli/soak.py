@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from archive_server.client import ArchiveClient
     from archive_server.epoch_spec import Epoch
     from archive_server.errors import Unavailable
-    from soak.opponents.folder import BotFolder
+    from soak.opponents.ladder import OutsideBot
     from soak.runner import Runner
 
 _PATIENCE_SECONDS = 3600
@@ -56,9 +56,7 @@ def soak(
     fixed_panel: Annotated[bool, typer.Option("--fixed-panel", help="No league: stay in this epoch.")] = False,
     bots: Annotated[
         list[Path] | None,
-        typer.Option(
-            "--bot", metavar="FOLDER", help="Where an outside bot of the panel is, if it was chosen elsewhere."
-        ),
+        typer.Option("--bot", metavar="PATH", help="Where an outside bot of the panel is, if it was chosen elsewhere."),
     ] = None,
     port: Annotated[int | None, typer.Option(min=0, max=65535, metavar="P", help="The console's port.")] = None,
     scheduler: SchedulerOption = None,
@@ -66,11 +64,11 @@ def soak(
     as_json: JsonOption = False,
 ) -> None:
     """Breed personas on all cores. Ctrl-C stops it cleanly, and running it again resumes."""
-    from soak.opponents.folder import BotFolder
+    from soak.opponents.ladder import open_ladder
     from soak.workers import open_pool
 
     seconds = _duration(hours, minutes)
-    folders = [BotFolder.open(each) for each in bots or []]
+    folders = open_ladder(bots or [], note)
     cpu_before = _cpu_seconds()
     with ExitStack() as stack:
         stop = threading.Event()
@@ -108,7 +106,7 @@ def soak(
     _report(runner, elapsed, cpu_seconds, as_json)
 
 
-def _admit(folders: list["BotFolder"], epoch: "Epoch") -> None:
+def _admit(folders: list["OutsideBot"], epoch: "Epoch") -> None:
     from soak.opponents.named import remember
 
     for folder in folders:

@@ -85,6 +85,7 @@ def spar(
 
     from personas.game.battle import warm_up
     from personas.game.recorder import numbered
+    from soak.opponents.classic.robot import ClassicRobot
     from soak.opponents.folder import BotFolder
     from soak.opponents.hosted_bot import BotFault, HostedBot, Timeouts, awaited, booted
     from soak.opponents.hosting import fight_hosted
@@ -94,6 +95,10 @@ def spar(
 
     folder = BotFolder.open(bot) if bot else None
     first = adjusted(resolve_opponent(who, archive), settings, skill)
+    if isinstance(first, ClassicRobot):
+        raise PersonasError(
+            f"{first.name} is a classic robot, which cannot meet a Tank Royale bot; try `personas battle`"
+        )
     timeouts = Timeouts(boot=boot_timeout, turn=turn_timeout)
     seeds = [(seed + index) % (MAX_SEED + 1) for index in range(battles)]
     warm_up()

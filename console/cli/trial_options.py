@@ -1,8 +1,6 @@
 """What `ab`, `ladder`, `gauntlet` and `tune` share: options, a line of progress, and a clean stop."""
 
-import sys
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
@@ -14,15 +12,15 @@ from console.cli.common import MAX_SEED, note
 from console.cli.signals import on_stop_signals, stop_or_interrupt
 
 if TYPE_CHECKING:
-    from soak.lab.trial import Lab, Progress
+    from soak.lab.trial import Lab
 
 _INTERRUPTED = 130
-_SECONDS_BETWEEN_LINES = {True: 0.2, False: 15.0}  # on a terminal, and into a file or a pipe
 
 RoundsOption = Annotated[
     int | None,
     typer.Option("--rounds", min=1, max=1000, metavar="N", help="Rounds in a battle (default: 10, and 35 with a jar)."),
 ]
+GameOption = Annotated[str, typer.Option("--game", metavar="GAME", help="duel, melee or twin-duel.")]
 TrialSeedOption = Annotated[
     int | None,
     typer.Option("--seed", min=0, max=MAX_SEED, metavar="S", help="Name a trial (default: go on, or fresh battles)."),
@@ -40,44 +38,17 @@ class ManyAgainst(TyperCommand):
         return super().parse_args(ctx, spread)
 
 
-class _ProgressLine:
-    def __init__(self) -> None:
-        self._terminal, self._shown = sys.stderr.isatty(), time.monotonic()
-
-    def show(self, progress: "Progress") -> None:
-        if time.monotonic() - self._shown < _SECONDS_BETWEEN_LINES[self._terminal]:
-            return
-        self._shown, line = time.monotonic(), f"{progress.done:,} of {progress.planned:,} {progress.unit}"
-        if progress.seconds_left is not None:
-            minutes, seconds = divmod(round(progress.seconds_left), 60)
-            line += f", about {minutes}:{seconds:02} left"
-        self._overwrite(line) if self._terminal else note(line)
-
-    def warn(self, line: str) -> None:
-        self.clear()
-        note(line)
-
-    def clear(self) -> None:
-        if self._terminal:
-            self._overwrite("")
-
-    def _overwrite(self, line: str) -> None:
-        print(f"\r{line:<78}\r{line}", end="", file=sys.stderr, flush=True)
-
-
 @contextmanager
 def opened_lab(archive: str, jobs: int | None, scheduler: str | None = None) -> Iterator["Lab"]:
+    from soak.lab.progress import ProgressLine
     from soak.lab.trial import Lab, Stopped
 
-    line, stop = _ProgressLine(), threading.Event()
+    stop = threading.Event()
     try:
-        with on_stop_signals(stop_or_interrupt(stop)):
+        with on_stop_signals(stop_or_interrupt(stop)), ProgressLine(note) as line:
             yield Lab(archive, jobs, scheduler, line.warn, line.show, stop)
     except Stopped as stopped:
-        line.clear()
         end_stopped(stopped.trial)
-    finally:
-        line.clear()
 
 
 def end_stopped(trial: str) -> NoReturn:

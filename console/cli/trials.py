@@ -64,9 +64,10 @@ def _show(store: "TrialStore", stored: "StoredTrial", as_json: bool) -> None:
     from pydantic import TypeAdapter, ValidationError
 
     from archive_server.gauntlets import recordings_folder
-    from console.cli import ab, gauntlet, ladder
+    from console.cli import ab, gauntlet, ladder, tune
     from soak.lab.ab_trial import AbResult
     from soak.lab.ladder import LadderResult
+    from soak.lab.tune.report import TuneResult
 
     for report in store.read(lambda archive: archive.gauntlets(id=stored.id))[:1]:
         return gauntlet.show(report, None, recordings_folder(store.location, stored.id), as_json)
@@ -75,6 +76,8 @@ def _show(store: "TrialStore", stored: "StoredTrial", as_json: bool) -> None:
     try:
         if stored.kind == "ab":
             ab.show(TypeAdapter(AbResult).validate_json(stored.report), as_json)
+        elif stored.kind == "tune":
+            tune.show(TypeAdapter(TuneResult).validate_json(stored.report), as_json)
         else:
             ladder.show(TypeAdapter(LadderResult).validate_json(stored.report), as_json)
     except ValidationError:

@@ -1,19 +1,22 @@
 """An A/B test as a stored trial, from its arms to its report."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from archive_server.client import ArchiveClient
 from archive_server.errors import NotFound
 from personas.errors import PersonasError
-from personas.game.setup import Setup
+from personas.game.setup import DUEL, Game, Setup
 from soak.lab.ab import Arm, Experiment
 from soak.lab.ab_report import Comparison, compare
 from soak.lab.entrants import changed, listed, rounds_for, told_apart
+from soak.lab.games import in_game, opposition_in, side_in
+from soak.lab.progress import Progress
 from soak.lab.sequential import Design, Verdict
-from soak.lab.trial import Lab, Progress, Stopped, Trial
-from soak.opponents.bout import Entrant, Opponent, version_of
+from soak.lab.trial import Lab, Stopped, Trial
+from soak.opponents.bout import Entrant, version_of
 
 
 @dataclass(frozen=True)
@@ -61,39 +64,38 @@ def arms_of(
     return list(distinct.values())
 
 
-def epoch_arena(location: str | Path) -> Setup:
-    try:
-        with ArchiveClient.open(location) as archive:
-            return archive.epoch().spec.setup
-    except NotFound:
-        return Setup()
+def usual_arena(location: str | Path, game: Game) -> Setup:
+    """The epoch's, for a duel; else the game's own."""
+    with suppress(NotFound), ArchiveClient.open(location) as archive:
+        return archive.epoch().spec.setup if game is DUEL else game.setup
+    return game.setup
 
 
 def run_ab(
     lab: Lab,
-    arms: Sequence[Opponent],
-    baseline: Opponent,
-    opponents: Sequence[Opponent],
+    variants: Sequence[Entrant],
+    original: Entrant,
+    against: Sequence[Entrant],
     design: Design,
     *,
+    game: Game,
     rounds: int | None,
     seed: int | None,
     setup: Setup,
     is_sweep: bool = False,
 ) -> AbResult:
     """If it is stopped it gives no estimate: to stop by hand on a good-looking one would spoil a test of fixed size."""
-    *arms, baseline = told_apart([*arms, baseline])
-    rounds = rounds or rounds_for([*arms, baseline], opponents)
-    title = f"{listed(arms)} - {baseline.name}, against {listed(opponents)}"
+    *arms, baseline = (side_in(game, each) for each in told_apart([*variants, original]))
+    opponents = opposition_in(game, told_apart(against))
+    rounds = rounds_for([*arms, baseline], opponents, rounds)
+    title = f"{listed(arms)} - {baseline.name}, against {listed(against)}{in_game(game)}"
     conditions = len(arms), rounds, setup, design.battles is None and design.resolution
     sides, size = [*arms, baseline, *opponents], design.battles or design.cap
     with lab.trial("ab", title, sides, conditions, seed=seed, size=size) as trial:
         looks = trial.looks if design.battles and seed is None else 1
         design = replace(design, comparisons=len(arms) * looks)
-        experiment = Experiment(
-            [*map(Arm, arms)], Arm(baseline), told_apart(opponents), design, trial.seed, setup, rounds
-        )
-        trial.progress = lambda: Progress(*experiment.progress, "battles" if design.battles else "battles at most")
+        experiment = Experiment([*map(Arm, arms)], Arm(baseline), opponents, design, trial.seed, setup, rounds)
+        trial.follow(lambda: Progress(*experiment.progress, "battles" if design.battles else "battles at most"))
         try:
             experiment.run(trial)
         except Stopped:
@@ -105,6 +107,7 @@ def run_ab(
         finally:
             note_left_out(experiment, lab)
         result = _result(experiment, trial, looks, is_sweep)
+        trial.reach_size()
         trial.report(f"{100 * result.difference:+.2f}, {result.verdict}", result, finished=True)
     return result
 

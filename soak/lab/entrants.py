@@ -24,7 +24,11 @@ def opponents_named(typed: Iterable[str], archive: str | Path, warn: Callable[[s
     found: list[Entrant] = []
     for each in spelled_out(typed):
         found += open_ladder([each], warn) if names_a_folder(each) else [resolve_opponent(each, archive)]
-    return list({version_of(each): each for each in found}.values())
+    return distinct(found)
+
+
+def distinct(entrants: Iterable[Entrant]) -> list[Entrant]:
+    return list({version_of(each): each for each in entrants}.values())
 
 
 def changed(entrant: Entrant, settings: Sequence[str] | None, skill: str | float | None) -> Entrant:
@@ -40,7 +44,7 @@ def changed(entrant: Entrant, settings: Sequence[str] | None, skill: str | float
 
 def told_apart(opponents: Sequence[Named]) -> list[Named]:
     """Under names that differ, though two versions of a bot have one name."""
-    names = [each.name for each in opponents]
+    names = [each.label if isinstance(each, BotFolder) else each.name for each in opponents]
     for mark in (_place, lambda each: f"({version_of(each)[:8]})"):
         shared = Counter(names)
         names = [
@@ -63,7 +67,7 @@ def listed(opponents: Sequence[Opponent]) -> str:
     return ", ".join(each.name for each in opponents) if len(opponents) <= 3 else f"{len(opponents)} bots"
 
 
-def rounds_for(subjects: Sequence[Opponent], opponents: Sequence[Opponent]) -> int:
-    """The default. It also refuses, before anything is fought, a pair that no engine can fight."""
+def rounds_for(subjects: Sequence[Opponent], opponents: Sequence[Opponent], given: int | None) -> int:
+    """It also refuses, before anything is fought, a pair that no engine can fight."""
     engines = {engine_for(subject, opponent) for subject in subjects for opponent in opponents}
-    return RUMBLE_ROUNDS if Engine.CLASSIC in engines else USUAL_ROUNDS
+    return given or (RUMBLE_ROUNDS if Engine.CLASSIC in engines else USUAL_ROUNDS)

@@ -11,10 +11,12 @@ import numpy as np
 
 from personas.errors import PersonasError
 from personas.game.battle import BattleResult, Points
-from personas.game.setup import Setup
+from personas.game.setup import DUEL, Game, Setup
 from soak.lab.entrants import file_of, listed, rounds_for, told_apart
-from soak.lab.trial import Lab, Progress, Stopped, Trial
-from soak.opponents.bout import Bout, Opponent, version_of
+from soak.lab.games import in_game, opposition_in, side_in
+from soak.lab.progress import Progress
+from soak.lab.trial import Lab, Stopped, Trial
+from soak.opponents.bout import Bout, Entrant, Opponent, version_of
 from soak.stats import CONFIDENCE, Interval, mean_interval, stratified_interval
 
 MAX_BATTLES = 200_000
@@ -86,7 +88,7 @@ class _Ladder:
         return len(self.subjects) * len(self.opponents) * self.battles
 
     def fight(self, trial: Trial) -> None:
-        trial.progress = lambda: Progress(len(self.results) + len(self.failures), self.planned)
+        trial.follow(lambda: Progress(len(self.results) + len(self.failures), self.planned))
         # In no telling order, so that a part of the ladder is a fair sample of it.
         order = sorted((version_of(opponent), at) for at, opponent in enumerate(self.opponents))
         for battle in range(self.battles):
@@ -144,22 +146,26 @@ class _Ladder:
 
 def run_ladder(
     lab: Lab,
-    subjects: Sequence[Opponent],
-    opponents: Sequence[Opponent],
+    who: Sequence[Entrant],
+    against: Sequence[Entrant],
     *,
+    game: Game = DUEL,
     rounds: int | None = None,
     battles: int | None = None,
     seed: int = 0,
-    setup: Setup | None = None,
 ) -> LadderResult:
     """`battles` are against each opponent. If it is stopped, the result is of what was fought."""
-    rounds = rounds or rounds_for(subjects, opponents)
+    subjects, opponents = [side_in(game, each) for each in told_apart(who)], opposition_in(game, told_apart(against))
+    rounds = rounds_for(subjects, opponents, rounds)
     battles = battles or min(math.ceil(_USUAL_BATTLES / len(opponents)), _MOST_USUAL_BATTLES)
-    ladder = _Ladder(told_apart(subjects), told_apart(opponents), battles, rounds, setup or Setup())
+    ladder = _Ladder(subjects, opponents, battles, rounds, game.setup)
     if ladder.planned > MAX_BATTLES:
         raise PersonasError(f"a ladder fights at most {MAX_BATTLES:,} battles, and this one has {ladder.planned:,}")
-    title, conditions = f"{listed(ladder.subjects)} against {listed(opponents)}", (len(subjects), rounds, ladder.setup)
-    with lab.trial("ladder", title, [*subjects, *opponents], conditions, seed=seed, size=battles) as trial:
+    title, conditions = (
+        f"{listed(subjects)} against {listed(against)}{in_game(game)}",
+        (len(subjects), rounds, ladder.setup),
+    )
+    with lab.trial("ladder", title, [*subjects, *opponents], conditions, seed=seed) as trial:
         stopped = None
         try:
             ladder.fight(trial)

@@ -25,6 +25,10 @@ class Verdict(StrEnum):
     UNDECIDED = "undecided"
 
 
+def verdict_of(low: float, high: float) -> Verdict:
+    return Verdict.BETTER if low > 0 else Verdict.WORSE if high < 0 else Verdict.UNDECIDED
+
+
 class Stop(StrEnum):
     DECIDED = "decided"
     PRECISE = "precise"
@@ -54,7 +58,7 @@ class Estimate:
 
     @property
     def verdict(self) -> Verdict:
-        return Verdict.BETTER if self.low > 0 else Verdict.WORSE if self.high < 0 else Verdict.UNDECIDED
+        return verdict_of(self.low, self.high)
 
 
 @dataclass(frozen=True, kw_only=True)

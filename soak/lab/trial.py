@@ -12,20 +12,20 @@ import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_json
 
-import personas
-import soak.opponents
 from archive_server.trials import Kind, StoredTrial, TrialBattle
 from personas.errors import PersonasError
 from personas.game.battle import BattleResult
 from personas.kernel_cache import digest
 from personas.persona import Persona
+from soak.lab.progress import Meter, Progress
 from soak.lab.trial_store import TrialStore, as_text, from_text
 from soak.opponents.bout import Bout, Opponent, entrants_of, version_of
 from soak.opponents.conduct import Conduct, remarks
@@ -34,6 +34,7 @@ from soak.opponents.hosting import HostedResult
 from soak.workers import Outcome, Pool, open_pool
 from soak.workers.pool import BoutQueue
 
+_MOST_SIZES = 1000
 _SECONDS_BETWEEN_POSTS = 0.5  # quicker battles share a commit
 
 
@@ -43,14 +44,6 @@ class Stopped(PersonasError):
     def __init__(self, trial: str) -> None:
         super().__init__(f"trial {trial} was stopped")
         self.trial = trial
-
-
-@dataclass(frozen=True)
-class Progress:
-    done: int
-    planned: int
-    unit: str = "battles"
-    seconds_left: float | None = None
 
 
 @dataclass(frozen=True)
@@ -73,7 +66,7 @@ class Lab:
         conditions: object,
         *,
         seed: int | None,
-        size: float,
+        size: float = 0,
         create: bool = False,
     ) -> Iterator["Trial"]:
         """`sides` and `conditions` say which plan this is.
@@ -89,6 +82,7 @@ class Lab:
             TrialStore.open(self.archive, self.warn, keep_out_of=folders, create=create) as store,
             open_pool(self.jobs, self.scheduler, warn=self.warn) as pool,
         ):
+            pool.warns_of_bots = False  # a trial says it all at its end, of recalled battles too
             earlier = store.trials(plan=plan)
             if seed is None:
                 goes_on = earlier and (not earlier[0].finished or size > max(earlier[0].sizes, default=0))
@@ -114,8 +108,8 @@ class Trial(BoutQueue):
         super().__init__()
         self.id, self.seed, self.store = stored.id, stored.seed, store
         self.looks = 1 + sum(each < size for each in stored.sizes)  # how often a result will have been given
-        self.progress: Callable[[], Progress] | None = None  # for the plan to set
-        self.fought = 0  # in this run
+        self._meter: Meter | None = None
+        self._fought = 0  # in this run
         self._lab, self._pool, self._stored, self._size = lab, pool, stored, size
         self._asked: Counter[str] = Counter()
         self._waiting: deque[_Order] = deque()
@@ -123,7 +117,7 @@ class Trial(BoutQueue):
         self._unposted: list[TrialBattle] = []
         self._conduct: defaultdict[str, list[Conduct]] = defaultdict(list)
         self._started = self._posted = time.monotonic()
-        self._seconds_before, self._delivered, self._done_before = stored.seconds, 0, 0
+        self._seconds_before, self._delivered = stored.seconds, 0
         self._is_kept, self._is_stopping = True, False
 
     @property
@@ -138,6 +132,10 @@ class Trial(BoutQueue):
     def seconds(self) -> float:
         """Over all its runs."""
         return self._seconds_before + time.monotonic() - self._started
+
+    def follow(self, progress: Callable[[], Progress]) -> None:
+        """From now on, this says how far the plan has come."""
+        self._meter = Meter(progress, self._fought)
 
     def submit(self, bout: Bout, tag: Any = None, note: object = None) -> None:
         """A `note` is kept with the result, as JSON, for a plan that cannot be worked out again from the seed."""
@@ -156,13 +154,14 @@ class Trial(BoutQueue):
 
     def collect(self, timeout: float = 1.0) -> list[Outcome]:
         """Once the user has asked for a stop, it gives what is done, and the next call raises `Stopped`."""
-        self._show()
+        if self._meter:
+            self._lab.show(self._meter.read(self._fought))
         outcomes, self._recalled = self._recalled, []
         for outcome in self._pool.collect(0 if outcomes or self._is_stopping else timeout):
             order: _Order = outcome.tag
             if outcome.result:
                 self._unposted.append(TrialBattle(bout=order.key, result=as_text(outcome.result), note=order.note))
-            self.fought += 1
+            self._fought += 1
             outcomes.append(Outcome(order.bout, order.tag, outcome.result, outcome.failure))
         if self._lab.stop.is_set():
             outcomes = [each for each in outcomes if each.result]  # a signal to the process group fails battles
@@ -183,11 +182,17 @@ class Trial(BoutQueue):
         self._delivered += len(battles)
         return [(json.loads(each.note), from_text(each.result)) for each in battles]
 
+    @property
+    def has_reached_its_size(self) -> bool:
+        return self._size <= max(self._stored.sizes, default=0)
+
+    def reach_size(self) -> None:
+        self._post(sizes=sorted({*self._stored.sizes, self._size})[-_MOST_SIZES:])
+
     def report(self, summary: str, report: object = None, *, finished: bool) -> None:
         """Keeps what the trial has to say so far."""
-        sizes = sorted({*self._stored.sizes, self._size})[-1000:] if finished else self._stored.sizes
         text = to_json(report, inf_nan_mode="null").decode() if report else ""
-        self._post(summary=summary[:500], finished=finished, sizes=sizes, report=text)
+        self._post(summary=summary[:500], finished=finished, report=text)
 
     def stop_fighting(self) -> None:
         """Battles under way are dropped, and write no more."""
@@ -212,17 +217,6 @@ class Trial(BoutQueue):
                 if conduct:
                     self._conduct[entrant.name].append(conduct)
 
-    def _show(self) -> None:
-        if self.progress is None:
-            return
-        progress = self.progress()
-        if not self.fought:  # what was recalled took no time, and says nothing of the pace
-            self._done_before = progress.done
-        elif progress.seconds_left is None and progress.done > self._done_before:
-            pace = (time.monotonic() - self._started) / (progress.done - self._done_before)
-            progress = replace(progress, seconds_left=pace * max(progress.planned - progress.done, 0))
-        self._lab.show(progress)
-
     def _post(self, **changes: Any) -> None:
         """A full disk costs the trial its memory; it must not cost this run its result."""
         battles = max(self._stored.battles, self._delivered)
@@ -240,6 +234,6 @@ class Trial(BoutQueue):
 @cache
 def _code_version() -> str:
     """Of the brain and the engines. The golden battle is not enough: it runs a few parts, and in the arena alone."""
-    folders = [Path(package.__path__[0]) for package in (personas, soak.opponents)]
+    folders = [Path(str(resources.files(package))) for package in ("personas", "soak.opponents")]
     files = [file for folder in folders for kind in ("*.py", "*.java") for file in sorted(folder.rglob(kind))]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

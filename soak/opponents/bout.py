@@ -97,6 +97,8 @@ def engine_for(*opponents: Opponent) -> Engine:
         )
     if robot and any(len(side) > 1 for opponent in opponents for side in sides_of(opponent)):
         raise PersonasError(f"{robot.name} is a classic robot, and those fight without teams")
+    if folder and len(opponents) == 2 < len(entrants):  # until fight_hosted takes many sides
+        raise PersonasError(f"{folder.name} is a bot folder, and those are hosted in duels only")
     return Engine.CLASSIC if robot else Engine.HOSTED if folder else Engine.ARENA
 
 
@@ -141,17 +143,17 @@ class Bout:
         return personas
 
     def fight(self) -> BattleResult:
-        entrants: list[Any] = self.entrants  # of the kinds that its engine takes
+        sides: list[Any] = [side if len(side) > 1 else side[0] for side in self.sides]  # of its engine's kinds
         conditions: dict[str, Any] = {"rounds": self.rounds, "seed": self.seed, "setup": self.setup}
         if self.engine is Engine.CLASSIC:
             from soak.opponents.classic.engine import fight_classic
 
-            return fight_classic(entrants, **conditions, record=self.record)
+            return fight_classic(sides, **conditions, record=self.record)
         if self.engine is Engine.HOSTED or self.record:
             from soak.opponents.hosting import fight_hosted
 
-            return fight_hosted(*entrants, **conditions, record=self.record)
-        return fight(*entrants, **conditions)
+            return fight_hosted(*sides, **conditions, record=self.record)
+        return fight(*sides, **conditions)
 
     def time_limit(self) -> float:
         """The engines have their own limits for a bot that hangs; this only catches what they miss."""

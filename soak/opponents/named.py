@@ -1,4 +1,4 @@
-"""The bot folders that this user has named for a panel. An archive holds only a hash, so it cannot choose what runs."""
+"""The outside bots that this user has named. An archive holds only a hash, so it cannot choose what runs."""
 
 import os
 from contextlib import suppress
@@ -10,6 +10,7 @@ from platformdirs import user_state_path
 from archive_server.epoch_spec import PanelMember
 from personas.errors import PersonasError
 from soak.opponents.folder import BotFolder
+from soak.opponents.ladder import OutsideBot, is_jar, open_ladder
 
 
 def state_folder() -> Path:
@@ -20,18 +21,21 @@ def _note_of(content_hash: str) -> Path:
     return state_folder() / "bots" / content_hash
 
 
-def remember(folder: BotFolder) -> None:
-    note = _note_of(folder.content_hash)
+def remember(bot: OutsideBot) -> None:
+    note = _note_of(bot.content_hash)
     note.parent.mkdir(parents=True, exist_ok=True)
-    note.write_bytes(os.fsencode("\0".join([str(folder.path), *folder.typed_settings])))
+    settings = bot.typed_settings if isinstance(bot, BotFolder) else []
+    note.write_bytes(os.fsencode("\0".join([str(bot.path), *settings])))
 
 
-def folder_of(member: PanelMember) -> BotFolder:
+def folder_of(member: PanelMember) -> OutsideBot:
     assert member.content_hash, "a persona has no folder"
     lack = "which this machine lacks"
     with suppress(OSError):
         path, *settings = os.fsdecode(_note_of(member.content_hash).read_bytes()).split("\0")
         lack = f"which is no longer what {path} holds"
+        if is_jar(Path(path)) and (robot := open_ladder([path])[0]).content_hash == member.content_hash:
+            return robot
         with suppress(PersonasError):
             folder = BotFolder.open(path).adjusted(settings)
             if folder.content_hash == member.content_hash:
@@ -42,5 +46,5 @@ def folder_of(member: PanelMember) -> BotFolder:
                 lack += f" with this shell's {', '.join(sorted(folder.from_shell))}"
     raise PersonasError(
         f"the panel has the outside bot {member.name}, version {member.content_hash[:8]}, {lack}; "
-        "give that version's folder with `personas soak --bot FOLDER`, or choose a panel with `personas new-epoch`"
+        "give that version with `personas soak --bot PATH`, or choose a panel with `personas new-epoch`"
     )

@@ -24,7 +24,8 @@ from soak.lab.gauntlet.changes import Changes, changes, last_version
 from soak.lab.gauntlet.diagnosis import diagnose
 from soak.lab.gauntlet.even import EvenSearch
 from soak.lab.gauntlet.evidence import Evidence, StudiedBout, StudiedResult, studied
-from soak.lab.trial import Lab, Progress, Stopped, Trial
+from soak.lab.progress import Progress
+from soak.lab.trial import Lab, Stopped, Trial
 from soak.opponents.bout import Bout, Entrant, Opponent, version_of
 from soak.opponents.stock import opponent
 from soak.roster import starters
@@ -219,9 +220,9 @@ def run_gauntlet(
 ) -> GauntletResult:
     opponents, failure = lineup(lab.archive, styles), None
     title, sides = told_apart([subject])[0].name, [subject, even, *opponents]
-    with lab.trial("gauntlet", title, sides, rounds, seed=seed, size=battles, create=True) as trial:
+    with lab.trial("gauntlet", title, sides, rounds, seed=seed, create=True) as trial:
         run = GauntletRun(trial, subject, opponents, even=even, rounds=rounds, battles=battles)
-        trial.progress = lambda: run.progress
+        trial.follow(lambda: run.progress)
         try:
             run.fight(trial)
         except PersonasError as error:

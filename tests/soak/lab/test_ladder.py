@@ -4,9 +4,15 @@ from pathlib import Path
 from statistics import fmean
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+import personas
 from personas.errors import PersonasError
+from personas.game.setup import MELEE
+from soak.lab.games import opposition_in
 from soak.opponents.ladder import open_ladder
+from soak.opponents.stock import PANEL
 from soak.stats import stratified_interval
 from tests.soak.lab.test_trials import QUICK, counting_bot, starts
 from tests.soak.opponents.bots import write_bot
@@ -80,3 +86,19 @@ def test_the_interval_covers_the_mean_over_these_opponents():
         interval = stratified_interval(rows)
         covered += interval.low <= fmean(truths) <= interval.high
     assert 920 < covered < 980
+
+
+@pytest.mark.parametrize(("game", "rows", "fair_share"), [("melee", 2, 0.1), ("twin-duel", len(PANEL), 0.5)])
+def test_a_ladder_is_fought_in_any_game(game, rows, fair_share):
+    options = {"game": game, "rounds": 1, "battles": 1, "jobs": 1}
+    (entry,) = personas.ladder("default", against=PANEL, **options).entries
+    assert len(entry.rows) == rows
+    assert fair_share / 2 < entry.share < fair_share + 0.45
+    assert entry.share + sum(entry.lost_to.values()) == pytest.approx(1)
+
+
+@given(st.integers(1, len(PANEL)))
+def test_every_opponent_has_a_seat_in_a_full_melee(count):
+    lineups = opposition_in(MELEE, PANEL[:count])
+    assert {len(each.sides) for each in lineups} == {9}
+    assert {side for each in lineups for side in each.sides} == set(PANEL[:count])

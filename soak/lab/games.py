@@ -1,0 +1,35 @@
+"""Turns single entrants into the sides of a game, so that a trial is the same in all three."""
+
+import math
+from collections.abc import Sequence
+from itertools import cycle, islice
+
+from personas.game.setup import DUEL, Game
+from soak.opponents.bout import Entrant, Lineup, Opponent, Team, version_of
+
+_NAMES_SHOWN = 3
+
+
+def side_in(game: Game, who: Entrant | Team) -> Entrant | Team:
+    """In a game of teams, one entrant plays beside copies of itself."""
+    return who if game.team_size == 1 or isinstance(who, Team) else Team((who,) * game.team_size, who.name)
+
+
+def opposition_in(game: Game, opponents: Sequence[Entrant | Team]) -> list[Opponent]:
+    """In a melee they are dealt into line-ups, in no telling order, and round again until the last is full."""
+    sides, seats = [side_in(game, each) for each in opponents], game.sides - 1
+    if seats == 1:
+        return list(sides)
+    dealt = cycle(sorted(sides, key=version_of))
+    return [_lineup(tuple(islice(dealt, seats))) for _ in range(math.ceil(len(sides) / seats))]
+
+
+def _lineup(sides: tuple[Entrant | Team, ...]) -> Lineup:
+    names = list(dict.fromkeys(side.name for side in sides))
+    more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
+    return Lineup(sides, ", ".join(names[:_NAMES_SHOWN]) + more)
+
+
+def in_game(game: Game) -> str:
+    """The end of a trial's title."""
+    return "" if game is DUEL else f", in a {game.name}"
