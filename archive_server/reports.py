@@ -1,11 +1,9 @@
 """What the archive says of its grid and its personas. Each answer costs the same however many samples there are."""
 
-from collections.abc import Iterable
-
 from archive_server import league, registry, style_map
 from archive_server.database import Connection, all_rows, one_value
-from archive_server.epoch_spec import EpochSpec
-from archive_server.epochs import spec_of
+from archive_server.elites import elites, entries, holders
+from archive_server.epochs import current_epoch, spec_of
 from archive_server.models import (
     CellState,
     Entry,
@@ -47,16 +45,9 @@ def latest_event(db: Connection) -> int:
     return one_value(db, "SELECT coalesce(max(id), 0) FROM events")
 
 
-def entries(db: Connection, epoch: int, spec: EpochSpec, ids: Iterable[int]) -> dict[int, Entry]:
-    personas = registry.personas_by_id(db, ids)
-    cards = load_scorecards(db, epoch, spec, personas.values())
-    return {
-        number: Entry(persona=each, standing=cards[number].standing(), epoch=epoch) for number, each in personas.items()
-    }
-
-
-def overview(db: Connection, epoch: int, spec: EpochSpec | None) -> Overview:
-    cells, carried = _grid(db, epoch, spec) if spec else (_empty_grid(), [])
+def overview(db: Connection, epoch: int) -> Overview:
+    spec = spec_of(db, epoch) if epoch else None
+    cells, carried = _grid(db, epoch) if spec else (_empty_grid(), [])
     return Overview(
         epoch=epoch,
         samples=sum(cell.samples for cell in cells),
@@ -75,7 +66,7 @@ def _empty_grid() -> list[CellState]:
     return [CellState(role=role, skill=skill, samples=0, elite=None, candidates=[]) for role, skill in CELLS]
 
 
-def _grid(db: Connection, epoch: int, spec: EpochSpec) -> tuple[list[CellState], list[Entry]]:
+def _grid(db: Connection, epoch: int) -> tuple[list[CellState], list[Entry]]:
     stored = {Cell(row["role"], row["skill"]): row for row in all_rows(db, _CELLS, [epoch])}
     ranked: dict[Cell, list[int]] = {cell: [] for cell in CELLS}
     query = {"epoch": epoch, "tiers": str(list(map(int, Tier))), "limit": CANDIDATES_PER_CELL, "inside": Tier.INSIDE}
@@ -83,23 +74,20 @@ def _grid(db: Connection, epoch: int, spec: EpochSpec) -> tuple[list[CellState],
         if len(ranked[Cell(role, skill)]) < CANDIDATES_PER_CELL:
             ranked[Cell(role, skill)].append(persona)
     waiting = {persona: Role(role) for persona, role in all_rows(db, _WAITING_CARRIED, [epoch])}
-    elites = [row["elite"] for row in stored.values() if row["elite"]]
-    found = entries(db, epoch, spec, [*elites, *waiting, *(each for best in ranked.values() for each in best)])
+    found = entries(db, epoch, [*waiting, *(each for best in ranked.values() for each in best)])
     for persona, role in waiting.items():
         entry = found[persona]
         if not entry.standing.samples:
             found[persona] = entry.model_copy(update={"standing": entry.standing.model_copy(update={"role": role})})
         if not is_worth_keeping(entry.standing):  # so it has no rank
             ranked[found[persona].cell].append(persona)
-    holders = {cell: found[row["elite"]] for cell, row in stored.items() if row["elite"]}
-    if spec.league_age and len(holders) < len(CELLS):  # the format is the same, so the old scores still say something
-        holders = _outgoing(db, epoch, stored.keys() - holders.keys()) | holders
+    held = elites(db, epoch)
     cells = [
         CellState(
             role=cell.role,
             skill=cell.skill,
             samples=stored[cell]["samples"],
-            elite=holders.get(cell),
+            elite=held.get(cell),
             candidates=[found[persona] for persona in ranked[cell]],
         )
         for cell in CELLS
@@ -107,12 +95,7 @@ def _grid(db: Connection, epoch: int, spec: EpochSpec) -> tuple[list[CellState],
     return cells, [found[persona] for persona in waiting]
 
 
-def _outgoing(db: Connection, epoch: int, cells: set[Cell]) -> dict[Cell, Entry]:
-    outgoing = {cell: each for cell, each in registry.outgoing_elites(db, epoch).items() if cell in cells}
-    return {cell: entries(db, held, spec_of(db, held), [elite])[elite] for cell, (elite, held) in outgoing.items()}
-
-
-_CELLS = "SELECT role, skill, samples, elite FROM cells WHERE epoch = ?"
+_CELLS = "SELECT role, skill, samples FROM cells WHERE epoch = ?"
 _WAITING_CARRIED = """
 SELECT persona, seeds.role FROM seeds LEFT JOIN standings USING (epoch, persona)
 WHERE epoch = ? AND coalesce(blocks, 0) = 0 ORDER BY persona
@@ -123,10 +106,10 @@ def latest_epoch_of(db: Connection, persona: int) -> int | None:
     return max(epochs_fought_in(db, persona), default=None)
 
 
-def profile(db: Connection, persona: StoredPersona, epoch: int | None, spec: EpochSpec | None) -> Profile:
+def profile(db: Connection, persona: StoredPersona, epoch: int | None) -> Profile:
     genome = registry.genome_of(db, persona.id)
     parent = registry.genome_of(db, persona.parents[0]) if persona.parents else None
-    card = load_scorecards(db, epoch, spec, [persona])[persona.id] if epoch and spec else None
+    card = load_scorecards(db, epoch, spec_of(db, epoch), [persona])[persona.id] if epoch else None
     live = all_rows(
         db,
         """SELECT opponent, count(*) AS battles, sum(rounds) AS rounds, sum(rounds_won) AS rounds_won,
@@ -134,14 +117,13 @@ def profile(db: Connection, persona: StoredPersona, epoch: int | None, spec: Epo
            FROM live_results WHERE persona = ? GROUP BY opponent ORDER BY opponent""",
         [persona.id],
     )
-    holds_cell = "SELECT count(*) FROM cells WHERE epoch = (SELECT max(number) FROM epochs) AND elite = ?"
     return Profile(
         persona=persona,
         genome=genome,
         changes=registry.changes(parent, genome),
         epoch=epoch,
         standing=card.standing() if card else None,
-        elite=one_value(db, holds_cell, [persona.id]),
+        elite=any(elite == persona.id for elite, _ in holders(db, current_epoch(db)).values()),
         opponents=[_record(card, opponent) for opponent in card.opponents()] if card else [],
         live=[LiveRecord(**row) for row in map(dict, live)],
         measures=style_map.measures_of(db, persona.id, epoch),

@@ -7,7 +7,7 @@ commit, so they are quick however large the archive is.
 from archive_server import registry, style_map
 from archive_server.database import Connection, all_rows, one_value
 from archive_server.epochs import current_epoch, spec_of
-from archive_server.tallies import FEW_SAMPLES
+from archive_server.tallies import COUNTED, is_worth_keeping, load_scorecards
 
 _NAMES = """
 WITH now AS (SELECT coalesce(max(number), 0) AS epoch FROM epochs),
@@ -19,9 +19,7 @@ WITH now AS (SELECT coalesce(max(number), 0) AS epoch FROM epochs),
      latest AS (SELECT samples.* FROM last CROSS JOIN samples JOIN now USING (epoch)
                 WHERE id > sample - 100 AND time = (SELECT time FROM samples ORDER BY id DESC LIMIT 1)
                   AND learner NOT IN doubted),
-     fought AS (SELECT epoch, persona, (SELECT count(*) FROM samples AS own
-                                        WHERE (own.epoch, own.persona) = (each.epoch, each.persona)) AS n
-                FROM (SELECT DISTINCT epoch, persona FROM latest) AS each)
+     fought AS (SELECT DISTINCT epoch, persona FROM latest)
 """
 # Each query finds a row if the tables disagree. The ids of an epoch's samples form one unbroken range.
 _DISAGREEMENTS = {
@@ -48,12 +46,6 @@ _DISAGREEMENTS = {
         SELECT 1 FROM now, newest WHERE born < (SELECT max(persona) FROM samples WHERE samples.epoch = now.epoch)
         OR born < (SELECT max(persona) FROM standings WHERE standings.epoch = now.epoch)
         OR born < (SELECT max(persona) FROM styles)""",
-    "samples and standings": f"""
-        SELECT 1 FROM fought LEFT JOIN standings USING (epoch, persona)
-        WHERE n < samples OR NOT EXISTS (SELECT 1 FROM doubted) AND n > coalesce(samples, {FEW_SAMPLES})""",
-    "standings and tallies": """
-        SELECT 1 FROM fought LEFT JOIN standings USING (epoch, persona) WHERE samples IS NOT (
-            SELECT sum(samples) FROM tallies WHERE (epoch, persona) = (fought.epoch, fought.persona))""",
     "standings and their index": """
         SELECT 1 FROM fought JOIN standings AS own USING (epoch, persona) WHERE NOT EXISTS (
             SELECT 1 FROM standings WHERE +persona = own.persona
@@ -80,12 +72,28 @@ def disagreement(db: Connection) -> str | None:
     for tables, sql in _DISAGREEMENTS.items():
         if one_value(db, _NAMES + sql):
             return tables
-    few = [persona for (persona,) in all_rows(db, f"{_NAMES} SELECT persona FROM fought WHERE n < {_SAMPLES_READ}")]
-    if few and style_map.lacks_samples(db, epoch := current_epoch(db), spec_of(db, epoch), few):
-        return "samples and styles"
+    if (epoch := current_epoch(db)) and (tables := _around_last_post(db, epoch)):
+        return tables
     newest = one_value(db, "SELECT coalesce(max(id), 0) FROM personas")
     try:
         registry.genomes_of(db, range(max(newest - _GENOMES_READ, 0) + 1, newest + 1))
     except (LookupError, TypeError):
         return "personas and families"
     return None
+
+
+def _around_last_post(db: Connection, epoch: int) -> str | None:
+    spec, fought = spec_of(db, epoch), [row[0] for row in all_rows(db, f"{_NAMES} SELECT persona FROM fought")]
+    own, recounted = "WHERE epoch = ? AND persona = ?", []
+    for persona, card in load_scorecards(db, epoch, spec, registry.personas_by_id(db, fought).values()).items():
+        standing, tallied = card.standing(), sum(map(card.samples_against, card.opponents()))
+        stored = one_value(db, f"SELECT samples FROM standings {own}", (epoch, persona))
+        if stored != standing.samples and (stored is not None or is_worth_keeping(standing)):
+            return "standings and tallies"
+        if tallied < _SAMPLES_READ:
+            recounted.append(persona)
+            if tallied != one_value(db, f"SELECT count(*) FROM samples {own} AND {COUNTED}", (epoch, persona)):
+                return "samples and tallies"
+            if stored is not None and card.unsaved:
+                return "standings and tallies"
+    return "samples and styles" if style_map.lacks_samples(db, epoch, spec, recounted) else None

@@ -71,8 +71,7 @@ class Store:
 
     def overview(self, epoch: int | None = None) -> Overview:
         with self.reading() as db:
-            number = epoch or current_epoch(db)
-            return reports.overview(db, number, spec_of(db, number) if number else None)
+            return reports.overview(db, epoch or current_epoch(db))
 
     def epoch(self, number: int | None = None) -> Epoch:
         with self.reading() as db:
@@ -81,8 +80,7 @@ class Store:
     def profile(self, who: str | int) -> Profile:
         with self.reading() as db:
             persona = registry.find(db, str(who), current_epoch(db))
-            epoch = reports.latest_epoch_of(db, persona.id)
-            return reports.profile(db, persona, epoch, spec_of(db, epoch) if epoch else None)
+            return reports.profile(db, persona, reports.latest_epoch_of(db, persona.id))
 
     def lineage(self, who: str | int, limit: int = 200, skip: int = 0) -> Lineage:
         with self.reading() as db:
@@ -133,8 +131,6 @@ class Store:
                 [limit],
             )
         return [LearnerRecord(**row) for row in map(dict, rows)]
-
-    spec = staticmethod(spec_of)
 
     # Writing
 

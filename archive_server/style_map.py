@@ -204,6 +204,12 @@ def report(db: Connection, spec: EpochSpec | None) -> StyleMap:
     return StyleMap(spec=spec.styles, personas=entries)
 
 
+def standing_on_map(db: Connection, spec: EpochSpec, persona: int) -> StyleStanding | None:
+    """The map's score needs only the jury, so a persona may have one without a whole block."""
+    record = _records(db, [persona]).get(persona)
+    return record.standing(spec.styles, spec.style_conditions) if record and spec.styles else None
+
+
 def measures_of(db: Connection, persona: int, epoch: int | None) -> dict[str, float]:
     """Those that place it on the map; else those of some of its samples in the epoch."""
     if row := one_row(db, "SELECT conditions, record FROM styles WHERE persona = ? AND niche IS NOT NULL", [persona]):

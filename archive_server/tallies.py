@@ -5,12 +5,13 @@ their samples, so they have no rows in `tallies` or `standings`, and are counted
 """
 
 import json
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import fields
 from operator import attrgetter
 from typing import NamedTuple
 
-from archive_server.database import Connection, all_rows
+from archive_server.database import Connection, all_rows, one_value
 from archive_server.epoch_spec import EpochSpec
 from archive_server.models import MAX_EXACT_INTEGER, Standing, StoredPersona
 from archive_server.scorecard import Scorecard, Sums
@@ -38,6 +39,17 @@ def counted_samples(
     """In commit order, without those of learners that are set aside."""
     sql = f"SELECT {', '.join(StoredSample._fields)} FROM samples WHERE {condition} AND {COUNTED} ORDER BY id LIMIT ?"
     return [StoredSample(*row) for row in all_rows(db, sql, [*parameters, limit])]
+
+
+def sample_ids(db: Connection, epoch: int) -> range:
+    """They form one unbroken range, which is found without reading it."""
+    first, last = (one_value(db, f"SELECT {end}(id) FROM samples") for end in ("min", "max"))
+    ids = range(first, last + 1) if first else range(0)
+
+    def epoch_of(id: int) -> int:
+        return one_value(db, "SELECT epoch FROM samples WHERE id >= ? ORDER BY id LIMIT 1", [id])
+
+    return ids[bisect_left(ids, epoch, key=epoch_of) : bisect_right(ids, epoch, key=epoch_of)]
 
 
 def load_scorecards(

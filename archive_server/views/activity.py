@@ -3,8 +3,9 @@
 import time
 
 from archive_server.database import Connection, Parameters, one_value
+from archive_server.epochs import current_epoch, spec_of
 from archive_server.routes import Query, whole_number
-from archive_server.store import Store, current_epoch
+from archive_server.store import Store
 from archive_server.views.rows import Json, records
 from personas.version import BEHAVIOUR_VERSION
 
@@ -22,14 +23,14 @@ def activity(store: Store, query: Query) -> Json:
         log = events(db, "TRUE", [], wanted + 1)
         return {
             "epoch": current_epoch(db),
-            "samples": samples(store, db, "SELECT id FROM samples ORDER BY id DESC LIMIT ?", [_FEED_LENGTH]),
+            "samples": samples(db, "SELECT id FROM samples ORDER BY id DESC LIMIT ?", [_FEED_LENGTH]),
             "events": log[:wanted],
             "has_older_events": len(log) > wanted,
             "learners": active_learners(db),
         }
 
 
-def samples(store: Store, db: Connection, ids: str, parameters: Parameters) -> list[Json]:
+def samples(db: Connection, ids: str, parameters: Parameters) -> list[Json]:
     """The samples whose ids the query `ids` selects, newest first."""
     found = records(
         db,
@@ -39,7 +40,7 @@ def samples(store: Store, db: Connection, ids: str, parameters: Parameters) -> l
         parameters,
     )
     for sample in found:
-        spec = store.spec(db, sample["epoch"])
+        spec = spec_of(db, sample["epoch"])
         del sample["measures"]
         sample["opponent_name"] = spec.panel[sample["opponent"]].name
         sample["outside_bot"] = spec.panel[sample["opponent"]].is_bot

@@ -1,24 +1,39 @@
 """The epochs, and what the current one offers to choose from."""
 
+from operator import attrgetter
+
 from archive_server import reports
+from archive_server.database import Connection
+from archive_server.elites import elites, qd_score
 from archive_server.epoch_spec import EpochSpec
+from archive_server.epochs import current_epoch, described, spec_of
 from archive_server.models import Settings
-from archive_server.routes import Query
-from archive_server.store import Store, current_epoch
-from archive_server.views.rows import Json, records
+from archive_server.routes import Query, whole_number
+from archive_server.store import Store
+from archive_server.views.rows import Json
+
+_LISTED = 10
 
 
 def epochs(store: Store, query: Query) -> list[Json]:
+    """The latest few up to the one asked for, newest first."""
     with store.reading() as db:
-        found = records(
-            db,
-            """SELECT number, started, pruned, sum(samples) AS samples,
-                      count(elite) AS coverage, total((
-                          SELECT avg(score / samples) FROM tallies
-                          WHERE epoch = number AND persona = elite AND held_out)) AS qd_score
-               FROM epochs JOIN cells ON epoch = number GROUP BY number ORDER BY number DESC""",
-        )
-        return [epoch | _conditions(store.spec(db, epoch["number"])) for epoch in found]
+        last = min(whole_number(query, "last", current_epoch(db)), current_epoch(db))
+        return [_summary(db, number) for number in range(last, max(last - _LISTED, 0), -1)]
+
+
+def _summary(db: Connection, number: int) -> Json:
+    epoch, grid = described(db, number), elites(db, number)
+    return (
+        epoch.model_dump(exclude={"spec"})
+        | _conditions(epoch.spec)
+        | {
+            "is_current": number == current_epoch(db),
+            "coverage": len(grid),
+            "qd_score": qd_score(grid),
+            "waiting": sum(each.epoch < number for each in grid.values()),
+        }
+    )
 
 
 def choices(store: Store, query: Query) -> Json:
@@ -26,13 +41,8 @@ def choices(store: Store, query: Query) -> Json:
         epoch = current_epoch(db)
         return {
             "epoch": epoch,
-            "conditions": _conditions(store.spec(db, epoch)) if epoch else None,
-            "elites": records(
-                db,
-                """SELECT id, name, cells.skill FROM cells JOIN personas ON id = elite
-                   WHERE cells.epoch = ? ORDER BY name""",
-                [epoch],
-            ),
+            "conditions": _conditions(spec_of(db, epoch)) if epoch else None,
+            "elites": sorted((each.persona for each in elites(db, epoch).values()), key=attrgetter("name")),
             "pin": reports.pinned(db),
             "settings": reports.settings(db),
             "settings_schema": Settings.model_json_schema()["properties"],

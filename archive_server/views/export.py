@@ -11,6 +11,7 @@ from starlette.responses import StreamingResponse
 
 from archive_server import registry, reports
 from archive_server.database import Connection, all_rows, one_value
+from archive_server.elites import entries, holders
 from archive_server.epoch_spec import Epoch
 from archive_server.epochs import current_epoch, described
 from archive_server.errors import NotFound
@@ -18,12 +19,13 @@ from archive_server.measures import MeasureCodec
 from archive_server.models import Entry
 from archive_server.routes import Query, whole_number
 from archive_server.store import Store
-from archive_server.tallies import COUNTED
+from archive_server.tallies import COUNTED, sample_ids
 from archive_server.views.history import closing_rows
 from archive_server.views.rows import Json
 from personas.errors import suggestion
 from personas.game.measures import MEASURES, mean_measures
 from personas.gene_history import VALUES_BEFORE
+from personas.roles import Cell
 
 MEDIA_TYPE = "text/csv"
 _PAGE = 2000
@@ -38,7 +40,7 @@ Page = Sequence[Sequence[object]]
 _LOGS = {
     "samples": "sample time persona name opponent seed held_out job share survival distance power turns learner "
     "learner_set_aside",
-    "scores": "id time samples role skill persona name score low high qd_score coverage",
+    "scores": "id time samples role skill persona name score low high qd_score coverage scored_in",
     "events": "id time samples kind role skill persona name score reason",
 }
 _TABLE_OF = {"samples": "samples", "scores": "history", "events": "events"}
@@ -46,17 +48,19 @@ _SELECTED_AS = {
     "sample": "own.id",
     "time": _TIME,
     "name": "name",
+    "scored_in": "own.epoch",
     "learner": "(SELECT token FROM learners WHERE id = learner)",
     "learner_set_aside": "(SELECT set_aside FROM learners WHERE id = learner)",
 }
 _PERSONA_COLUMNS = {
     "personas": "persona name role skill gun mover generation parent other_parent emitter finder samples blocks "
-    "selecting_mean distance_offset power_offset selecting_blocks",
+    "selecting_mean distance_offset power_offset selecting_blocks elite_of",
     "genes": "persona name role skill generation emitter samples selecting_blocks selecting_mean held_out_mean",
 }
 _NEXT_PERSONAS = f"""
 SELECT persona FROM standings WHERE epoch = :epoch AND persona > :after AND persona <= :last
 UNION SELECT persona FROM samples WHERE epoch = :epoch AND persona > :after AND persona <= :last AND {COUNTED}
+UNION SELECT value FROM json_each(:elites) WHERE value > :after
 ORDER BY persona LIMIT :limit
 """
 
@@ -92,12 +96,12 @@ def _log_pages(store: Store, name: str, epoch: Epoch) -> Iterator[Page]:
                FROM {table} AS own LEFT JOIN personas ON personas.id = persona
                WHERE own.id >= ? AND own.id < ? AND +own.epoch = ? ORDER BY own.id"""
     with store.reading() as db:
-        ((first, last),) = all_rows(db, f"SELECT min(id), max(id) FROM {table} WHERE epoch = ?", [epoch.number])
-        closing = closing_rows(db, reports.overview(db, epoch.number, epoch.spec)) if name == "scores" else []
+        ids = sample_ids(db, epoch.number) if name == "samples" else _ids(db, table, epoch.number)
+        closing = closing_rows(db, reports.overview(db, epoch.number)) if name == "scores" else []
     yield [header]
-    for start in range(first, last + 1, _PAGE) if first else ():
+    for start in ids[::_PAGE]:
         with store.reading() as db:
-            rows = [list(row) for row in all_rows(db, page, (start, min(start + _PAGE, last + 1), epoch.number))]
+            rows = [list(row) for row in all_rows(db, page, (start, min(start + _PAGE, ids.stop), epoch.number))]
         if "opponent" in header:
             column = header.index("opponent")
             for row in rows:
@@ -108,20 +112,26 @@ def _log_pages(store: Store, name: str, epoch: Epoch) -> Iterator[Page]:
         yield [list(map(each.get, header))]
 
 
+def _ids(db: Connection, table: str, epoch: int) -> range:
+    first, last = (one_value(db, f"SELECT {end}(id) FROM {table} WHERE epoch = ?", [epoch]) for end in ("min", "max"))
+    return range(first, last + 1) if first else range(0)
+
+
 def _persona_pages(store: Store, name: str, epoch: Epoch) -> Iterator[Page]:
     header = _PERSONA_COLUMNS[name].split()
     if name == "genes":
         from personas.genome import GENES  # loads numba, which the other exports do without
 
-        header += [*(f"measure_{each}" for each in MEASURES), *GENES]
+        header += [*(f"measure_{each}" for each in MEASURES), *GENES, "elite_of"]
     with store.reading() as db:
         last = one_value(db, "SELECT max(id) FROM personas")
+        cells = {elite: cell for cell, (elite, _) in holders(db, epoch.number).items()}
     yield [header]
-    bounds = {"epoch": epoch.number, "after": 0, "last": last, "limit": _PERSONAS_AT_ONCE}
+    bounds = {"epoch": epoch.number, "after": 0, "last": last, "elites": str(list(cells)), "limit": _PERSONAS_AT_ONCE}
     while True:
         with store.reading() as db:
             ids = [persona for (persona,) in all_rows(db, _NEXT_PERSONAS, bounds)]
-            rows = [_figures(entry) for entry in reports.entries(db, epoch.number, epoch.spec, ids).values()]
+            rows = [_figures(entry, cells.get(id)) for id, entry in entries(db, epoch.number, ids).items()]
             if name == "genes":
                 _add_measures_and_genes(db, epoch.number, dict(zip(ids, rows, strict=True)))
         if not ids:
@@ -130,22 +140,24 @@ def _persona_pages(store: Store, name: str, epoch: Epoch) -> Iterator[Page]:
         yield [list(map(row.get, header)) for row in rows]
 
 
-def _figures(entry: Entry) -> Json:
+def _figures(entry: Entry, cell: Cell | None) -> Json:
+    """An elite that waits to be scored again may have none yet."""
     persona, standing = entry.persona, entry.standing
     parent, other_parent, *_ = *persona.parents, None, None
-    return dict(persona) | {
-        "persona": persona.id,
-        "parent": parent,
-        "other_parent": other_parent,
+    measured = {
         "role": standing.role,
-        "samples": standing.samples,
-        "blocks": standing.blocks + standing.held_out_blocks,
-        "selecting_blocks": standing.blocks,
         "selecting_mean": standing.mean,
         "held_out_mean": standing.shown.mean if standing.shown else None,
         "distance_offset": standing.distance,
         "power_offset": standing.power,
     }
+    return (
+        dict(persona)
+        | (measured if standing.samples or not cell else {"role": cell.role})
+        | {"persona": persona.id, "parent": parent, "other_parent": other_parent, "elite_of": cell and str(cell)}
+        | {"samples": standing.samples, "selecting_blocks": standing.blocks}
+        | {"blocks": standing.blocks + standing.held_out_blocks}
+    )
 
 
 def _add_measures_and_genes(db: Connection, epoch: int, rows: dict[int, Json]) -> None:

@@ -1,11 +1,13 @@
 """The few steps of a persona's descent that gained most."""
 
+import json
 from itertools import pairwise
 
-from archive_server import registry, reports
-from archive_server.database import Connection, all_rows, one_value
+from archive_server import elites, registry
+from archive_server.database import Connection, all_rows
+from archive_server.epochs import current_epoch
 from archive_server.routes import Query
-from archive_server.store import Store, current_epoch
+from archive_server.store import Store
 from archive_server.views.rows import Json
 from personas.genome import GENES, Genome
 
@@ -23,9 +25,11 @@ WHERE id = :persona OR parent IS NULL
    OR EXISTS (SELECT 1 FROM tallies WHERE epoch = line.epoch AND persona = id AND held_out)
 ORDER BY id DESC
 """
-_GAIN = """
-SELECT own.mean - older.mean FROM standings AS own JOIN standings AS older USING (epoch)
-WHERE epoch = ? AND own.persona = ? AND older.persona = ? AND own.blocks AND older.blocks
+_GAINS = """
+SELECT own.epoch, own.persona, older.persona FROM json_each(?) AS step
+CROSS JOIN standings AS own ON (own.epoch, own.persona) = (json_extract(value, '$[0]'), json_extract(value, '$[1]'))
+CROSS JOIN standings AS older ON (older.epoch, older.persona) = (own.epoch, json_extract(value, '$[2]'))
+WHERE own.blocks AND older.blocks AND own.mean > older.mean ORDER BY own.mean - older.mean DESC LIMIT ?
 """
 
 
@@ -35,12 +39,11 @@ def milestones(store: Store, query: Query) -> list[Json]:
         persona = registry.find(db, query.get("who", ""), current_epoch(db))
         line = all_rows(db, _PROVEN_LINE, {"persona": persona.id})
         steps = [(own["epoch"], own["id"], older["id"]) for own, older in pairwise(line)]
-        gains = sorted(((one_value(db, _GAIN, step) or 0, step) for step in steps), reverse=True)
-        return [_milestone(store, db, *step) for gain, step in gains[:_STEPS] if gain > 0]
+        return [_milestone(db, *step) for step in all_rows(db, _GAINS, (json.dumps(steps), _STEPS))]
 
 
-def _milestone(store: Store, db: Connection, epoch: int, persona: int, ancestor: int) -> Json:
-    entries = reports.entries(db, epoch, store.spec(db, epoch), [persona, ancestor])
+def _milestone(db: Connection, epoch: int, persona: int, ancestor: int) -> Json:
+    entries = elites.entries(db, epoch, [persona, ancestor])
     old, new = (registry.genome_of(db, each) for each in (ancestor, persona))
     active = {gene.name for gene in Genome.for_display(new).active_genes()}
     changes = [change for change in registry.changes(old, new) if change.gene in active]

@@ -2,10 +2,12 @@
 
 from dataclasses import asdict
 
-from archive_server import registry, reports
+from archive_server import registry, reports, style_map
 from archive_server.database import one_value
+from archive_server.elites import holders
+from archive_server.epochs import current_epoch, spec_of
 from archive_server.routes import Query, whole_number
-from archive_server.store import Store, current_epoch
+from archive_server.store import Store
 from archive_server.tallies import epochs_fought_in
 from archive_server.views.activity import samples
 from archive_server.views.rows import Json
@@ -25,18 +27,18 @@ def dossier(store: Store, query: Query) -> Json:
         persona = registry.find(db, query.get("who", ""), asked or current)
         fought_in = epochs_fought_in(db, persona.id)
         epoch = asked or max(fought_in, default=None)
-        spec = store.spec(db, epoch) if epoch else None
-        profile = reports.profile(db, persona, *((epoch, spec) if epoch in fought_in else (None, None)))
+        spec = spec_of(db, epoch) if epoch else None
+        profile = reports.profile(db, persona, epoch if epoch in fought_in else None)
         genome = Genome.for_display(profile.genome)
         role = profile.standing.role if profile.standing else persona.target
         grid = asked or current
-        elites = reports.overview(db, grid, store.spec(db, grid) if grid else None).elites.values()
-        held = [elite.epoch for elite in elites if elite.persona.id == persona.id]
+        held = [scored_in for elite, scored_in in holders(db, grid).values() if elite == persona.id]
         return {
             "profile": profile.model_copy(update={"elite": bool(held)}),
             "lacks": genome.lacks,
             "is_waiting": bool(held) and grid not in held,
             "recruits": len(spec.panel) - len(spec.role_tellers) if spec else 0,
+            "on_map": style_map.standing_on_map(db, spec_of(db, current), persona.id) if current else None,
             "description": in_words(profile.measures) or None,
             "measure_help": {name: each.help for name, each in MEASURES.items()},
             "file": to_document(Persona(genome, persona.skill, persona.name, role)),
@@ -49,7 +51,6 @@ def dossier(store: Store, query: Query) -> Json:
             "pin": reports.pinned(db),
             "genes": gene_rows(genome),
             "samples": samples(
-                store,
                 db,
                 "SELECT id FROM samples WHERE epoch = ? AND persona = ? ORDER BY +id DESC LIMIT ?",
                 (epoch, persona.id, _LATEST_SAMPLES),

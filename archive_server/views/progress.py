@@ -1,11 +1,10 @@
 """An epoch's grid, and how it came to be so."""
 
 from archive_server import reports
-from archive_server.database import Connection
-from archive_server.models import Overview
+from archive_server.epochs import current_epoch, spec_of
 from archive_server.promotion import Tier
 from archive_server.routes import Query, whole_number
-from archive_server.store import Store, current_epoch
+from archive_server.store import Store
 from archive_server.views import history
 from archive_server.views.activity import active_learners, events
 from archive_server.views.rows import Json, records
@@ -18,7 +17,7 @@ _LATEST_PROMOTIONS = 6
 
 def grid(store: Store, query: Query) -> Json:
     with store.reading() as db:
-        overview = _overview(store, db, query)
+        overview = reports.overview(db, whole_number(query, "epoch", current_epoch(db)))
         return {
             "overview": overview,
             "current_epoch": current_epoch(db),
@@ -31,11 +30,11 @@ def grid(store: Store, query: Query) -> Json:
 
 def charts(store: Store, query: Query) -> Json:
     with store.reading() as db:
-        overview = _overview(store, db, query)
+        overview = reports.overview(db, whole_number(query, "epoch", current_epoch(db)))
         return {
             "overview": overview,
             "current_epoch": current_epoch(db),
-            "rules": store.spec(db, overview.epoch).rules if overview.epoch else None,
+            "rules": spec_of(db, overview.epoch).rules if overview.epoch else None,
             "posted": history.posted(db, overview),
             "history": history.thinned(db, overview, _CHART_STEPS),
             "changes": history.changes_of_hands(db, overview, _CHART_STEPS),
@@ -47,8 +46,3 @@ def charts(store: Store, query: Query) -> Json:
                 (overview.epoch, Tier.UNSCORED, _MAPPED_PERSONAS),
             ),
         }
-
-
-def _overview(store: Store, db: Connection, query: Query) -> Overview:
-    epoch = whole_number(query, "epoch", current_epoch(db))
-    return reports.overview(db, epoch, store.spec(db, epoch) if epoch else None)

@@ -3,6 +3,7 @@
 import math
 
 from archive_server import reports
+from archive_server.epochs import spec_of
 from archive_server.routes import Query
 from archive_server.scorecard import Scorecard
 from archive_server.store import Store
@@ -33,7 +34,7 @@ def _side(store: Store, who: Who, shared: int | None) -> Json:
         epoch = (shared or reports.latest_epoch_of(db, stored.id)) if stored else None
         if not (stored and epoch):
             return side | {"epoch": None, "standing": None, "objective": None, "results": {}}
-        spec = store.spec(db, epoch)
+        spec = spec_of(db, epoch)
         card = load_scorecards(db, epoch, spec, [stored])[stored.id]
     results = {spec.panel[opponent].name: _pooled(card, opponent) for opponent in card.opponents()}
     return side | {"epoch": epoch, "standing": card.standing(), "objective": spec.objective, "results": results}

@@ -48,7 +48,7 @@ def task_routes(store: Store, workers: ConsoleWorkers) -> list[Route]:
 
 def _sample_bout(store: Store, asked: SampleReplay) -> tuple[Bout, Json]:
     with store.reading() as db:
-        sample = next(iter(samples(store, db, "?", [asked.sample])), None)
+        sample = next(iter(samples(db, "?", [asked.sample])), None)
     if sample is None:
         raise NotFound(f"there is no sample {asked.sample}; it may have been pruned")
     if not sample["replayable"]:

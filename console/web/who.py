@@ -1,7 +1,8 @@
 """WHO as on the command line, but never a file: a browser has no business with the server's disk."""
 
+from archive_server.epochs import current_epoch
 from archive_server.errors import NotFound
-from archive_server.store import Store, current_epoch
+from archive_server.store import Store
 from personas.errors import suggestion
 from personas.roles import CELLS
 from soak.epochs import persona_of
@@ -19,7 +20,7 @@ def look_up(store: Store, who: str, epoch: int) -> Who:
     named = {persona.name.casefold(): persona for persona in everyone}
     if persona := named.get(who.strip().casefold()):
         return Who(persona)
-    known = [*map(str, CELLS), *named]
+    known = [*map(str, CELLS), "default", "champion", "starter", *named]
     raise NotFound(f"there is no persona, cell or opponent {who[:80]!r}{suggestion(who[:80], known)}")
 
 

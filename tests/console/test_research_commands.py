@@ -48,8 +48,9 @@ def test_an_added_or_pinned_persona_is_scored_and_takes_the_role_that_it_plays(c
 
 
 def test_another_archives_elites_and_styles_come_to_a_new_one(cli):
-    added = cli("add", "--from", "personas.db", "--archive", "new.db", "--json").json["personas"]
-    with ArchiveClient.open("personas.db") as other, ArchiveClient.open("new.db") as archive:
+    Path("personas.db").rename("other.db")
+    added = cli("add", "--from", "other.db", "--json").json["personas"]
+    with ArchiveClient.open("other.db") as other, ArchiveClient.open("personas.db") as archive:
         styles = other.styles().personas
         assert {each["from"] for each in added} == {
             e.persona.name for e in [*styles, *other.overview().elites.values()]

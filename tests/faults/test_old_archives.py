@@ -7,6 +7,7 @@ league, hurried to end its first epoch early, styles and a gauntlet; the others 
 import gzip
 import hashlib
 import json
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -74,6 +75,7 @@ def test_an_archive_of_0_2_0_opens_whole(released, migrated):
         for name, digest in released["tables"].items():
             table, epoch = name.split()
             text = "".join(export.csv_file(store, {"table": table, "epoch": epoch})[1])
+            text = re.sub(",[^,]*\r\n", "\r\n", text) if table == "personas" else text  # without the new column
             assert hashlib.sha256(text[1:].encode()).hexdigest()[:16] == digest, name
         assert store.styles().qd_score == pytest.approx(released["qd_score"])
         assert [each.share for each in store.gauntlets()] == released["gauntlets"]

@@ -14,7 +14,7 @@ from personas.version import GOLDEN_DIGEST
 from soak.epochs import axis_of
 from soak.opponents.stock import BENCHMARK
 from tests.console.web.conftest import PORTRAITS
-from tests.console.web.family import BUILD, LEARNER, MARKUP, breed, gauntlet, genome
+from tests.console.web.family import BUILD, LEARNER, MARKUP, begin_epoch, breed, gauntlet, genome, table
 
 RIVAL = BENCHMARK[0].name
 
@@ -68,11 +68,50 @@ def test_an_elite_that_waits_is_marked_and_stays_out_of_the_epochs_charts(page, 
     expect(page.get_by_role("article", name="Support-Strong")).to_contain_text("Epoch 1 score")
     expect(page.get_by_role("article", name="Tank-Strong")).not_to_contain_text("Epoch 1 score")
     expect(page.get_by_text("The panel holds 1 bred opponent")).to_be_visible()
-    assert {row["role"] for row in http.get("/console/charts").json()["history"]} == {"tank", "damage"}
+    history = http.get("/console/charts").json()["history"]
+    assert {row["role"] for row in history if row["scored_in"] == 2} == {"tank", "damage"}
+    visit("charts")
+    expect(page.get_by_text("Support-Strong #2 had 60.0% in epoch 1")).to_be_visible()
+    visit("epochs")
+    expect(page.get_by_role("region", name="Epoch 2")).to_contain_text("1 with an earlier score")
+    visit("live")
+    expect(page.get_by_role("option", name="Support-Strong #2")).to_have_count(1)
     visit("persona/2")
     expect(page.get_by_text("waits to be scored against the new panel")).to_be_visible()
     visit("activity")
     expect(page.get_by_text("Counter #3 joined the panel")).to_be_visible()
+
+
+@pytest.mark.parametrize("rescored", [False, True])
+def test_every_page_and_export_names_the_same_elites(archive, http, rescored):
+    begin_epoch(archive, previous=1, league_age=1)
+    if rescored:
+        breed(archive, Role.TANK, 0.8, distance=280)
+    expected = {"tank-strong": (6, 0.8) if rescored else (4, 0.7), "support-strong": (2, 0.6)}
+    ids, total = {cell: id for cell, (id, _) in expected.items()}, sum(score for _, score in expected.values())
+    assert {str(cell): each.persona.id for cell, each in archive.overview().elites.items()} == ids
+    assert {each["id"] for each in http.get("/console/choices").json()["elites"]} == set(ids.values())
+    assert [id for id in range(1, 6 + rescored) if archive.profile(id).elite] == sorted(ids.values())
+    for name in ("personas", "genes"):
+        assert {row["elite_of"]: int(row["persona"]) for row in table(http, name) if row["elite_of"]} == ids
+    closing = [row for row in table(http, "scores") if not row["id"]]
+    assert {f"{row['role']}-{row['skill']}": int(row["persona"]) for row in closing} == ids
+    for totals in (
+        http.get("/console/epochs").json()[0],
+        *http.get("/console/charts").json()["history"][-3:],
+        *closing,
+    ):
+        assert (int(totals["coverage"]), float(totals["qd_score"])) == (2, pytest.approx(total))
+
+
+def test_the_epochs_come_ten_at_a_time(page, visit, archive):
+    for previous in range(1, 12):
+        begin_epoch(archive, previous)
+    visit("epochs")
+    expect(page.get_by_role("region")).to_have_count(10)
+    page.get_by_role("link", name="Older epochs").click()
+    expect(page.get_by_role("heading", level=2)).to_have_text(["Epoch 2", "Epoch 1"])
+    expect(page.get_by_text("Current")).to_have_count(0)
 
 
 @pytest.mark.phone
@@ -96,6 +135,7 @@ def test_the_map_fills_turns_and_opens_a_persona_with_its_track(page, visit, arc
     squares.first.press("Enter")
     style = page.get_by_role("region", name="How it plays")
     expect(style).to_contain_text("Closes in")
+    expect(page.get_by_role("region", name="Standing")).to_contain_text("On the style map70.0%")
     assert len(set(style.locator("path.own").get_attribute("d").split())) > 30
 
 

@@ -40,7 +40,7 @@ def test_a_soak_runs_only_a_bot_that_its_user_named_survives_its_crash_and_resum
     assert "is not on epoch 1's panel" in cli(*soak, 12, "--bot", moved).error
 
     with Store.open(Path("personas.db")) as store, store.reading() as db:
-        found = samples(store, db, "SELECT id FROM samples", [])
+        found = samples(db, "SELECT id FROM samples", [])
     assert {(each["opponent_name"] == "Circler", each["replayable"]) for each in found} == {
         (True, False),
         (False, True),

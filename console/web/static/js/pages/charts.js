@@ -3,7 +3,7 @@ import { extent } from "../charts/frame.js";
 import { cellChart, overallChart, scoreLegend, timeAxis } from "../charts/progress.js";
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { capitalised, cellName, fixed } from "../core/format.js";
+import { capitalised, cellName, fixed, percent } from "../core/format.js";
 import { redraw } from "../core/redraw.js";
 import { OBJECTIVES, epochNotice, leagueNotice } from "../widgets/epoch.js";
 import { segments } from "../widgets/fields.js";
@@ -30,12 +30,16 @@ export function chartsPage({ epoch }) {
 
     function panel(cell) {
       const own = (rows) => rows.filter((row) => row.role === cell.role && row.skill === cell.skill);
-      const isScored = own(history).some((row) => row.score !== null);
+      const scores = own(history).filter((row) => row.scored_in === overview.epoch);
+      const waiting = own(history).find((row) => row.scored_in < overview.epoch);
+      const blank = waiting
+        ? `${waiting.name} had ${percent(waiting.score)} in epoch ${waiting.scored_in}, and has no score here yet`
+        : "No elite yet";
       return h(
         "div",
         { class: cell.role },
         h("h3", glyph(cell.role), cellName(cell)),
-        isScored ? cellChart(cell, own(history), own(changes), axis) : empty("No elite yet"),
+        scores.some((row) => row.score !== null) ? cellChart(cell, scores, own(changes), axis) : empty(blank),
       );
     }
 

@@ -8,9 +8,9 @@ import { card, figures, heading, notice } from "../widgets/layout.js";
 
 const TABLES = ["samples", "personas", "genes", "scores", "events"];
 
-export const epochsPage = () => ({
+export const epochsPage = ({ last }) => ({
   title: () => "Epochs",
-  load: () => get("console/epochs"),
+  load: () => get("console/epochs", { last }),
   view: (epochs) => [
     heading(
       "Epochs",
@@ -18,12 +18,14 @@ export const epochsPage = () => ({
       h("a.button", { href: addressOf("controls") }, "Start a new one"),
     ),
     !epochs.length && notice("There is no epoch yet. Run ", h("code", "personas soak"), " to begin the first."),
-    epochs.map((epoch, index) => epochCard(epoch, index === 0)),
+    epochs.map(epochCard),
+    epochs.at(-1)?.number > 1 &&
+      h("a.button", { href: addressOf("epochs", { last: epochs.at(-1).number - 1 }) }, "Older epochs"),
   ],
 });
 
-function epochCard(epoch, isCurrent) {
-  const { number, setup, panel } = epoch;
+function epochCard(epoch) {
+  const { number, setup, panel, is_current: isCurrent } = epoch;
   const exportButton = (table) =>
     actionButton({
       id: `export ${number} ${table}`,
@@ -47,7 +49,7 @@ function epochCard(epoch, isCurrent) {
         "div.stack",
         figures(
           ["QD-score", fixed(epoch.qd_score, 2)],
-          ["Cells filled", epoch.coverage, "of 12"],
+          ["Cells filled", epoch.coverage, `of 12${epoch.waiting ? `; ${epoch.waiting} with an earlier score` : ""}`],
           ["Samples", count(epoch.samples)],
           ["Opponents", panel.length],
         ),

@@ -182,23 +182,29 @@ function standingCard({
   fought_in: epochs,
   pruned,
   recruits,
+  on_map: onMap,
 }) {
+  const juryScore = onMap?.shown && ["On the style map", percent(onMap.shown.mean), intervalText(onMap.shown)];
+  const jury = juryScore ? " The style map’s score is from held-out battles against its jury alone." : "";
   if (!standing) {
     const reason = pruned
       ? `The samples of epoch ${epoch ?? persona.epoch} were pruned, and it had not finished a block there.`
       : `It has fought no samples${epoch ? ` in epoch ${epoch}` : ""}. A soak scores the personas that it breeds or is given.`;
-    return card({ title: "Standing" }, empty(reason));
+    return card({ title: "Standing", about: jury }, juryScore && figures(juryScore), empty(reason));
   }
   const isLast = epoch !== current && epoch === epochs.at(-1);
   const score = scoreOf(standing);
   const basis = score?.isHeldOut
     ? `Its ${OBJECTIVES[objective]} comes from ${count(score.samples)} held-out samples, which played no part in choosing it.`
-    : "It has no held-out block, so any score here comes from selecting samples, and flatters it.";
+    : score
+      ? "It has no held-out block, so its score on the panel comes from selecting samples, and flatters it."
+      : "It has not met the whole panel.";
   const panel = recruits ? ` The panel holds ${plural(recruits, "bred opponent")}, which lowers its scores.` : "";
   return card(
-    { title: `Standing in epoch ${epoch}${isLast ? ", its last" : ""}`, about: basis + panel },
+    { title: `Standing in epoch ${epoch}${isLast ? ", its last" : ""}`, about: basis + panel + jury },
     figures(
-      ["Score", percent(score?.mean), score && intervalText(score)],
+      ...(score || !juryScore ? [["Score", percent(score?.mean), score && intervalText(score)]] : []),
+      ...(juryScore ? [juryScore] : []),
       ["Samples", count(standing.samples), plural(standing.blocks + standing.held_out_blocks, "block")],
       ["Role", capitalised(standing.role), ROLES[standing.role].niche],
       ["In its role", percent(standing.in_role, 0), "of battles"],
