@@ -69,9 +69,9 @@ _GENOMES_READ = 40
 
 def disagreement(db: Connection) -> str | None:
     """Names the first tables that disagree."""
-    for tables, sql in _DISAGREEMENTS.items():
+    for names, sql in _DISAGREEMENTS.items():
         if one_value(db, _NAMES + sql):
-            return tables
+            return names
     if (epoch := current_epoch(db)) and (tables := _around_last_post(db, epoch)):
         return tables
     newest = one_value(db, "SELECT coalesce(max(id), 0) FROM personas")
