@@ -94,7 +94,7 @@ class BotFolder:
         """Its knobs are its members', but for any that two of them declare differently."""
         if len(listed) >= MAX_BOTS:
             raise PersonasError(f"the team {folder} has {len(listed):,} members, and a battle at most {MAX_BOTS} bots")
-        about = {"TEAM_NAME": name.replace("\0", ""), "TEAM_VERSION": version.replace("\0", "")}
+        about = {"TEAM_NAME": _for_environment(name), "TEAM_VERSION": _for_environment(version)}
         opened = {each: _member(folder, each) for each in dict.fromkeys(listed)}
         team = tuple(replace(opened[each], about={**opened[each].about, **about}) for each in listed)
         declared = [knob for member in team for knob in member.knobs.values()]
@@ -238,4 +238,9 @@ def _about(name: str, entry: _Entry) -> dict[str, str]:
         "BOT_PROG_LANG": entry.programming_lang,
     }
     texts = {key: ", ".join(value) if isinstance(value, list) else value for key, value in values.items()}
-    return {key: text.replace("\0", "") for key, text in texts.items() if text}
+    return {key: _for_environment(text) for key, text in texts.items() if text}
+
+
+def _for_environment(text: str) -> str:
+    """UTF-8, whatever the locale can encode."""
+    return os.fsdecode(text.replace("\0", "").encode(errors="replace"))

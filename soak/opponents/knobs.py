@@ -89,8 +89,8 @@ def _knob(name: str, declaration: object) -> Gene:
     try:
         given = _Declaration.model_validate(fields)
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise refusal(f'needs a valid "{fault["loc"][0]}" ({fault["msg"]})') from None
+        key = str(error.errors()[0]["loc"][0])
+        raise refusal(f'needs a valid "{key}"' + (f", not {fields[key]!r:.60}" if key in fields else "")) from None
     low, high, choices = given.low, given.high, given.choices
     if choices is not None:
         if low is not None or high is not None:
