@@ -9,13 +9,13 @@ from pathlib import Path
 from archive_server.locations import is_url, path_of, require_file
 from personas.errors import PersonasError
 from personas.game.battle import BattleResult
-from personas.game.setup import Setup, game_named, game_of
+from personas.game.setup import Game, Setup, game_named, game_of
 from personas.genes import Value
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.persona_file import as_persona, load, save
 from soak.lab.ab_trial import AbResult, arms_of, run_ab, usual_arena
-from soak.lab.entrants import changed, distinct, opponents_named
+from soak.lab.entrants import changed, distinct, opponents_named, side_named
 from soak.lab.ladder import LadderResult, run_ladder
 from soak.lab.progress import ProgressLine
 from soak.lab.sequential import Design
@@ -25,7 +25,6 @@ from soak.opponents.bout import Bout, Entrant, Lineup, Team, entrants_of
 from soak.opponents.conduct import remarks
 from soak.opponents.hosting import HostedResult
 from soak.opponents.stock import PANEL
-from soak.who import resolve_opponent
 from soak.workers.pool import warn_on_stderr
 
 __all__ = ["Genome", "Persona", "PersonasError", "Setup", "ab", "fight", "ladder", "load", "save", "tune"]
@@ -83,7 +82,7 @@ def ab(
     design = Design(battles=_count("battles", battles), resolution=resolution, cap=_count("cap", cap) or cap)
     played = game_named(game)
     with _lab(archive, jobs) as lab:
-        opponents, setup = _opponents(against, lab) or list(PANEL), setup or usual_arena(lab.archive, played)
+        opponents, setup = _opponents(against, lab, played) or list(PANEL), setup or usual_arena(lab.archive, played)
         rounds, seed = _count("rounds", rounds), None if seed is None else _seed(seed)
         return run_ab(
             lab,
@@ -112,7 +111,7 @@ def ladder(
     """As `personas ladder`."""
     subjects = [_entrant(each, archive) for given in who for each in _several(given)]
     with _lab(archive, jobs) as lab:
-        if not (subjects and (opponents := _opponents(against, lab))):
+        if not (subjects and (opponents := _opponents(against, lab, game_named(game)))):
             raise PersonasError("a ladder needs a WHO, and an opponent")
         rounds, battles = _count("rounds", rounds), _count("battles", battles)
         return run_ladder(
@@ -140,7 +139,7 @@ def tune(
     entrant, budget = changed(_entrant(who, archive), _typed(settings), None), Budget.of(battles, minutes, hours)
     globs, path, rounds = [*map(str, _several(genes))], Path(out) if out else None, _count("rounds", rounds)
     with _lab(archive, jobs) as lab:
-        opponents = _opponents(against, lab)
+        opponents = _opponents(against, lab, game_named(game))
         return run_tune(
             lab,
             entrant,
@@ -170,7 +169,7 @@ def _location(archive: str | Path | None) -> str | Path:
 
 def _entrant(who: object, archive: str | Path | None) -> Entrant:
     if isinstance(who, str | Path):
-        return resolve_opponent(_as_typed(who), _location(archive))
+        return side_named(_as_typed(who), _location(archive))
     return who if isinstance(who, Entrant) else as_persona(who)
 
 
@@ -181,11 +180,11 @@ def _side(given: object, archive: str | Path | None) -> Entrant | Team:
     return Team(members, members[0].name) if members[1:] else members[0]
 
 
-def _opponents(against: object, lab: Lab) -> list[Entrant]:
+def _opponents(against: object, lab: Lab, game: Game) -> list[Entrant]:
     found: list[Entrant] = []
     for each in _several(against):
         is_typed = isinstance(each, str | Path)
-        found += opponents_named([_as_typed(each)], lab.archive, lab.warn) if is_typed else [_entrant(each, None)]
+        found += opponents_named([_as_typed(each)], lab.archive, lab.warn, game) if is_typed else [_entrant(each, None)]
     return distinct(found)
 
 

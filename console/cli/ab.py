@@ -90,19 +90,18 @@ def ab(
     Each battle is stored as it ends, so the same command resumes.
     """
     from soak.lab.ab_trial import CutShort, arms_of, run_ab, usual_arena
-    from soak.lab.entrants import opponents_named
+    from soak.lab.entrants import opponents_named, side_named
     from soak.lab.sequential import Design
     from soak.opponents.stock import PANEL
-    from soak.who import resolve_opponent
 
     design = Design(battles=battles, resolution=resolution / 100, cap=cap)
     if second is None and not (settings or sweep or skill):
         raise PersonasError("nothing to compare: give a second WHO, --set, --skill or --sweep")
-    subject = resolve_opponent(first, archive)
-    baseline = subject if second in (None, first) else resolve_opponent(str(second), archive)
+    subject = side_named(first, archive)
+    baseline = subject if second in (None, first) else side_named(str(second), archive)
     arms = arms_of(subject, baseline, settings or [], skill, sweep, note)
-    opponents = opponents_named(against or [], archive, note) or list(PANEL)
     played = game_named(game)
+    opponents = opponents_named(against or [], archive, note, played) or list(PANEL)
     setup = changed_arena(usual_arena(archive, played), width, height, gun_cooling, inactivity)
     try:
         with opened_lab(archive, jobs, scheduler) as lab:

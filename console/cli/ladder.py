@@ -61,14 +61,14 @@ def ladder(
 
     Each battle is stored as it ends, so the same command resumes, and a larger --battles adds to it.
     """
-    from soak.lab.entrants import changed, opponents_named
+    from soak.lab.entrants import changed, opponents_named, side_named
     from soak.lab.ladder import run_ladder
-    from soak.who import resolve_opponent
 
-    first, *others = (resolve_opponent(each, archive) for each in who)
-    subjects, opponents = [changed(first, settings, skill), *others], opponents_named(against, archive, note)
+    played = game_named(game)
+    first, *others = (side_named(each, archive) for each in who)
+    subjects, opponents = [changed(first, settings, skill), *others], opponents_named(against, archive, note, played)
     with opened_lab(archive, jobs) as lab:
-        result = run_ladder(lab, subjects, opponents, game=game_named(game), rounds=rounds, battles=battles, seed=seed)
+        result = run_ladder(lab, subjects, opponents, game=played, rounds=rounds, battles=battles, seed=seed)
     for failure in result.failures:
         note(f"Against {failure.opponent}, {failure.reason}")
     show(result, as_json)

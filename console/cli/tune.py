@@ -70,16 +70,16 @@ def tune(
 
     Each battle is stored as it ends, so the same command resumes, and a longer one searches on.
     """
-    from soak.lab.entrants import changed, opponents_named
+    from soak.lab.entrants import changed, opponents_named, side_named
     from soak.lab.tune.run import Budget, run_tune
-    from soak.who import resolve_opponent
 
     budget = Budget.of(battles, minutes, hours)
-    entrant = changed(resolve_opponent(who, archive), settings, skill)
-    opponents = opponents_named(against or [], archive, note)
+    played = game_named(game)
+    entrant = changed(side_named(who, archive), settings, skill)
+    opponents = opponents_named(against or [], archive, note, played)
     with opened_lab(archive, jobs, scheduler) as lab:
         result = run_tune(
-            lab, entrant, opponents, budget, game=game_named(game), genes=genes or [], rounds=rounds, seed=seed, out=out
+            lab, entrant, opponents, budget, game=played, genes=genes or [], rounds=rounds, seed=seed, out=out
         )
     show(result, as_json, out)
     if not as_json:

@@ -1,5 +1,6 @@
 """Composes the archive's API, the console's views and pages, and the fights into one app."""
 
+import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
@@ -22,6 +23,8 @@ from console.web.tasks import task_routes
 from console.web.workers import ConsoleWorkers
 
 STATIC = Path(__file__).parent / "static"
+# Python asks Windows' registry, which often calls a script plain text. A browser would then refuse to run it.
+_FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html"}
 
 
 @asynccontextmanager
@@ -29,6 +32,8 @@ async def open_app(archive: Path, site: Site) -> AsyncIterator[tuple[Starlette, 
     """The app and its key. Only the page's own files are served without the key."""
     with Store.open(archive, create=True, check=True) as store, closing(ConsoleWorkers()) as workers:
         key = load_key(archive)
+        for suffix, kind in _FILE_TYPES.items():
+            mimetypes.add_type(kind, suffix)
         guarded = [*api_routes(store), *view_routes(store), *task_routes(store, workers)]
         routes = [
             Route("/", _page),

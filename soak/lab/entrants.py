@@ -6,12 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
+from archive_server.locations import path_of
+from personas.game.setup import DUEL, Game
 from personas.persona import Persona
+from soak.opponents import tuned_file
 from soak.opponents.bout import Engine, Entrant, Opponent, adjusted, engine_for, version_of
 from soak.opponents.classic.robot import ClassicRobot
 from soak.opponents.folder import BotFolder
-from soak.opponents.ladder import open_ladder
-from soak.who import names_a_folder, resolve_opponent, spelled_out
+from soak.opponents.ladder import is_jar, open_ladder
+from soak.who import is_name, names_a_folder, resolve_opponent, spelled_out
 
 USUAL_ROUNDS = 10
 RUMBLE_ROUNDS = 35
@@ -19,11 +22,20 @@ RUMBLE_ROUNDS = 35
 Named = TypeVar("Named", bound=Opponent)
 
 
-def opponents_named(typed: Iterable[str], archive: str | Path, warn: Callable[[str], None]) -> list[Entrant]:
+def side_named(who: str, archive: str | Path) -> Entrant:
+    """For a command that can fight teams: any WHO, a team's folder, or the file that `tune` wrote for one."""
+    if is_name(who) or not who.strip() or not path_of(who).exists() or is_jar(path_of(who)):
+        return resolve_opponent(who, archive)
+    return (BotFolder.open if names_a_folder(who) else tuned_file.load)(path_of(who), teams=True)
+
+
+def opponents_named(
+    typed: Iterable[str], archive: str | Path, warn: Callable[[str], None], game: Game = DUEL
+) -> list[Entrant]:
     """Each is a WHO, or a folder of bots. An opponent that is named twice counts once."""
     found: list[Entrant] = []
     for each in spelled_out(typed):
-        found += open_ladder([each], warn) if names_a_folder(each) else [resolve_opponent(each, archive)]
+        found += open_ladder([each], warn, game.team_size) if names_a_folder(each) else [side_named(each, archive)]
     return distinct(found)
 
 

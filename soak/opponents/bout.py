@@ -1,7 +1,7 @@
 """A bout is everything that fixes one battle: who fights whom, for how long, and where. Its entrants choose the engine.
 
 Entrant   one tank: a persona, a bot folder with its settings, or a classic robot's jar
-Team      entrants that score together
+Team      entrants that score together, as those of a team's folder do
 Lineup    several sides that are met at once, as in a melee
 """
 
@@ -63,7 +63,13 @@ _RUNAWAY_FACTOR = 1000
 
 def sides_of(opponent: Opponent) -> tuple[tuple[Entrant, ...], ...]:
     sides = opponent.sides if isinstance(opponent, Lineup) else (opponent,)
-    return tuple(side.members if isinstance(side, Team) else (side,) for side in sides)
+    return tuple(map(_tanks_of, sides))
+
+
+def _tanks_of(side: Entrant | Team) -> tuple[Entrant, ...]:
+    if isinstance(side, Team):
+        return tuple(tank for member in side.members for tank in _tanks_of(member))
+    return side.members if isinstance(side, BotFolder) else (side,)
 
 
 def entrants_of(*opponents: Opponent) -> list[Entrant]:
@@ -97,8 +103,6 @@ def engine_for(*opponents: Opponent) -> Engine:
         )
     if robot and any(len(side) > 1 for opponent in opponents for side in sides_of(opponent)):
         raise PersonasError(f"{robot.name} is a classic robot, and those fight without teams")
-    if folder and len(opponents) == 2 < len(entrants):  # until fight_hosted takes many sides
-        raise PersonasError(f"{folder.name} is a bot folder, and those are hosted in duels only")
     return Engine.CLASSIC if robot else Engine.HOSTED if folder else Engine.ARENA
 
 

@@ -37,7 +37,7 @@ def folder_of(member: PanelMember) -> OutsideBot:
         if is_jar(Path(path)) and (robot := open_ladder([path])[0]).content_hash == member.content_hash:
             return robot
         with suppress(PersonasError):
-            folder = BotFolder.open(path).adjusted(settings)
+            folder = BotFolder.open(path, teams=True).adjusted(settings)
             if folder.content_hash == member.content_hash:
                 return folder
             if folder.files.own_hash == member.content_hash:  # 0.2.0 knew a bot by its own folder alone

@@ -25,12 +25,12 @@ from soak.opponents.variables import is_secret
 _KEYS = ("bot", "genes", "comment")
 
 
-def load(path: Path) -> Persona | BotFolder:
+def load(path: Path, *, teams: bool = False) -> Persona | BotFolder:
     """The bot's folder is relative to the file, and is run as it is now."""
     try:
         fields = _bot_fields(path)
         if fields is not None:
-            return _bot_of(fields, path.resolve().parent)
+            return _bot_of(fields, path.resolve().parent, teams=teams)
     except PersonasError as error:
         raise PersonasError(f"{path}: {error}") from None
     return persona_file.load(path)
@@ -46,7 +46,7 @@ def _bot_fields(path: Path) -> dict[str, Any] | None:
     return None
 
 
-def _bot_of(fields: dict[str, Any], beside: Path) -> BotFolder:
+def _bot_of(fields: dict[str, Any], beside: Path, *, teams: bool) -> BotFolder:
     for key in fields.keys() - _KEYS:
         raise PersonasError(f"unknown key {key!r:.60}{suggestion(key[:60], _KEYS)}")
     folder, genes = fields["bot"], fields.get("genes", {})
@@ -54,7 +54,7 @@ def _bot_of(fields: dict[str, Any], beside: Path) -> BotFolder:
         raise PersonasError('"bot" must be the path of a bot folder')
     if not isinstance(genes, dict) or not all(isinstance(value, Value) for value in genes.values()):
         raise PersonasError('"genes" must give each knob a number or a text')
-    bot = BotFolder.open(beside / os.path.expanduser(folder.strip()))
+    bot = BotFolder.open(beside / os.path.expanduser(folder.strip()), teams=teams)
     return bot.adjusted([f"{name}={as_text(value)}" for name, value in genes.items()])
 
 
@@ -91,5 +91,5 @@ def _comment(tuned: Entrant, trial: str) -> str:
 
 def _is_untouched(trial: str, path: Path) -> bool:
     with suppress(PersonasError):
-        return _comment(load(path), trial).encode() in path.read_bytes()
+        return _comment(load(path, teams=True), trial).encode() in path.read_bytes()
     return False

@@ -1,13 +1,18 @@
 """What goes wrong on Windows or macOS, each in a form that shows on Linux."""
 
+import mimetypes
 import os
 import pickle
+import socket
 import subprocess
 import sys
 from pathlib import Path
 
+import httpx
 import pytest
 
+from console.web import listening
+from console.web.server import serving
 from soak.children import beyond_ctrl_c
 from soak.opponents.folder import BotFolder
 from soak.opponents.workspace import environment
@@ -70,6 +75,25 @@ def test_a_child_on_windows_gets_the_flag_that_keeps_ctrl_c_from_it(monkeypatch)
     monkeypatch.setattr(sys, "platform", "win32")
     monkeypatch.setattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0x200, raising=False)
     assert beyond_ctrl_c() == {"creationflags": 0x200}
+
+
+def test_the_console_serves_scripts_as_scripts_whatever_the_registry_says(tmp_path):
+    mimetypes.add_type("text/plain", ".js")
+    with serving(tmp_path / "personas.db", port=0) as console:
+        reply = httpx.get(f"{console.url}/static/js/main.js", trust_env=False)
+    assert reply.headers["content-type"].startswith("text/javascript")
+
+
+def test_the_default_port_moves_aside_if_windows_has_reserved_it(monkeypatch):
+    def create_server(address, **options):
+        if address[1]:
+            raise OSError(10013, "An attempt was made to access a socket in a way forbidden")
+        return allowed(address, **options)
+
+    allowed = socket.create_server
+    monkeypatch.setattr(socket, "create_server", create_server)
+    with listening.listen(listening.LOOPBACK, None) as listener:
+        assert listener.getsockname()[1] != listening.DEFAULT_PORT
 
 
 @pytest.mark.parametrize("litter", [".DS_Store", "Thumbs.db"])

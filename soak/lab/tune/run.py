@@ -119,10 +119,11 @@ class _Tune:
         """A lost cause tells nothing, and at 50% a change moves the score most. In any game, duels decide it."""
         searches = [EvenSearch(style.name, _EVEN_BATTLES, self._rounds) for style in styles]
         self._trial.follow(lambda: Progress(self._before, _EVEN_BATTLES * len(styles), "battles to find its equals"))
-        dice = self._dice("even")
+        dice, me = self._dice("even"), self._subject.entrant
+        game = self._game if isinstance(me, BotFolder) and me.team else DUEL  # a team's folder cannot duel
         for _ in range(_EVEN_BATTLES):
             rivals = [replace(style, skill=search.skill()) for style, search in zip(styles, searches, strict=True)]
-            bouts = [Bout(self._subject.entrant, rival, self._rounds, dice.getrandbits(53)) for rival in rivals]
+            bouts = [Bout(me, side_in(game, rival), self._rounds, dice.getrandbits(53)) for rival in rivals]
             for search, result in zip(searches, self._trial.fight_all(bouts), strict=True):
                 search.tell(search.skill(), result.share)
                 self._before += 1

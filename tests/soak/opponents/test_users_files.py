@@ -11,7 +11,7 @@ import pytest
 
 from archive_server.epoch_spec import PanelMember
 from personas.errors import PersonasError
-from soak.opponents import named
+from soak.opponents import named, tuned_file
 from soak.opponents.folder import BotFolder
 from tests.soak.opponents.bots import write_bot
 from tests.soak.opponents.test_folder import folder_with, output_of
@@ -118,6 +118,7 @@ def test_our_own_files_in_a_bots_folder_make_no_new_version(cli, monkeypatch, ar
     before = version(".")
     assert cli("new-epoch", "--rounds", 1, "--jobs", 1, "--panel", ".", "orbiter", "--archive", archive).status == 0
     assert cli(*SPAR, ".", "--record", "fight.battle.gz").status == 0
+    tuned_file.save(BotFolder.open("."), Path("tuned.json"), "trial")
     Path(f"{archive}.key").write_text("hush")
     Path(f"{archive}.recordings").mkdir()
     Path(f"{archive}.recordings", "row").touch()
