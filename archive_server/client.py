@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import BaseModel
 
@@ -26,7 +26,6 @@ from archive_server.bodies import (
 from archive_server.epoch_spec import Epoch
 from archive_server.errors import Unavailable
 from archive_server.gauntlets import Gauntlet
-from archive_server.http_link import HttpLink, connect
 from archive_server.keys import key_from_environment
 from archive_server.league import LeagueReport
 from archive_server.locations import is_url, path_of
@@ -47,13 +46,16 @@ from archive_server.store import Store
 from archive_server.style_map import StyleMap
 from archive_server.trials import StoredTrial, TrialBattle, TrialId, TrialPost
 
+if TYPE_CHECKING:
+    from archive_server.http_link import HttpLink
+
 _LONGEST_PAUSE_SECONDS = 5.0
 
 
 class ArchiveClient:
     """Every request is safe to repeat, so while the archive is `Unavailable` it is, for `patience` seconds."""
 
-    def __init__(self, link: FileLink | HttpLink, location: str, *, patience: float = 0) -> None:
+    def __init__(self, link: "FileLink | HttpLink", location: str, *, patience: float = 0) -> None:
         self._link = link
         self.location = location
         self.patience = patience
@@ -72,6 +74,8 @@ class ArchiveClient:
         timeout: float = 60,
     ) -> Iterator[Self]:
         if is_url(location):
+            from archive_server.http_link import HttpLink, connect  # httpx is slow to import, and a file needs none
+
             with connect(str(location).strip(), key or key_from_environment(), timeout) as http:
                 link = HttpLink(http)
                 yield cls(link, link.location, patience=patience)

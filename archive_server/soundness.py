@@ -16,9 +16,9 @@ WITH now AS (SELECT coalesce(max(number), 0) AS epoch FROM epochs),
      counted AS (SELECT total(samples) AS n FROM cells JOIN now USING (epoch)),
      first_event AS (SELECT min(id) AS id FROM events WHERE epoch = (SELECT epoch FROM now)),
      doubted AS (SELECT id FROM learners WHERE set_aside),
-     latest AS (SELECT samples.* FROM last CROSS JOIN samples JOIN now USING (epoch)
-                WHERE id > sample - 100 AND time = (SELECT time FROM samples ORDER BY id DESC LIMIT 1)
-                  AND learner NOT IN doubted),
+     latest AS (SELECT * FROM (SELECT * FROM samples ORDER BY id DESC LIMIT 100)
+                WHERE time = (SELECT time FROM samples ORDER BY id DESC LIMIT 1)
+                  AND epoch = (SELECT epoch FROM now) AND learner NOT IN doubted),
      fought AS (SELECT DISTINCT epoch, persona FROM latest)
 """
 # Each query finds a row if the tables disagree. The ids of an epoch's samples form one unbroken range.

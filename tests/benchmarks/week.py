@@ -1,0 +1,110 @@
+"""What a sample costs, and how fast an archive answers after a week of soaking. Needs 4 GB of disk.
+
+    python -m tests.benchmarks.week ARCHIVE [--samples 20000000] [--fixed-panel] [--export] [--keep FILE]
+
+ARCHIVE is a real soak's, of one epoch, and is left as it is. An existing FILE is used in place of growing it again.
+Commands and pages are timed in CPU, and the posts beside an export by the clock.
+"""
+
+import argparse
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+from statistics import median
+
+import httpx
+import psutil
+
+from archive_server.bodies import Post, Run
+from archive_server.client import ArchiveClient
+from archive_server.models import Sample
+from archive_server.views import VIEWS
+from tests.benchmarks.growth import grow
+from tests.faults.farm import KEY, Farm
+
+COMMANDS = ["grid", "show tank-strong", "lineage tank-strong", "log", "learners", "styles", "league --battles 0"]
+PAGES = [*(VIEWS.keys() - {"export"}), "styles", "importance", "bots", "compare"]
+QUERY = {"who": "tank-strong", "first": "tank-strong", "second": "support-strong"}
+REPEATS = 3
+EXPORTED = 1_000_000
+
+
+def time_commands(path):
+    for command in COMMANDS:
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        arguments = [sys.executable, "-m", "console", *command.split(), "--archive", path]
+        subprocess.run(arguments, stdout=subprocess.DEVNULL, check=True)
+        print(f"personas {command:<22}{sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before:6.2f} s")
+
+
+def time_pages(http, server):
+    for page in sorted(PAGES):
+        clock = [sum(server.cpu_times()[:2])]
+        for _ in range(1 + REPEATS):
+            http.get(f"/console/{page}", params=QUERY).raise_for_status()
+            clock.append(sum(server.cpu_times()[:2]))
+        first, later = 1000 * (clock[1] - clock[0]), 1000 * (clock[-1] - clock[1]) / REPEATS
+        print(f"page {page:<26}{later:6.0f} ms, and {first:.0f} the first time")
+
+
+def export(http, epochs):
+    rows = 0
+    for epoch in range(1, epochs + 1):
+        with http.stream("GET", "/console/export", params={"table": "samples", "epoch": epoch}) as response:
+            for text in response.raise_for_status().iter_bytes():
+                if (rows := rows + text.count(b"\n")) > EXPORTED:
+                    return rows
+    return rows
+
+
+def time_posts_beside_an_export(http, server, path):
+    """They go to the file from another process than the server's, as a second soak's do."""
+    with ArchiveClient.open(path) as archive, ThreadPoolExecutor() as threads:
+        epoch, seeds, waits, memory = archive.epoch(), count(time.time_ns() // 10**4), [], [server.memory_info().rss]
+        build = epoch.spec.model_dump(include={"behaviour_version", "genome_schema", "golden_digest"})
+        exporting = threads.submit(export, http, epoch.number)
+        while not exporting.done():
+            figures = {"share": 0.5, "survival": 0.5, "distance": 400, "power": 2, "turns": 9000}
+            run = Run(persona=1, samples=[Sample(opponent=each, seed=next(seeds), **figures) for each in range(8)])
+            start = time.perf_counter()
+            archive.post(Post(epoch=epoch.number, learner="0123abcd", finder="soak", runs=[run], **build))
+            waits.append(time.perf_counter() - start)
+            memory.append(server.memory_info().rss)
+            time.sleep(0.1)
+    print(
+        f"Beside an export of {exporting.result():,} samples, {len(waits)} posts took {median(waits):.3f} s, and "
+        f"{max(waits):.3f} at worst. The server grew by {(max(memory) - memory[0]) / 1e6:.0f} MB."
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("archive", type=Path)
+    parser.add_argument("--samples", type=int, default=20_000_000)
+    parser.add_argument("--fixed-panel", action="store_true")
+    parser.add_argument("--keep", type=Path)
+    parser.add_argument("--export", action="store_true")
+    asked = parser.parse_args()
+    with tempfile.TemporaryDirectory(dir=".") as folder, Farm(asked.keep or Path(folder, "week.db")) as farm:
+        if not farm.path.exists():
+            with ArchiveClient.open(asked.archive) as archive:
+                archive.download(farm.path)
+                samples = archive.overview().samples
+            print(f"{samples:,} samples take {farm.path.stat().st_size / samples:.0f} bytes each")
+            grow(farm.path, times := asked.samples // samples, as_epochs=not asked.fixed_panel)
+            print(f"{times * samples:,} take {farm.path.stat().st_size / times / samples:.0f}", flush=True)
+        time_commands(farm.path)
+        server = psutil.Process(farm.serve().pid)
+        with httpx.Client(base_url=farm.url, headers={"Authorization": f"Bearer {KEY}"}, trust_env=False) as http:
+            time_pages(http, server)
+            if asked.export:
+                time_posts_beside_an_export(http, server, farm.path)
+
+
+if __name__ == "__main__":
+    main()
