@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from archive_server.database import APPLICATION_ID
 from personas.errors import PersonasError
-from soak.opponents.references import CODE, References, is_installed
+from soak.opponents.references import CODE, References, is_installed, is_prose
 
 MAX_FILES = 20_000
 MAX_BYTES = 2**30
@@ -86,7 +86,9 @@ class _Search:
                 self._add(path, certain=False)
 
     def counts(self, path: Path) -> bool:
-        """A folder that is guessed at may hold notes and results too, which make no new version."""
+        """Around the bot lie notes too, and in a folder that is guessed at, results. They make no new version."""
+        if is_prose(path) and self._references.folder not in path.parents:
+            return False
         return self.found[path] or bool(CODE.search(path.name)) or path.name in self._references.words
 
     def _add(self, root: Path, *, certain: bool) -> None:

@@ -58,8 +58,7 @@ class BotFolder:
     command: tuple[str, ...]  # to be run from a copy of the folder
     about: Mapping[str, str] = field(compare=False)  # the booter's BOT_* variables
     knobs: Mapping[str, Gene] = field(compare=False)
-    # The user's variables that its files name. A secret's value is None.
-    from_shell: Mapping[str, str | None] = field(hash=False, repr=False)
+    from_shell: Mapping[str, str] = field(hash=False, repr=False)  # the user's variables that it reads, hashed
     settings: Mapping[str, Value] = field(default_factory=dict, hash=False)  # those that are not a knob's default
     team: tuple["BotFolder", ...] = ()  # the bare folders of its members, if it is a team's
 

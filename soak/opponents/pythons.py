@@ -1,6 +1,7 @@
 """The Python that a bot runs in. It reads packages that are installed already, and pip changes none of them."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -44,12 +45,15 @@ def copy_environment(real: Path, copy: Path) -> None:
     """A virtual environment that runs as the user's does, at the cost of copying only its scripts."""
     (copy / _SCRIPTS).mkdir(parents=True)
     shutil.copy2(real / "pyvenv.cfg", copy)
+    # `activate` and others name the place where it was made, which in a copied folder is not where it lies.
+    name = re.escape(os.fsencode(real.resolve().name))
+    made_at = re.compile(rb"""(?:[A-Z]:)?[/\\][^"'=\n]*[/\\]%b(?![\w.-])""" % name)
     for script in filter(Path.is_file, (real / _SCRIPTS).glob("*")):
         if script.name.startswith("pip"):
             continue
         place = Path(shutil.copy2(script, copy / _SCRIPTS, follow_symlinks=False))
-        if not place.is_symlink() and place.stat().st_size <= _MAX_SCRIPT_BYTES:  # `activate` names its environment
-            place.write_bytes(place.read_bytes().replace(os.fsencode(real.resolve()), os.fsencode(copy)))
+        if not place.is_symlink() and place.stat().st_size <= _MAX_SCRIPT_BYTES:
+            place.write_bytes(made_at.sub(lambda _: os.fsencode(copy), place.read_bytes()))
     for packages in {*real.glob("lib*/*/site-packages"), *real.glob("Lib/site-packages")}:
         _read_packages(copy, copy / packages.relative_to(real), [str(packages)])
 

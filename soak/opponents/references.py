@@ -11,13 +11,16 @@ LEVELS = 4  # above the folder, in which names are looked for
 
 _PROSE = (".md", ".rst", ".log", ".html")
 _MAX_SOURCE_BYTES = 2**20
+_MAX_SETTINGS_BYTES = 2**16  # a larger file that is no code is data
 CODE = re.compile(r"\.(py|java|kt|class|jar|cs|fs|dll|so|[cm]?[jt]s|sh|bash|cmd|bat|rb|lua|pl|go|rs|[ch](pp)?)$", re.I)
 
 _UPWARD_PATH = re.compile(r"(?<![\w.])(?<!\.\.[/\\])(?=(\.\.[/\\][^\"'`\n\r\0<>|;:]{0,250}))")
 _PLAIN_NAME = re.compile(r"[\w.*+@-]*")
 _WORD = re.compile(r"[\w-]+(?:\.[\w-]+)*")
 # Steps up that name no file there, as in PYTHONPATH=.. or Path(__file__).parent.parent.
-_DOTS = re.compile(r"(?:(?<=[\"'/\\=:;])|(?<=cd )|(?<=-cp )|(?<=dp0))\.\.(?=([/\\]+\.\.)*[/\\]*([\s\"':;$%{)]|$))")
+_DOTS = re.compile(
+    r"(?:(?<=[\"'/\\=:;])|(?<=cd )|(?<=-cp )|(?<=dp0))\.\.(?=([/\\]+\.\.){0,9}[/\\]{0,2}([\s\"':;$%{)]|$))"
+)
 _PARENT = re.compile(r"\.[pP]arent\b|\bdirname\b|\.pardir\b|[gG]etParent|\.parents\[(\d)\]")
 _THIS_FILE = re.compile(r"__file__|__filename|import\.meta\.url|argv\[0\]|\$\{?0|BASH_SOURCE")
 _THIS_FOLDER = re.compile(r"cwd\(|__dirname|\$\{?PWD|pwd|user\.dir|getAbsolute|toAbsolute|(Current|Base)Directory")
@@ -37,6 +40,11 @@ def is_prose(file: Path) -> bool:
     return file.suffix.casefold() in _PROSE
 
 
+def may_be_code(file: Path) -> bool:
+    is_program = CODE.search(file.name) or file.suffix.casefold() in ("", ".exe")
+    return not is_prose(file) and bool(is_program or file.stat().st_size <= _MAX_SETTINGS_BYTES)
+
+
 @dataclass
 class References:
     """A path that is written out is certain. A bare name is a guess, and counts only in a folder stepped up to."""
@@ -50,7 +58,7 @@ class References:
         for kind, names in _LOOKED_FOR.items():
             for name in names if kind.search(file.name) else ():
                 yield from filter(os.path.exists, (parent / name for parent in file.parents[1 : LEVELS + 1]))
-        if is_prose(file) or file.stat().st_size > _MAX_SOURCE_BYTES:
+        if not may_be_code(file) or file.stat().st_size > _MAX_SOURCE_BYTES:
             return
         text = file.read_text(encoding="utf-8", errors="replace")
         # A path may be meant from the file, or from the folder that the bot runs in.
@@ -61,7 +69,8 @@ class References:
         if "\0" not in text:
             words = set(_WORD.findall(text))
             self.words |= words | {part for word in words for part in word.split(".")}
-            self._stepped_up_to |= {above for start in starts for above in start.parents[: _steps_up(text)]}
+            steps = _steps_up(text)
+            self._stepped_up_to |= {above for start in starts for above in start.parents[:steps]}
 
     def follow(self, start: Path, written: str) -> Iterator[Path]:
         """As far as the path exists. A file brings its folder, unless the bot lies in that."""
@@ -103,4 +112,4 @@ def _steps_up(text: str) -> int:
         parents = sum(int(index or 0) + 1 for index in _PARENT.findall(line)) if knows_its_place else 0
         return len(_DOTS.findall(line)) + max(parents - bool(_THIS_FILE.search(line)), 0)
 
-    return max(map(steps, text.splitlines()), default=0)
+    return max(map(steps, text.splitlines() if knows_its_place or ".." in text else []), default=0)

@@ -1,8 +1,10 @@
 """Which of the user's environment variables reach a bot, and which variables its files seem to read."""
 
+import hashlib
 import os
 import re
 import zipfile
+import zlib
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -10,7 +12,7 @@ from pathlib import Path
 
 from soak.opponents.bot_files import BotFiles
 from soak.opponents.knobs import FILE_NAME
-from soak.opponents.references import is_prose
+from soak.opponents.references import may_be_code
 
 PASS_VARIABLE = "PERSONAS_PASS"
 
@@ -23,8 +25,10 @@ _PLAIN_VALUE = re.compile(r"\s*([-+]?\d{0,7}(\.\d*)?(e[-+]?\d+)?|true|false|on|o
 _ADDRESS_WITH_KEY = re.compile(r"[?#&]key=")
 # These describe the machine or the battle. They choose nothing in a bot, and differ from one shell to the next.
 _NO_SETTING = re.compile(
-    r"\w*(PATH|HOME|PWD|PROXY|TMP|TEMP|TMPDIR|APPDATA)|(XDG|LC|BOT|TEAM|SERVER|PYTHON|PYTEST|CONDA|SSH|TERM)(_\w+)?"
-    r"|_|USER(NAME|PROFILE)?|LOGNAME|HOSTNAME|SHELL|SHLVL|LANG|DISPLAY|OS|COLUMNS|LINES|VIRTUAL_ENV|\w+_NUM_THREADS",
+    r"(CLASS|LD_LIBRARY_|NODE_)?PATH|(JAVA_)?HOME|(OLD)?PWD|\w+_PROXY|TMP|TEMP|TMPDIR|(LOCAL)?APPDATA|VIRTUAL_ENV"
+    r"|_|USER(NAME|PROFILE)?|LOGNAME|HOSTNAME|SHELL|SHLVL|LANG|DISPLAY|OS|TERM|COLUMNS|LINES|\w+_NUM_THREADS"
+    r"|(XDG_|LC_|PYTHON|CONDA_|SSH_)\w+|SERVER_(URL|SECRET)|TEAM_(ID|NAME|VERSION)"
+    r"|BOT_(BOOTED|NAME|VERSION|AUTHORS|DESCRIPTION|HOMEPAGE|COUNTRY_CODES|GAME_TYPES|PLATFORM|PROG_LANG)",
     re.I,
 )
 # A name that is merely there may be a constant of the bot's own, so it must stand as a variable's name does.
@@ -52,10 +56,10 @@ def may_be_shown(name: str, value: str) -> bool:
     return not is_secret(name, value) and not re.search(r"[/\\@]", value) and len(value) <= _SHOWN_CHARACTERS
 
 
-def read_from_shell(files: BotFiles, knobs: Container[str]) -> dict[str, str | None]:
-    """The user's variables that the bot seems to take settings from. A secret's value is left out."""
+def read_from_shell(files: BotFiles, knobs: Container[str]) -> dict[str, str]:
+    """The user's variables that the bot seems to take settings from. Each comes with a hash of its value."""
     names = frozenset(name for name in os.environ if name not in knobs and not _NO_SETTING.fullmatch(name))
-    return {name: None if is_secret(name, os.environ[name]) else os.environ[name] for name in _read(files, names)}
+    return {name: hashlib.sha256(os.fsencode(os.environ[name])).hexdigest() for name in _read(files, names)}
 
 
 def unread(files: BotFiles, given: Iterable[str]) -> tuple[str, ...]:
@@ -84,9 +88,9 @@ def _read(files: BotFiles, names: frozenset[str]) -> frozenset[str]:
 
 
 def _contents(file: Path) -> Iterator[bytes]:
-    if is_prose(file) or file.name.casefold() == FILE_NAME:
-        return
-    with suppress(OSError, zipfile.BadZipFile):
+    with suppress(OSError, zipfile.BadZipFile, zlib.error):
+        if not may_be_code(file) or file.name.casefold() == FILE_NAME:
+            return
         if file.suffix.casefold() != ".jar":
             yield file.read_bytes()
         elif "bot-api" not in file.name:

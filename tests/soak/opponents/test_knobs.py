@@ -79,14 +79,23 @@ def test_a_knob_that_no_code_asks_for_is_named(file, code):
 
 
 def test_a_variable_that_the_bot_takes_from_the_shell_makes_another_version(monkeypatch):
-    folder = bot_with(script='echo "$RANGE $POWER $HOME $MY_API_KEY"').path
+    folder = bot_with(script='echo "$BOT_RANGE $POWER $HOME $MY_API_KEY"').path
     versions = []
-    for name, value in [("", ""), ("HOME", "/"), ("POWER", "1"), ("MY_API_KEY", "a"), ("RANGE", "1"), ("RANGE", "2")]:
+    for name, value in [
+        ("", ""),
+        ("HOME", "/"),
+        ("POWER", "1"),
+        ("MY_API_KEY", "a"),
+        ("BOT_RANGE", "1"),
+        ("BOT_RANGE", "2"),
+    ]:
         monkeypatch.setenv(name or "UNRELATED", value)
         versions.append(BotFolder.open(folder).content_hash)
     monkeypatch.setenv("PERSONAS_PASS", "MY_API_KEY")
     versions.append(BotFolder.open(folder).content_hash)
-    assert [versions.index(each) for each in versions] == [0, 0, 0, 0, 4, 5, 6]
+    monkeypatch.setenv("MY_API_KEY", "b")
+    versions.append(BotFolder.open(folder).content_hash)
+    assert [versions.index(each) for each in versions] == [0, 0, 0, 0, 4, 5, 6, 7]
 
 
 def test_a_label_shows_the_settings_but_no_secret_or_path():

@@ -1,6 +1,7 @@
 """What belongs to a bot, and that fighting it changes none of it."""
 
 import hashlib
+import shutil
 import subprocess
 import sys
 import venv
@@ -67,8 +68,9 @@ def test_a_bots_own_virtual_environment_is_read_and_not_changed():
         wheel.writestr("extra-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: extra\nVersion: 1\n")
         wheel.writestr("extra-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
         wheel.writestr("extra-1.dist-info/RECORD", "")
+    copied = shutil.copytree(folder, "My Bot 2", symlinks=True)
     before = snapshot()
-    assert output_of(folder) == "own installed"
+    assert output_of(copied) == "own installed"
     assert snapshot() == before
 
 
@@ -104,6 +106,13 @@ def test_what_a_bot_merely_mentions_is_no_part_of_it():
     code = "import pathlib\ndata = pathlib.Path(__file__).parent / 'data'  # Mine, etc.. for i in 0..9"
     folder = folder_with({"Mine.py": code, "README.md": "See ../data", "../data/x.py": ""}, "bots/Mine2")
     assert [path.name for path in BotFolder.open(folder).files.paths] == ["Mine2", "Mine.py", "README.md"]
+
+
+def test_notes_beside_a_bot_make_no_new_version():
+    folder = folder_with({"Bot.py": "# see ../docs/plan.md", "../docs/plan.md": "one"}, "bots/Bot")
+    before = version(folder)
+    Path("bots/docs/plan.md").write_text("two")
+    assert version(folder) == before
 
 
 def test_a_bot_that_misses_a_neighbour_is_told_how_to_get_it(cli):
