@@ -10,7 +10,6 @@ from archive_server.measures import MeasureCodec
 from archive_server.models import GenomeJson
 from archive_server.packing import packed, unpacked
 from archive_server.style_map import deflated_record
-from archive_server.tallies import FEW_SAMPLES
 from personas.errors import PersonasError
 from personas.gene_history import ORIGINAL_GENES
 
@@ -30,12 +29,6 @@ def compact(db: sqlite3.Connection) -> None:
         columns = families.add(families.genomes([(None, blob)])[0], parent)
         db.execute("UPDATE personas SET (family, genome) = (?, ?) WHERE id = ?", (*columns, id))
     families.save()
-    db.execute(
-        """DELETE FROM standings WHERE NOT blocks AND samples <= ? AND NOT EXISTS (
-               SELECT 1 FROM tallies WHERE (epoch, persona) = (standings.epoch, standings.persona) AND held_out)""",
-        [FEW_SAMPLES],
-    )
-    db.execute("DELETE FROM tallies WHERE (epoch, persona) NOT IN (SELECT epoch, persona FROM standings)")
 
 
 def _in_pages(db: sqlite3.Connection, select: str) -> Iterator[sqlite3.Row]:

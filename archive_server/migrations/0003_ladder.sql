@@ -26,6 +26,13 @@ CREATE TABLE measure_names (
     names TEXT NOT NULL UNIQUE
 );
 
+-- See tallies.py: a persona with no whole block and few samples has no sums.
+DELETE FROM standings WHERE NOT blocks AND samples <= 32 AND (
+    SELECT count(*) FROM tallies WHERE (epoch, persona) = (standings.epoch, standings.persona) AND held_out) < (
+    SELECT json_array_length(spec, '$.panel') FROM epochs WHERE number = standings.epoch);
+DELETE FROM tallies WHERE NOT EXISTS (
+    SELECT 1 FROM standings WHERE (epoch, persona) = (tallies.epoch, tallies.persona));
+
 UPDATE styles SET record = deflated_record(record);
 
 -- A persona that the epoch was given, and did not only inherit, stays when the epoch before is counted again.

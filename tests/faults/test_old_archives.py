@@ -88,6 +88,14 @@ def test_an_archive_of_0_2_0_opens_whole(released, migrated):
     assert FILE.stat().st_size < 0.6 * len(before) if migrated else FILE.read_bytes() == before
 
 
+def test_it_reads_the_same_before_and_after_it_is_migrated(stored):
+    overviews = []
+    for migrated in (False, True):
+        with ArchiveClient.open(FILE, create=migrated) as archive:
+            overviews.append([archive.overview(epoch) for epoch in (1, 2)])
+    assert overviews[0] == overviews[1]
+
+
 def test_an_epoch_that_0_2_0_began_with_no_fixed_member_gets_the_panel_before_it(released, cli):
     with closing(sqlite3.connect(FILE)) as db, db:
         spec = json.loads(db.execute("SELECT spec FROM epochs WHERE number = 2").fetchone()[0])
