@@ -16,11 +16,13 @@ BULLET_HIT_BULLET = 2  # `bullet` is ours, and `other` is the one that it met
 MAX_IMPACTS = 16
 MAX_MESSAGES = 4  # heard in a turn: enough for a team of five
 MESSAGE_NUMBERS = 48
+LARGEST_IN_MESSAGE = 1e9
 
 SEEN_BULLET = record(x="f8", y="f8", direction="f8", power="f8")
 IMPACT = record(kind="i8", bullet=SEEN_BULLET, other=SEEN_BULLET, bot="i8")  # `bot` is the other party's id
 SCAN = record(x="f8", y="f8", direction="f8", speed="f8", energy="f8", bot="i8")
 # What teammates tell each other. Only brains know what the numbers mean, and with none there is no message.
+# On the wire it is one string: the numbers, with spaces between.
 MESSAGE = record(sender="i8", count="i8", numbers=("f8", MESSAGE_NUMBERS))
 
 SENSES = record(

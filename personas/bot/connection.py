@@ -81,6 +81,7 @@ class Connection:
     def _answer(self) -> None:
         if self._tank.answer_due:
             self._tank.answer_due = False
+            self._tank.tell_team()
             self._api.execute(-1)  # sends the intent, and does not wait for the next tick
 
 

@@ -25,6 +25,15 @@ class Placing:
     share: float
 
 
+def _own_row(rows: list[dict[str, Any]], battle: ServerBattle) -> dict[str, Any] | None:
+    """A team's row sums its members' scores, and has the team's id, which may equal any bot's."""
+    if battle.team_id:
+        return next((row for row in rows if row.get("isTeam") and str(row["id"]) == battle.team_id.strip()), None)
+    assert battle.last_round is not None
+    matches = [row for row in rows if row["totalScore"] == battle.last_round.results.total_score]
+    return max(matches, key=lambda row: (not row.get("isTeam"), row["id"] == battle.bot_id), default=None)
+
+
 class Scoreboard:
     def __init__(self, url: str, secret: str | None, warn: Callable[[str], None]) -> None:
         self._url, self._secret, self._warn = url, secret, warn
@@ -55,12 +64,8 @@ class Scoreboard:
         for ended in reversed(self._round_ends):
             rows = ended["results"]
             same_round = (ended["roundNumber"], ended["turnNumber"]) == (ours.round_number, ours.turn_number)
-            # A team's row has the team's id, which may equal any bot's, so the id only settles a tie.
-            matches = [row for row in rows if row["totalScore"] == ours.results.total_score]
-            if same_round and matches:
-                own = max(
-                    matches, key=lambda row: (bool(row.get("isTeam")) == battle.in_team, row["id"] == battle.bot_id)
-                )
+            own = _own_row(rows, battle)
+            if same_round and own:
                 names = sorted(f"{row['name']} {row['version']}" for row in rows if row is not own)
                 total = sum(row["totalScore"] for row in rows)
                 return Placing(tuple(names), own["totalScore"] / total if total else 1 / len(rows))

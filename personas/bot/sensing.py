@@ -4,7 +4,15 @@ from robocode_tank_royale.bot_api import BulletState, events
 
 from personas.game.rules import MAX_BOTS
 from personas.jit import Record
-from personas.senses import BULLET_HIT_BULLET, BULLET_HIT_ENEMY, BULLET_HIT_ME, MAX_IMPACTS
+from personas.senses import (
+    BULLET_HIT_BULLET,
+    BULLET_HIT_ENEMY,
+    BULLET_HIT_ME,
+    LARGEST_IN_MESSAGE,
+    MAX_IMPACTS,
+    MAX_MESSAGES,
+    MESSAGE_NUMBERS,
+)
 
 _Impact = tuple[int, BulletState, BulletState, int]
 
@@ -29,6 +37,26 @@ def _impacts(tick: events.TickEvent) -> list[_Impact]:
         return [*sorted(ids), ids[0], impact[3]]
 
     return (sorted(collisions, key=age) + sorted(hits, key=age))[:MAX_IMPACTS]
+
+
+def _numbers_in(message: object) -> list[float]:
+    """A teammate of another make may say anything, and that counts as nothing."""
+    try:
+        numbers = [float(word) for word in str(message).split(" ")]
+    except ValueError:
+        return []
+    return (
+        numbers if len(numbers) <= MESSAGE_NUMBERS and all(abs(each) < LARGEST_IN_MESSAGE for each in numbers) else []
+    )
+
+
+def _hear(tick: events.TickEvent, senses: Record) -> None:
+    teammates = senses["teammates"][: senses["teammate_count"]]
+    heard = [each for each in tick.events if isinstance(each, events.TeamMessageEvent) and each.sender_id in teammates]
+    senses["message_count"] = min(len(heard), MAX_MESSAGES)
+    for event, message in zip(sorted(heard, key=lambda event: event.sender_id), senses["messages"], strict=False):
+        numbers = _numbers_in(event.message)
+        message["sender"], message["count"], message["numbers"][: len(numbers)] = event.sender_id, len(numbers), numbers
 
 
 def sense(tick: events.TickEvent, senses: Record) -> None:
@@ -64,3 +92,5 @@ def sense(tick: events.TickEvent, senses: Record) -> None:
     senses["impact_count"] = len(impacts)
     for index, (kind, bullet, other, bot) in enumerate(impacts):
         senses["impacts"][index] = kind, _seen(bullet), _seen(other), bot
+    if senses["teammate_count"]:
+        _hear(tick, senses)

@@ -1,5 +1,6 @@
 """A brain at the controls of the official API's bot."""
 
+import os
 import secrets
 import sys
 from collections.abc import Callable
@@ -16,6 +17,9 @@ from personas.game.rules import MAX_BOTS
 from personas.game.setup import LIMITS, Setup
 from personas.persona import Persona
 
+# A message goes by its class's name, and Java's API throws at a name that is no class there.
+_Text = type("java.lang.String", (str,), {})
+
 
 @dataclass
 class ServerBattle:
@@ -23,7 +27,7 @@ class ServerBattle:
 
     persona: Persona
     bot_id: int
-    in_team: bool
+    team_id: str | None  # as the booter gave it
     last_round: events.RoundEndedEvent | None = None  # its results are cumulative
     skipped_turns: int = 0
     over: bool = False
@@ -61,7 +65,7 @@ class Tank(BaseBot):
         seed = secrets.randbits(63) if self._seed is None else self._seed
         self._brain = Brain(persona, nearest_setup(event.game_setup), seed)
         self._brain.introduce(event.my_id, sorted(self.teammate_ids)[:MAX_BOTS])
-        self.battle = ServerBattle(persona, event.my_id, bool(self.teammate_ids))
+        self.battle = ServerBattle(persona, event.my_id, os.environ.get("TEAM_ID") if self.teammate_ids else None)
         body, turret, bullet = map(Color.from_hex_color, ROLE_COLOURS[persona.role])
         self.body_color = self.radar_color = body
         self.turret_color = self.gun_color = turret
@@ -83,6 +87,12 @@ class Tank(BaseBot):
             self._steer(event)
         elif isinstance(event, events.SkippedTurnEvent):
             self.battle.skipped_turns += 1
+
+    def tell_team(self) -> None:
+        """Adds the brain's latest message to the intent that is about to go."""
+        message = self._brain.array[0]["message"]
+        if message["count"]:
+            self.broadcast_team_message(_Text(" ".join(map(repr, message["numbers"][: message["count"]].tolist()))))
 
     def _steer(self, tick: events.TickEvent) -> None:
         sense(tick, self._brain.senses)

@@ -7,6 +7,7 @@ from personas.brain.firing.gunnery import GUNNERY
 from personas.brain.firing.power import POWER
 from personas.brain.guns.choices import ALL_GUNS
 from personas.brain.learning.neighbours import SEARCH
+from personas.brain.melee.fighting import CROWD
 from personas.brain.melee.focus import FOCUS
 from personas.brain.movers.ramming import RAMMING
 from personas.brain.policy import POLICY
@@ -29,7 +30,7 @@ CHOICE = Part(
         choice("mover", "surf", tuple(mover.name for mover in ALL_MOVERS), "The mover."),
     ),
 )
-_ALWAYS = (CHOICE, POLICY, POWER, RAMMING, RADAR, GUNNERY, FOCUS)
+_ALWAYS = (CHOICE, POLICY, POWER, RAMMING, RADAR, GUNNERY, FOCUS, CROWD)
 
 
 def _with_helpers(parts: Iterable[Part], is_on: Callable[[str], bool] = lambda gene: True) -> list[Part]:

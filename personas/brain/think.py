@@ -2,6 +2,7 @@
 
 from personas.brain.firing.gunnery import work_gun
 from personas.brain.firing.power import count_shots
+from personas.brain.melee.fighting import aim_last_duel, fight_melee
 from personas.brain.melee.focus import choose_focus, is_crowded, look_around
 from personas.brain.movers.choices import drive_with
 from personas.brain.movers.ramming import consider_ramming
@@ -43,6 +44,10 @@ def think(brain: Record) -> None:
     intent = brain.intent
     intent.target_speed = intent.turn_rate = intent.gun_turn_rate = intent.firepower = 0.0
     if is_crowded(brain):
+        if brain.uses.melee and fight_melee(brain):
+            return
         choose_focus(brain)
     _duel(brain)
+    if brain.uses.melee and brain.focus.crowded:
+        aim_last_duel(brain)
     look_around(brain)

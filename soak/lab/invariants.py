@@ -46,7 +46,7 @@ def check_each_turn(battle: Battle) -> None:
     bots = battle.arena.array[0]["bots"][: len(battle.brains)]
     for _ in range(_TURNS_WATCHED):
         battle.advance()
-        for bot in bots:
+        for bot in bots[bots["in_play"]]:
             intent = bot["intent"]
             for name, limit in LIMITS.items():
                 if not abs(intent[name]) <= limit:

@@ -39,7 +39,7 @@ def test_the_stock_genomes_are_complete():
 @given(st.randoms(use_true_random=True))
 def test_identity_is_the_active_genes(rng):
     genome, other = random_genome(rng), random_genome(rng)
-    active = {gene.name: genome[gene.name] for gene in genome.active_genes()}
+    active = {gene.name: genome[gene.name] for gene in genome.active_genes(melee=True)}
     assert other.replace(active).hash == genome.hash
     name = rng.choice([name for name in active if other[name] != genome[name]])
     assert genome.replace({name: other[name]}).hash != genome.hash

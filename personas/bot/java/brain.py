@@ -15,7 +15,7 @@ from personas.jit import allocate
 from personas.persona import Persona
 
 _FIXED = {"genes": "{}", "uses": "uses_{}"}  # records, and the names of their constants
-_PUBLIC = ("senses", "intent", "setup", "dice")  # what an adapter fills in or reads
+_PUBLIC = ("senses", "intent", "message", "setup", "dice")  # what an adapter fills in or reads
 
 
 def _kernels_of(parts: list[Part]) -> set[Kernel]:

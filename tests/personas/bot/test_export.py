@@ -33,6 +33,17 @@ def test_an_exported_persona_fights_the_very_battle_that_it_does_in_the_arena(mo
     assert (over_the_wire.turns, over_the_wire.share) == (in_the_arena.turns, in_the_arena.share)
 
 
+def test_an_exported_team_fights_the_very_melee_that_it_does_in_the_arena(monkeypatch):
+    """Its members see each other's scans only through the protocol's team messages."""
+    member, enemy = Persona(Genome({"melee": "on"}), name="Twin"), Persona(Genome({"gun": "linear", "mover": "orbit"}))
+    folder = BotFolder.open(export.export(member, Path("bots")))
+    twins = tuple(folder.adjusted([f"PERSONAS_SEED={brain_seed(11, bot)}"], None) for bot in range(2))
+    over_the_wire = fight_hosted(twins, enemy, enemy, rounds=2, seed=11, setup=Setup(600, 600))
+    assert (
+        over_the_wire.digest == fight((member, member), enemy, enemy, rounds=2, seed=11, setup=Setup(600, 600)).digest
+    )
+
+
 def boot(folder, url, **environment):
     """As the official booter does it, and with nothing of ours in the environment."""
     plain = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"} | {"SERVER_URL": url}

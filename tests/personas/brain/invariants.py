@@ -39,6 +39,13 @@ def every_part_at_every_skill(rng):
             check_each_turn(Battle(*personas, rounds=2, seed=seed, setup=rng.choice(SETUPS)))
 
 
+def melees_of_every_size(rng):
+    for seed, sizes in enumerate([[1] * 3, [2, 2], [1] * 10, [6, 1, 3], [1] * 32, [2, 1], [1] * 5, [16, 16]]):
+        print("melee", sizes, flush=True)
+        sides = [[Persona(random_genome(rng), rng.choice(list(Skill))) for _ in range(size)] for size in sizes]
+        check_each_turn(Battle(*sides, rounds=2, seed=seed, setup=SETUPS[seed % len(SETUPS)]))
+
+
 def a_thousand_rounds_in_bounded_memory(rng):
     process = psutil.Process()
     parts = list(zip(GUNS, itertools.cycle(MOVERS)))
@@ -57,5 +64,6 @@ if __name__ == "__main__":
     assert bounds_are_checked()
     generator = random.Random(int(sys.argv[1]))
     every_part_at_every_skill(generator)
+    melees_of_every_size(generator)
     a_thousand_rounds_in_bounded_memory(generator)
     print("all held")

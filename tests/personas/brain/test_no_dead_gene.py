@@ -18,7 +18,7 @@ def host_for(gene, rng):
             return genome
 
 
-@pytest.mark.parametrize("name", GENES)
+@pytest.mark.parametrize("name", [name for name, gene in GENES.items() if not gene.melee])
 def test_an_active_gene_changes_some_battle(name):
     gene, rng = GENES[name], random.Random(name)
     assert gene_matters(gene, lambda: host_for(gene, rng))

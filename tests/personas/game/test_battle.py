@@ -23,9 +23,9 @@ def test_the_golden_battle_is_pinned():
     assert golden_digest() == GOLDEN_DIGEST
 
 
-def test_the_golden_battle_uses_every_part():
+def test_the_golden_battle_uses_every_part_of_a_duel():
     genomes = [Genome(), *(each.genome for each in GOLDEN_OPPONENTS)]
-    assert {part for genome in genomes for part in active_parts(genome)} == set(PARTS)
+    assert {part for genome in genomes for part in active_parts(genome)} >= {part for part in PARTS if not part.melee}
 
 
 def test_a_battle_played_turn_by_turn_is_the_same_battle():

@@ -3,7 +3,7 @@ import robocode.*;
 import robocode.util.Utils;
 
 /**
- * Tells the brain of each turn as Tank Royale would, and passes on its answer. It knows one enemy.
+ * Tells the brain of each turn as Tank Royale would, and passes on its answer.
  *
  * The brain's angles are in degrees, counter-clockwise from east. Its rounds and turns count from 1.
  */
@@ -14,10 +14,11 @@ public abstract class ClassicRobot extends AdvancedRobot {
         static final Brain BRAIN = new Brain(); // static, so that it outlives a round
     }
 
+    private static final java.util.List<String> NAMES = new java.util.ArrayList<>(); // of the robots met so far
+
     private final Brain brain;
     private final Brain.Senses senses;
     private final java.util.List<Bullet> flying = new java.util.ArrayList<>();
-    private double enemyLoss; // of energy, to this turn's bullets
     private double expectedEnergy;
 
     protected ClassicRobot() {
@@ -62,20 +63,45 @@ public abstract class ClassicRobot extends AdvancedRobot {
         senses.speed = getVelocity();
         senses.energy = energy;
         senses.gunHeat = getGunHeat();
+        senses.enemyCount = getOthers();
         noteOwnHits();
         // Inactivity has another rule here. It drains both robots alike, so our own loss gives it away.
         boolean drained = Utils.isNear(expectedEnergy - energy, INACTIVITY_DAMAGE);
         brain.setup.inactivityTurns = drained ? -1 : Long.MAX_VALUE;
         // The brain expects a scan to leave out this turn's hits and inactivity.
-        senses.scan.energy += senses.scanned ? enemyLoss + (drained ? INACTIVITY_DAMAGE : 0) : 0;
+        senses.scan.energy += senses.scanned ? lossOf(senses.scan.bot) + (drained ? INACTIVITY_DAMAGE : 0) : 0;
+        for (int index = 0; index < senses.sightingCount; index++) {
+            senses.sightings[index].energy += lossOf(senses.sightings[index].bot) + (drained ? INACTIVITY_DAMAGE : 0);
+        }
         Brain.think(brain);
         forgetTurn();
     }
 
+    /** Of energy, to this turn's bullets. */
+    private double lossOf(long bot) {
+        double loss = 0;
+        for (int index = 0; index < senses.impactCount; index++) {
+            Brain.Impact impact = senses.impacts[index];
+            if (impact.bot == bot && impact.kind == $hit_enemy) {
+                loss += Rules.getBulletDamage(impact.bullet.power);
+            } else if (impact.bot == bot && impact.kind == $hit_me) {
+                loss -= Rules.getBulletHitBonus(impact.bullet.power);
+            }
+        }
+        return loss;
+    }
+
+    /** The brain tells robots apart by number, and never learns a name. */
+    private static long idOf(String name) {
+        if (!NAMES.contains(name)) {
+            NAMES.add(name);
+        }
+        return NAMES.indexOf(name) + 1;
+    }
+
     private void forgetTurn() {
         senses.hitWall = senses.hitBot = senses.scanned = senses.fired = false;
-        senses.impactCount = 0;
-        enemyLoss = 0;
+        senses.impactCount = senses.sightingCount = 0;
         expectedEnergy = getEnergy();
     }
 
@@ -98,21 +124,28 @@ public abstract class ClassicRobot extends AdvancedRobot {
     public void onScannedRobot(ScannedRobotEvent enemy) {
         // After a skipped turn, an older scan is from a place that we have left.
         senses.scanned = enemy.getTime() == getTime();
+        see(enemy, senses.scan);
+        if (senses.scanned && senses.sightingCount < senses.sightings.length) {
+            see(enemy, senses.sightings[(int) senses.sightingCount++]);
+        }
+    }
+
+    private void see(ScannedRobotEvent enemy, Brain.Scan scan) {
         double bearing = getHeadingRadians() + enemy.getBearingRadians();
-        senses.scan.x = getX() + enemy.getDistance() * Math.sin(bearing);
-        senses.scan.y = getY() + enemy.getDistance() * Math.cos(bearing);
-        senses.scan.direction = direction(enemy.getHeadingRadians());
-        senses.scan.speed = enemy.getVelocity();
-        senses.scan.energy = enemy.getEnergy();
+        scan.x = getX() + enemy.getDistance() * Math.sin(bearing);
+        scan.y = getY() + enemy.getDistance() * Math.cos(bearing);
+        scan.direction = direction(enemy.getHeadingRadians());
+        scan.speed = enemy.getVelocity();
+        scan.energy = enemy.getEnergy();
+        scan.bot = idOf(enemy.getName());
     }
 
     /** From the bullets themselves, since a skipped turn loses its events, and an unheard hit looks like a shot. */
     private void noteOwnHits() {
         for (Bullet bullet : flying) {
             if (bullet.getVictim() != null) {
-                enemyLoss += Rules.getBulletDamage(bullet.getPower());
                 expectedEnergy += Rules.getBulletHitBonus(bullet.getPower());
-                addImpact($hit_enemy, bullet, bullet);
+                addImpact($hit_enemy, bullet, bullet, bullet.getVictim());
             }
         }
         flying.removeIf(bullet -> !bullet.isActive());
@@ -120,14 +153,13 @@ public abstract class ClassicRobot extends AdvancedRobot {
 
     @Override
     public void onHitByBullet(HitByBulletEvent hit) {
-        enemyLoss -= Rules.getBulletHitBonus(hit.getPower());
         expectedEnergy -= Rules.getBulletDamage(hit.getPower());
-        addImpact($hit_me, hit.getBullet(), hit.getBullet());
+        addImpact($hit_me, hit.getBullet(), hit.getBullet(), hit.getName());
     }
 
     @Override
     public void onBulletHitBullet(BulletHitBulletEvent collision) {
-        addImpact($hit_bullet, collision.getBullet(), collision.getHitBullet());
+        addImpact($hit_bullet, collision.getBullet(), collision.getHitBullet(), collision.getHitBullet().getName());
     }
 
     @Override
@@ -148,10 +180,11 @@ public abstract class ClassicRobot extends AdvancedRobot {
         }
     }
 
-    private void addImpact(int kind, Bullet bullet, Bullet other) {
+    private void addImpact(int kind, Bullet bullet, Bullet other, String robot) {
         if (senses.impactCount < senses.impacts.length) {
             Brain.Impact impact = senses.impacts[(int) senses.impactCount++];
             impact.kind = kind;
+            impact.bot = idOf(robot);
             see(bullet, impact.bullet);
             see(other, impact.other);
         }

@@ -1,43 +1,67 @@
-/** A rough duel between two spare brains, so that the JVM has made machine code of them before the first turn. */
+/** A rough duel, and then a melee, between spare brains, so that the JVM has made machine code of them before the first turn. */
 final class Rehearsal {
     private static final int ROUNDS = 10;
     private static final int TURNS = 600;
-    private static final long MOST_NANOSECONDS = 3_000_000_000L;
+    private static final long MOST_NANOSECONDS = 2_000_000_000L;
 
     private final Brain brain = new Brain();
     private final Brain.Senses senses = brain.senses;
     private final Brain.SeenBullet bullet = new Brain.SeenBullet();
 
     static void run() {
+        run(2);
+        run(3);
+    }
+
+    private static void run(int count) {
         long start = System.nanoTime();
-        Rehearsal one = new Rehearsal();
-        Rehearsal other = new Rehearsal();
+        Rehearsal[] bots = new Rehearsal[count];
+        java.util.Arrays.setAll(bots, index -> new Rehearsal());
         for (int round = 1; round <= ROUNDS && System.nanoTime() - start < MOST_NANOSECONDS; round++) {
-            one.begin(round, 100);
-            other.begin(round, 700 - 50 * round);
+            for (int index = 0; index < count; index++) {
+                bots[index].begin(round, index + 1, count);
+            }
             for (int turn = 1; turn <= TURNS; turn++) {
-                one.play(turn, other);
-                other.play(turn, one);
+                for (int index = 0; index < count; index++) {
+                    bots[index].look(turn, bots);
+                    bots[index].play(bots[(index + 1) % count]);
+                }
             }
         }
     }
 
-    private void begin(int round, double x) {
+    private void begin(int round, int id, int count) {
         senses.round = round;
-        senses.x = x;
-        senses.y = 300;
+        senses.bot = id;
+        senses.enemyCount = count - 1;
+        senses.x = id == 1 ? 100 : 700 - 50 * round;
+        senses.y = id == 3 ? 500 : 300;
         senses.energy = 100;
         senses.gunHeat = 1;
     }
 
-    private void play(int turn, Rehearsal enemy) {
+    private void look(int turn, Rehearsal[] bots) {
         senses.turn = turn;
         senses.scanned = turn > 2;
-        senses.scan.x = enemy.senses.x;
-        senses.scan.y = enemy.senses.y;
-        senses.scan.direction = enemy.senses.direction;
-        senses.scan.speed = enemy.senses.speed;
-        senses.scan.energy = enemy.senses.energy;
+        senses.sightingCount = 0;
+        for (Rehearsal enemy : bots) {
+            if (enemy != this && senses.scanned) {
+                enemy.show(senses.scan);
+                enemy.show(senses.sightings[(int) senses.sightingCount++]);
+            }
+        }
+    }
+
+    private void show(Brain.Scan scan) {
+        scan.bot = senses.bot;
+        scan.x = senses.x;
+        scan.y = senses.y;
+        scan.direction = senses.direction;
+        scan.speed = senses.speed;
+        scan.energy = senses.energy;
+    }
+
+    private void play(Rehearsal enemy) {
         Brain.think(brain);
         senses.impactCount = 0;
         shoot(enemy);
@@ -65,8 +89,8 @@ final class Rehearsal {
         bullet.y += (20 - 3 * bullet.power) * Math.sin(Math.toRadians(bullet.direction));
         double gap = Math.hypot(bullet.x - enemy.senses.x, bullet.y - enemy.senses.y);
         if (bullet.power > 0 && gap < 60) {
-            strike(senses, $hit_enemy);
-            strike(enemy.senses, $hit_me);
+            strike(senses, $hit_enemy, enemy.senses.bot);
+            strike(enemy.senses, $hit_me, senses.bot);
         }
         if (gap < 60 || gap > 900) {
             bullet.power = 0;
@@ -80,9 +104,10 @@ final class Rehearsal {
         shot.power = brain.intent.firepower;
     }
 
-    private void strike(Brain.Senses told, int kind) {
+    private void strike(Brain.Senses told, int kind, long bot) {
         Brain.Impact impact = told.impacts[(int) told.impactCount++];
         impact.kind = kind;
+        impact.bot = bot;
         impact.bullet.x = bullet.x;
         impact.bullet.y = bullet.y;
         impact.bullet.direction = bullet.direction;

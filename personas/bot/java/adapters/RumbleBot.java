@@ -6,7 +6,7 @@ import dev.robocode.tankroyale.schema.BotIntent;
 import dev.robocode.tankroyale.schema.TickEventForBot;
 import java.util.*;
 
-/** Tells the brain of each tick, and passes on its answer. It knows one enemy. */
+/** Tells the brain of each tick, and passes on its answer. */
 public class RumbleBot extends Bot {
     private Brain brain;
 
@@ -43,6 +43,12 @@ public class RumbleBot extends Bot {
         brain.setup.height = game.getArenaHeight();
         brain.setup.gunCooling = game.getGunCoolingRate();
         brain.setup.inactivityTurns = game.getMaxInactivityTurns();
+        brain.senses.bot = getMyId();
+        for (int teammate : new TreeSet<>(getTeammateIds())) {
+            if (brain.senses.teammateCount < brain.senses.teammates.length) {
+                brain.senses.teammates[(int) brain.senses.teammateCount++] = teammate;
+            }
+        }
         paint(Color.fromRgb($body), Color.fromRgb($turret), Color.fromRgb($bullet));
         System.gc(); // now, while there is time, and not by copying the new brain in mid-round
     }
@@ -87,9 +93,14 @@ public class RumbleBot extends Bot {
         setAdjustRadarForBodyTurn(intent.adjustRadarForBodyTurn);
         setAdjustRadarForGunTurn(intent.adjustRadarForGunTurn);
         setFireAssist(intent.fireAssist); // after the flag above, which overwrites it
+        if (brain.message.count > 0) {
+            StringJoiner text = new StringJoiner(" ");
+            Arrays.stream(brain.message.numbers, 0, (int) brain.message.count).forEach(each -> text.add("" + each));
+            broadcastTeamMessage(text.toString());
+        }
     }
 
-    private static void sense(TickEvent tick, Brain.Senses senses) {
+    private void sense(TickEvent tick, Brain.Senses senses) {
         BotState me = tick.getBotState();
         senses.round = tick.getRoundNumber();
         senses.turn = tick.getTurnNumber();
@@ -101,41 +112,74 @@ public class RumbleBot extends Bot {
         senses.speed = me.getSpeed();
         senses.energy = me.getEnergy();
         senses.gunHeat = me.getGunHeat();
+        senses.enemyCount = me.getEnemyCount();
+        senses.sightingCount = senses.messageCount = 0;
+        List<ScannedBotEvent> scans = new ArrayList<>();
+        List<TeamMessageEvent> messages = new ArrayList<>();
         senses.hitWall = senses.hitBot = senses.scanned = senses.fired = false;
         List<Impact> impacts = new ArrayList<>();
         for (BotEvent event : tick.getEvents()) {
             senses.hitWall |= event instanceof HitWallEvent;
             senses.hitBot |= event instanceof HitBotEvent;
             if (event instanceof ScannedBotEvent) {
-                see((ScannedBotEvent) event, senses);
+                scans.add((ScannedBotEvent) event);
+            } else if (event instanceof TeamMessageEvent && isTeammate(((TeamMessageEvent) event).getSenderId())) {
+                messages.add((TeamMessageEvent) event);
             } else if (event instanceof BulletFiredEvent) {
                 senses.fired = true;
                 see(((BulletFiredEvent) event).getBullet(), senses.shot);
             } else if (event instanceof BulletHitBotEvent) {
-                impacts.add(new Impact($hit_enemy, ((BulletHitBotEvent) event).getBullet(), null));
+                BulletHitBotEvent hit = (BulletHitBotEvent) event;
+                impacts.add(new Impact($hit_enemy, hit.getBullet(), null, hit.getVictimId()));
             } else if (event instanceof HitByBulletEvent) {
-                impacts.add(new Impact($hit_me, ((HitByBulletEvent) event).getBullet(), null));
+                BulletState bullet = ((HitByBulletEvent) event).getBullet();
+                impacts.add(new Impact($hit_me, bullet, null, bullet.getOwnerId()));
             } else if (event instanceof BulletHitBulletEvent) {
                 BulletHitBulletEvent collision = (BulletHitBulletEvent) event;
-                impacts.add(new Impact($hit_bullet, collision.getBullet(), collision.getHitBullet()));
+                BulletState met = collision.getHitBullet();
+                impacts.add(new Impact($hit_bullet, collision.getBullet(), met, met.getOwnerId()));
             }
+        }
+        scans.sort(Comparator.comparingInt(ScannedBotEvent::getScannedBotId));
+        for (ScannedBotEvent scan : scans.subList(0, Math.min(scans.size(), senses.sightings.length))) {
+            senses.scanned = true;
+            see(scan, senses.scan);
+            see(scan, senses.sightings[(int) senses.sightingCount++]);
+        }
+        messages.sort(Comparator.comparingInt(TeamMessageEvent::getSenderId));
+        for (TeamMessageEvent message : messages.subList(0, Math.min(messages.size(), senses.messages.length))) {
+            hear(message, senses.messages[(int) senses.messageCount++]);
         }
         Collections.sort(impacts);
         senses.impactCount = Math.min(impacts.size(), senses.impacts.length);
         for (int index = 0; index < senses.impactCount; index++) {
             senses.impacts[index].kind = impacts.get(index).kind;
+            senses.impacts[index].bot = impacts.get(index).bot;
             see(impacts.get(index).bullet, senses.impacts[index].bullet);
             see(impacts.get(index).other, senses.impacts[index].other);
         }
     }
 
-    private static void see(ScannedBotEvent enemy, Brain.Senses senses) {
-        senses.scanned = true;
-        senses.scan.x = enemy.getX();
-        senses.scan.y = enemy.getY();
-        senses.scan.direction = enemy.getDirection();
-        senses.scan.speed = enemy.getSpeed();
-        senses.scan.energy = enemy.getEnergy();
+    /** A teammate of another make may say anything, and that counts as nothing. */
+    private static void hear(TeamMessageEvent event, Brain.Message message) {
+        String[] words = String.valueOf(event.getMessage()).split(" ");
+        message.sender = event.getSenderId();
+        try {
+            double[] numbers = Arrays.stream(words).mapToDouble(Double::parseDouble).toArray();
+            System.arraycopy(numbers, 0, message.numbers, 0, numbers.length);
+            message.count = Arrays.stream(numbers).allMatch(each -> Math.abs(each) < $largest) ? numbers.length : 0;
+        } catch (NumberFormatException | IndexOutOfBoundsException notOurs) {
+            message.count = 0;
+        }
+    }
+
+    private static void see(ScannedBotEvent seen, Brain.Scan scan) {
+        scan.x = seen.getX();
+        scan.y = seen.getY();
+        scan.direction = seen.getDirection();
+        scan.speed = seen.getSpeed();
+        scan.energy = seen.getEnergy();
+        scan.bot = seen.getScannedBotId();
     }
 
     private static void see(BulletState bullet, Brain.SeenBullet seen) {
@@ -148,17 +192,19 @@ public class RumbleBot extends Bot {
     /** The server shuffles a tick's events. These sort as they happened: collisions, then hits, the oldest first. */
     private static final class Impact implements Comparable<Impact> {
         final int kind;
+        final int bot;
         final BulletState bullet;
         final BulletState other;
         private final int[] order;
 
-        Impact(int kind, BulletState bullet, BulletState met) {
+        Impact(int kind, BulletState bullet, BulletState met, int bot) {
             this.kind = kind;
+            this.bot = bot;
             this.bullet = bullet;
             other = met == null ? bullet : met;
             int one = bullet.getBulletId();
             int two = other.getBulletId();
-            order = new int[] {met == null ? 1 : 0, Math.min(one, two), Math.max(one, two), one};
+            order = new int[] {met == null ? 1 : 0, Math.min(one, two), Math.max(one, two), one, bot};
         }
 
         @Override

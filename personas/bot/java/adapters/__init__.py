@@ -5,7 +5,7 @@ from string import Template
 
 from personas.bot.colours import ROLE_COLOURS
 from personas.persona import Persona
-from personas.senses import BULLET_HIT_BULLET, BULLET_HIT_ENEMY, BULLET_HIT_ME
+from personas.senses import BULLET_HIT_BULLET, BULLET_HIT_ENEMY, BULLET_HIT_ME, LARGEST_IN_MESSAGE
 
 
 def adapter(file: str, persona: Persona, name: str) -> str:
@@ -13,4 +13,4 @@ def adapter(file: str, persona: Persona, name: str) -> str:
     body, turret, bullet = (", ".join(map(str, bytes.fromhex(colour[1:]))) for colour in ROLE_COLOURS[persona.role])
     kinds = {"hit_enemy": BULLET_HIT_ENEMY, "hit_me": BULLET_HIT_ME, "hit_bullet": BULLET_HIT_BULLET}
     template = Template(files(__name__).joinpath(file).read_text(encoding="ascii"))
-    return template.substitute(kinds, name=name, body=body, turret=turret, bullet=bullet)
+    return template.substitute(kinds, name=name, body=body, turret=turret, bullet=bullet, largest=LARGEST_IN_MESSAGE)

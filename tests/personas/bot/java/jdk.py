@@ -90,9 +90,12 @@ def recorded(battle, most_turns):
     """The first side's senses and intents."""
     senses, intents, brain = np.zeros(most_turns, SENSES), np.zeros(most_turns, INTENT), battle.brains[0].array
     for turn in range(most_turns):
-        if battle.over:
+        while not battle.over:
+            battle.advance()
+            if battle.arena.bots[0].in_play:
+                break
+        else:
             return senses[:turn], intents[:turn]
-        battle.advance()
         senses[turn], intents[turn] = brain["senses"][0], brain["intent"][0]
     return senses, intents
 

@@ -7,6 +7,7 @@ from itertools import cycle
 from personas.bot.java.brain import brain_source
 from personas.brain.state import PARTS, active_parts
 from personas.game.battle import Battle, brain_seed
+from personas.game.setup import Setup
 from personas.genome import GENES, Genome
 from personas.persona import Persona
 from personas.senses import INTENT
@@ -45,8 +46,12 @@ def cast():
 def test_it_answers_recorded_senses_with_the_same_bits(tmp_path):
     personas, replays, expected = cast(), Replays(tmp_path), []
     assert {persona.skill for persona in personas} == set(Skill)
-    for seed, persona in enumerate(personas):
-        senses, intents = recorded(Battle(persona, RIVAL, rounds=100, seed=seed), TURNS)
+    brawler = Persona(RIVAL.genome.replace({"melee": "on"}))
+    battles = [(persona, RIVAL) for persona in personas]
+    battles += [(brawler, *[RIVAL] * 4), ((brawler, brawler), (RIVAL, RIVAL)), (RIVAL, brawler, brawler)]
+    for seed, sides in enumerate(battles):
+        battle = Battle(*sides, rounds=100, seed=seed, setup=Setup())
+        persona, (senses, intents) = battle.personas[0], recorded(battle, TURNS)
         assert intents["firepower"].any() and senses["impact_count"].any()
         expected.append(intents)
         replays.add(
