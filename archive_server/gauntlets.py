@@ -16,6 +16,7 @@ MAX_GAUNTLET_BATTLES = 500  # against each opponent
 MAX_GAUNTLET_ROWS = 100
 
 Text = Annotated[str, Field(max_length=1000)]
+RecordingName = Annotated[str, Field(pattern=r"^[a-z0-9-]{1,80}\.battle\.gz$", description="In `recordings_folder`.")]
 
 
 class GauntletRow(Model):
@@ -29,7 +30,7 @@ class GauntletRow(Model):
     high: Fraction
     shares: list[Fraction] = Field(min_length=1, max_length=MAX_GAUNTLET_BATTLES)
     predicted: Fraction | None = Field(description="From the opponent's strength against stock opponents.")
-    recording: str | None = Field(pattern=r"^[a-z0-9-]{1,80}\.battle\.gz$", description="In `recordings_folder`.")
+    recording: RecordingName | None
 
 
 class EvenMatch(Model):
@@ -41,11 +42,23 @@ class EvenMatch(Model):
     text: Text
 
 
+class Moment(Model):
+    recording: RecordingName
+    round: Count
+    turn: Count
+    text: Text = Field(description="What happens there.")
+
+
 class Finding(Model):
     topic: Word
     weak: bool
     text: Text
     figures: dict[Name, Figure] = Field(max_length=MAX_GAUNTLET_ROWS)
+    points: Figure | None = Field(
+        default=None, description="Of the gauntlet's share, out of 100, that a cure might gain."
+    )
+    moment: Moment | None = None
+    worst: list[RecordingName] = Field(default=[], max_length=8, description="The rows in which it costs most.")
 
 
 class Gauntlet(Model):
@@ -65,6 +78,13 @@ class Gauntlet(Model):
     even: EvenMatch | None
     findings: list[Finding] = Field(max_length=32)
     measures: dict[Word, Figure] = Field(max_length=32)
+
+    @property
+    def leads(self) -> list[Finding]:
+        """The weaknesses; or if there is none, the finding with the most to gain."""
+        costed = [each for each in self.findings if each.points]
+        weak = [each for each in self.findings if each.weak]
+        return weak or sorted(costed, key=lambda each: each.points or 0)[-1:]
 
     @property
     def battles(self) -> int:

@@ -15,7 +15,7 @@ from archive_server.models import Count, Model, Token
 
 MAX_BATTLES_PER_POST = 50
 
-Kind = Literal["ab", "ladder", "gauntlet", "tune"]
+Kind = Literal["ab", "ladder", "gauntlet", "tune", "order"]
 Time = Annotated[float, Field(ge=0, le=1e11)]
 Line = Annotated[str, Field(max_length=500)]
 Json = Annotated[str, Field(max_length=2**17)]

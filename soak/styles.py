@@ -1,7 +1,7 @@
 """Picks the most different personas of a style map. A set picked from a long soak ships with the package."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -14,6 +14,7 @@ from archive_server.locations import is_url, path_of
 from archive_server.style_map import StyleEntry
 from personas import persona_file
 from personas.game.measures import MEASURES, in_words
+from personas.genome import Genome
 from personas.persona import Persona
 from soak.who import from_profile
 
@@ -44,16 +45,19 @@ def competent(entries: Sequence[StyleEntry], at_least: float) -> list[StyleEntry
     return sorted(able, key=lambda each: -each.standing.floor)
 
 
+def gaps_between(measures: Sequence[Mapping[str, float]], movers: Sequence[str]) -> np.ndarray:
+    """How differently each two personas move, from 0 to 2."""
+    places = np.array([[MEASURES[name].position(each.get(name, 0)) for name in _MOVEMENT] for each in measures])
+    differences = np.abs(places[:, np.newaxis] - places).clip(max=1)
+    alike = np.array(movers)[:, np.newaxis] == np.array(movers)
+    return (differences.max(axis=2) + differences.mean(axis=2)) * np.where(alike, _SAME_MOVER, 1)
+
+
 def most_different(able: Sequence[StyleEntry], count: int) -> list[StyleEntry]:
     """The first, and then each time the one that is least like any already chosen."""
     if len(able) <= count or count == 1:
         return list(able[:count])
-    places = np.array([[MEASURES[name].position(e.standing.measures.get(name, 0)) for name in _MOVEMENT] for e in able])
-    movers = np.array([each.persona.mover for each in able])
-    differences = np.abs(places[:, np.newaxis] - places).clip(max=1)
-    gaps = (differences.max(axis=2) + differences.mean(axis=2)) * np.where(
-        movers[:, np.newaxis] == movers, _SAME_MOVER, 1
-    )
+    gaps = gaps_between([each.standing.measures for each in able], [each.persona.mover for each in able])
     chosen = [0]
     while len(chosen) < count:
         nearest = gaps[:, chosen].min(axis=1)
@@ -75,9 +79,17 @@ def styles_of_each_mover(location: str | Path) -> list[Persona]:
 def _from_map(location: str | Path, choose: Callable[[list[StyleEntry]], Iterable[StyleEntry]]) -> list[Style]:
     if is_url(location) or path_of(location).exists():
         with ArchiveClient.open(location) as archive:
-            if chosen := list(choose(archive.styles().personas)):
-                return [_style(archive, each) for each in chosen]
+            entries = archive.styles().personas
+            while chosen := list(choose(entries)):
+                if not (unable := [each for each in chosen if not _can_fight(archive, each)]):
+                    return [_style(archive, each) for each in chosen]
+                entries = [each for each in entries if each not in unable]
     return shipped_styles()
+
+
+def _can_fight(archive: ArchiveClient, entry: StyleEntry) -> bool:
+    """It may run a user's part that is not loaded."""
+    return not Genome.for_display(archive.profile(entry.persona.id).genome).lacks
 
 
 def _style(archive: ArchiveClient, entry: StyleEntry) -> Style:

@@ -2,21 +2,25 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from console.cli import to_order
 from console.cli.common import (
     DEFAULT_ARCHIVE,
     WHO_HELP,
     ArchiveOption,
+    JobsOption,
     JsonOption,
+    SeedOption,
     SetOption,
     SkillOption,
     note,
     print_json,
     say,
 )
+from console.cli.trial_options import RoundsOption
 from personas.errors import PersonasError
 
 if TYPE_CHECKING:
@@ -52,6 +56,11 @@ def export(
         int | None,
         typer.Option(min=1, max=1000, metavar="N", help="Export the N most different styles; give only FOLDER."),
     ] = None,
+    share: Annotated[
+        float | None,
+        typer.Option(metavar="S", help="The share that each style is to take, such as 0.5. It sets their skills."),
+    ] = None,
+    against: Annotated[str | None, typer.Option(metavar="WHO", help="From whom they take that share.")] = None,
     java: Annotated[bool, typer.Option("--java", help="As Java source that stands alone, fit for the rumble.")] = False,
     classic: Annotated[bool, typer.Option("--classic", help="As a robot for classic Robocode.")] = False,
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Default: the persona's.")] = None,
@@ -62,6 +71,9 @@ def export(
     ] = None,
     settings: SetOption = None,
     skill: SkillOption = None,
+    rounds: RoundsOption = None,
+    seed: SeedOption = 0,
+    jobs: JobsOption = None,
     archive: ArchiveOption = DEFAULT_ARCHIVE,
     as_json: JsonOption = False,
 ) -> None:
@@ -71,6 +83,10 @@ def export(
     """
     if who is None or [folder is not None, roster, styles is not None].count(True) != 1:
         raise PersonasError("give WHO and FOLDER, or --roster and FOLDER, or --styles N and FOLDER")
+    if (share is None) != (against is None) or (against is not None and not styles):
+        raise PersonasError("--share and --against go together, with --styles N")
+    if against is not None and (settings or skill is not None):
+        raise PersonasError("--share sets the skills, so it takes no --set or --skill")
     if java and classic:
         raise PersonasError("give --java or --classic, not both")
     if name is not None and (folder is None or not name.strip()):
@@ -84,7 +100,11 @@ def export(
 
     credit = Credit(tuple(authors or ()), license, version, name_is_given=name is not None)
     parent = (folder or Path(who)).expanduser().resolve()
-    personas = [persona.adjusted(settings, skill) for persona in _chosen(who, roster, styles, archive)]
+    ordered = {}
+    if styles and share is not None and against is not None:
+        ordered = to_order.fill(styles, share, against, archive, rounds=rounds, seed=seed, jobs=jobs)
+    chosen = list(ordered) or _chosen(who, roster, styles, archive)
+    personas = [persona.adjusted(settings, skill) for persona in chosen]
     personas = [replace(persona, name=name.strip()) if name else persona for persona in personas]
     kind = folders.Kind.CLASSIC if classic else folders.Kind.JAVA if java else folders.Kind.PLAIN
     # This refuses before anything is written.
@@ -106,11 +126,16 @@ def export(
         note(f"warning: {warning}")
 
     if as_json:
-        bots = [
+        bots: list[dict[str, Any]] = [
             {"name": persona.name, "path": str(path)} | ({"jar": str(jar)} if (jar := jar_in(path)) else {})
             for persona, path in zip(personas, paths, strict=True)
         ]
+        for bot, each in zip(bots, ordered.values(), strict=False):
+            bot |= to_order.as_json(each)
         print_json({"path": bots[0]["path"] if folder else str(parent), "bots": bots})
+    elif ordered:
+        to_order.show(list(ordered.values()))
+        say(f"The bots are in {parent}.")
     else:
         for persona, path in zip(personas, paths, strict=True):
             say(f"{persona.name}{f' ({persona.role.label})' if persona.role else ''}: {jar_in(path) or path}")

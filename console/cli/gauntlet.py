@@ -1,5 +1,6 @@
 """`personas gauntlet`: how a bot does against every style, and where it is weak."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -53,22 +54,33 @@ def gauntlet(
     subject, rival = adjusted(resolve_opponent(who, archive), settings, skill), resolve(even, archive).persona
     with opened_lab(archive, jobs) as lab:
         result = run_gauntlet(lab, subject, even=rival, styles=styles, rounds=rounds, battles=battles, seed=seed)
-    show(result.report, result.changes, result.folder, as_json)
+    show(result.report, result.changes, result.folder, as_json, result.commands)
     if result.failure:
         raise result.failure
 
 
-def show(report: "Gauntlet", changed: "Changes | None", folder: Path, as_json: bool) -> None:
-    print_json(_as_json(report, changed, folder)) if as_json else _print(report, changed, folder)
+def show(
+    report: "Gauntlet", changed: "Changes | None", folder: Path, as_json: bool, commands: Mapping[str, str] = {}
+) -> None:
+    """The `commands` hold paths, so a stored report has none."""
+    print_json(_as_json(report, changed, folder, commands)) if as_json else _print(report, changed, folder, commands)
 
 
-def _as_json(report: "Gauntlet", changed: "Changes | None", folder: Path) -> dict[str, Any]:
+def _as_json(
+    report: "Gauntlet", changed: "Changes | None", folder: Path, commands: Mapping[str, str]
+) -> dict[str, Any]:
+    findings: list[Any] = [
+        each.model_dump(exclude={"worst"}) | {"command": commands.get(each.topic)} for each in report.findings
+    ]
+    for moment in filter(None, (each["moment"] for each in findings)):
+        moment["recording"] = str(folder / moment["recording"])
     rows = [row.model_dump() | {"recording": row.recording and str(folder / row.recording)} for row in report.rows]
     even_skill = report.even.skill if report.even else None
-    return report.model_dump() | {"rows": rows, "even_skill": even_skill, "changes": changed and asdict(changed)}
+    shown = {"rows": rows, "findings": findings, "even_skill": even_skill, "changes": changed and asdict(changed)}
+    return report.model_dump() | shown
 
 
-def _print(report: "Gauntlet", changed: "Changes | None", folder: Path) -> None:
+def _print(report: "Gauntlet", changed: "Changes | None", folder: Path, commands: Mapping[str, str]) -> None:
     from personas.game.measures import in_words
 
     def share(mean: float, low: float, high: float) -> str:
@@ -98,13 +110,34 @@ def _print(report: "Gauntlet", changed: "Changes | None", folder: Path) -> None:
     if report.even:
         say()
         say(report.even.text)
-    weak, sound = ([each.text for each in report.findings if each.weak == wanted] for wanted in (True, False))
-    for heading, lines in ("Where it is weak:", weak or ["Nothing stands out."]), ("Other figures:", sound):
-        say()
-        say(heading)
-        for line in lines:
-            say(f"  {line}")
+    _print_diagnosis(report, folder, commands)
     say()
     for line in changed.lines if changed else ["This is its first gauntlet; the next will say what has changed."]:
         say(line)
     say(f"A recording of each row is in {folder}.")
+
+
+def _print_diagnosis(report: "Gauntlet", folder: Path, commands: Mapping[str, str]) -> None:
+    from soak.lab.gauntlet.cures import EDITED
+
+    leads, lead_in = report.leads, " The most that it has to gain:" if report.leads else ""
+    say()
+    say("Where it is weak:" if any(each.weak for each in leads) else f"No weakness stands out.{lead_in}")
+    for finding in leads:
+        say(f"  {finding.text}")
+        if finding.points is not None:
+            cost = f"about {finding.points:.{int(finding.points < 10)}f}" if finding.points >= 0.5 else "less than 0.5"
+            say(f"    Cost: {cost} points of its share")
+        if moment := finding.moment:
+            say(f"    See:  {folder / moment.recording}, round {moment.round}, turn {moment.turn}: {moment.text}")
+        if finding.topic in commands:
+            say(f"    Test: {commands[finding.topic]}")
+    if any(EDITED in command for command in commands.values()):
+        say(f"  The name that ends in {EDITED} is for a copy of the bot with your change in it.")
+    if len(leads) > 1:
+        say("  The costs are estimates, and overlap: they do not add up.")
+    say()
+    say("Other figures:")
+    for finding in report.findings:
+        if finding not in leads:
+            say(f"  {finding.text}")

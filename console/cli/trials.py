@@ -64,9 +64,10 @@ def _show(store: "TrialStore", stored: "StoredTrial", as_json: bool) -> None:
     from pydantic import TypeAdapter, ValidationError
 
     from archive_server.gauntlets import recordings_folder
-    from console.cli import ab, gauntlet, ladder, tune
+    from console.cli import ab, gauntlet, ladder, to_order, tune
     from soak.lab.ab_trial import AbResult
     from soak.lab.ladder import LadderResult
+    from soak.lab.to_order import Ordered
     from soak.lab.tune.report import TuneResult
 
     for report in store.read(lambda archive: archive.gauntlets(id=stored.id))[:1]:
@@ -76,6 +77,9 @@ def _show(store: "TrialStore", stored: "StoredTrial", as_json: bool) -> None:
     try:
         if stored.kind == "ab":
             ab.show(TypeAdapter(AbResult).validate_json(stored.report), as_json)
+        elif stored.kind == "order":
+            ordered = TypeAdapter(list[Ordered]).validate_json(stored.report)
+            print_json({"bots": [*map(to_order.as_json, ordered)]}) if as_json else to_order.show(ordered)
         elif stored.kind == "tune":
             tune.show(TypeAdapter(TuneResult).validate_json(stored.report), as_json)
         else:

@@ -1,161 +1,192 @@
-"""Says where a bot is weak. Every finding gives its figures, weak or not."""
+"""Says where a bot is weak, what that may cost, and where it shows. A finding gives its figures, weak or not."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from statistics import fmean, stdev
 
-from archive_server.gauntlets import Finding, GauntletRow
-from personas.game.battle import BattleResult
-from personas.game.rules import BAND_NAMES
-from soak.lab.gauntlet.evidence import GUNS, RANDOM_GUN, Evidence
+from archive_server.gauntlets import Finding, Moment
+from soak.lab.gauntlet import habits
+from soak.lab.gauntlet.evidence import Evidence
+from soak.lab.gauntlet.matchup import BEST, PLAIN, PLAIN_FROM_AFAR, Matchup
 
-_ENOUGH = 30  # reversals or shots, for a habit
-_ENOUGH_AIMS = 2000  # in a band; a tick has four, and neighbouring ticks are much alike
-_LEAST_SHORTFALL = 0.05
-_READABLE = 2.5  # times the hits of a random aim
-_REGULAR = 0.5  # of the reversals, within three turns
-_LONGEST_REFLEX = 10  # turns
-_REFLEX = 0.6
-_HEAD_ON = 0.8
-_WILD = 0.2
-_WALL_HITS = 1.0  # a round
-_DISABLED = 0.25  # of the rounds
+Gain = Callable[[Matchup], float]  # the share that a cure would add against one opponent
+
+_LEAST_POINTS = 2.0  # for a shortfall to be called a weakness
+_POWERS = (0.2, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0)
+_CLOSE = 300  # px
+_FARTHER = 40  # px
+_LEVEL = 0.05  # times chance: two hit rates that differ by less are alike
+_WORST = 3
 
 
-def diagnose(rows: Sequence[GauntletRow], results: Sequence[BattleResult], evidence: Evidence) -> list[Finding]:
-    """The weaknesses first, and a habit before what follows from it."""
-    findings = [
-        _walls(results, evidence),
-        _reversals(evidence),
-        _reflex(evidence),
-        _aim(evidence),
-        _movement(evidence),
-        _styles(rows),
-        _hit_rate(results),
-        _energy(results, evidence),
+def diagnose(matchups: Sequence[Matchup]) -> list[Finding]:
+    """The weaknesses first, and a habit before the shortfalls that follow from it; within those, the costliest."""
+    seen, measured = _habits(matchups), [check(matchups) for check in (_gun, _dodging, _range, _power, _trigger)]
+    ranked = [*sorted(seen, key=_by_cost), *sorted(filter(None, measured), key=_by_cost), _conceded(matchups)]
+    return sorted(ranked, key=lambda finding: not finding.weak)
+
+
+def _by_cost(finding: Finding) -> float:
+    return -(finding.points or 0)
+
+
+def _costed(finding: Finding, matchups: Sequence[Matchup], gain: Gain, *scenes: str) -> Finding:
+    """With its cost, and the first of these scenes that was recorded, against the opponent where it costs most."""
+    gains = sorted(((gain(each), each) for each in matchups), key=lambda pair: -pair[0])
+    recorded = [(each.row.recording, each.evidence.scenes) for _, each in gains if each.row.recording]
+    moments = (
+        Moment(recording=recording, round=scene.round, turn=scene.turn, text=scene.text)
+        for name in scenes
+        for recording, shown in recorded
+        if (scene := shown.get(name))
+    )
+    worst = [recording for recording, _ in recorded[:_WORST]]
+    points = max(100 * fmean(each for each, _ in gains), 0)
+    return finding.model_copy(update={"points": points, "moment": next(moments, None), "worst": worst})
+
+
+def _habits(matchups: Sequence[Matchup]) -> list[Finding]:
+    """A bad habit is costed by what a plain bot without it achieves."""
+    results = [result for each in matchups for result in each.results]
+    evidence = sum((each.evidence for each in matchups), Evidence())
+    aim, styles = habits.aim(evidence), habits.styles([each.row for each in matchups])
+    lighter = _best_power(matchups, [power for power in _POWERS if power <= _mean_power(matchups)] or _POWERS[:1])
+
+    def plain_gun(matchup: Matchup) -> float:
+        return matchup.gain_by_gun_of(PLAIN)
+
+    def plain_movement(matchup: Matchup) -> float:
+        return matchup.gain_by_movement_of(PLAIN)
+
+    def no_crashes(matchup: Matchup) -> float:
+        return matchup.fought.gain(replace(matchup.fought.own, crashes=0))
+
+    def as_predicted(matchup: Matchup) -> float:
+        return styles.figures.get(matchup.row.opponent, 0) if styles else 0
+
+    cures: list[tuple[Finding | None, Gain, str]] = [
+        (habits.walls(results, evidence), no_crashes, "crash"),
+        (habits.reversals(evidence), plain_movement, "beat"),
+        (habits.reflex(evidence), plain_movement, "reflex"),
+        (aim, plain_gun, "head-on" if aim and aim.figures["head_on"] > aim.figures["wild"] else "wild"),
+        (habits.movement(evidence), plain_movement, "beating"),
+        (styles, as_predicted, "beating"),
+        (habits.hit_rate(results), plain_gun, "beating"),
+        (habits.energy(results, evidence), _at_power(lighter), "dry"),
     ]
-    return sorted(filter(None, findings), key=lambda finding: not finding.weak)
+    return [
+        _costed(finding, matchups, gain, scene, "beating", "misses") if finding.weak else finding
+        for finding, gain, scene in cures
+        if finding
+    ]
 
 
-def _styles(rows: Sequence[GauntletRow]) -> Finding | None:
-    shortfalls = [(row.predicted - row.share, row) for row in rows if row.predicted is not None]
-    if not shortfalls:
+def _is_sure(gains: Sequence[float]) -> bool:
+    """Whether they are above zero by more than their spread over the opponents explains."""
+    return len(gains) > 2 and fmean(gains) > 2 * stdev(gains) / len(gains) ** 0.5
+
+
+def _shortfall(
+    topic: str, text: str, figures: dict[str, float], matchups: Sequence[Matchup], gain: Gain, scene: str
+) -> Finding:
+    finding = _costed(Finding(topic=topic, weak=False, text=text, figures=figures), matchups, gain, scene, "beating")
+    weak = (finding.points or 0) >= _LEAST_POINTS and _is_sure([each for each in map(gain, matchups) if each])
+    return finding.model_copy(update={"weak": weak})
+
+
+def _beside_the_best(kinds: dict[str, list[Matchup]], gain: Gain, shooting: bool) -> tuple[str, dict[str, float], Gain]:
+    """How often the bot and the best stand-in hit, or are hit, by kind of opponent; and the gain where it trails."""
+    figures: dict[str, float] = {}
+    words, trailing = [], []
+    for kind, members in filter(lambda pair: pair[1], kinds.items()):
+        both = [each.fought for each in members], [each.stand_in(BEST) for each in members]
+        own, best = (fmean((each.own if shooting else each.enemy).over_chance for each in fights) for fights in both)
+        words.append(f"{own:.2f} times as often as chance {kind} (our best starter: {best:.2f})")
+        figures |= {kind: own, f"{kind}, best": best}
+        trailing += members if (best - own if shooting else own - best) > _LEVEL else []
+    return ", and ".join(words), figures, lambda matchup: gain(matchup) if matchup in trailing else 0
+
+
+def _gun(matchups: Sequence[Matchup]) -> Finding | None:
+    compared = [each for each in matchups if BEST in each.stand_ins and each.fought.own.shots]
+    surfers = [each for each in compared if each.opponent.genome["mover"] == "surf"]
+    kinds = {"against surfers": surfers, "against other movers": [each for each in compared if each not in surfers]}
+    words, figures, gain = _beside_the_best(kinds, lambda matchup: matchup.gain_by_gun_of(BEST), shooting=True)
+    return _shortfall("gun", f"Its gun hits {words}.", figures, matchups, gain, "misses") if words else None
+
+
+def _dodging(matchups: Sequence[Matchup]) -> Finding | None:
+    compared = [each for each in matchups if BEST in each.stand_ins and each.fought.enemy.shots]
+    close = [each for each in compared if each.distance < _CLOSE]
+    kinds = {"in close fights": close, "at range": [each for each in compared if each not in close]}
+    words, figures, gain = _beside_the_best(kinds, lambda matchup: matchup.gain_by_movement_of(BEST), shooting=False)
+    return _shortfall("dodging", f"It is hit {words}.", figures, matchups, gain, "beating") if words else None
+
+
+def _range(matchups: Sequence[Matchup]) -> Finding | None:
+    compared = [each for each in matchups if each.stand_ins.keys() >= {PLAIN, PLAIN_FROM_AFAR}]
+    if not compared:
         return None
-    # The prediction errs too, so a row must be half as far again from it as its interval reaches.
-    marked = [(gap, row) for gap, row in shortfalls if gap >= max(_LEAST_SHORTFALL, 1.5 * (row.high - row.share))]
-    worst = sorted(marked, key=lambda each: -each[0])[:3]
-    named = "; ".join(
-        f"{row.opponent} ({row.description}) holds it to {row.share:.0%}, not {row.predicted:.0%}" for _, row in worst
-    )
-    text = f"Some styles do better than their strength predicts: {named}."
-    return Finding(
-        topic="styles",
-        weak=bool(worst),
-        text=text if worst else "No style does clearly better against it than its strength predicts.",
-        figures={row.opponent: gap for gap, row in worst},
-    )
-
-
-def _commonest(counts: Counter[int], longest: float = float("inf")) -> tuple[int, int]:
-    """The middle of the three neighbouring values that hold the most, and how many they hold."""
-    windows = [(counts[at - 1] + counts[at] + counts[at + 1], counts[at], at) for at in counts if at <= longest]
-    held, _, middle = max(windows, default=(0, 0, 0))
-    return middle, held
-
-
-def _reversals(evidence: Evidence) -> Finding | None:
-    kinds = [runs for runs in (evidence.gear_runs, evidence.sideways_runs) if runs.total() >= _ENOUGH]
-    if not kinds:
+    own = fmean(each.distance for each in compared)
+    far = fmean(result.sides[0].mean_distance for each in compared for result in each.stand_ins[PLAIN_FROM_AFAR])
+    if far < own + _FARTHER:
         return None
-    runs = max(kinds, key=lambda runs: _commonest(runs)[1] / runs.total())
-    turns, held = _commonest(runs)
-    part = held / runs.total()
-    verdict = "Its reversals are predictable" if part >= _REGULAR else "Its reversals keep no fixed beat"
-    return Finding(
-        topic="reversals",
-        weak=part >= _REGULAR,
-        text=f"{verdict}: {part:.0%} of {runs.total():,} come {turns} turns after the last, give or take one.",
-        figures={"part": part, "turns": turns, "reversals": runs.total()},
-    )
+    text = f"It fights at {own:.0f} px on average, where a bot that keeps its distance gets {far:.0f}."
+
+    def gain(matchup: Matchup) -> float:
+        return matchup.gain_from_afar() if matchup in compared else 0
+
+    return _shortfall("range", text, {"distance": own, "far": far}, matchups, gain, "close")
 
 
-def _reflex(evidence: Evidence) -> Finding | None:
-    turns, held = _commonest(evidence.reversal_delays, _LONGEST_REFLEX)
-    if evidence.shots_faced < _ENOUGH or (part := held / evidence.shots_faced) < _REFLEX:
+def _mean_power(matchups: Sequence[Matchup]) -> float:
+    return fmean(each.fought.own.power for each in matchups)
+
+
+def _at_power(power: float) -> Gain:
+    return lambda matchup: matchup.fought.gain(matchup.fought.own.at_power(power))
+
+
+def _best_power(matchups: Sequence[Matchup], powers: Sequence[float]) -> float:
+    return max(powers, key=lambda power: sum(map(_at_power(power), matchups)))
+
+
+def _power(matchups: Sequence[Matchup]) -> Finding | None:
+    if not all(each.fought.own.shots for each in matchups):
         return None
-    return Finding(
-        topic="reflex",
-        weak=True,
-        text=f"Its dodge is predictable: it reverses about {turns} turns after {part:.0%} of the enemy's "
-        f"{evidence.shots_faced:,} shots.",
-        figures={"part": part, "turns": turns, "shots": evidence.shots_faced},
-    )
+    own, best = _mean_power(matchups), _best_power(matchups, _POWERS)
+    text = f"It fires power {own:.1f} on average. At its hit rates, the best steady power would be about {best:g}."
+    scene = "misses" if best < own else "hits"
+    return _shortfall("power", text, {"power": own, "best": best}, matchups, _at_power(best), scene)
 
 
-def _movement(evidence: Evidence) -> Finding | None:
-    def rate(gun: str, *bands: str) -> float:
-        hits, aims = (sum(each[gun, band] for band in bands) for each in (evidence.aims_on_target, evidence.aims))
-        return hits / aims
-
-    bands = [band for band in BAND_NAMES if evidence.aims[RANDOM_GUN, band] >= _ENOUGH_AIMS]
-    if not bands:
+def _trigger(matchups: Sequence[Matchup]) -> Finding | None:
+    evidence = sum((each.evidence for each in matchups), Evidence())
+    if not evidence.turns_between_shots:
         return None
-    gun = max((each for each in GUNS if each != RANDOM_GUN), key=lambda each: rate(each, *bands))
-    band = max(bands, key=lambda each: rate(gun, each) - rate(RANDOM_GUN, each))
-    best, chance = rate(gun, *bands), rate(RANDOM_GUN, *bands)
+    idle = evidence.turns_unfired / evidence.turns_between_shots
+    text = f"Its gun is cool but silent for {idle:.0%} of the time in which it has energy to spare."
+
+    def gain(matchup: Matchup) -> float:
+        return matchup.fought.gain(replace(matchup.fought.own, shots=matchup.fought.own.shots / (1 - idle)))
+
+    return _shortfall("trigger", text, {"idle": idle}, matchups, gain, "wait")
+
+
+def _conceded(matchups: Sequence[Matchup]) -> Finding:
+    """Each battle's lost share, split as the enemy's score is."""
+    parts = dict.fromkeys(["bullets", "survival", "ramming"], 0.0)
+    for matchup in matchups:
+        for result in matchup.results:
+            won = result.sides[1].points
+            kinds = (
+                won.bullet_damage + won.bullet_kill_bonus,
+                won.survival + won.last_survivor_bonus,
+                won.ram_damage + won.ram_kill_bonus,
+            )
+            for name, points in zip(parts, kinds, strict=True):
+                parts[name] += (1 - result.share) * points / (sum(kinds) or 1) / len(matchup.results) / len(matchups)
+    text = "It concedes {:.1f} points to bullets, {:.1f} to rounds lost and {:.1f} to ramming."
     return Finding(
-        topic="movement",
-        weak=best >= _READABLE * chance,
-        text=f"The {gun} gun reads its movement best: {best:.0%} of its aims are on target, where a random aim has "
-        f"{chance:.0%}. It gains most at {band} px: {rate(gun, band):.0%} against {rate(RANDOM_GUN, band):.0%}.",
-        figures={each: rate(each, *bands) for each in GUNS},
-    )
-
-
-def _aim(evidence: Evidence) -> Finding | None:
-    if evidence.shots_at_crossers < _ENOUGH:
-        return None
-    head_on, wild = evidence.head_on_shots / evidence.shots_at_crossers, evidence.wild_shots / evidence.shots
-    straight = f"{head_on:.0%} of {evidence.shots_at_crossers:,} shots at a crossing target go straight at it"
-    if head_on >= _HEAD_ON:
-        text = f"Its gun aims head-on: {straight}, with no lead."
-    elif wild >= _WILD:
-        text = f"Its gun fires wide: {wild:.0%} of {evidence.shots:,} shots go where the target cannot get to."
-    else:
-        text = f"Its gun leads its target: {straight}."
-    weak = head_on >= _HEAD_ON or wild >= _WILD
-    return Finding(topic="aim", weak=weak, text=text, figures={"head_on": head_on, "wild": wild})
-
-
-def _hit_rate(results: Sequence[BattleResult]) -> Finding:
-    sides, figures, parts = [result.sides[0] for result in results], {}, []
-    for index, band in enumerate(BAND_NAMES):
-        if shots := sum(side.shots_by_band[index] for side in sides):
-            figures[band] = sum(side.hits_by_band[index] for side in sides) / shots
-            parts.append(f"{figures[band]:.0%} of {shots:,} at {band} px")
-    text = f"Its hit rate is {', '.join(parts)}." if parts else "It never fires."
-    return Finding(topic="hit_rate", weak=not parts, text=text, figures=figures)
-
-
-def _walls(results: Sequence[BattleResult], evidence: Evidence) -> Finding:
-    hits = sum(result.sides[0].wall_hits for result in results) / sum(result.rounds for result in results)
-    energy = evidence.wall_energy / max(evidence.rounds, 1)
-    verdict = "It drives into walls" if hits >= _WALL_HITS else "It keeps clear of the walls"
-    return Finding(
-        topic="walls",
-        weak=hits >= _WALL_HITS,
-        text=f"{verdict}: {hits:.1f} wall hits a round, which cost it {energy:.1f} energy.",
-        figures={"hits": hits, "energy": energy},
-    )
-
-
-def _energy(results: Sequence[BattleResult], evidence: Evidence) -> Finding:
-    sides, rounds = [result.sides[0] for result in results], sum(result.rounds for result in results)
-    spent, dealt = sum(side.mean_power * side.shots for side in sides) / rounds, sum(e.damage for e in sides) / rounds
-    disabled = evidence.rounds_disabled / max(evidence.rounds, 1)
-    return Finding(
-        topic="energy",
-        weak=disabled >= _DISABLED,
-        text=f"It spends {spent:.0f} energy a round on shots that deal {dealt:.0f}, "
-        f"and runs itself dry in {disabled:.0%} of the rounds.",
-        figures={"spent": spent, "dealt": dealt, "disabled": disabled},
+        topic="conceded", weak=False, text=text.format(*(100 * each for each in parts.values())), figures=parts
     )

@@ -21,12 +21,14 @@ from personas.version import GOLDEN_DIGEST
 from soak.lab.entrants import told_apart
 from soak.lab.gauntlet import scores
 from soak.lab.gauntlet.changes import Changes, changes, last_version
+from soak.lab.gauntlet.cures import cure_command
 from soak.lab.gauntlet.diagnosis import diagnose
 from soak.lab.gauntlet.even import EvenSearch
-from soak.lab.gauntlet.evidence import Evidence, StudiedBout, StudiedResult, studied
+from soak.lab.gauntlet.evidence import StudiedBout, StudiedResult, studied
+from soak.lab.gauntlet.matchup import Matchup, stand_ins
 from soak.lab.progress import Progress
 from soak.lab.trial import Lab, Stopped, Trial
-from soak.opponents.bout import Bout, Entrant, Opponent, version_of
+from soak.opponents.bout import Bout, Entrant, version_of
 from soak.opponents.stock import opponent
 from soak.roster import starters
 from soak.styles import picked_styles
@@ -42,6 +44,7 @@ _EVEN_PER_BATTLE = 4
 _EVEN_TURNS_PER_BATTLE = 70_000  # two bots that can hardly hit each other take five times as long
 _LEAST_EVEN_BATTLES = 6
 _MOST_EVEN_BATTLES = 100
+_MOST_STAND_IN_BATTLES = 10  # of each, against each opponent
 
 _Job = tuple[Bout, Callable[[BattleResult], None]]
 
@@ -58,6 +61,7 @@ class GauntletResult:
     changes: Changes | None
     folder: Path  # of its recordings
     failure: PersonasError | None  # what ended it early, unless that was the user
+    commands: dict[str, str]  # that would test a cure, by the finding's topic
 
 
 @dataclass
@@ -66,17 +70,18 @@ class _Row:
     recording: str
     results: dict[int, BattleResult] = field(default_factory=dict)  # by battle; the first is the recorded one
     strengths: list[float] = field(default_factory=list)
+    stand_ins: dict[str, dict[int, BattleResult]] = field(default_factory=dict)  # by name, and by battle
 
     @property
     def fought(self) -> list[BattleResult]:
-        return [self.results[battle] for battle in sorted(self.results)]
+        return _in_order(self.results)
 
 
 class GauntletRun:
     def __init__(
         self,
         trial: Trial,
-        subject: Opponent,
+        subject: Entrant,
         opponents: list[Persona],
         *,
         even: Persona,
@@ -88,6 +93,7 @@ class GauntletRun:
         self._subject, self._rival, self._battles, self._seed = subject, even, battles, trial.seed
         self._recorded_before = {each.name for each in self.folder.glob(f"*{SUFFIX}")}
         self._rounds = rounds or _ROUNDS
+        self._waiting: deque[_Job] = deque()
         self._rows = [_Row(each, _file_name(number, each.name)) for number, each in enumerate(opponents, 1)]
         most = min(_LEAST_EVEN_BATTLES + _EVEN_PER_BATTLE * battles, _MOST_EVEN_BATTLES)
         self._even = EvenSearch(even.name[:200], most, rounds or _EVEN_ROUNDS)
@@ -110,7 +116,8 @@ class GauntletRun:
     def fight(self, pool: BoutQueue) -> None:
         """A battle that fails raises, and those before it are kept."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        waiting = deque(self._row_jobs())
+        waiting = self._waiting
+        waiting.extend(self._row_jobs())
         while waiting or pool.pending or not self._even.is_done:
             # Each of its steps waits for the last, so the search runs beside the rows, once they have all been met.
             if self._even_step is None and not self._even.is_done and all(row.results for row in self._rows):
@@ -135,9 +142,18 @@ class GauntletRun:
                     Setup(),
                 )
                 bout = Bout(*sides) if battle else StudiedBout(*sides, record=self.folder.resolve() / row.recording)
-                yield bout, partial(_note_result, row, battle, bout)
+                yield bout, partial(self._note_result, row, battle, bout)
                 for yardstick in [] if battle else _YARDSTICKS:
                     yield Bout(row.opponent, yardstick, min(self._rounds, 10)), partial(_note_strength, row)
+
+    def _note_result(self, row: _Row, battle: int, bout: Bout, result: BattleResult) -> None:
+        """What a recording shows is not stored, so a battle that was recalled has it read again."""
+        if bout.record and not isinstance(result, StudiedResult):
+            result = studied(result, bout.record)
+        row.results[battle] = result
+        for name, persona in stand_ins(result).items() if battle < _MOST_STAND_IN_BATTLES else ():
+            note = partial(row.stand_ins.setdefault(name, {}).__setitem__, battle)
+            self._waiting.appendleft((Bout(persona, row.opponent, min(bout.rounds, 35), bout.seed), note))
 
     def _even_jobs(self) -> list[_Job]:
         skill, fought = self._even.skill(), len(self._even.fought)
@@ -183,9 +199,12 @@ class GauntletRun:
             )
             for at, (row, interval) in enumerate(zip(met, scores.row_intervals(shares), strict=True))
         ]
+        matchups = [
+            Matchup(shown, row.opponent, row.fought, {n: _in_order(each) for n, each in row.stand_ins.items() if each})
+            for shown, row in zip(rows, met, strict=True)
+        ]
         rows.sort(key=lambda row: row.share)
         subject, results, total = self._subject, self.results, scores.overall(shares)
-        evidence = sum((each.evidence for each in results if isinstance(each, StudiedResult)), Evidence())
         return Gauntlet(
             id=self.id,
             name=subject.name[:200] or "unnamed",
@@ -201,9 +220,13 @@ class GauntletRun:
             high=total.high,
             rows=rows,
             even=self._even.result() if self._even.fought else None,
-            findings=diagnose(rows, results, evidence),
+            findings=diagnose(matchups),
             measures=mean_measures(result.sides[0].measures for result in results),
         )
+
+    def commands(self, report: Gauntlet) -> dict[str, str]:
+        opponents, folder = {row.recording: row.opponent for row in self._rows}, self.folder.parent / "personas"
+        return {each.topic: cure_command(each, self._subject, opponents, folder) for each in report.leads}
 
     def drop_unfinished_recordings(self) -> None:
         """For once the pool is closed."""
@@ -241,14 +264,12 @@ def run_gauntlet(
         except PersonasError as error:
             failure = PersonasError(f"{f'{failure}; and ' if failure else ''}the gauntlet was not stored: {error}")
         trial.report(f"{report.share:.1%}", finished=report.finished)
-    return GauntletResult(report, changes(earlier, report) if earlier else None, run.folder, failure)
+    changed = changes(earlier, report) if earlier else None
+    return GauntletResult(report, changed, run.folder, failure, run.commands(report))
 
 
-def _note_result(row: _Row, battle: int, bout: Bout, result: BattleResult) -> None:
-    """What a recording shows is not stored, so a battle that was recalled has it read again."""
-    if bout.record and not isinstance(result, StudiedResult):
-        result = studied(result, bout.record)
-    row.results[battle] = result
+def _in_order(results: dict[int, BattleResult]) -> list[BattleResult]:
+    return [results[battle] for battle in sorted(results)]
 
 
 def _note_strength(row: _Row, result: BattleResult) -> None:

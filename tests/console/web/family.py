@@ -10,7 +10,7 @@ from itertools import count
 
 from archive_server.bodies import NewEpoch, Post, Run
 from archive_server.epoch_spec import EpochSpec, PanelMember
-from archive_server.gauntlets import EvenMatch, Finding, Gauntlet, GauntletRow
+from archive_server.gauntlets import EvenMatch, Finding, Gauntlet, GauntletRow, Moment
 from archive_server.models import NewPersona, Sample
 from personas.game.battle import fight
 from personas.genome import GENOME_SCHEMA, Genome
@@ -26,6 +26,7 @@ OFFERED = Behaviour(400, 1.7)
 ROUNDS = 2
 LEARNER = "0123abcd"
 BUILD = {"behaviour_version": BEHAVIOUR_VERSION, "genome_schema": GENOME_SCHEMA, "golden_digest": GOLDEN_DIGEST}
+CRASH = Moment(recording="worst.battle.gz", round=2, turn=40, text="it hits a wall")
 
 _seeds = count(1)
 
@@ -100,7 +101,16 @@ def gauntlet(version, name="Mine", opponents=2):
         finished=True,
         rows=rows,
         even=EvenMatch(persona="tank", skill=0.4, low=0.3, high=0.5, battles=9, text="It is even at skill 0.4."),
-        findings=[Finding(topic="wall_hits", weak=True, text="It hits a wall 9 times a round.", figures={})],
+        findings=[
+            Finding(
+                topic="wall_hits",
+                weak=True,
+                text="It hits a wall 9 times a round.",
+                figures={},
+                points=4.2,
+                moment=CRASH,
+            )
+        ],
         measures={"distance": 130},
         **figures(sum(row.share for row in rows) / opponents),
     )

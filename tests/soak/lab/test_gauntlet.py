@@ -1,22 +1,31 @@
+import gzip
+import json
 import math
 import random
+import shlex
 import signal
 import subprocess
 import sys
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 
 from archive_server.client import ArchiveClient
+from personas.game.battle import fight
 from personas.game.measures import MEASURES
 from personas.game.recording import Recording
 from personas.game.setup import Setup
+from personas.genome import Genome
+from personas.persona import Persona
 from soak.lab.gauntlet import scores
 from soak.lab.gauntlet.diagnosis import diagnose
 from soak.lab.gauntlet.even import EvenSearch
 from soak.lab.gauntlet.evidence import StudiedBout
+from soak.lab.gauntlet.matchup import BEST, Matchup, stand_ins
 from soak.opponents.folder import BotFolder
 from soak.opponents.stock import opponent
+from tests.console.web.family import gauntlet
 from tests.processes import wait_until
 from tests.soak.lab.flawed_bots import write_flawed_bot
 from tests.soak.opponents.bots import at_turn, write_bot
@@ -30,8 +39,35 @@ def test_the_diagnosis_names_the_planted_flaw_and_neither_of_the_others(flaw):
     bot = BotFolder.open(write_flawed_bot(flaw))
     rival = opponent("matcher").adjusted(skill=0.3)
     result = StudiedBout(bot, rival, 3, 1, Setup(), record=Path("one.battle.gz").resolve()).fight()
-    verdicts = {each.topic: each.weak for each in diagnose([], [result], result.evidence)}
-    assert {name: verdicts[topic] for name, topic in PLANTED.items()} == {name: name == flaw for name in PLANTED}
+    row = gauntlet(0).rows[0].model_copy(update={"recording": "one.battle.gz"})
+    findings = {each.topic: each for each in diagnose([Matchup(row, rival, [result], {})])}
+    assert {name: findings[topic].weak for name, topic in PLANTED.items()} == {name: name == flaw for name in PLANTED}
+    assert all(each.moment and each.points is not None for each in findings.values() if each.weak)
+    if flaw == "walls":
+        moment = findings["walls"].moment
+        ticks = (
+            each
+            for each in map(json.loads, gzip.decompress(Path(moment.recording).read_bytes()).splitlines())
+            if "botStates" in each
+        )
+        (tick,) = [each for each in ticks if (each["roundNumber"], each["turnNumber"]) == (moment.round, moment.turn)]
+        assert "BotHitWallEvent" in [event["type"] for event in tick["events"]]
+
+
+@pytest.mark.parametrize(("flaw", "topic"), [({"gun": "head-on"}, "gun"), ({"mover": "oscillate"}, "dodging")])
+def test_a_cost_is_near_what_the_cure_really_gains(flaw, topic):
+    def battles(persona, enemy):
+        return [fight(persona, enemy, rounds=5, seed=seed) for seed in range(2)]
+
+    matchups, gains = [], []
+    for enemy in map(opponent, ("matcher", "surfer", "sentry", "veteran")):
+        best = stand_ins(fight(Persona(Genome()), enemy, rounds=2))[BEST]
+        flawed = battles(Persona(best.genome.replace(flaw)), enemy)
+        cured = {BEST: battles(stand_ins(flawed[0])[BEST], enemy)}
+        matchups.append(Matchup(gauntlet(0).rows[0], enemy, flawed, cured))
+        gains += [after.share - before.share for before, after in zip(flawed, cured[BEST], strict=True)]
+    costliest = max(diagnose(matchups), key=lambda each: each.points or 0)
+    assert (costliest.topic, costliest.points) == (topic, pytest.approx(100 * fmean(gains), rel=0.3))
 
 
 def failing_after(battles, statement):
@@ -78,6 +114,10 @@ def test_a_persona_runs_a_whole_gauntlet(cli):
     assert shares == sorted(shares)
     assert 0 <= report["even_skill"] < 0.7
     assert all(list(Recording(Path(row["recording"]), "default").rounds()) for row in report["rows"][-2:])
+    weak = {each["topic"]: each for each in report["findings"] if each["weak"]}
+    assert weak["dodging"]["points"] > 2 and Path(weak["dodging"]["moment"]["recording"]).is_file()
+    assert all(each["command"] for each in weak.values())
+    assert cli(*shlex.split(weak["dodging"]["command"])[1:], "--battles", 40, "--rounds", 1, "--jobs", 1).status == 0
 
 
 def test_a_folder_that_is_no_bot_leaves_nothing_behind(cli):

@@ -72,6 +72,12 @@ export class Player {
     if (!this.problem && round < this.battle.rounds.length) this.#film(round + 1, side).catch(() => {}); // Asked again if it is wanted.
   }
 
+  async pauseAt(round, turn) {
+    this.isPlaying = false;
+    await this.show(round);
+    this.seek(turn);
+  }
+
   #film(round, side) {
     const name = `${round} ${side}`;
     if (!this.#films.has(name)) {

@@ -57,7 +57,7 @@ export function botsPage({ gauntlet }) {
         ),
       ),
       summaryCard(data),
-      h("div.halves", opponentsCard(data), h("div.stack", findingsCard(shown), versionsCard(data))),
+      h("div.halves", opponentsCard(data), h("div.stack", findingsCard(data), versionsCard(data))),
     ];
   }
 
@@ -106,21 +106,29 @@ function opponentsCard({ shown: { id, rows }, recordings }) {
   );
 }
 
-const findingsCard = ({ findings }) =>
-  findings.length > 0 &&
-  card(
-    { title: "Diagnosis" },
+function findingsCard({ shown: { id, findings }, recordings }) {
+  function sighting({ recording, round, turn, text }) {
+    const place = `Round ${round}, turn ${turn}`;
+    const address = addressOf("replay", { gauntlet: id, recording, round, turn });
+    return h("small", recordings.includes(recording) ? h("a", { href: address }, place) : place, `: ${text}.`);
+  }
+  const item = ({ topic, weak, text, points, moment: seen }) =>
     h(
-      "ul.events",
-      findings
-        .toSorted((one, other) => other.weak - one.weak)
-        .map(({ topic, weak, text }) =>
-          h(
-            "li",
-            icon(weak ? "alert" : "dot", weak ? "bad" : "soft"),
-            h("div", h("b", capitalised(spaced(topic))), h("p.prose", { class: !weak && "soft" }, sentence(text))),
-            weak && h("span", h("span.tag.bad", "weak")),
-          ),
-        ),
-    ),
+      "li",
+      icon(weak ? "alert" : "dot", weak ? "bad" : "soft"),
+      h(
+        "div",
+        h("b", capitalised(spaced(topic)), points >= 0.5 && `: about ${fixed(points, points < 10 ? 1 : 0)} points`),
+        h("p.prose", { class: !weak && "soft" }, sentence(text)),
+        seen && (weak || points >= 0.5) && sighting(seen),
+      ),
+      weak && h("span", h("span.tag.bad", "weak")),
+    );
+  return (
+    findings.length > 0 &&
+    card(
+      { title: "Diagnosis", about: "The points are what a cure might gain. They overlap, and do not add up." },
+      h("ul.events", findings.toSorted((one, other) => other.weak - one.weak).map(item)),
+    )
   );
+}
