@@ -13,6 +13,7 @@ import psutil
 
 from personas.bot.java.classic import robocode_jar
 from personas.errors import PersonasError
+from soak.children import beyond_ctrl_c
 from soak.opponents.classic.classes import compiled_classes
 
 _JAVAS = range(17, 24)  # from 24 there is no security manager
@@ -74,7 +75,7 @@ class Jvm:
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
-            start_new_session=True,  # Ctrl-C is for us
+            **beyond_ctrl_c(),
         )
 
     @property
