@@ -1,15 +1,15 @@
 """Where trials are kept: in the user's archive, or else in an archive of their own in the state folder."""
 
 import dataclasses
-import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Self, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import to_json
 
 from archive_server.client import ArchiveClient
 from archive_server.errors import ArchiveError, NotFound
@@ -141,7 +141,7 @@ def as_text(result: BattleResult) -> str:
     fields = {each.name: getattr(result, each.name) for each in dataclasses.fields(BattleResult)}
     conduct = result.conduct if isinstance(result, HostedResult) else ()
     silent = tuple(replace(each, errors="") if each else None for each in conduct)
-    return json.dumps(asdict(HostedResult(**fields, conduct=silent)))
+    return to_json(HostedResult(**fields, conduct=silent)).decode()
 
 
 def from_text(text: str) -> BattleResult:
