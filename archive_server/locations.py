@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from platformdirs import user_state_path
+
 from archive_server.errors import NotFound
 
 
@@ -13,6 +15,11 @@ def is_url(location: str | Path) -> bool:
 
 def path_of(location: str | Path) -> Path:
     return Path(os.path.expanduser(location))
+
+
+def state_folder() -> Path:
+    """For what belongs to the user and to no archive."""
+    return Path(os.environ.get("PERSONAS_STATE") or user_state_path("personas", appauthor=False))
 
 
 def require_file(path: Path) -> None:

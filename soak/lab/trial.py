@@ -26,7 +26,8 @@ from personas.game.battle import BattleResult
 from personas.kernel_cache import digest
 from personas.persona import Persona
 from soak.lab.progress import Meter, Progress
-from soak.lab.trial_store import TrialStore, as_text, from_text
+from soak.lab.stored_results import as_text, from_text
+from soak.lab.trial_store import TrialStore
 from soak.opponents.bout import Bout, Opponent, entrants_of, version_of
 from soak.opponents.conduct import Conduct, remarks
 from soak.opponents.folder import BotFolder
@@ -144,8 +145,8 @@ class Trial(BoutQueue):
         self._asked[key] += 1  # a bot with dice of its own must fight again, as in a test of it against itself
         key = digest(key, self._asked[key])
         self.pending += 1
-        if (bout.record is None or bout.record.exists()) and (result := self.store.result(key)):
-            self._recalled.append(Outcome(bout, tag, result, None))
+        if (bout.record is None or bout.record.exists()) and (stored := self.store.battle(key)):
+            self._recalled.append(Outcome(bout, tag, from_text(stored.result), None))
         else:
             if bout.record:
                 bout.record.unlink(missing_ok=True)  # a kill may have left half of it

@@ -1,24 +1,15 @@
 """Where trials are kept: in the user's archive, or else in an archive of their own in the state folder."""
 
-import dataclasses
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Self, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
-from pydantic_core import to_json
-
 from archive_server.client import ArchiveClient
 from archive_server.errors import ArchiveError, NotFound
-from archive_server.locations import is_url, path_of
+from archive_server.locations import is_url, path_of, state_folder
 from archive_server.trials import MAX_BATTLES_PER_POST, StoredTrial, TrialBattle, TrialPost
-from personas.errors import PersonasError
-from personas.game.battle import BattleResult
-from soak.opponents.hosting import HostedResult
-from soak.opponents.named import state_folder
 
 _MOST_TRIALS = 10_000
 
@@ -102,8 +93,8 @@ class TrialStore:
             raise NotFound(f"{problem} {typed!r:.40}; `personas trials` lists them")
         return self.trials(ids[0])[0]
 
-    def result(self, bout: str) -> BattleResult | None:
-        return next((from_text(each.result) for each in self.read(lambda at: at.trial_battles(bout=bout))), None)
+    def battle(self, bout: str) -> TrialBattle | None:
+        return next(iter(self.read(lambda archive: archive.trial_battles(bout=bout))), None)
 
     def battles(self, id: str) -> list[TrialBattle]:
         def every_page(archive: ArchiveClient) -> list[TrialBattle]:
@@ -134,23 +125,3 @@ class TrialStore:
             there = own_file().exists() and own_file().stat().st_size > 0
             self._own = self._opened.enter_context(ArchiveClient.open(own_file(), create=not there))
         return self._own
-
-
-def as_text(result: BattleResult) -> str:
-    """Without what the bots printed, which may name the user's folders."""
-    fields = {each.name: getattr(result, each.name) for each in dataclasses.fields(BattleResult)}
-    conduct = result.conduct if isinstance(result, HostedResult) else ()
-    silent = tuple(replace(each, errors="") if each else None for each in conduct)
-    return to_json(HostedResult(**fields, conduct=silent)).decode()
-
-
-def from_text(text: str) -> BattleResult:
-    try:
-        return _results().validate_json(text)
-    except ValidationError:
-        raise PersonasError("a stored battle is damaged; `personas trials ID --forget` deletes its trial") from None
-
-
-@cache
-def _results() -> TypeAdapter[HostedResult]:
-    return TypeAdapter(HostedResult)

@@ -5,16 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from platformdirs import user_state_path
-
 from archive_server.epoch_spec import PanelMember
+from archive_server.locations import state_folder
 from personas.errors import PersonasError
 from soak.opponents.folder import BotFolder
 from soak.opponents.ladder import OutsideBot, is_jar, open_ladder
-
-
-def state_folder() -> Path:
-    return Path(os.environ.get("PERSONAS_STATE") or user_state_path("personas", appauthor=False))
 
 
 def _note_of(content_hash: str) -> Path:
