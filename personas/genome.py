@@ -177,6 +177,9 @@ class Genome(Mapping[str, Value]):
             changes.append((gene.name, gene.parse(text)))
         return self.replace(without_repeats(changes))
 
+    def with_melee_genes_of(self, other: "Genome") -> "Genome":
+        return self.replace({name: other[name] for name, gene in GENES.items() if gene.melee})
+
     def active_genes(self, melee: bool = False) -> list[Gene]:
         """The genes that can affect a duel, or a battle of more, given the gun, the mover and the switches."""
         return [gene for gene in _active_genes(_choices_of(self._values)).values() if melee or not gene.melee]

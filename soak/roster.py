@@ -1,10 +1,14 @@
-"""The starter roster: twelve bred genomes that ship with the package. They hold no cell until they have earned it."""
+"""The bred genomes that ship with the package: twelve duellists, and the melee genes of each other game.
+
+They hold no cell until they have earned it.
+"""
 
 import json
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from personas.game.setup import DUEL, Game
 from personas.genome import Genome
 from personas.roles import Cell, Role
 from personas.skills import Skill
@@ -27,3 +31,17 @@ def genomes_in(roster: Any) -> dict[Cell, Genome]:
 
 def champion_cell() -> Cell:
     return Cell(Role(_roster()["champion"]), Skill.STRONG)
+
+
+@cache
+def game_starter(game: Game) -> Genome:
+    """The best duellist, with the melee genes that were bred for the game."""
+    best = starters()[champion_cell()]
+    if game is DUEL:
+        return best
+    return best.replace(json.loads((files("soak") / "melee_roster.json").read_bytes())[game.name]["genes"])
+
+
+def fit_for(game: Game, genome: Genome) -> Genome:
+    """A duellist is given the melee genes of the game's starter, which change nothing in a duel."""
+    return genome if game is DUEL or genome["melee"] == "on" else genome.with_melee_genes_of(game_starter(game))

@@ -8,9 +8,10 @@ from archive_server.client import ArchiveClient
 from archive_server.errors import NotFound
 from archive_server.locations import is_url, path_of
 from archive_server.models import NewPersona, Overview, Profile, StoredPersona
-from archive_server.registry import cell_named, is_persona_name, require_cell
+from archive_server.registry import cell_named, is_persona_name
 from personas import persona_file
 from personas.errors import PersonasError, suggestion
+from personas.game.setup import GAMES, TWIN_DUEL, Game
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import CELLS, Cell, Role, role_of
@@ -19,7 +20,7 @@ from soak.opponents.bout import Entrant
 from soak.opponents.folder import BotFolder
 from soak.opponents.ladder import is_jar, open_ladder
 from soak.opponents.stock import BENCHMARK, OPPONENTS, believed_preference
-from soak.roster import champion_cell, starters
+from soak.roster import champion_cell, game_starter, starters
 
 CHAMPION, STARTER, BENCHMARK_GROUP = "champion", "starter", "benchmark"
 
@@ -80,7 +81,7 @@ def resolve(who: str, archive_location: str | Path) -> Who:
         return Who(built_in[word.casefold()])
     first, colon, rest = (each.strip() for each in word.casefold().partition(":"))
     if first == STARTER:
-        return starter(require_cell(rest) if colon else champion_cell())
+        return starter(_starter_named(rest) if colon else champion_cell())
     if word.casefold() == CHAMPION:
         champions = (each.champion for each in _overviews(archive_location))
         return _first_stored(champions, archive_location) or starter(champion_cell())
@@ -111,7 +112,17 @@ def from_profile(profile: Profile) -> Who:
     return Who(Persona(Genome.from_json(profile.genome), persona.skill, persona.name, role), persona)
 
 
-def starter(cell: Cell) -> Who:
+def _starter_named(word: str) -> Cell | Game:
+    games = GAMES | {"twin": TWIN_DUEL}
+    if found := games.get(word.replace("_", "-")) or cell_named(word):
+        return found
+    hint = suggestion(word, [*games, *map(str, CELLS)])
+    raise PersonasError(f"starter: takes a cell such as tank-strong, melee or twin-duel, not {word!r:.40}{hint}")
+
+
+def starter(cell: Cell | Game) -> Who:
+    if isinstance(cell, Game):
+        return Who(Persona(game_starter(cell), name=f"{cell.name.capitalize()} starter"))
     if cell not in starters():
         raise NotFound(f"{cell} has no elite yet; run `personas soak`")
     return Who(Persona(starters()[cell], cell.skill, f"{cell.title} starter", cell.role))

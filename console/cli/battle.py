@@ -22,17 +22,19 @@ from console.cli.common import (
     WidthOption,
     changed_arena,
     gene_text,
+    note,
     print_json,
     print_table,
     say,
 )
-from console.cli.sides import adjusted, identity, note_conduct, print_sides, totals
+from console.cli.sides import adjusted, identity, print_sides, totals
 from console.cli.signals import interrupt, on_stop_signals
 from personas.errors import PersonasError, suggestion
-from personas.game.setup import Setup
+from personas.game.setup import DUEL, game_of
 
 if TYPE_CHECKING:
     from personas.genes import Gene
+    from soak.opponents.bout import Entrant, Team
 
 
 def register(app: typer.Typer) -> None:
@@ -40,49 +42,84 @@ def register(app: typer.Typer) -> None:
         app.command()(command)
 
 
+def _teams(entrants: list["Entrant"], size: int) -> list["Entrant | Team"]:
+    """Two WHOs are too few for two teams, so each then plays beside copies of itself."""
+    from soak.opponents.bout import Team, entrants_of
+
+    if size == 1:
+        return list(entrants)
+    if len(entrants) == 2:
+        return [each if len(entrants_of(each)) > 1 else Team((each,) * size, each.name) for each in entrants]
+    if len(entrants) % size or len(entrants) == size or len(entrants_of(*entrants)) > len(entrants):
+        raise PersonasError(f"--team-size {size} takes two WHOs, or {size} single bots for each of two teams or more")
+    groups = [tuple(entrants[at : at + size]) for at in range(0, len(entrants), size)]
+    return [Team(group, " and ".join(dict.fromkeys(each.name for each in group))) for group in groups]
+
+
 def battle(
     who: WhoArgument,
-    opponent: Annotated[str, typer.Argument(metavar="WHO", help=WHO_HELP, show_default=False)],
+    opponents: Annotated[list[str], typer.Argument(metavar="WHO...", help=WHO_HELP, show_default=False)],
+    team_size: Annotated[
+        int, typer.Option(min=1, max=16, metavar="N", help="Make teams of N, from the WHOs in their order.")
+    ] = 1,
     rounds: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="Rounds in the battle.")] = 10,
     seed: SeedOption = 0,
     settings: SetOption = None,
     skill: SkillOption = None,
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the battle as a .battle.gz.")] = None,
-    width: WidthOption = Setup.width,
-    height: HeightOption = Setup.height,
-    gun_cooling: GunCoolingOption = Setup.gun_cooling,
-    inactivity: InactivityOption = Setup.inactivity_turns,
+    width: WidthOption = None,
+    height: HeightOption = None,
+    gun_cooling: GunCoolingOption = None,
+    inactivity: InactivityOption = None,
     archive: ArchiveOption = DEFAULT_ARCHIVE,
     as_json: JsonOption = False,
 ) -> None:
-    """Fight one seeded battle and report how each side did."""
-    setup = changed_arena(Setup(), width, height, gun_cooling, inactivity)
+    """Fight one seeded battle and report how each side did.
 
-    from soak.opponents.bout import Bout
-    from soak.who import resolve_opponent
+    More than two WHOs fight a melee, in an arena of 1000 x 1000. --set and --skill change the first WHO.
+    """
+    from personas.game.recorder import distinct
+    from soak.lab.entrants import side_named
+    from soak.opponents.bout import Bout, Lineup, entrants_of, sides_of
+    from soak.opponents.conduct import remarks
+    from soak.opponents.hosting import HostedResult
 
-    first = adjusted(resolve_opponent(who, archive), settings, skill)
-    second = resolve_opponent(opponent, archive)
+    changed = adjusted(side_named(who, archive), settings, skill)
+    first, *others = teams = _teams([changed, *(side_named(each, archive) for each in opponents)], team_size)
+    second = others[0] if len(others) == 1 else Lineup(tuple(others), f"{len(others)} other sides")
+    game = game_of([len(side) for team in teams for side in sides_of(team)])
+    setup = changed_arena(game.setup, width, height, gun_cooling, inactivity)
     with on_stop_signals(interrupt):
         result = Bout(first, second, rounds, seed, setup, record).fight()
-    for index, each in enumerate((first, second)):
-        note_conduct(each.name, [result], index)
+    if isinstance(result, HostedResult):
+        for entrant, conduct in zip(entrants_of(*teams), result.conduct, strict=True):
+            for line in remarks(entrant.name, [conduct] if conduct else []):
+                note(line)
 
+    total = sum(side.score for side in result.sides)
     sides = [
-        identity(each) | totals([result], index) | asdict(result.sides[index])
-        for index, each in enumerate((first, second))
+        identity(team)
+        | totals([result], index)
+        | asdict(side)
+        | {"share": side.score / total if total else 1 / len(teams)}
+        for index, (team, side) in enumerate(zip(teams, result.sides, strict=True))
     ]
     if as_json:
         print_json(asdict(result) | {"seed": seed, "sides": sides})
         return
-    at_skill = "" if skill is None else f" at skill {sides[0]['skill']}"
+    if len(sides) > 2:
+        sides = [
+            side | {"name": name} for side, name in zip(sides, distinct([each.name for each in teams]), strict=True)
+        ]
+    at_skill = "" if skill is None else f" at skill {identity(changed)['skill']}"
     say(f"{first.name}{at_skill} took {result.share:.1%} of the score against {second.name}.")
     effort = f"{result.turns:,} turns in {result.cpu_seconds:.2f} CPU s"
     say(f"{rounds:,} rounds, seed {seed}, {effort}, digest {result.digest}.")
     say()
     print_sides(sides)
     say()
-    say("One battle is noisy: `personas ab` gives a difference with an interval.")
+    command = "personas ab" if game is DUEL else f"personas ab --game {game.name}"
+    say(f"One battle is noisy: `{command}` gives a difference with an interval.")
 
 
 def genes(

@@ -9,10 +9,12 @@ from personas.errors import PersonasError
 
 if TYPE_CHECKING:
     from personas.game.battle import BattleResult
-    from soak.opponents.bout import Entrant
+    from soak.opponents.bout import Entrant, Team
     from soak.opponents.conduct import Conduct
 
 Report = dict[str, Any]
+
+_BRIEF = ("score", "rounds won", "bullet damage", "hit rate", "mean power")
 
 
 def adjusted(opponent: "Entrant", settings: list[str] | None, skill: str | None) -> "Entrant":
@@ -27,9 +29,12 @@ def require_local(bots: Iterable[str], scheduler: str | None) -> None:
         raise PersonasError(f"the bot {name} can only be fought on this machine, not with --scheduler")
 
 
-def identity(opponent: "Entrant") -> Report:
+def identity(opponent: "Entrant | Team") -> Report:
     from personas.persona import Persona
+    from soak.opponents.bout import Team
 
+    if isinstance(opponent, Team):
+        return {"name": opponent.name, "members": [identity(member) for member in opponent.members]}
     if isinstance(opponent, Persona):
         return {"name": opponent.name, "skill": opponent.skill}
     return {
@@ -75,11 +80,17 @@ def _mean_of_known(values: Iterable[float | None]) -> float | None:
 
 def print_sides(reports: Sequence[Report]) -> None:
     columns = [_column(report) for report in reports]
-    rows = [[label, *(column[label] for column in columns)] for label in columns[0]]
-    print_table(["", *(report["name"] for report in reports)], [row for row in rows if row[1:] != ["-", "-"]])
+    if len(reports) == 2:
+        rows = [[label, *(column[label] for column in columns)] for label in columns[0]]
+        print_table(["", *(report["name"] for report in reports)], [row for row in rows if row[1:] != ["-", "-"]])
+    else:  # a row for each, the best first
+        ranked = sorted(zip(reports, columns, strict=True), key=lambda each: -each[0]["score"])
+        rows = [[each["name"], f"{each['share']:.1%}", *map(column.__getitem__, _BRIEF)] for each, column in ranked]
+        print_table(["", "share", *_BRIEF], rows)
     say()
     for report in reports:
-        say(measures_line(report["name"], report["measures"]))
+        brief = f"{report['name']}: {report['description']}."
+        say(measures_line(report["name"], report["measures"]) if len(reports) == 2 else brief)
 
 
 def measures_line(name: str, measures: Mapping[str, float]) -> str:

@@ -10,6 +10,7 @@ from archive_server.errors import ArchiveError, Conflict
 from console.web.requests import EpochRequest, Scene
 from personas.errors import PersonasError
 from personas.game.measures import in_words
+from personas.game.setup import Game
 from personas.persona import Persona
 from soak.epochs import EpochChange, start_epoch
 from soak.live.pacing import Pacer
@@ -53,9 +54,10 @@ def new_epoch(location: Path, request: EpochRequest, parent: Parent) -> object:
         return start_epoch(archive, change)
 
 
-def live_run(location: Path, rival: Persona | None, parent: Parent) -> None:
+def live_run(location: Path, rival: Persona | None, game: Game, parent: Parent) -> None:
     with ArchiveClient.open(location, patience=_PATIENCE_SECONDS) as archive:
-        Pacer(parent.listen, parent.tell).run(LiveRun(archive, rival, lambda status: parent.tell({"status": status})))
+        run = LiveRun(archive, rival, lambda status: parent.tell({"status": status}), game)
+        Pacer(parent.listen, parent.tell).run(run)
 
 
 def _json(message: object) -> bytes:

@@ -16,6 +16,7 @@ from console.web.requests import LiveStart
 from console.web.who import look_up, present_epoch
 from console.web.workers import ConsoleWorkers
 from personas.errors import PersonasError
+from personas.game.setup import GAMES
 from personas.persona import Persona
 from soak.live.pacing import LiveCommand
 from soak.workers.supervisor import Worker
@@ -48,7 +49,7 @@ class LiveSockets:
 
     async def _run(self, socket: WebSocket, start: LiveStart) -> None:
         rival = await in_reader(_rival, self._store, start)
-        with self._workers.live_run(partial(battles.live_run, self._store.path, rival)) as worker:
+        with self._workers.live_run(partial(battles.live_run, self._store.path, rival, GAMES[start.game])) as worker:
             relays = [asyncio.create_task(relay(socket, worker)) for relay in (self._show, _steer)]
             try:
                 await next(asyncio.as_completed(relays))

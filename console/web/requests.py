@@ -1,26 +1,29 @@
 """What the browser may ask of a worker, and the limits on it."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from archive_server.models import MAX_ROUNDS, Id, Model, Objective
+from personas.game.rules import MAX_BOTS
 
 MAX_REPLAY_ROUNDS = 35
 
 Who = Annotated[str, Field(min_length=1, max_length=200)]
+GameName = Literal["duel", "melee", "twin-duel"]
 
 
 class Scene(Model):
-    """A replay is sent a round at a time, with one side's thoughts."""
+    """A replay is sent a round at a time, with one bot's thoughts."""
 
     round: int = Field(1, ge=1, le=MAX_ROUNDS)
-    side: int = Field(0, ge=0, le=1)
+    side: int = Field(0, ge=0, lt=MAX_BOTS)
 
 
 class PairReplay(Scene):
     first: Who
-    second: Who
+    second: Annotated[str, Field(min_length=1, max_length=2000)]  # in a melee, several with commas between
+    game: GameName = "duel"
     seed: int = Field(0, ge=0, lt=2**63)
     epoch: int | None = Field(None, ge=0, le=10**9, description="Whose panel the names may come from.")
     rounds: int = Field(3, ge=1, le=MAX_REPLAY_ROUNDS)
@@ -46,4 +49,5 @@ class LiveStart(Model):
 
     key: str
     against: Who | None = None
+    game: GameName = "duel"
     skill: float | None = Field(None, ge=0, le=1)

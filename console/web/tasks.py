@@ -22,9 +22,10 @@ from console.web.who import lasting_name, look_up, present_epoch
 from console.web.workers import ConsoleWorkers
 from personas.errors import PersonasError
 from personas.game.measures import in_words
-from personas.game.setup import Setup
+from personas.game.setup import GAMES
 from personas.persona import Persona
 from soak.epochs import persona_of
+from soak.lab.games import opposition_in, side_in
 from soak.opponents.bout import Bout
 from soak.opponents.stock import OPPONENTS
 from soak.who import from_profile
@@ -62,9 +63,13 @@ def _sample_bout(store: Store, asked: SampleReplay) -> tuple[Bout, Json]:
 def _pair_bout(store: Store, asked: PairReplay) -> tuple[Bout, Json]:
     """`same` is what to add to the query, so that later rounds are of this very battle."""
     epoch = present_epoch(store) if asked.epoch is None else asked.epoch
-    first, second = look_up(store, asked.first, epoch), look_up(store, asked.second, epoch)
-    same = {"first": lasting_name(first), "second": lasting_name(second), "epoch": epoch}
-    return Bout(first.persona, second.persona, asked.rounds, asked.seed, Setup()), {"sample": None, "same": same}
+    game = GAMES[asked.game]
+    names = asked.second.split(",")[: game.sides - 1] if game.sides > 2 else [asked.second]
+    first, *others = (look_up(store, name, epoch) for name in (asked.first, *names))
+    same = {"first": lasting_name(first), "second": ",".join(map(lasting_name, others)), "epoch": epoch}
+    (second,) = opposition_in(game, [each.persona for each in others])
+    bout = Bout(side_in(game, first.persona), second, asked.rounds, asked.seed, game.setup)
+    return bout, {"sample": None, "same": same}
 
 
 async def _replay(store: Store, workers: ConsoleWorkers, request: Request) -> Response:

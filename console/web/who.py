@@ -4,6 +4,7 @@ from archive_server.epochs import current_epoch
 from archive_server.errors import NotFound
 from archive_server.store import Store
 from personas.errors import suggestion
+from personas.game.setup import MELEE, TWIN_DUEL
 from personas.roles import CELLS
 from soak.epochs import persona_of
 from soak.opponents.stock import OPPONENTS
@@ -16,7 +17,7 @@ def look_up(store: Store, who: str, epoch: int) -> Who:
     if is_name(who) and who.strip().casefold() not in OPPONENTS:
         return resolve(who, store.path)
     panel = [persona_of(each) for each in store.epoch(epoch).spec.panel if not each.is_bot] if epoch else []
-    everyone = (*(starter(cell).persona for cell in starters()), *OPPONENTS.values(), *panel)
+    everyone = (*(starter(each).persona for each in (*starters(), MELEE, TWIN_DUEL)), *OPPONENTS.values(), *panel)
     named = {persona.name.casefold(): persona for persona in everyone}
     if persona := named.get(who.strip().casefold()):
         return Who(persona)

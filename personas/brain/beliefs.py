@@ -57,22 +57,20 @@ def waves_in_air(brain: Record) -> list[Record]:
     return [wave for wave in waves if not wave["spent"]]
 
 
-def _wave_view(brain: Record, wave: Record) -> WaveView:
+def wave_view(brain: Record, wave: Record) -> WaveView:
     bearing = degrees(atan2(wave["sight_y"], wave["sight_x"]))
     radius = max(0.0, float((brain["turn"] - wave["fire_time"] - 0.5) * wave["speed"]))
     return WaveView(*point(wave), radius, bearing, float(wave["power"]), bool(wave["imagined"]))
 
 
 def view_of(brain: Record, parts: list[Part]) -> BrainView:
-    if not brain["seen_turn"]:
-        return BrainView()
-    view = BrainView(
-        waves=[_wave_view(brain, wave) for wave in waves_in_air(brain)],
-        enemy=point(brain["enemy"]),
-        range_band=band_around(brain, 25.0) if brain["uses"]["range"] else None,
-        aim=degrees(brain["gunnery"]["aim"]) % 360,
-    )
+    view, is_duelling = BrainView(), bool(brain["seen_turn"])
+    if is_duelling:
+        view.waves = [wave_view(brain, wave) for wave in waves_in_air(brain)]
+        view.enemy = point(brain["enemy"])
+        view.range_band = band_around(brain, 25.0) if brain["uses"]["range"] else None
+        view.aim = degrees(brain["gunnery"]["aim"]) % 360
     for part in parts:
-        if part.draw:
+        if part.draw and part.melee != is_duelling:
             part.draw(brain, view)
     return view

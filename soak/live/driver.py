@@ -1,6 +1,6 @@
 """A person's hands on the first tank."""
 
-from math import atan2, degrees, remainder
+from math import atan2, degrees, hypot, remainder
 from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field
@@ -24,14 +24,16 @@ class DriverInput(Model):
     lead: Direction = 0
     fire: bool = False
     power: float = Field(default=2, ge=0.1, le=3)
-    aim: tuple[float, float] | None = None  # without one, the gun follows the enemy
+    aim: tuple[float, float] | None = None  # without one, the gun follows the nearest enemy
 
     def with_presses_of(self, earlier: Self) -> Self:
         keys = ("drive", "steer", "lead", "fire")
         return self.model_copy(update={key: getattr(self, key) or getattr(earlier, key) for key in keys})
 
     def apply(self, arena: "Arena") -> None:
-        me, enemy = arena.bots
+        me, *others = arena.bots
+        enemies = [bot for bot in others if bot.side != me.side]
+        enemy = min(enemies, key=lambda bot: (bot.energy < 0, hypot(bot.x - me.x, bot.y - me.y)))
         x, y = self.aim or (enemy.x, enemy.y)
         bearing = degrees(atan2(y - me.y, x - me.x)) + self.lead * _LEAD_DEGREES
         intent = {

@@ -5,8 +5,10 @@ from math import cos, radians, sin
 from typing import Any
 
 from personas.brain.beliefs import TileView
-from personas.game.arena.messages import Message, bot_state, bullet_states, events
+from personas.game.arena.messages import Message, bot_state, bullet_states, events, is_in_play
 from personas.game.battle import Battle
+from personas.game.recorder import distinct
+from soak.opponents.bout import Bout
 
 Json = dict[str, Any]
 
@@ -25,17 +27,33 @@ _BOT_FIELDS = {
 }
 
 
-class Camera:
-    """Films a battle through the eyes of one side."""
+def battle_of(bout: Bout) -> Battle:
+    personas = iter(bout.personas)
+    sides = [[next(personas) for _ in side] for side in bout.sides]
+    return Battle(*sides, rounds=bout.rounds, seed=bout.seed, setup=bout.setup)
 
-    def __init__(self, battle: Battle, side: int) -> None:
-        self._battle, self._side = battle, side
+
+def cast_of(battle: Battle) -> Json:
+    """The names of its bots and of its sides. In a duel, colours tell two of one name apart."""
+    names = [persona.name for persona in battle.personas if persona]
+    names = distinct(names) if len(names) > 2 else names
+    return {"names": names, "side_names": [" and ".join(names[bot] for bot in side) for side in battle.arena.sides]}
+
+
+class Camera:
+    """Films a battle through the eyes of one bot."""
+
+    def __init__(self, battle: Battle, bot: int) -> None:
+        self._battle, self._bot = battle, bot
         self._tiles: list[TileView] = []
 
     def frame(self) -> Json:
         arena = self._battle.arena
-        states = [bot_state(arena, side) for side in range(2)]
-        bots = [{name: round(state[wire], 2) for name, wire in _BOT_FIELDS.items()} for state in states]
+        states = [(side, bot_state(arena, bot)) for bot, side in enumerate(arena.side_of)]
+        bots = [
+            {"side": side} | {name: round(state[wire], 2) for name, wire in _BOT_FIELDS.items()}
+            for side, state in states
+        ]
         return {
             "round": int(arena.array[0]["round"]),
             "turn": int(arena.array[0]["turn"]),
@@ -47,14 +65,14 @@ class Camera:
         }
 
     def _bullet(self, bullet: Message) -> Json:
-        side = self._battle.arena.ids.index(bullet["ownerId"])
+        side = self._battle.arena.side_of[self._battle.arena.ids.index(bullet["ownerId"])]
         return {"side": side} | {name: round(bullet[name], 2) for name in ("x", "y", "direction", "power")}
 
     def _events(self, bots: list[Json]) -> Iterator[Json]:
         for message in (event.message for event in events(self._battle.arena) if event.observed):
             bullet = self._bullet(message["bullet"]) if "bullet" in message else {}
-            side = self._battle.arena.ids.index(message["victimId"]) if "victimId" in message else 0
-            victim = {"x": bots[side]["x"], "y": bots[side]["y"]}
+            bot = self._battle.arena.ids.index(message["victimId"]) if "victimId" in message else 0
+            side, victim = bots[bot]["side"], {"victim": bot, "x": bots[bot]["x"], "y": bots[bot]["y"]}
             match message["type"]:
                 case "BulletFiredEvent":
                     heading = radians(bullet["direction"])
@@ -72,8 +90,8 @@ class Camera:
                     yield victim | {"kind": "death", "side": side}
 
     def _thoughts(self) -> Json | None:
-        brain = self._battle.brains[self._side]
-        if brain is None:
+        brain = self._battle.brains[self._bot]
+        if brain is None or not is_in_play(self._battle.arena, self._bot):
             return None
         view = brain.view()
         # The tiles are most of a frame's size and seldom change, so None stands for "as before".

@@ -4,16 +4,18 @@ from dataclasses import asdict
 
 from personas.errors import PersonasError
 from personas.game.battle import Battle
-from soak.live.frames import MAX_BATTLE_TURNS, MAX_ROUND_TURNS, Camera, Json
+from soak.live.frames import MAX_BATTLE_TURNS, MAX_ROUND_TURNS, Camera, Json, battle_of, cast_of
 from soak.opponents.bout import Bout
 
 
-def film(bout: Bout, wanted_round: int, side: int) -> Json:
+def film(bout: Bout, wanted_round: int, bot: int) -> Json:
     """The round's frames. With the first round comes the whole battle's outline, which costs fighting it to the end."""
     if wanted_round > bout.rounds:
         raise PersonasError(f"this battle has no round {wanted_round}; it ends with round {bout.rounds}")
-    battle = Battle(*bout.personas, rounds=bout.rounds, seed=bout.seed, setup=bout.setup)
-    camera = Camera(battle, side)
+    if bot >= len(bout.entrants):
+        raise PersonasError(f"this battle has only {len(bout.entrants)} bots")
+    battle = battle_of(bout)
+    camera = Camera(battle, bot)
     frames: list[Json] = []
     winners: list[int | None] = []
     for _ in range(MAX_BATTLE_TURNS):
@@ -32,14 +34,15 @@ def film(bout: Bout, wanted_round: int, side: int) -> Json:
 
 
 def _winner(battle: Battle) -> int | None:
-    first, second = (bool(bot.won_round) for bot in battle.arena.bots)
-    return None if first == second else int(second)
+    """The side of the bot that scored most in the round."""
+    sides = {int(bot.side) for bot in battle.arena.bots if bot.won_round}
+    return sides.pop() if len(sides) == 1 else None
 
 
 def _outline(bout: Bout, battle: Battle, winners: list[int | None]) -> Json:
     result = battle.result()
     return {
-        "names": [bout.first.name, bout.second.name],
+        **cast_of(battle),
         "arena": bout.setup,
         "rounds": winners,
         "share": result.share,

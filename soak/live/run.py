@@ -10,15 +10,15 @@ from archive_server.client import ArchiveClient
 from archive_server.epoch_spec import Epoch
 from archive_server.models import GeneChange, this_platform
 from archive_server.registry import changes
-from personas.game.battle import Battle
-from personas.game.setup import Setup
+from personas.game.setup import DUEL, Game, Setup
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import Behaviour, Cell, Role, role_of
 from soak.epochs import DEFAULT_ROUNDS, EpochChange, persona_of, start_epoch
+from soak.lab.games import in_game, opposition_in
 from soak.live.driver import DriverInput
-from soak.live.frames import MAX_BATTLE_TURNS, MAX_ROUND_TURNS, Camera, Json
-from soak.opponents.bout import Bout
+from soak.live.frames import MAX_BATTLE_TURNS, MAX_ROUND_TURNS, Camera, Json, battle_of, cast_of
+from soak.opponents.bout import Bout, Team
 from soak.opponents.stock import PANEL
 from soak.search.activity import Heat
 from soak.who import from_profile
@@ -47,10 +47,9 @@ class LiveBattle:
     """One battle in progress."""
 
     def __init__(self, matchup: Matchup, driver: DriverInput | None = None) -> None:
-        bout = matchup.bout
         self.matchup = matchup
-        self.battle = Battle(*bout.personas, rounds=bout.rounds, seed=bout.seed, setup=bout.setup)
-        self.camera = Camera(self.battle, side=0)
+        self.battle = battle_of(matchup.bout)
+        self.camera = Camera(self.battle, bot=0)
         self.is_too_long = False
         self._driver = driver
         self._unapplied: DriverInput | None = None
@@ -81,7 +80,7 @@ class LiveBattle:
     def card(self) -> Json:
         matchup, bout = self.matchup, self.matchup.bout
         return {
-            "names": [bout.first.name, bout.second.name],
+            **cast_of(self.battle),
             "arena": bout.setup,
             "rounds": bout.rounds,
             "role": matchup.cell and matchup.cell.role,
@@ -99,10 +98,12 @@ class LiveBattle:
         meters["rounds_won"] = [side.rounds_won for side in result.sides]
         if matchup.objective == "share":
             # A round is scored when it ends; until then, the damage dealt in it stands in.
-            tallies = self.battle.arena.array[0]["tallies"]["bullet_damage"][:4].reshape(2, 2)
-            dealt = [0, 0] if self.battle.round_over else tallies.sum(axis=1).tolist()
-            mine, theirs = (side.score + damage for side, damage in zip(result.sides, dealt, strict=True))
-            meters["score"] = mine / (mine + theirs) if mine + theirs else 0.5
+            bots = len(self.battle.brains)
+            dealt = self.battle.arena.array[0]["tallies"]["bullet_damage"][: bots * bots].reshape(bots, bots)
+            dealt = dealt * (not self.battle.round_over)
+            mine = result.sides[0].score + float(dealt[self.battle.arena.sides[0]].sum())
+            total = sum(side.score for side in result.sides) + float(dealt.sum())
+            meters["score"] = mine / total if total else 1 / len(result.sides)
         own = result.sides[0]
         if matchup.offered and own.shots:
             preference = Behaviour(own.mean_distance, own.mean_power).minus(matchup.offered)
@@ -112,17 +113,20 @@ class LiveBattle:
 
 
 class LiveRun:
-    """The pinned persona; else a job, if learning is on; else the default. Or a person, against `rival`."""
+    """The pinned persona; else a job, if learning is on; else the default. Or a person, against `rival`.
 
-    def __init__(self, archive: ArchiveClient, rival: Persona | None, say: Callable[[str], None]) -> None:
-        self._archive, self._rival, self._say = archive, rival, say
+    In a `game` of more than two, copies of the rival take all the other places.
+    """
+
+    def __init__(
+        self, archive: ArchiveClient, rival: Persona | None, say: Callable[[str], None], game: Game = DUEL
+    ) -> None:
+        self._archive, self._rival, self._say, self._game = archive, rival, say, game
         self._learner: Learner | None = None
 
     def next_battle(self) -> LiveBattle:
         if self._rival:
-            person = Persona(Genome(), name="You")
-            bout = Bout(person, self._rival, DUEL_ROUNDS, secrets.randbits(32), Setup())
-            return LiveBattle(Matchup(bout, f"against {self._rival.name}, at skill {self._rival.skill}"), DriverInput())
+            return LiveBattle(_challenge(self._rival, self._game), DriverInput())
         overview = self._archive.overview()
         epoch = self._archive.epoch(overview.epoch) if overview.epoch else None
         if overview.settings.learning and not overview.pin and not (epoch and epoch.spec.bots):
@@ -192,6 +196,13 @@ class LiveRun:
         if overview.pin:
             return f"{overview.pin.name} was pinned"
         return None if overview.settings.learning else "learning was turned off"
+
+
+def _challenge(rival: Persona, game: Game) -> Matchup:
+    person = Persona(Genome(), name="You")
+    side = Team((person, *[rival] * (game.team_size - 1)), person.name) if game.team_size > 1 else person
+    bout = Bout(side, opposition_in(game, [rival])[0], DUEL_ROUNDS, secrets.randbits(32), game.setup)
+    return Matchup(bout, f"against {rival.name}, at skill {rival.skill}{in_game(game)}")
 
 
 def _exhibition(

@@ -54,3 +54,27 @@ def test_genes_lists_every_gene(cli):
     strafe = cli("genes", "strafe").out
     assert "strafe_reach" in strafe and "heat_core" in strafe and "knn_width" not in strafe
     assert "did you mean 'strafe'" in cli("genes", "straf").error
+
+
+def test_many_whos_fight_a_melee_and_each_side_is_reported(cli):
+    command = "battle", "starter:melee", "spinner", "spinner", "rammer", "--rounds", 2
+    report = cli(*command, "--json").json
+    assert [side["name"] for side in report["sides"]] == ["Melee starter", "spinner", "spinner", "rammer"]
+    assert report["share"] == report["sides"][0]["share"] > 0.25
+    assert sum(side["share"] for side in report["sides"]) == pytest.approx(1)
+    assert cli(*command, "--json", "--width", 1000, "--height", 1000).json["digest"] == report["digest"]
+    assert "spinner (2)" in cli(*command).out
+
+
+def test_teams_are_made_of_copies_or_of_the_whos_in_their_order(cli):
+    def report(*whos):
+        return cli("battle", *whos, "--team-size", 2, "--rounds", 2, "--json", "--record", "twin.battle.gz").json
+
+    copies = report("starter:twin-duel", "orbiter")
+    assert copies["digest"] == report("starter:twin", "starter:twin", "orbiter", "orbiter")["digest"]
+    ending = json.loads(gzip.decompress(Path("twin.battle.gz").read_bytes()).splitlines()[-1])
+    assert sorted(row["totalScore"] for row in ending["results"]) == sorted(side["score"] for side in copies["sides"])
+    mixed = report("default", "rammer", "orbiter", "spinner")["sides"]
+    assert [side["name"] for side in mixed] == ["default and rammer", "orbiter and spinner"]
+    assert "--team-size 2 takes" in cli("battle", "default", "rammer", "orbiter", "--team-size", 2).error
+    assert "32" in cli("battle", *["spinner"] * 33).error

@@ -1,6 +1,9 @@
 """One turn of a melee brain, and how it hands the last enemy to the duel parts."""
 
-from personas.brain.melee.crossfire import CROSSFIRE, note_own_pose, track_crossfire
+from math import degrees
+
+from personas.brain.beliefs import BrainView, point, wave_view
+from personas.brain.melee.crossfire import CROSSFIRE, SLOTS, note_own_pose, track_crossfire
 from personas.brain.melee.film import FILMS, film_enemies
 from personas.brain.melee.gun import MELEE_GUN, choose_aim, work_melee_gun
 from personas.brain.melee.mover import MELEE_MOVER, drive_in_melee
@@ -17,6 +20,15 @@ from personas.maths import DEGREES, RADIANS, clamp, wrap
 
 _SEARCH_AFTER = 30  # turns without a sight of any enemy
 
+
+def _draw(brain: Record, view: BrainView) -> None:
+    crossfire, gun = brain["crossfire"], brain["melee_gun"]
+    if brain["others"]["enemies"]:
+        waves = [crossfire["shots"][serial % SLOTS]["wave"] for serial in range(crossfire["oldest"], crossfire["next"])]
+        view.waves = [wave_view(brain, wave) for wave in waves if not wave["spent"]]
+        view.enemy, view.aim = point(brain["others"]["bots"][gun["target"]]), degrees(gun["aim"]) % 360
+
+
 MELEE = Part(
     name="melee",
     help="Fights many enemies at once, or beside a teammate, until one enemy is left for the duel parts.",
@@ -28,6 +40,7 @@ MELEE = Part(
     ),
     state=record(duel_round="i8", duel_shots="i8"),
     uses=(OTHERS, FILMS, CROSSFIRE, MELEE_MOVER, MELEE_GUN, MELEE_RADAR, TEAM),
+    draw=_draw,
 )
 CROWD = Part(
     name="crowd",

@@ -137,3 +137,31 @@ def test_a_dropped_recording_plays_with_its_battles_figures(page, visit, tmp_pat
         )
         expect(page.get_by_text(f"The recording {len(content)}.battle")).to_be_visible()
         expect(page.get_by_role("main")).to_contain_text(re.compile(words))
+
+
+def test_a_melee_is_replayed_driven_and_read_from_a_recording_with_every_tank(page, visit, tmp_path):
+    visit("replay?first=starter:melee&second=spinner,rammer&game=melee&rounds=1")
+    rows, tanks = page.get_by_role("table", name="Result").locator("tbody tr"), page.locator(".scoreboard .side")
+    expect(rows).to_have_count(10)
+    expect(tanks).to_have_count(10)
+    page.get_by_role("slider", name="Turn").fill("90")
+    aiming = picture(page)
+    page.get_by_role("checkbox", name="Aim").uncheck()
+    assert picture(page) != aiming
+
+    battle = Battle(*[(side, side) for side in PANEL], rounds=2, seed=5)
+    names = [side.name for side in battle.personas]
+    with Recorder(tmp_path / "twin.battle.gz", names, battle.setup, 2, battle.arena) as recorder:
+        while not battle.over:
+            battle.advance()
+            recorder.write(battle)
+    page.get_by_label("Recording", exact=True).set_input_files(tmp_path / "twin.battle.gz")
+    expect(tanks).to_have_count(4)
+    expect(page.get_by_role("region", name="Result")).to_contain_text(f"took {battle.result().share:.1%}")
+
+    visit("live")
+    page.get_by_label("Game").select_option("melee")
+    page.get_by_role("button", name="Play against").click()
+    expect(tanks).to_have_count(10)
+    page.get_by_role("button", name="Skip to the end").click()
+    expect(page.get_by_role("complementary", name="This run")).to_contain_text("Not scored")

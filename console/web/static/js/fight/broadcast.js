@@ -38,11 +38,11 @@ export class Broadcast {
       names: this.card?.names,
       frames: this.frames,
       moment: this.moment,
-      watchedSide: 0,
+      watchedBot: 0,
     };
   }
 
-  /** A duel is `{against, skill}`. */
+  /** A duel is `{against, skill, game}`. */
   start(duel) {
     this.stop();
     this.#isDuel = Boolean(duel);

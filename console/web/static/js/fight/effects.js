@@ -16,15 +16,15 @@ const EFFECTS = {
   death: { turns: LONGEST_EFFECT, draw: explosion },
 };
 
-export function drawEffect(context, event, turnsAgo, colours, bots) {
+export function drawEffect(context, event, turnsAgo, colour, bots) {
   const { turns, draw } = EFFECTS[event.kind];
   if (turnsAgo < 0 || turnsAgo >= turns) return;
   context.save();
-  const victim = bots[1 - event.side];
+  const victim = bots[event.victim];
   if (event.kind === "hit") context.translate(victim.x - event.x, victim.y - event.y); // It stays on the tank.
   context.globalCompositeOperation = "lighter";
   context.globalAlpha = 1 - turnsAgo / turns;
-  draw(context, event, turnsAgo / turns, colours[event.side]);
+  draw(context, event, turnsAgo / turns, colour);
   context.restore();
 }
 

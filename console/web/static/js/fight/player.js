@@ -57,7 +57,7 @@ export class Player {
       names: this.battle?.names,
       frames: this.frames,
       moment: this.moment,
-      watchedSide: this.side,
+      watchedBot: this.side,
     };
   }
 

@@ -6,6 +6,7 @@ import { project } from "./paint.js";
 
 const MOST_TURNS = 300000;
 const LONGEST_LINE = 4 * 2 ** 20;
+const MOST_BOTS = 32;
 const GZIP_MAGIC = 0x8b1f;
 const BARREL = 28;
 const BOT_RADIUS = 18;
@@ -69,6 +70,7 @@ async function* linesOf(file) {
 class Recording {
   #start = null; // The GUI's automatic recordings lack it.
   #bots = [];
+  #sides = []; // Each is a team, or a bot that has none.
   #rounds = new Map();
   #results = [];
   #turns = 0;
@@ -86,34 +88,46 @@ class Recording {
     this.#hasEnded ||= message.type === "GameEndedEventForObserver";
   }
 
+  #seat(bots) {
+    if (bots.length < 2 || bots.length > MOST_BOTS) {
+      throw new Refusal(`the player shows from 2 to ${MOST_BOTS} bots, and it has ${bots.length}`);
+    }
+    this.#sides = [...Map.groupBy(bots, (bot) => bot.teamId ?? bot).values()];
+    this.#bots = bots.map((bot) => ({
+      id: bot.id,
+      name: String(bot.name ?? `Bot ${bot.id}`),
+      side: this.#sides.findIndex((members) => members.includes(bot)),
+    }));
+  }
+
   #tick({ roundNumber, botStates, bulletStates = [], events = [] }) {
-    if (!this.#turns) this.#bots = this.#start?.participants ?? botStates.toSorted((a, b) => a.id - b.id);
-    if (this.#bots.length !== 2) throw new Refusal(`the player shows duels, and it has ${this.#bots.length} bots`);
+    if (!this.#turns) this.#seat(this.#start?.participants ?? botStates.toSorted((a, b) => a.id - b.id));
     if (++this.#turns > MOST_TURNS) throw new Refusal(`it is longer than the limit of ${count(MOST_TURNS)} turns`);
     if (!this.#rounds.has(roundNumber)) this.#rounds.set(roundNumber, []);
     const frames = this.#rounds.get(roundNumber);
-    const sideOf = (id) => this.#bots.findIndex((bot) => bot.id === id);
+    const placeOf = (id) => this.#bots.findIndex((bot) => bot.id === id);
+    const sideOf = (id) => this.#bots[placeOf(id)]?.side;
     const bulletOf = ({ ownerId, x, y, direction, power }) => ({
       side: sideOf(ownerId),
       ...numbers({ x, y, direction, power }),
     });
 
-    const bots = this.#bots.map(({ id }, side) => {
+    const bots = this.#bots.map(({ id, side }, at) => {
       const state = botStates.find((bot) => bot.id === id);
-      if (!state) return { ...frames.at(-1).bots[side], speed: 0, energy: WRECK };
+      if (!state) return { ...frames.at(-1).bots[at], speed: 0, energy: WRECK };
       const { x, y, direction, gunDirection: gun, radarDirection: radar, speed, energy } = state;
       this.#reach = {
         width: Math.max(this.#reach.width, Math.round(x + BOT_RADIUS)),
         height: Math.max(this.#reach.height, Math.round(y + BOT_RADIUS)),
       };
-      return numbers({ x, y, direction, gun, radar, speed, energy });
+      return numbers({ side, x, y, direction, gun, radar, speed, energy });
     });
 
     const effectOf = ({ type, bullet, victimId, damage }) => {
       const effect = { kind: EFFECTS[type], side: sideOf(victimId), ...(bullet && bulletOf(bullet)), damage };
       const [x, y] = effect.kind === "shot" ? project(effect, effect.direction, BARREL) : [effect.x, effect.y];
-      const place = bots[sideOf(victimId)] ?? { x, y };
-      return { ...effect, x: place.x, y: place.y };
+      const place = bots[placeOf(victimId)] ?? { x, y };
+      return { ...effect, victim: placeOf(victimId), x: place.x, y: place.y };
     };
     const effects = events.filter(({ type }) => Object.hasOwn(EFFECTS, type)).map(effectOf);
     frames.push({ bots, bullets: bulletStates.map(bulletOf), events: effects, view: null });
@@ -127,13 +141,14 @@ class Recording {
       ({ kind, side }) => `${kind} ${side}`,
     );
     const winners = rounds.map((frames) => {
-      const [first, second] = frames.at(-1).bots.map((bot) => bot.energy >= 0);
-      return first === second ? null : Number(second);
+      const living = new Set(frames.at(-1).bots.flatMap(({ side, energy }) => (energy >= 0 ? side : [])));
+      return living.size === 1 ? [...living][0] : null;
     });
-    const sides = this.#bots.map(({ id }, side) => {
+    const sides = this.#sides.map(([{ id, teamId }], side) => {
+      const isOwn = (row) => row.id === (teamId ?? id) && Boolean(row.isTeam) === Number.isInteger(teamId);
       const shots = effects.get(`shot ${side}`) ?? [];
       return {
-        score: this.#results.find((result) => result.id === id)?.totalScore ?? null,
+        score: this.#results.find(isOwn)?.totalScore ?? null,
         rounds_won: winners.filter((winner) => winner === side).length,
         shots: shots.length,
         hits: effects.get(`hit ${side}`)?.length ?? 0,
@@ -141,9 +156,12 @@ class Recording {
       };
     });
     const setup = this.#start?.gameSetup;
-    const total = sides[0].score + sides[1].score;
+    const total = sides.reduce((sum, { score }) => sum + score, 0);
     const battle = {
-      names: this.#bots.map(({ id, name }) => String(name ?? `Bot ${id}`)),
+      names: this.#bots.map(({ name }) => name),
+      side_names: [...Map.groupBy(this.#bots, ({ side }) => side).values()].map((members) =>
+        members.map(({ name }) => name).join(" and "),
+      ),
       arena: setup ? numbers({ width: setup.arenaWidth, height: setup.arenaHeight }) : this.#reach,
       rounds: winners,
       share: total ? sides[0].score / total : null,

@@ -5,7 +5,7 @@ import { fixed } from "../core/format.js";
 import { prefer, preferences } from "../core/preferences.js";
 import { checkbox } from "../widgets/fields.js";
 import { LAYERS } from "./brain.js";
-import { SIDE_COLOURS, drawScene } from "./scene.js";
+import { colourOf, drawScene } from "./scene.js";
 
 const LONGEST_STEP_SECONDS = 0.1;
 const STANDARD_ARENA = { width: 800, height: 600 };
@@ -33,7 +33,10 @@ export function stage(show, { caption, label, handlers, overlay, cover }, ...con
     const energy = frame ? Math.max(0, frame.bots[index].energy) : null;
     return h(
       "div.side",
-      { style: { "--side": SIDE_COLOURS[index], "--energy": `${Math.min(100, energy)}%` } },
+      {
+        class: energy === 0 && "out",
+        style: { "--side": colourOf(frame?.bots[index].side ?? index), "--energy": `${Math.min(100, energy)}%` },
+      },
       h("p", h("i.turret"), h("b", names?.[index] ?? "–"), h("span", { "aria-label": "Energy" }, fixed(energy))),
       h("div.energy"),
     );
@@ -48,7 +51,9 @@ export function stage(show, { caption, label, handlers, overlay, cover }, ...con
   return h(
     "div.stage",
     { style: { "--aspect": arena.width / arena.height } },
-    h("div.scoreboard", side(0), h("p.clock", caption), side(1)),
+    names?.length > 2
+      ? h("div.scoreboard.crowd", h("p.clock", caption), [...names.keys()].map(side))
+      : h("div.scoreboard", side(0), h("p.clock", caption), side(1)),
     h("div.field-of-play", h("div.arena", canvas, cover && h("div.cover", cover)), overlay),
     h("div.transport", controls),
   );
@@ -65,6 +70,12 @@ export function layerSwitches(frames) {
   };
   return h("div.layers", Object.entries(LAYERS).map(toggle));
 }
+
+export const GAMES = [
+  ["duel", "Duel"],
+  ["melee", "Melee of ten"],
+  ["twin-duel", "Twin duel"],
+];
 
 export const keyHelp = (rows) =>
   h(

@@ -1,4 +1,4 @@
-// Tanks and bullets. The first side has a round turret and round shots, the second square ones.
+// Tanks and bullets. The first side has a round turret and round shots, the others square ones.
 
 import { disc, faded, outline, plate, project, radians, stroke, write } from "./paint.js";
 

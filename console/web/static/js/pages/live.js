@@ -6,7 +6,7 @@ import { redraw } from "../core/redraw.js";
 import { Broadcast } from "../fight/broadcast.js";
 import { DRIVING_KEYS, driverOf } from "../fight/driver.js";
 import { VERDICT_MARKS, overlay, overlaySettings } from "../fight/overlay.js";
-import { keyHelp, layerSwitches, stage } from "../fight/stage.js";
+import { GAMES, keyHelp, layerSwitches, stage } from "../fight/stage.js";
 import { field, onSubmit, segments, select } from "../widgets/fields.js";
 import { icon } from "../widgets/icons.js";
 import { card, heading, sentence } from "../widgets/layout.js";
@@ -20,6 +20,8 @@ function focusArena() {
   document.querySelector("canvas").focus({ preventScroll: true });
   for (const part of [".transport", ".scoreboard"]) document.querySelector(part).scrollIntoView({ block: "nearest" });
 }
+
+const roundsWon = ({ rounds_won: [own, ...others] }) => `${own}–${others.reduce((sum, won) => sum + won)}`;
 
 export function livePage() {
   const broadcast = new Broadcast();
@@ -49,7 +51,7 @@ export function livePage() {
         caption: frame && [
           h("b", `Round ${frame.round} of ${broadcast.card.rounds}`),
           h("span", `turn ${frame.turn}`),
-          meters && h("span", `rounds won ${meters.rounds_won.join("–")}`),
+          meters && h("span", `rounds won ${roundsWon(meters)}`),
         ],
         handlers: driver.handlers,
         overlay: overlay(broadcast),
@@ -73,14 +75,14 @@ export function livePage() {
       [against, skill] = choice;
       redraw();
     };
-    const onsubmit = onSubmit(() => {
-      broadcast.start({ against: String(opponent.id), skill: level });
+    const onsubmit = onSubmit(({ game }) => {
+      broadcast.start({ against: String(opponent.id), skill: level, game });
       focusArena();
     });
     return card(
       {
         title: "Take the controls",
-        about: "The gun follows the pointer, or else the enemy. A run that you touch never scores.",
+        about: "The gun follows the pointer, or else the nearest enemy. A run that you touch never scores.",
       },
       h(
         "div.stack",
@@ -102,6 +104,7 @@ export function livePage() {
               oninput: ({ target }) => choose(String(opponent.id), Number(target.value)),
             }),
           ),
+          select({ name: "game", "aria-label": "Game" }, GAMES),
           h("button.button", "Play against"),
         ),
         keyHelp(DRIVING_KEYS),

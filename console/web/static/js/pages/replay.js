@@ -5,8 +5,8 @@ import { count, fixed, percent } from "../core/format.js";
 import { redraw } from "../core/redraw.js";
 import { Player, refoughtFilms } from "../fight/player.js";
 import { recordedFilms } from "../fight/recording.js";
-import { SIDE_COLOURS } from "../fight/scene.js";
-import { keyHelp, layerSwitches, stage } from "../fight/stage.js";
+import { colourOf } from "../fight/scene.js";
+import { GAMES, keyHelp, layerSwitches, stage } from "../fight/stage.js";
 import { field, onSubmit, segments, select } from "../widgets/fields.js";
 import { icon } from "../widgets/icons.js";
 import { card, heading, notice, sentence, table } from "../widgets/layout.js";
@@ -27,7 +27,7 @@ const STATISTICS = [
   ["Mean power", (side) => fixed(side.mean_power, 2)],
 ];
 
-export function replayPage({ sample, first, second, seed, rounds, gauntlet, recording: stored, round, turn }) {
+export function replayPage({ sample, first, second, game, seed, rounds, gauntlet, recording: stored, round, turn }) {
   const isChosen = sample || (first && second);
   let player = null;
   let recording = null;
@@ -54,7 +54,7 @@ export function replayPage({ sample, first, second, seed, rounds, gauntlet, reco
       openRecording([await getFile("console/recording", { gauntlet, recording: stored }, stored)]);
       if (turn) await player.pauseAt(Number(round), Number(turn));
     }
-    if (isChosen) player ??= new Player(refoughtFilms(sample ? { sample } : { first, second, seed, rounds }));
+    if (isChosen) player ??= new Player(refoughtFilms(sample ? { sample } : { first, second, game, seed, rounds }));
     return { ...choices, stock };
   }
 
@@ -66,6 +66,7 @@ export function replayPage({ sample, first, second, seed, rounds, gauntlet, reco
       { "aria-label": "Choose a fight", onsubmit: onSubmit((values) => go("replay", values)) },
       field("First", input("first", first ?? favourites[0]?.name ?? "default")),
       field("Second", input("second", second ?? favourites.at(-1)?.name ?? "default")),
+      field("Game", select({ name: "game", value: game ?? "duel" }, GAMES)),
       field(
         "Rounds",
         h("input", { name: "rounds", type: "number", min: 1, max: MOST_ROUNDS, required: true, value: rounds ?? 3 }),
@@ -110,7 +111,8 @@ export function replayPage({ sample, first, second, seed, rounds, gauntlet, reco
       ),
       !player &&
         notice(
-          "Name any two personas, cells or opponents; or replay a stored sample from ",
+          "Name any two personas, cells or opponents. In a melee, Second may be several, with commas between. ",
+          "Or replay a stored sample from ",
           h("a", { href: addressOf("activity") }, "the activity feed"),
           ".",
         ),
@@ -120,7 +122,7 @@ export function replayPage({ sample, first, second, seed, rounds, gauntlet, reco
 }
 
 function subtitle(player) {
-  if (!player?.sample) return "Two personas and a seed fix a battle, bit for bit";
+  if (!player?.sample) return "The personas and a seed fix a battle, bit for bit";
   const { id, persona, name, opponent_name: opponent, seed, epoch } = player.sample;
   return [
     `Sample ${id}: `,
@@ -195,20 +197,31 @@ function resultCard(player) {
   const swatch = (side) =>
     h("i.turret", {
       class: side ? "second" : "first",
-      style: { "--side": SIDE_COLOURS[side] },
+      style: { "--side": colourOf(side) },
       role: "img",
-      "aria-label": battle.names[side],
+      "aria-label": battle.side_names[side],
     });
   const columns = [
     ["", ([label]) => label, "soft"],
     ...battle.sides.map((figures, side) => [swatch(side), ([, read]) => read(figures), "number"]),
   ];
+  // Many sides need a row each.
+  const ranking = () =>
+    table(
+      "Result",
+      [
+        ["", ([side]) => h("span.entry", swatch(side), battle.side_names[side])],
+        ...[STATISTICS[0], STATISTICS[2]].map(([label, read]) => [label, ([, figures]) => read(figures), "number"]),
+      ],
+      [...battle.sides.entries()].toSorted(([, a], [, b]) => b.score - a.score),
+      ([side]) => side,
+    );
   const roundButton = (winner, index) =>
     h(
       "button.button",
       {
         "aria-pressed": index + 1 === player.round,
-        "aria-label": `Round ${index + 1}, ${winner === null ? "drawn" : `won by ${battle.names[winner]}`}`,
+        "aria-label": `Round ${index + 1}, ${winner === null ? "drawn" : `won by ${battle.side_names[winner]}`}`,
         onclick: () => player.show(index + 1),
       },
       index + 1,
@@ -217,13 +230,13 @@ function resultCard(player) {
   return card(
     {
       title: "Result",
-      about: battle.share !== null && `${battle.names[0]} took ${percent(battle.share)} of the score`,
+      about: battle.share !== null && `${battle.side_names[0]} took ${percent(battle.share)} of the score`,
     },
     h(
       "div.stack",
       battle.isCutOff && notice("The recording stops before the battle’s end."),
       sample && agreement(sample, battle),
-      table("Result", columns, STATISTICS, ([label]) => label),
+      battle.sides.length > 2 ? ranking() : table("Result", columns, STATISTICS, ([label]) => label),
       h("div.rounds", { role: "group", "aria-label": "Rounds" }, battle.rounds.map(roundButton)),
     ),
   );
@@ -242,7 +255,8 @@ function agreement(sample, battle) {
 
 function brainCard(player) {
   if (!player.battle) return null;
-  const sides = player.battle.names.map((name, side) => [side, `${side ? "Second" : "First"}: ${name}`]);
+  const { names } = player.battle;
+  const sides = names.map((name, at) => [at, names.length > 2 ? name : `${at ? "Second" : "First"}: ${name}`]);
   return card(
     { title: "What the brain sees" },
     h(
