@@ -8,8 +8,8 @@ import robocode.control.RobotSpecification;
 import robocode.control.events.BattleAdaptor;
 import robocode.control.events.RoundEndedEvent;
 
-/** Fights Walls against SpinBot without a window. Arguments: home folder, warm-up rounds, timed rounds. */
-public class ClassicDuel extends BattleAdaptor {
+/** Fights sample robots without a window. Arguments: home, warm-up rounds, timed rounds, robots, width, height. */
+public class ClassicSamples extends BattleAdaptor {
     private volatile long turns;
 
     @Override
@@ -21,18 +21,19 @@ public class ClassicDuel extends BattleAdaptor {
         OperatingSystemMXBean system = (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
         RobocodeEngine.setLogMessagesEnabled(false);
         RobocodeEngine engine = new RobocodeEngine(new File(arguments[0]));
-        RobotSpecification[] pair = engine.getLocalRepository("sample.Walls,sample.SpinBot");
-        if (pair.length != 2) {
+        RobotSpecification[] robots = engine.getLocalRepository(arguments[3]);
+        if (robots.length != arguments[3].split(",").length) {
             System.err.println("Robocode's sample bots were not found");
             System.exit(1);
         }
-        BattlefieldSpecification field = new BattlefieldSpecification(800, 600);
-        engine.runBattle(new BattleSpecification(Integer.parseInt(arguments[1]), field, pair), true);
+        BattlefieldSpecification field =
+                new BattlefieldSpecification(Integer.parseInt(arguments[4]), Integer.parseInt(arguments[5]));
+        engine.runBattle(new BattleSpecification(Integer.parseInt(arguments[1]), field, robots), true);
 
-        ClassicDuel counter = new ClassicDuel();
+        ClassicSamples counter = new ClassicSamples();
         engine.addBattleListener(counter);
         long start = system.getProcessCpuTime();
-        engine.runBattle(new BattleSpecification(Integer.parseInt(arguments[2]), field, pair), true);
+        engine.runBattle(new BattleSpecification(Integer.parseInt(arguments[2]), field, robots), true);
         System.out.println("timed " + counter.turns + " " + (system.getProcessCpuTime() - start));
         System.exit(0);
     }
