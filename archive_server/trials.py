@@ -33,6 +33,8 @@ class StoredTrial(Model):
     sizes: list[Time] = Field(default=[], max_length=1000, description="Each size that it has reached.")
     finished: bool = False
     summary: Line = ""
+    progress: Line = Field(default="", description="How far it has come, in words. Empty once its run has ended.")
+    part_done: float = Field(default=0, ge=0, le=1, description="Of what `progress` counts.")
     report: str = Field(default="", max_length=2**24, description="As JSON. A list of trials leaves it out.")
 
 

@@ -106,7 +106,8 @@ def show(result: "LadderResult", as_json: bool) -> None:
         names = ", ".join(dict.fromkeys(each.opponent for each in result.failures))
         say(f"Left out, since {len(result.failures)} failed: battles against {names}. The same command tries again.")
     say()
-    say("To watch a fight: `personas battle WHO OPPONENT --record FILE`. --json has every opponent.")
+    say(f"This is trial {result.trial}. --json has every opponent.")
+    say("Next: personas serve, whose Ladders page plays a fight against each of the three costliest")
 
 
 def _print_costliest(result: "LadderResult") -> None:

@@ -61,28 +61,25 @@ def _list(stored: list["StoredTrial"], as_json: bool) -> None:
 
 
 def _show(store: "TrialStore", stored: "StoredTrial", as_json: bool) -> None:
-    from pydantic import TypeAdapter, ValidationError
-
     from archive_server.gauntlets import recordings_folder
     from console.cli import ab, gauntlet, ladder, to_order, tune
     from soak.lab.ab_trial import AbResult
     from soak.lab.ladder import LadderResult
-    from soak.lab.to_order import Ordered
+    from soak.lab.reports import report_of
     from soak.lab.tune.report import TuneResult
 
-    for report in store.read(lambda archive: archive.gauntlets(id=stored.id))[:1]:
-        return gauntlet.show(report, None, recordings_folder(store.location, stored.id), as_json)
-    if not stored.report:
-        raise PersonasError(f"trial {stored.id} has no report yet: run its command again, with --seed {stored.seed}")
-    try:
-        if stored.kind == "ab":
-            ab.show(TypeAdapter(AbResult).validate_json(stored.report), as_json)
-        elif stored.kind == "order":
-            ordered = TypeAdapter(list[Ordered]).validate_json(stored.report)
-            print_json({"bots": [*map(to_order.as_json, ordered)]}) if as_json else to_order.show(ordered)
-        elif stored.kind == "tune":
-            tune.show(TypeAdapter(TuneResult).validate_json(stored.report), as_json)
-        else:
-            ladder.show(TypeAdapter(LadderResult).validate_json(stored.report), as_json)
-    except ValidationError:
-        raise PersonasError(f"the report of trial {stored.id} is damaged, or of a later release") from None
+    for found in store.read(lambda archive: archive.gauntlets(id=stored.id))[:1]:
+        return gauntlet.show(found, None, recordings_folder(store.location, stored.id), as_json)
+    match report := report_of(stored):
+        case AbResult():
+            ab.show(report, as_json)
+        case TuneResult():
+            tune.show(report, as_json)
+        case LadderResult():
+            ladder.show(report, as_json)
+        case list():
+            print_json({"bots": [*map(to_order.as_json, report)]}) if as_json else to_order.show(report)
+        case None:
+            raise PersonasError(
+                f"trial {stored.id} has no report yet: run its command again, with --seed {stored.seed}"
+            )

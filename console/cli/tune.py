@@ -112,7 +112,8 @@ def show(result: "TuneResult", as_json: bool, path: Path | None = None) -> None:
 
 
 def _print_knobs(result: "TuneResult") -> None:
-    telling = sorted((knob for knob in result.knobs if knob.curve), key=lambda knob: not knob.matters)[:_KNOBS_SHOWN]
+    telling = [knob for knob in result.knobs if knob.matters or knob.value != knob.start]
+    telling = sorted(telling, key=lambda knob: not knob.matters)[:_KNOBS_SHOWN]
     rows = [
         [
             knob.name,

@@ -20,6 +20,7 @@ from archive_server.views import view_routes
 from console.web.live_socket import LiveSockets
 from console.web.safety import SameSiteOnly, Site
 from console.web.tasks import task_routes
+from console.web.trials import Trials
 from console.web.workers import ConsoleWorkers
 
 STATIC = Path(__file__).parent / "static"
@@ -35,6 +36,7 @@ async def open_app(archive: Path, site: Site) -> AsyncIterator[tuple[Starlette, 
         for suffix, kind in _FILE_TYPES.items():
             mimetypes.add_type(kind, suffix)
         guarded = [*api_routes(store), *view_routes(store), *task_routes(store, workers)]
+        guarded += Trials(with_state_folder=site.on_loopback).routes(store)
         routes = [
             Route("/", _page),
             Mount("/static", StaticFiles(directory=STATIC)),

@@ -1,14 +1,11 @@
-"""Stored gauntlets, and their recordings."""
-
-from pathlib import Path
-
-from starlette.responses import FileResponse
+"""Stored gauntlets."""
 
 from archive_server.errors import NotFound
-from archive_server.gauntlets import Gauntlet, recordings_folder
+from archive_server.gauntlets import Gauntlet
 from archive_server.routes import Query
 from archive_server.store import Store
 from archive_server.views.rows import Json, records
+from console.web.trials import recordings_of
 from personas.game.measures import in_words
 from soak.lab.gauntlet.changes import changes, last_version
 
@@ -32,25 +29,11 @@ def bots(store: Store, query: Query) -> Json:
         "shown": shown,
         "description": in_words(shown.measures),
         "changes": changes(earlier, shown).lines if earlier else [],
-        "recordings": list(_recordings(store, shown)),
+        "recordings": list(recordings_of(store, shown)),
     }
-
-
-def recording(store: Store, query: Query) -> FileResponse:
-    """Only a file that a stored gauntlet names."""
-    gauntlet, name = _gauntlet(store, query.get("gauntlet", "")), query.get("recording", "")
-    if path := _recordings(store, gauntlet).get(name):
-        return FileResponse(path, media_type="application/gzip")
-    raise NotFound(f"that gauntlet has no recording {name[:80]!r} beside the archive")
 
 
 def _gauntlet(store: Store, id: str) -> Gauntlet:
     for found in store.gauntlets(id=id):
         return found
     raise NotFound(f"there is no gauntlet {id[:80]!r}")
-
-
-def _recordings(store: Store, gauntlet: Gauntlet) -> dict[str, Path]:
-    folder = recordings_folder(store.path, gauntlet.id)
-    paths = [folder / row.recording for row in gauntlet.rows if row.recording]
-    return {path.name: path for path in paths if path.is_file()}

@@ -42,7 +42,6 @@ def task_routes(store: Store, workers: ConsoleWorkers) -> list[Route]:
         read_route("/console/styles", store, styles),
         read_route("/console/importance", store, why_it_wins),
         read_route("/console/bots", store, bots.bots),
-        read_route("/console/recording", store, bots.recording),
         read_route("/console/opponents", store, lambda store, query: list(OPPONENTS)),
     ]
 

@@ -3,14 +3,17 @@
 import math
 import random
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from itertools import combinations
 from statistics import fmean
 
 import numpy as np
 
+from archive_server.gauntlets import recordings_folder
 from personas.errors import PersonasError
 from personas.game.battle import BattleResult, Points
+from personas.game.recorder import SUFFIX
 from personas.game.setup import DUEL, Game, Setup
 from soak.lab.entrants import file_of, listed, rounds_for, told_apart
 from soak.lab.games import in_game, opposition_in, side_in
@@ -23,6 +26,9 @@ MAX_BATTLES = 200_000
 _USUAL_BATTLES = 40  # for each WHO, unless the ladder is longer
 _MOST_USUAL_BATTLES = 10  # against one opponent
 _MOST_FAILED_OPPONENTS = 5  # before a WHO's first result
+_RECORDED_OPPONENTS = 3
+_RECORDED_ROUNDS = 5
+_SECONDS_BETWEEN_REPORTS = 10
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,7 @@ class Row:
     share: float
     shares: list[float]
     lost_to: dict[str, float]  # the rest of the score, by what the opponent scored it for
+    recording: str | None = None  # of a short fight that does not count, in the trial's `recordings_folder`
 
 
 @dataclass(frozen=True)
@@ -90,18 +97,46 @@ class _Ladder:
     def fight(self, trial: Trial) -> None:
         trial.follow(lambda: Progress(len(self.results) + len(self.failures), self.planned))
         # In no telling order, so that a part of the ladder is a fair sample of it.
-        order = sorted((version_of(opponent), at) for at, opponent in enumerate(self.opponents))
+        order = sorted(range(len(self.opponents)), key=lambda at: version_of(self.opponents[at]))
         for battle in range(self.battles):
-            for version, at in order:
-                seed = random.Random(f"{trial.seed} {version} {battle}").getrandbits(53)
+            for at in order:
+                seed = _seed_of(trial, self.opponents[at], battle)
                 for who, subject in enumerate(self.subjects):
                     trial.submit(Bout(subject, self.opponents[at], self.rounds, seed, self.setup), (who, at, battle))
+        reported = trial.seconds
         while trial.pending:
             for outcome in trial.collect():
                 if outcome.result:
                     self.results[outcome.tag] = outcome.result
                 else:
                     self._fail(outcome.tag[0], outcome.bout.second.name, str(outcome.failure))
+            if trial.seconds > reported + _SECONDS_BETWEEN_REPORTS and (so_far := self.result(trial, finished=False)):
+                _keep(trial, so_far)
+                reported = trial.seconds
+
+    def record_costliest(self, trial: Trial, result: LadderResult) -> LadderResult:
+        """The console runs no outside bot, so what it can show must be recorded now."""
+        (lead, *others), folder = result.entries, recordings_folder(trial.store.location, trial.id).resolve()
+        named, rows = {each.name: each for each in self.opponents}, list(lead.rows)
+        rounds = min(self.rounds, _RECORDED_ROUNDS)
+        bouts = [
+            Bout(
+                self.subjects[0],
+                each,
+                rounds,
+                _seed_of(trial, each, 0),
+                self.setup,
+                folder / (version_of(each) + SUFFIX),
+            )
+            for each in (named[row.opponent] for row in rows[:_RECORDED_OPPONENTS])
+        ]
+        trial.follow(lambda: Progress(sum(bool(row.recording) for row in rows), len(bouts), "fights to watch"))
+        with suppress(OSError, Stopped):  # the result stands without them
+            folder.mkdir(parents=True, exist_ok=True)
+            for at, outcome in enumerate(trial.outcomes_of(bouts)):
+                if outcome.result and outcome.bout.record:
+                    rows[at] = replace(rows[at], recording=outcome.bout.record.name)
+        return replace(result, entries=[replace(lead, rows=rows), *others])
 
     def _fail(self, who: int, opponent: str, reason: str) -> None:
         name = self.subjects[who].name
@@ -173,10 +208,19 @@ def run_ladder(
             stopped = error
         if (result := ladder.result(trial, finished=not stopped)) is None:
             raise stopped or PersonasError(ladder.failures[0].reason)
-        # A reason may name the user's folders.
-        kept = replace(result, failures=[replace(each, reason="") for each in result.failures])
-        trial.report(", ".join(f"{each.share:.1%}" for each in result.entries), kept, finished=result.finished)
+        if result.finished:
+            result = ladder.record_costliest(trial, result)
+        _keep(trial, result)
     return result
+
+
+def _seed_of(trial: Trial, opponent: Opponent, battle: int) -> int:
+    return random.Random(f"{trial.seed} {version_of(opponent)} {battle}").getrandbits(53)
+
+
+def _keep(trial: Trial, result: LadderResult) -> None:
+    kept = replace(result, failures=[replace(each, reason="") for each in result.failures])  # it may name a folder
+    trial.report(", ".join(f"{each.share:.1%}" for each in result.entries), kept, finished=result.finished)
 
 
 def _row(opponent: Opponent, results: Sequence[BattleResult]) -> Row:

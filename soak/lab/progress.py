@@ -16,6 +16,10 @@ class Progress:
     unit: str = "battles"
     seconds_left: float | None = None
 
+    @property
+    def part(self) -> float:
+        return min(self.done / self.planned, 1) if self.planned else 0
+
     def __str__(self) -> str:
         line = f"{self.done:,} of {self.planned:,} {self.unit}" if self.planned else f"{self.done:,} {self.unit}"
         if self.seconds_left is None:

@@ -110,6 +110,7 @@ class Trial(BoutQueue):
         self.id, self.seed, self.store = stored.id, stored.seed, store
         self.looks = 1 + sum(each < size for each in stored.sizes)  # how often a result will have been given
         self._meter: Meter | None = None
+        self._progress: Progress | None = None
         self._fought = 0  # in this run
         self._lab, self._pool, self._stored, self._size = lab, pool, stored, size
         self._asked: Counter[str] = Counter()
@@ -156,7 +157,8 @@ class Trial(BoutQueue):
     def collect(self, timeout: float = 1.0) -> list[Outcome]:
         """Once the user has asked for a stop, it gives what is done, and the next call raises `Stopped`."""
         if self._meter:
-            self._lab.show(self._meter.read(self._fought))
+            self._progress = self._meter.read(self._fought)
+            self._lab.show(self._progress)
         outcomes, self._recalled = self._recalled, []
         for outcome in self._pool.collect(0 if outcomes or self._is_stopping else timeout):
             order: _Order = outcome.tag
@@ -200,7 +202,8 @@ class Trial(BoutQueue):
         self._pool.close()
 
     def close(self) -> None:
-        if self._unposted:
+        self._progress = None
+        if self._unposted or self._stored.progress:
             self._post()
         for name, conduct in self._conduct.items():
             for line in remarks(name, conduct):
@@ -222,6 +225,7 @@ class Trial(BoutQueue):
         """A full disk costs the trial its memory; it must not cost this run its result."""
         battles = max(self._stored.battles, self._delivered)
         about = {"time": time.time(), "seconds": self.seconds, "battles": battles, "report": ""}
+        about |= {"progress": str(self._progress or ""), "part_done": self._progress.part if self._progress else 0}
         self._stored = self._stored.model_copy(update=about | changes)
         try:
             if self._is_kept:

@@ -9,6 +9,7 @@ from soak.lab.sequential import Verdict
 from soak.lab.tune.subject import Subject
 from soak.tuner import Tuner, Values
 
+_ALL_CURVES_UP_TO = 40  # knobs
 _SURE = 3  # standard deviations: it is asked of every value of every knob
 
 
@@ -28,7 +29,7 @@ class Knob:
     value: Value
     gain: float
     matters: bool  # some value of it is surely better or worse than the starting one
-    curve: list[Point]  # empty for a knob that neither moved nor matters
+    curve: list[Point]  # among many knobs, empty for one that neither moved nor matters
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,6 @@ def knobs_of(tuner: Tuner, subject: Subject, best: Values) -> list[Knob]:
         name, options = space.genes[at].name, space.options[at]
         curve = [Point(value, float(gains[at, k]), float(errors[at, k])) for k, value in enumerate(options)]
         matters, start = any(abs(each.gain) > _SURE * each.error > 0 for each in curve), subject.start[name]
-        shown = curve if matters or best[name] != start else []
+        shown = curve if matters or best[name] != start or len(space.genes) <= _ALL_CURVES_UP_TO else []
         knobs.append(Knob(name, start, best[name], curve[chosen[at]].gain, matters, shown))
     return sorted(knobs, key=lambda knob: (-knob.gain, not knob.matters))

@@ -33,7 +33,7 @@ _STYLES = 6
 _EVEN_BATTLES = 3  # for each style
 _TEST_PART = 0.25  # of all the battles
 _TEST_PAIRS = (4, 1000)
-_SECONDS_BETWEEN_REPORTS = 30
+_SECONDS_BETWEEN_REPORTS = 10
 
 
 @dataclass(frozen=True)

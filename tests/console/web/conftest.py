@@ -49,6 +49,10 @@ def http(console):
         yield client
 
 
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
 def installed_browser(*names):
     if executable := next(filter(None, map(shutil.which, names)), None):
         return executable

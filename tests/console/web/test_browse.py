@@ -216,7 +216,7 @@ def test_an_empty_archive_and_a_stopped_server_say_what_to_do(blank_page, tmp_pa
             expect(page.get_by_role("main")).to_contain_text(re.compile("[Rr]un personas soak"))
         expect(title(page)).to_have_text("The grid")
     expect(page.get_by_text("this is the last that it sent")).to_be_visible()
-    page.get_by_role("link", name="Charts").click()
+    page.get_by_role("link", name="Styles").click()
     expect(title(page)).to_have_text("The server is not answering")
 
     with serving(tmp_path / "empty.db", port=urlsplit(console.url).port):

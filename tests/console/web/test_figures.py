@@ -99,7 +99,7 @@ def test_on_a_phone_a_chart_is_read_by_touch_and_saved(page, visit):
 
 
 def test_compare_gives_counts_doubt_and_skill_for_anyone(page, visit, archive, http):
-    page.get_by_role("navigation").get_by_role("link", name="Compare").click()
+    visit("compare")
     page.get_by_label("First").fill("tank-strong")
     page.get_by_label("Second").fill("5")
     page.keyboard.press("Enter")

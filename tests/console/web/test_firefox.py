@@ -71,8 +71,8 @@ def test_browsing_and_pinning(tab, archive):
     for section, words in {
         "Progress": "No champion has met",
         "Styles": "The style map is empty",
-        "Why it wins": "The changes that mattered",
-        "Your bots": "None yet",
+        "Trials": "None yet",
+        "Study": "The changes that mattered",
         "Charts": "samples posted",
         "Activity": "Event log",
         "Epochs": "Cells filled",

@@ -1,4 +1,4 @@
-"""Progress, Styles, Why it wins and Your bots, and the grid in a league."""
+"""Progress, Styles, Why it wins and Gauntlets, and the grid in a league."""
 
 import re
 
@@ -13,7 +13,7 @@ from personas.roles import Role
 from personas.version import GOLDEN_DIGEST
 from soak.epochs import axis_of
 from soak.opponents.stock import BENCHMARK
-from tests.console.web.conftest import PORTRAITS
+from tests.console.web.conftest import PORTRAITS, fits
 from tests.console.web.family import BUILD, LEARNER, MARKUP, begin_epoch, breed, gauntlet, genome, table
 
 RIVAL = BENCHMARK[0].name
@@ -47,10 +47,6 @@ def league(archive):
         for seed in range(3)
     ]
     archive.post_duels(DuelPost(golden_digest=GOLDEN_DIGEST, duels=duels))
-
-
-def fits(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 @pytest.mark.phone
@@ -165,7 +161,7 @@ def test_a_bots_versions_and_recordings(page, visit, archive, archive_file, http
     folder.mkdir(parents=True)
     assert cli("battle", "default", "spinner", "--rounds", 1, "--record", folder / "worst.battle.gz").status == 0
     (folder / "other.battle.gz").write_text("no gauntlet names this")
-    assert http.get("/console/recording?gauntlet=00000000&recording=other.battle.gz").status_code == 404
+    assert http.get("/console/recording?trial=00000000&recording=other.battle.gz").status_code == 404
 
     visit("bots")
     expect(page.get_by_role("region", name=f"{MARKUP}, version abc00014")).to_contain_text("better, +10.0 points")

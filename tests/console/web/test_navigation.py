@@ -6,6 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from personas.roles import Role
+from tests.conftest import CHECKOUT
+from tests.console.web.conftest import fits
 from tests.console.web.family import begin_epoch, breed
 
 
@@ -78,6 +80,34 @@ def test_the_feed_moves_on_after_a_tap_and_the_page_does_not(page, visit, archiv
     breed(archive, Role.UTILITY, 0.5, blocks=4, distance=555)
     expect(feed).to_contain_text("Utility-Strong #6")
     assert page.evaluate("scrollY") == 500
+
+
+@pytest.mark.phone
+def test_what_is_being_read_stays_put_when_a_soak_fills_the_cells_above_it(page, archive):
+    page.get_by_role("article", name="Utility-Strong").evaluate("cell => cell.scrollIntoView()")
+    read, scroll = page.get_by_role("article", name="Utility-Median"), page.evaluate("scrollY")
+    before = read.bounding_box()["y"]
+    breed(archive, Role.DAMAGE, 0.5, distance=111)
+    expect(page.get_by_role("article", name="Damage-Strong")).to_contain_text("#6")
+    assert page.evaluate("scrollY") > scroll + 100
+    assert read.bounding_box()["y"] == pytest.approx(before, abs=1)
+
+
+@pytest.mark.phone
+def test_five_doors_lead_to_every_page(page):
+    doors, pages = (page.get_by_role("navigation", name=name).get_by_role("link") for name in ("Sections", "Pages"))
+    expect(doors).to_have_text(["Roster", "Trials", "Watch", "Study", "Controls"])
+    reached = set()
+    for door in doors.all():
+        door.tap()
+        expect(door).to_have_attribute("aria-current", "true")
+        for link in pages.all() or [door]:
+            link.tap()
+            expect(page).to_have_title(f"{link.inner_text()} · Personas")
+            assert fits(page)
+            reached.add(page.url.partition("#/")[2])
+    manual = (CHECKOUT / "docs" / "console.md").read_text(encoding="utf-8")
+    assert reached == set(re.findall(r"`#/(\w*)", manual)) - {"persona"}
 
 
 def test_the_event_log_goes_back_to_its_start(page, visit, archive):

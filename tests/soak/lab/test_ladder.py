@@ -28,9 +28,9 @@ def test_a_ladder_scores_each_who_names_a_broken_bot_and_fights_nothing_twice(cl
     command = "--against", "bots", "--battles", 2, *QUICK
     alone = cli("ladder", "spinner", *command, "--json")
     assert "Against Broken" in alone.err
-    assert starts() == 4
+    assert starts() == 4 + 2  # and a fight to watch, for each
     both = cli("ladder", "spinner", "surfer", *command, "--json").json
-    assert starts() == 8
+    assert starts() == 8 + 2 + 2  # a recording belongs to its trial
     spinner, surfer = both["entries"]
     assert spinner == alone.json["entries"][0]
     assert {each["opponent"] for each in both["failures"]} == {"Broken"}

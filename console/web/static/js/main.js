@@ -2,6 +2,8 @@ import { patch } from "./core/dom.js";
 import { startNavigation, visit } from "./core/navigation.js";
 import { preferences } from "./core/preferences.js";
 import { onRedraw } from "./core/redraw.js";
+import { keepingPlace } from "./core/scroll.js";
+import { abPage } from "./pages/ab.js";
 import { activityPage } from "./pages/activity.js";
 import { botsPage } from "./pages/bots.js";
 import { chartsPage } from "./pages/charts.js";
@@ -9,11 +11,13 @@ import { comparePage } from "./pages/compare.js";
 import { controlsPage } from "./pages/controls.js";
 import { epochsPage } from "./pages/epochs.js";
 import { gridPage } from "./pages/grid.js";
+import { laddersPage } from "./pages/ladders.js";
 import { livePage } from "./pages/live.js";
 import { personaPage } from "./pages/persona.js";
 import { progressPage } from "./pages/progress.js";
 import { replayPage } from "./pages/replay.js";
 import { stylesPage } from "./pages/styles.js";
+import { tunesPage } from "./pages/tunes.js";
 import { whyPage } from "./pages/why.js";
 import { shell, titleOf } from "./shell.js";
 
@@ -22,7 +26,7 @@ let drawnVisit = 0;
 onRedraw(() => {
   document.documentElement.dataset.theme = preferences.theme;
   document.title = titleOf(visit);
-  patch(document.getElementById("app"), shell(visit));
+  keepingPlace(() => patch(document.getElementById("app"), shell(visit)));
   if (visit.number !== drawnVisit) {
     drawnVisit = visit.number;
     document.querySelector("main").focus({ preventScroll: true });
@@ -35,6 +39,9 @@ startNavigation({
   progress: progressPage,
   styles: stylesPage,
   why: whyPage,
+  ladders: laddersPage,
+  tunes: tunesPage,
+  ab: abPage,
   bots: botsPage,
   persona: personaPage,
   compare: comparePage,

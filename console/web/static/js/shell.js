@@ -10,19 +10,13 @@ import { icon } from "./widgets/icons.js";
 import { sentence, warning } from "./widgets/layout.js";
 import { toasts } from "./widgets/toasts.js";
 
-const SECTIONS = {
-  "": "Grid",
-  progress: "Progress",
-  styles: "Styles",
-  why: "Why it wins",
-  bots: "Your bots",
-  compare: "Compare",
-  charts: "Charts",
-  activity: "Activity",
-  epochs: "Epochs",
-  replay: "Replay",
-  live: "Live",
-  controls: "Controls",
+// Each door opens on the first of its pages.
+const DOORS = {
+  Roster: { "": "Grid", progress: "Progress", styles: "Styles" },
+  Trials: { ladders: "Ladders", tunes: "Tunes", ab: "A/B tests", bots: "Gauntlets" },
+  Watch: { replay: "Replay", live: "Live" },
+  Study: { why: "Why it wins", compare: "Compare", charts: "Charts", activity: "Activity", epochs: "Epochs" },
+  Controls: { controls: "Controls" },
 };
 const THEMES = {
   auto: { symbol: "contrast", next: "light" },
@@ -47,7 +41,10 @@ export function shell(visit) {
 }
 
 function bar(visit) {
-  const link = ([section, label]) =>
+  const open = Object.values(DOORS).find((pages) => Object.hasOwn(pages, visit.section)) ?? DOORS.Roster;
+  const door = ([label, pages]) =>
+    h("a", { href: addressOf(Object.keys(pages)[0]), "aria-current": pages === open }, label);
+  const page = ([section, label]) =>
     h("a", { href: addressOf(section), "aria-current": section === visit.section && "page" }, label);
   const tool = (label, symbol, onclick) =>
     h("button.button.quiet", { title: label, "aria-label": label, onclick }, icon(symbol));
@@ -62,7 +59,8 @@ function bar(visit) {
         h("img", { src: "static/mark.svg", alt: "", width: 20, height: 20 }),
         "Personas",
       ),
-      h("nav", { "aria-label": "Sections" }, Object.entries(SECTIONS).map(link)),
+      h("nav.doors", { "aria-label": "Sections" }, Object.entries(DOORS).map(door)),
+      h("nav.pages", { "aria-label": "Pages" }, Object.keys(open).length > 1 && Object.entries(open).map(page)),
       h(
         "div.tools",
         tool(`Theme: ${preferences.theme}`, theme.symbol, () => prefer({ theme: theme.next })),

@@ -42,15 +42,15 @@ export function botsPage({ gauntlet }) {
     const { bots, shown } = data;
     if (!shown) {
       return [
-        heading("Your bots", "Stored gauntlets, by version"),
+        heading("Gauntlets", "Where your bot is weak, version by version"),
         notice("None yet. Run ", h("code", "personas gauntlet FOLDER"), " on your bot, and it appears here."),
       ];
     }
     const onchange = ({ target }) => choose(bots.find(({ name }) => name === target.value).latest);
     return [
       heading(
-        "Your bots",
-        "Stored gauntlets, from the bot’s side, with 95% intervals",
+        "Gauntlets",
+        "Where your bot is weak. Shares are its own, with 95% intervals.",
         select(
           { class: "bounded", "aria-label": "Bot", value: shown.name, onchange },
           bots.map(({ name }) => [name, name]),
@@ -61,7 +61,7 @@ export function botsPage({ gauntlet }) {
     ];
   }
 
-  return { title: () => "Your bots", load: () => get("console/bots", { gauntlet }), view };
+  return { title: () => "Gauntlets", load: () => get("console/bots", { gauntlet }), view };
 }
 
 function summaryCard({ shown, description, changes }) {
@@ -92,7 +92,7 @@ function summaryCard({ shown, description, changes }) {
 function opponentsCard({ shown: { id, rows }, recordings }) {
   const watch = ({ recording, opponent }) =>
     recordings.includes(recording)
-      ? watchLink(addressOf("replay", { gauntlet: id, recording }), `the battle against ${opponent}`)
+      ? watchLink(addressOf("replay", { trial: id, recording }), `the battle against ${opponent}`)
       : h("span.soft", { title: "Its recording is not beside this archive." }, "–");
   const columns = [
     ["Opponent", (row) => [row.opponent, h("small.under-figure", capitalised(row.description))], "wraps"],
@@ -109,7 +109,7 @@ function opponentsCard({ shown: { id, rows }, recordings }) {
 function findingsCard({ shown: { id, findings }, recordings }) {
   function sighting({ recording, round, turn, text }) {
     const place = `Round ${round}, turn ${turn}`;
-    const address = addressOf("replay", { gauntlet: id, recording, round, turn });
+    const address = addressOf("replay", { trial: id, recording, round, turn });
     return h("small", recordings.includes(recording) ? h("a", { href: address }, place) : place, `: ${text}.`);
   }
   const item = ({ topic, weak, text, points, moment: seen }) =>

@@ -27,7 +27,7 @@ const STATISTICS = [
   ["Mean power", (side) => fixed(side.mean_power, 2)],
 ];
 
-export function replayPage({ sample, first, second, game, seed, rounds, gauntlet, recording: stored, round, turn }) {
+export function replayPage({ sample, first, second, game, seed, rounds, trial, recording: stored, round, turn }) {
   const isChosen = sample || (first && second);
   let player = null;
   let recording = null;
@@ -50,8 +50,8 @@ export function replayPage({ sample, first, second, game, seed, rounds, gauntlet
 
   async function load() {
     const [choices, stock] = await Promise.all([get("console/choices"), get("console/opponents")]);
-    if (gauntlet && !player) {
-      openRecording([await getFile("console/recording", { gauntlet, recording: stored }, stored)]);
+    if (trial && !player) {
+      openRecording([await getFile("console/recording", { trial, recording: stored }, stored)]);
       if (turn) await player.pauseAt(Number(round), Number(turn));
     }
     if (isChosen) player ??= new Player(refoughtFilms(sample ? { sample } : { first, second, game, seed, rounds }));

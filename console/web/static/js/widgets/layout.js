@@ -19,6 +19,20 @@ export const card = ({ title, about, tools }, ...content) =>
 export const withCode = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", part) : part));
 export const sentence = (text) => withCode(capitalised(text));
 
+/** A large figure, and beside it what it means. */
+export const headline = (figure, ...lines) =>
+  h(
+    "div.verdict-line",
+    h("div.headline", figure),
+    h(
+      "div",
+      lines.map((line, index) => line && h("p", { class: index > 0 && "soft" }, line)),
+    ),
+  );
+
+/** A classic robot's long name breaks best after a dot. */
+export const breakable = (name) => name.split(/(?<=\.)/).map((part) => [part, h("wbr")]);
+
 export const empty = (...advice) => h("p.empty", advice);
 export const notice = (...words) => h("div.notice", icon("info"), h("p", words));
 export const warning = (...words) => h("div.notice.warning", icon("alert"), h("p", words));

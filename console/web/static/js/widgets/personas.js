@@ -6,7 +6,7 @@ import { geneValue, points, signed } from "../core/format.js";
 import { icon } from "./icons.js";
 import { glyph } from "./roles.js";
 
-const Z_95 = 1.96;
+export const Z_95 = 1.96;
 const CLASSIC_ROUNDS = 10;
 
 /** A name begins with the role that the persona's samples show. */
@@ -41,6 +41,7 @@ export function leadOf(one, other) {
 
 export const toneOf = ({ low, high }) => (low > 0 ? "good" : high < 0 ? "bad" : "soft");
 export const signedInterval = ({ low, high }) => `${signed(100 * low)} to ${signed(100 * high)}`;
+export const doubtOf = (lead) => h("span.nowrap", `95% interval ${signedInterval(lead)}`);
 export const leadText = (lead) => `${signed(100 * lead.mean)} points (${signedInterval(lead)})`;
 
 export const watchLink = (href, what) =>
@@ -52,6 +53,22 @@ export function intervalBar({ mean, low = mean, high = mean }) {
   const style = { "--mean": `${100 * mean}%`, "--low": `${100 * low}%`, "--high": `${100 * high}%` };
   return h("span.interval", { style, "aria-hidden": true }, h("i.fill"), h("i.span"), h("i.mean"));
 }
+
+/** A difference on a bar whose middle is zero, and whose ends are `reach` away. */
+export function signedBar({ mean, low, high }, reach, isClear = low > 0 || high < 0) {
+  const along = (value) => `${50 + (50 * value) / (reach || 1)}%`;
+  return h(
+    "span.interval.signed",
+    {
+      class: isClear && (mean > 0 ? "gain" : "loss"),
+      style: { "--mean": along(mean), "--low": along(low), "--high": along(high) },
+      "aria-hidden": true,
+    },
+    h("i.span"),
+    h("i.mean"),
+  );
+}
+export const reachOf = (intervals) => Math.max(...intervals.flatMap(({ low, high }) => [-low, high]));
 
 export const geneChanges = (changes) =>
   h(
