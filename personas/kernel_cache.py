@@ -97,7 +97,7 @@ def save(key: str, value: object) -> None:
         with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
             file.write(hashlib.sha256(content).digest() + content)
         os.replace(file.name, folder / key)
-        _prune(folder)
+        prune(folder)
     except OSError as error:
         _say_once(
             f"The compiled kernels cannot be kept in {folder} ({error.strerror}), so every start compiles them. "
@@ -106,7 +106,7 @@ def save(key: str, value: object) -> None:
 
 
 @cache
-def _prune(folder: Path) -> None:
+def prune(folder: Path) -> None:
     for path in folder.iterdir():
         with contextlib.suppress(OSError):  # another process may be pruning too
             if path.stat().st_mtime < time.time() - _KEPT_SECONDS:

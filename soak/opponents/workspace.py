@@ -3,16 +3,19 @@
 import filecmp
 import os
 import re
+import shlex
 import shutil
 import stat
+import sys
 import tempfile
 from codecs import BOM_UTF8
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from personas.errors import PersonasError
 from personas.files import drafting
+from personas.kernel_cache import cache_folder, prune
 from soak.opponents import pythons
 from soak.opponents.bot_files import is_inner_link, walk
 from soak.opponents.folder import BotFolder
@@ -94,6 +97,23 @@ def environment(bot: BotFolder, copy: Path, workspace: Path, given: dict[str, st
     variables["PYTHONUNBUFFERED"] = "1"  # a bot that hangs must not take its last words with it
     if any(is_installed(folder) for folder in bot.files.folders):
         variables["PYTHONDONTWRITEBYTECODE"] = "1"  # the copy of a virtual environment reads the user's packages
+    variables["PATH"] = _compiling_once(bot, variables.get("PATH", os.defpath), workspace)
     variables |= {**given, **bot.about, **{name: as_text(value) for name, value in bot.values.items()}}
     # Windows takes names that differ only in case for one variable.
     return dict({os.path.normcase(name): (name, text) for name, text in variables.items()}.values())
+
+
+def _compiling_once(bot: BotFolder, path: str, workspace: Path) -> str:
+    """The PATH, with `java_source.py` as its `java`. On Windows no script can take a program's place."""
+    java = any(file.path.suffix == ".java" for file in bot.files.files) and shutil.which("java", path=path)
+    if not java or sys.platform == "win32":
+        return path
+    script, cache = Path(__file__).with_name("java_source.py"), cache_folder() / "java"
+    with suppress(OSError):
+        prune(cache)
+    command = shlex.join([sys.executable, "-PS", str(script), java, str(cache), bot.files_hash])
+    stand_in = workspace / "bin" / "java"
+    stand_in.parent.mkdir()
+    stand_in.write_bytes(os.fsencode(f'#!/bin/sh\nexec {command} "$@"\n'))
+    stand_in.chmod(0o755)
+    return os.pathsep.join([str(stand_in.parent), path])

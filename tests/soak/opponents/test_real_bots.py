@@ -7,9 +7,12 @@ import sys
 import pytest
 
 from soak.opponents.conduct import Conduct, warnings
+from soak.opponents.folder import BotFolder
+from soak.opponents.hosting import fight_hosted
+from soak.opponents.stock import OPPONENTS
 from tests.personas.bot.java.jdk import needs_jdk
 from tests.personas.bot.transcript import recorded
-from tests.soak.opponents.bots import write_bot
+from tests.soak.opponents.bots import PYTHON, write_bot
 from tests.soak.opponents.test_folder import folder_with, output_of
 
 BATTLE = ["battle", "--rounds", 1]
@@ -99,3 +102,43 @@ print(hasattr(json_util.to_snake_case, "cache_info"), hashlib.sha256(json.dumps(
     official = subprocess.run([sys.executable, "My Bot.py"], cwd=folder, capture_output=True, text=True, check=True)
     quickened, digest = official.stdout.split()
     assert (quickened, output_of(folder)) == ("False", f"True {digest}")
+
+
+def test_a_bot_fights_the_same_battle_on_the_quickened_api():
+    source = """
+from robocode_tank_royale.bot_api import Bot
+
+class Steady(Bot):
+    def run(self):
+        while self.running:
+            self.radar_turn_rate, self.target_speed, self.turn_rate = 45, 6, 4
+            print("long " * 50_000 * (self.turn_number == 9), end="")
+            self.go()
+
+    def on_scanned_bot(self, event):
+        self.gun_turn_rate = self.gun_bearing_to(event.x, event.y)
+        self.set_fire(3)
+
+Steady().start()
+"""
+    quick = folder_with({"Steady.py": source}, "quick/Steady")
+    official = folder_with({"Steady.py": source, "Steady.sh": f"exec {PYTHON} Steady.py"}, "official/Steady")
+    first, second = (fight_hosted(BotFolder.open(each), OPPONENTS["rammer"], rounds=1) for each in (quick, official))
+    assert first.sides[0].shots > 3
+    assert first.digest == second.digest
+
+
+@needs_jdk
+def test_java_source_is_compiled_once_for_each_version(monkeypatch, tmp_path):
+    monkeypatch.setattr("soak.opponents.workspace.cache_folder", lambda: tmp_path / "cache")
+    source = """package my.bots;
+    public class Bot {
+        public static void main(String[] words) { System.out.println(System.getProperty("a") + words[0] + 1); }
+    }"""
+    folder = folder_with({"src/Bot.java": source, "Bot.sh": 'exec java -Da=x -cp "../lib/*" src/Bot.java y'}, "Bot")
+    assert output_of(folder) == "xy1"
+    (compiled,) = tmp_path.glob("cache/java/*/my/bots/Bot.class")
+    compiled.write_bytes(compiled.read_bytes().replace(b"\1\0011", b"\1\0017"))  # shows which of the two runs
+    assert output_of(folder) == "xy7"
+    (folder / "src/Bot.java").write_text(source.replace("+ 1", "+ 2"))
+    assert output_of(folder) == "xy2"
