@@ -20,7 +20,7 @@ from soak.lab.ladder import LadderResult, run_ladder
 from soak.lab.progress import ProgressLine
 from soak.lab.sequential import Design
 from soak.lab.trial import Lab
-from soak.lab.tune.run import Budget, Tuned, run_tune
+from soak.lab.tune.run import TuneBudget, Tuned, run_tune
 from soak.opponents.bout import Bout, Entrant, Lineup, Team, entrants_of
 from soak.opponents.conduct import remarks
 from soak.opponents.hosting import HostedResult
@@ -136,7 +136,7 @@ def tune(
     archive: str | Path | None = None,
 ) -> Tuned:
     """As `personas tune`. The result's `who` has the tuned values, and goes wherever a WHO does."""
-    entrant, budget = changed(_entrant(who, archive), _typed(settings), None), Budget.of(battles, minutes, hours)
+    entrant, budget = changed(_entrant(who, archive), _typed(settings), None), TuneBudget.of(battles, minutes, hours)
     globs, path, rounds = [*map(str, _several(genes))], Path(out) if out else None, _count("rounds", rounds)
     with _lab(archive, jobs) as lab:
         opponents = _opponents(against, lab, game_named(game))

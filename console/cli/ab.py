@@ -89,7 +89,7 @@ def ab(
     The difference is the first's score share minus the second's. The arena is the epoch's, but for the options given.
     Each battle is stored as it ends, so the same command resumes.
     """
-    from soak.lab.ab_trial import CutShort, arms_of, run_ab, usual_arena
+    from soak.lab.ab_trial import AbCutShort, arms_of, run_ab, usual_arena
     from soak.lab.entrants import opponents_named, side_named
     from soak.lab.sequential import Design
     from soak.opponents.stock import PANEL
@@ -117,7 +117,7 @@ def ab(
                 setup=setup,
                 is_sweep=bool(sweep),
             )
-    except CutShort as failure:
+    except AbCutShort as failure:
         show(failure.result, as_json)
         raise
     show(result, as_json)

@@ -71,9 +71,9 @@ def tune(
     Each battle is stored as it ends, so the same command resumes, and a longer one searches on.
     """
     from soak.lab.entrants import changed, opponents_named, side_named
-    from soak.lab.tune.run import Budget, run_tune
+    from soak.lab.tune.run import TuneBudget, run_tune
 
-    budget = Budget.of(battles, minutes, hours)
+    budget = TuneBudget.of(battles, minutes, hours)
     played = game_named(game)
     entrant = changed(side_named(who, archive), settings, skill)
     opponents = opponents_named(against or [], archive, note, played)

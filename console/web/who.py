@@ -17,7 +17,8 @@ def look_up(store: Store, who: str, epoch: int) -> Who:
     if is_name(who) and who.strip().casefold() not in OPPONENTS:
         return resolve(who, store.path)
     panel = [persona_of(each) for each in store.epoch(epoch).spec.panel if not each.is_bot] if epoch else []
-    everyone = (*(starter(each).persona for each in (*starters(), MELEE, TWIN_DUEL)), *OPPONENTS.values(), *panel)
+    shipped = [*map(starter, starters()), *map(starter, (MELEE, TWIN_DUEL))]
+    everyone = (*(each.persona for each in shipped), *OPPONENTS.values(), *panel)
     named = {persona.name.casefold(): persona for persona in everyone}
     if persona := named.get(who.strip().casefold()):
         return Who(persona)

@@ -32,7 +32,7 @@ class AbResult(Comparison):
     trial: str
 
 
-class CutShort(PersonasError):
+class AbCutShort(PersonasError):
     """A battle failed. `result` is of those before it."""
 
     def __init__(self, failure: PersonasError, result: AbResult) -> None:
@@ -102,7 +102,7 @@ def run_ab(
             raise
         except PersonasError as failure:
             if all(len(arm.blocks) > 1 for arm in experiment.arms):
-                raise CutShort(failure, _result(experiment, trial, looks, is_sweep)) from None
+                raise AbCutShort(failure, _result(experiment, trial, looks, is_sweep)) from None
             raise
         finally:
             note_left_out(experiment, lab)

@@ -32,7 +32,7 @@ _SECONDS_BETWEEN_REPORTS = 10
 
 
 @dataclass(frozen=True)
-class Row:
+class LadderRow:
     opponent: str
     file: str | None  # the name of its jar or folder
     share: float
@@ -42,13 +42,13 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Entry:
+class LadderEntry:
     name: str
     share: float
     low: float
     high: float
     lost_to: dict[str, float]
-    rows: list[Row]  # costliest first
+    rows: list[LadderRow]  # costliest first
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Failure:
 
 @dataclass(frozen=True)
 class LadderResult:
-    entries: list[Entry]
+    entries: list[LadderEntry]
     differences: list[Difference]  # their intervals hold together
     interval_over: str  # "battles": against these very opponents; "opponents": with too few battles to tell the noise
     failures: list[Failure]
@@ -223,9 +223,9 @@ def _keep(trial: Trial, result: LadderResult) -> None:
     trial.report(", ".join(f"{each.share:.1%}" for each in result.entries), kept, finished=result.finished)
 
 
-def _row(opponent: Opponent, results: Sequence[BattleResult]) -> Row:
+def _row(opponent: Opponent, results: Sequence[BattleResult]) -> LadderRow:
     shares = [result.share for result in results]
-    return Row(
+    return LadderRow(
         opponent.name, file_of(opponent), fmean(shares), shares, _mean_by_kind([_lost_to(result) for result in results])
     )
 
@@ -240,10 +240,10 @@ def _mean_by_kind(losses: Sequence[dict[str, float]]) -> dict[str, float]:
     return {kind: fmean(each[kind] for each in losses) for kind in losses[0]}
 
 
-def _entry(name: str, rows: Sequence[Row]) -> Entry:
+def _entry(name: str, rows: Sequence[LadderRow]) -> LadderEntry:
     share, lost_to = _interval([row.shares for row in rows]), _mean_by_kind([row.lost_to for row in rows])
     costliest_first = sorted(rows, key=lambda row: row.share)
-    return Entry(name, share.mean, max(share.low, 0.0), min(share.high, 1.0), lost_to, costliest_first)
+    return LadderEntry(name, share.mean, max(share.low, 0.0), min(share.high, 1.0), lost_to, costliest_first)
 
 
 def _shows_noise(rows: Sequence[Sequence[object]]) -> bool:

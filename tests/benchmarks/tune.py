@@ -16,7 +16,7 @@ from unittest.mock import patch
 import numpy as np
 
 from soak.lab.trial import Lab
-from soak.lab.tune.run import Budget, run_tune
+from soak.lab.tune.run import TuneBudget, run_tune
 from soak.opponents.bout import Bout
 from soak.opponents.folder import BotFolder
 from soak.opponents.stock import PANEL
@@ -49,7 +49,7 @@ class Contest:
     def by_tune(self, battles):
         """It is given its test on top, since the others fight none."""
         with patch("soak.lab.trial.open_pool", lambda *_, **__: contextlib.nullcontext(self.pool)):
-            budget = Budget(battles=round(battles * 4 / 3))
+            budget = TuneBudget(battles=round(battles * 4 / 3))
             return run_tune(
                 Lab(), self.bot, self.names, budget, rounds=self.rounds, seed=int(self.rng.integers(10**9))
             ).who
@@ -110,7 +110,7 @@ def false_claims(bot, runs, battles):
     dice, claims, knobs = random.Random(0), 0, 0
     with patch("soak.lab.trial.open_pool", lambda *_, **__: StandIn(lambda bout: dice.betavariate(12, 12))):
         for seed in range(runs):
-            result = run_tune(Lab(), bot, PANEL[:6], Budget(battles=battles), seed=seed)
+            result = run_tune(Lab(), bot, PANEL[:6], TuneBudget(battles=battles), seed=seed)
             claims += result.low > 0
             knobs += any(knob.matters for knob in result.knobs)
     print(f"Knobs that do nothing, {runs} tunes: a gain is claimed in {wilson(claims, runs).percent()}")

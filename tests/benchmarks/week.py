@@ -3,7 +3,7 @@
     python -m tests.benchmarks.week ARCHIVE [--samples 20000000] [--fixed-panel] [--export] [--keep FILE]
 
 ARCHIVE is a real soak's, of one epoch, and is left as it is. An existing FILE is used in place of growing it again.
-Commands and pages are timed in CPU, and the posts beside an export by the clock.
+Commands and pages are timed in CPU. With --export, the posts beside an export are timed in their place, by the clock.
 """
 
 import argparse
@@ -98,12 +98,14 @@ def main():
             print(f"{samples:,} samples take {farm.path.stat().st_size / samples:.0f} bytes each")
             grow(farm.path, times := asked.samples // samples, as_epochs=not asked.fixed_panel)
             print(f"{times * samples:,} take {farm.path.stat().st_size / times / samples:.0f}", flush=True)
-        time_commands(farm.path)
+        if not asked.export:
+            time_commands(farm.path)
         server = psutil.Process(farm.serve().pid)
         with httpx.Client(base_url=farm.url, headers={"Authorization": f"Bearer {KEY}"}, trust_env=False) as http:
-            time_pages(http, server)
             if asked.export:
                 time_posts_beside_an_export(http, server, farm.path)
+            else:
+                time_pages(http, server)
 
 
 if __name__ == "__main__":

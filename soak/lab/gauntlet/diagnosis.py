@@ -7,9 +7,9 @@ from statistics import fmean, stdev
 from archive_server.gauntlets import Finding, Moment
 from soak.lab.gauntlet import habits
 from soak.lab.gauntlet.evidence import Evidence
-from soak.lab.gauntlet.matchup import BEST, PLAIN, PLAIN_FROM_AFAR, Matchup
+from soak.lab.gauntlet.matchup import BEST, PLAIN, PLAIN_FROM_AFAR, Exchange
 
-Gain = Callable[[Matchup], float]  # the share that a cure would add against one opponent
+Gain = Callable[[Exchange], float]  # the share that a cure would add against one opponent
 
 _LEAST_POINTS = 2.0  # for a shortfall to be called a weakness
 _POWERS = (0.2, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0)
@@ -19,7 +19,7 @@ _LEVEL = 0.05  # times chance: two hit rates that differ by less are alike
 _WORST = 3
 
 
-def diagnose(matchups: Sequence[Matchup]) -> list[Finding]:
+def diagnose(matchups: Sequence[Exchange]) -> list[Finding]:
     """The weaknesses first, and a habit before the shortfalls that follow from it; within those, the costliest."""
     seen, measured = _habits(matchups), [check(matchups) for check in (_gun, _dodging, _range, _power, _trigger)]
     ranked = [*sorted(seen, key=_by_cost), *sorted(filter(None, measured), key=_by_cost), _conceded(matchups)]
@@ -30,7 +30,7 @@ def _by_cost(finding: Finding) -> float:
     return -(finding.points or 0)
 
 
-def _costed(finding: Finding, matchups: Sequence[Matchup], gain: Gain, *scenes: str) -> Finding:
+def _costed(finding: Finding, matchups: Sequence[Exchange], gain: Gain, *scenes: str) -> Finding:
     """With its cost, and the first of these scenes that was recorded, against the opponent where it costs most."""
     gains = sorted(((gain(each), each) for each in matchups), key=lambda pair: -pair[0])
     recorded = [(each.row.recording, each.evidence.scenes) for _, each in gains if each.row.recording]
@@ -45,23 +45,23 @@ def _costed(finding: Finding, matchups: Sequence[Matchup], gain: Gain, *scenes: 
     return finding.model_copy(update={"points": points, "moment": next(moments, None), "worst": worst})
 
 
-def _habits(matchups: Sequence[Matchup]) -> list[Finding]:
+def _habits(matchups: Sequence[Exchange]) -> list[Finding]:
     """A bad habit is costed by what a plain bot without it achieves."""
     results = [result for each in matchups for result in each.results]
     evidence = sum((each.evidence for each in matchups), Evidence())
     aim, styles = habits.aim(evidence), habits.styles([each.row for each in matchups])
     lighter = _best_power(matchups, [power for power in _POWERS if power <= _mean_power(matchups)] or _POWERS[:1])
 
-    def plain_gun(matchup: Matchup) -> float:
+    def plain_gun(matchup: Exchange) -> float:
         return matchup.gain_by_gun_of(PLAIN)
 
-    def plain_movement(matchup: Matchup) -> float:
+    def plain_movement(matchup: Exchange) -> float:
         return matchup.gain_by_movement_of(PLAIN)
 
-    def no_crashes(matchup: Matchup) -> float:
+    def no_crashes(matchup: Exchange) -> float:
         return matchup.fought.gain(replace(matchup.fought.own, crashes=0))
 
-    def as_predicted(matchup: Matchup) -> float:
+    def as_predicted(matchup: Exchange) -> float:
         return styles.figures.get(matchup.row.opponent, 0) if styles else 0
 
     cures: list[tuple[Finding | None, Gain, str]] = [
@@ -87,14 +87,16 @@ def _is_sure(gains: Sequence[float]) -> bool:
 
 
 def _shortfall(
-    topic: str, text: str, figures: dict[str, float], matchups: Sequence[Matchup], gain: Gain, scene: str
+    topic: str, text: str, figures: dict[str, float], matchups: Sequence[Exchange], gain: Gain, scene: str
 ) -> Finding:
     finding = _costed(Finding(topic=topic, weak=False, text=text, figures=figures), matchups, gain, scene, "beating")
     weak = (finding.points or 0) >= _LEAST_POINTS and _is_sure([each for each in map(gain, matchups) if each])
     return finding.model_copy(update={"weak": weak})
 
 
-def _beside_the_best(kinds: dict[str, list[Matchup]], gain: Gain, shooting: bool) -> tuple[str, dict[str, float], Gain]:
+def _beside_the_best(
+    kinds: dict[str, list[Exchange]], gain: Gain, shooting: bool
+) -> tuple[str, dict[str, float], Gain]:
     """How often the bot and the best stand-in hit, or are hit, by kind of opponent; and the gain where it trails."""
     figures: dict[str, float] = {}
     words, trailing = [], []
@@ -107,7 +109,7 @@ def _beside_the_best(kinds: dict[str, list[Matchup]], gain: Gain, shooting: bool
     return ", and ".join(words), figures, lambda matchup: gain(matchup) if matchup in trailing else 0
 
 
-def _gun(matchups: Sequence[Matchup]) -> Finding | None:
+def _gun(matchups: Sequence[Exchange]) -> Finding | None:
     compared = [each for each in matchups if BEST in each.stand_ins and each.fought.own.shots]
     surfers = [each for each in compared if each.opponent.genome["mover"] == "surf"]
     kinds = {"against surfers": surfers, "against other movers": [each for each in compared if each not in surfers]}
@@ -115,7 +117,7 @@ def _gun(matchups: Sequence[Matchup]) -> Finding | None:
     return _shortfall("gun", f"Its gun hits {words}.", figures, matchups, gain, "misses") if words else None
 
 
-def _dodging(matchups: Sequence[Matchup]) -> Finding | None:
+def _dodging(matchups: Sequence[Exchange]) -> Finding | None:
     compared = [each for each in matchups if BEST in each.stand_ins and each.fought.enemy.shots]
     close = [each for each in compared if each.distance < _CLOSE]
     kinds = {"in close fights": close, "at range": [each for each in compared if each not in close]}
@@ -123,7 +125,7 @@ def _dodging(matchups: Sequence[Matchup]) -> Finding | None:
     return _shortfall("dodging", f"It is hit {words}.", figures, matchups, gain, "beating") if words else None
 
 
-def _range(matchups: Sequence[Matchup]) -> Finding | None:
+def _range(matchups: Sequence[Exchange]) -> Finding | None:
     compared = [each for each in matchups if each.stand_ins.keys() >= {PLAIN, PLAIN_FROM_AFAR}]
     if not compared:
         return None
@@ -133,13 +135,13 @@ def _range(matchups: Sequence[Matchup]) -> Finding | None:
         return None
     text = f"It fights at {own:.0f} px on average, where a bot that keeps its distance gets {far:.0f}."
 
-    def gain(matchup: Matchup) -> float:
+    def gain(matchup: Exchange) -> float:
         return matchup.gain_from_afar() if matchup in compared else 0
 
     return _shortfall("range", text, {"distance": own, "far": far}, matchups, gain, "close")
 
 
-def _mean_power(matchups: Sequence[Matchup]) -> float:
+def _mean_power(matchups: Sequence[Exchange]) -> float:
     return fmean(each.fought.own.power for each in matchups)
 
 
@@ -147,11 +149,11 @@ def _at_power(power: float) -> Gain:
     return lambda matchup: matchup.fought.gain(matchup.fought.own.at_power(power))
 
 
-def _best_power(matchups: Sequence[Matchup], powers: Sequence[float]) -> float:
+def _best_power(matchups: Sequence[Exchange], powers: Sequence[float]) -> float:
     return max(powers, key=lambda power: sum(map(_at_power(power), matchups)))
 
 
-def _power(matchups: Sequence[Matchup]) -> Finding | None:
+def _power(matchups: Sequence[Exchange]) -> Finding | None:
     if not all(each.fought.own.shots for each in matchups):
         return None
     own, best = _mean_power(matchups), _best_power(matchups, _POWERS)
@@ -160,20 +162,20 @@ def _power(matchups: Sequence[Matchup]) -> Finding | None:
     return _shortfall("power", text, {"power": own, "best": best}, matchups, _at_power(best), scene)
 
 
-def _trigger(matchups: Sequence[Matchup]) -> Finding | None:
+def _trigger(matchups: Sequence[Exchange]) -> Finding | None:
     evidence = sum((each.evidence for each in matchups), Evidence())
     if not evidence.turns_between_shots:
         return None
     idle = evidence.turns_unfired / evidence.turns_between_shots
     text = f"Its gun is cool but silent for {idle:.0%} of the time in which it has energy to spare."
 
-    def gain(matchup: Matchup) -> float:
+    def gain(matchup: Exchange) -> float:
         return matchup.fought.gain(replace(matchup.fought.own, shots=matchup.fought.own.shots / (1 - idle)))
 
     return _shortfall("trigger", text, {"idle": idle}, matchups, gain, "wait")
 
 
-def _conceded(matchups: Sequence[Matchup]) -> Finding:
+def _conceded(matchups: Sequence[Exchange]) -> Finding:
     """Each battle's lost share, split as the enemy's score is."""
     parts = dict.fromkeys(["bullets", "survival", "ramming"], 0.0)
     for matchup in matchups:

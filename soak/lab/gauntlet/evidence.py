@@ -28,7 +28,7 @@ _SPELL = 120  # turns
 _ENERGY_TO_SPARE = 10
 
 
-class Scene(NamedTuple):
+class Episode(NamedTuple):
     """The plainest case of something in a recording."""
 
     plainness: float
@@ -37,7 +37,7 @@ class Scene(NamedTuple):
     text: str
 
 
-class Scenes(dict[str, Scene]):
+class Scenes(dict[str, Episode]):
     def __add__(self, other: "Scenes") -> "Scenes":
         return Scenes({name: max(each[name] for each in (self, other) if name in each) for name in self | other})
 
@@ -83,7 +83,7 @@ class Evidence:
         if len(ticks):
             most = float(plainness.max())
             self.scenes += Scenes(
-                {name: Scene(most, self.rounds, int(ticks[plainness.argmax()]) + 1, text.format(most))}
+                {name: Episode(most, self.rounds, int(ticks[plainness.argmax()]) + 1, text.format(most))}
             )
 
     def _add_crashes(self, own: np.ndarray, setup: Setup) -> None:

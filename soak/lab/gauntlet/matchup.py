@@ -33,7 +33,7 @@ def stand_ins(result: BattleResult) -> dict[str, Persona]:
 
 
 @dataclass(frozen=True, eq=False)
-class Matchup:
+class Exchange:
     row: GauntletRow
     opponent: Persona
     results: Sequence[BattleResult]

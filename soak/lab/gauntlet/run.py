@@ -25,7 +25,7 @@ from soak.lab.gauntlet.cures import cure_command
 from soak.lab.gauntlet.diagnosis import diagnose
 from soak.lab.gauntlet.even import EvenSearch
 from soak.lab.gauntlet.evidence import StudiedBout, StudiedResult, studied
-from soak.lab.gauntlet.matchup import Matchup, stand_ins
+from soak.lab.gauntlet.matchup import Exchange, stand_ins
 from soak.lab.progress import Progress
 from soak.lab.trial import Lab, Stopped, Trial
 from soak.opponents.bout import Bout, Entrant, version_of
@@ -200,7 +200,7 @@ class GauntletRun:
             for at, (row, interval) in enumerate(zip(met, scores.row_intervals(shares), strict=True))
         ]
         matchups = [
-            Matchup(shown, row.opponent, row.fought, {n: _in_order(each) for n, each in row.stand_ins.items() if each})
+            Exchange(shown, row.opponent, row.fought, {n: _in_order(each) for n, each in row.stand_ins.items() if each})
             for shown, row in zip(rows, met, strict=True)
         ]
         rows.sort(key=lambda row: row.share)

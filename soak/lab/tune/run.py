@@ -37,7 +37,7 @@ _SECONDS_BETWEEN_REPORTS = 10
 
 
 @dataclass(frozen=True)
-class Budget:
+class TuneBudget:
     """For the whole tune, its test included. It ends at whichever comes first."""
 
     battles: float = math.inf
@@ -48,7 +48,7 @@ class Budget:
         return self.seconds < math.inf
 
     @classmethod
-    def of(cls, battles: int | None, minutes: float | None, hours: float | None) -> "Budget":
+    def of(cls, battles: int | None, minutes: float | None, hours: float | None) -> "TuneBudget":
         for option, value in ("--battles", battles), ("--minutes", minutes), ("--hours", hours):
             if value is not None and not 0 < value <= 1e9:
                 raise PersonasError(f"{option} must be a number above 0, not {value}")
@@ -66,7 +66,7 @@ def run_tune(
     lab: Lab,
     entrant: Entrant,
     opponents: Sequence[Entrant],
-    budget: Budget,
+    budget: TuneBudget,
     *,
     game: Game = DUEL,
     genes: Sequence[str] = (),
@@ -103,7 +103,7 @@ def _test_pairs(searched: float) -> int:
 
 class _Tune:
     def __init__(
-        self, lab: Lab, trial: Trial, subject: Subject, name: str, budget: Budget, rounds: int, game: Game
+        self, lab: Lab, trial: Trial, subject: Subject, name: str, budget: TuneBudget, rounds: int, game: Game
     ) -> None:
         self._lab, self._trial, self._subject, self._name, self._budget = lab, trial, subject, name, budget
         self._rounds, self._game = rounds, game

@@ -22,7 +22,7 @@ from soak.lab.gauntlet import scores
 from soak.lab.gauntlet.diagnosis import diagnose
 from soak.lab.gauntlet.even import EvenSearch
 from soak.lab.gauntlet.evidence import StudiedBout
-from soak.lab.gauntlet.matchup import BEST, Matchup, stand_ins
+from soak.lab.gauntlet.matchup import BEST, Exchange, stand_ins
 from soak.opponents.folder import BotFolder
 from soak.opponents.stock import opponent
 from tests.console.web.family import gauntlet
@@ -40,7 +40,7 @@ def test_the_diagnosis_names_the_planted_flaw_and_neither_of_the_others(flaw):
     rival = opponent("matcher").adjusted(skill=0.3)
     result = StudiedBout(bot, rival, 3, 1, Setup(), record=Path("one.battle.gz").resolve()).fight()
     row = gauntlet(0).rows[0].model_copy(update={"recording": "one.battle.gz"})
-    findings = {each.topic: each for each in diagnose([Matchup(row, rival, [result], {})])}
+    findings = {each.topic: each for each in diagnose([Exchange(row, rival, [result], {})])}
     assert {name: findings[topic].weak for name, topic in PLANTED.items()} == {name: name == flaw for name in PLANTED}
     assert all(each.moment and each.points is not None for each in findings.values() if each.weak)
     if flaw == "walls":
@@ -64,7 +64,7 @@ def test_a_cost_is_near_what_the_cure_really_gains(flaw, topic):
         best = stand_ins(fight(Persona(Genome()), enemy, rounds=2))[BEST]
         flawed = battles(Persona(best.genome.replace(flaw)), enemy)
         cured = {BEST: battles(stand_ins(flawed[0])[BEST], enemy)}
-        matchups.append(Matchup(gauntlet(0).rows[0], enemy, flawed, cured))
+        matchups.append(Exchange(gauntlet(0).rows[0], enemy, flawed, cured))
         gains += [after.share - before.share for before, after in zip(flawed, cured[BEST], strict=True)]
     costliest = max(diagnose(matchups), key=lambda each: each.points or 0)
     assert (costliest.topic, costliest.points) == (topic, pytest.approx(100 * fmean(gains), rel=0.3))

@@ -8,7 +8,7 @@ import pytest
 import personas
 from soak.lab import trial
 from soak.lab.trial import Lab, Stopped
-from soak.lab.tune.run import Budget, run_tune
+from soak.lab.tune.run import TuneBudget, run_tune
 from soak.opponents.folder import BotFolder
 from soak.opponents.stock import SIMPLE
 from soak.who import resolve_opponent
@@ -36,7 +36,7 @@ def peaked(bout):
 
 def test_a_tune_finds_the_knob_that_matters_and_a_fresh_test_bears_it_out(fights):
     pool = fights(peaked)
-    result = run_tune(Lab(), knob_bot(4), SIMPLE[:3], Budget(battles=400), out=Path("tuned.json"))
+    result = run_tune(Lab(), knob_bot(4), SIMPLE[:3], TuneBudget(battles=400), out=Path("tuned.json"))
     true_gain = 0.35**2 - (result.genes["K0"] - 0.85) ** 2
     assert true_gain > 0.09 and 0 < result.low < true_gain < result.high
     assert [knob.name for knob in result.knobs if knob.matters] == ["K0"]
@@ -52,21 +52,21 @@ def test_a_stopped_tune_goes_on_and_a_larger_one_adds_to_it(fights, stop_after):
     pool = fights(peaked)
     pool.share = lambda bout: (len(pool.bouts) >= stop_after and lab.stop.set()) or peaked(bout)
     with pytest.raises(Stopped):
-        run_tune(lab, bot, SIMPLE[:2], Budget(battles=200), out=Path("tuned.json"))
+        run_tune(lab, bot, SIMPLE[:2], TuneBudget(battles=200), out=Path("tuned.json"))
     assert not Path("tuned.json").exists()
     pool.share = peaked
-    first = run_tune(Lab(), bot, SIMPLE[:2], Budget(battles=200), out=Path("tuned.json"))
+    first = run_tune(Lab(), bot, SIMPLE[:2], TuneBudget(battles=200), out=Path("tuned.json"))
     assert len(pool.bouts) == first.battles
-    assert run_tune(Lab(), bot, SIMPLE[:2], Budget(battles=200), out=Path("tuned.json")) == first
-    longer = run_tune(Lab(), bot, SIMPLE[:2], Budget(battles=300), out=Path("tuned.json"))
+    assert run_tune(Lab(), bot, SIMPLE[:2], TuneBudget(battles=200), out=Path("tuned.json")) == first
+    longer = run_tune(Lab(), bot, SIMPLE[:2], TuneBudget(battles=300), out=Path("tuned.json"))
     assert len(pool.bouts) == longer.battles + first.test_battles
 
 
 def test_a_tune_by_the_clock_is_not_searched_again(fights):
     pool, bot = fights(peaked), knob_bot(2)
-    first = run_tune(Lab(), bot, SIMPLE[:2], Budget(seconds=0.2))
+    first = run_tune(Lab(), bot, SIMPLE[:2], TuneBudget(seconds=0.2))
     fought = len(pool.bouts)
-    assert run_tune(Lab(), bot, SIMPLE[:2], Budget(seconds=0.2)) == first
+    assert run_tune(Lab(), bot, SIMPLE[:2], TuneBudget(seconds=0.2)) == first
     assert len(pool.bouts) == fought
 
 
@@ -76,7 +76,7 @@ def test_values_that_crash_the_bot_and_a_broken_opponent_cost_only_their_battles
 
     fights(share)
     warnings = []
-    result = run_tune(Lab(warn=warnings.append), knob_bot(1), SIMPLE[:3], Budget(battles=300))
+    result = run_tune(Lab(warn=warnings.append), knob_bot(1), SIMPLE[:3], TuneBudget(battles=300))
     assert 0.5 < result.genes["K0"] <= 0.7
     assert SIMPLE[0].name not in result.opponents
     assert any(line.startswith("With K0=") for line in warnings)
@@ -84,7 +84,7 @@ def test_values_that_crash_the_bot_and_a_broken_opponent_cost_only_their_battles
 
 def test_its_own_opponents_are_an_even_match(fights):
     fights(lambda bout: 0.5 + (0.7 - bout.second.skill) * 0.6 if bout.second.skill != "strong" else 0.32)
-    result = run_tune(Lab(), knob_bot(1), [], Budget(battles=40))
+    result = run_tune(Lab(), knob_bot(1), [], TuneBudget(battles=40))
     skills = [float(name.rpartition(" ")[2]) for name in result.opponents]
     assert len(skills) == 6
     assert skills == pytest.approx([0.7] * 6, abs=0.12)
