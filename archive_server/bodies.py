@@ -65,6 +65,7 @@ class LivePost(Model):
 class DuelPost(Model):
     golden_digest: str = Field(max_length=200)
     learner: Token | None = None
+    starter: NewPersona | None = Field(default=None, description="With which champions are compared from now on.")
     duels: list[Duel] = Field(max_length=MAX_SAMPLES_PER_POST)
 
 

@@ -27,21 +27,23 @@ from archive_server.epoch_spec import Epoch
 from archive_server.errors import Unavailable
 from archive_server.gauntlets import Gauntlet
 from archive_server.keys import key_from_environment
-from archive_server.league import LeagueReport
+from archive_server.league_report import LeagueReport
 from archive_server.locations import is_url, path_of
 from archive_server.models import (
+    Entry,
     Event,
     LearnerRecord,
     Lineage,
     LiveResult,
     NewPersona,
     Overview,
-    Probes,
     Profile,
     Settings,
     StoredPersona,
 )
+from archive_server.probes import Probes
 from archive_server.routes import FileLink
+from archive_server.search_state import Counters
 from archive_server.store import Store
 from archive_server.style_map import StyleMap
 from archive_server.trials import StoredTrial, TrialBattle, TrialId, TrialPost
@@ -114,8 +116,14 @@ class ArchiveClient:
         """The battle of one bout, or a page of a trial's."""
         return self._get("/trials/battles", list[TrialBattle], id=id, bout=bout, skip=skip)
 
-    def probes(self, cell: str, limit: int | None = None) -> Probes:
-        return self._get("/probes", Probes, cell=cell, limit=limit)
+    def probes(self, cell: str | None = None, limit: int | None = None, after: int = 0) -> Probes:
+        return self._get("/probes", Probes, cell=cell, limit=limit, after=after)
+
+    def challengers(self) -> list[Entry]:
+        return self._get("/challengers", list[Entry])
+
+    def counters(self) -> list[Counters]:
+        return self._get("/counters", list[Counters])
 
     def events(self, limit: int = 50, cell: str | None = None) -> list[Event]:
         return self._get("/events", list[Event], limit=limit, cell=cell)
@@ -133,6 +141,9 @@ class ArchiveClient:
     def post_duels(self, post: DuelPost) -> int:
         """Returns how many were new."""
         return self._post("/duels", Changed, post).count
+
+    def keep_counters(self, counters: Counters) -> None:
+        self._post("/counters", Changed, counters)
 
     def post_gauntlet(self, gauntlet: Gauntlet) -> None:
         self._post("/gauntlets", Changed, gauntlet)

@@ -3,12 +3,15 @@
 import hashlib
 import json
 import math
+from bisect import bisect
 from collections.abc import Mapping
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from archive_server.floor_rules import FloorRules
 from archive_server.models import (
+    MAX_LADDER,
     MAX_PANEL,
     MAX_ROUNDS,
     Count,
@@ -23,31 +26,10 @@ from archive_server.models import (
     Token,
     Word,
 )
+from archive_server.promotion import Rules
 from personas.game.setup import Setup
-from personas.roles import Behaviour
+from personas.roles import Behaviour, Cell
 from personas.skills import Skill
-
-
-class Rules(Model):
-    """What it takes to hold a cell. Stored with the epoch, so that its elites follow from its samples for good."""
-
-    min_blocks: int = Field(default=3, ge=1, le=100)
-    caution: float = Field(default=1.3, ge=0, le=5, description="Standard errors by which a challenger must lead.")
-    distance_margin: float = Field(default=60, ge=0, le=1000)
-    power_margin: float = Field(default=0.35, ge=0, le=3)
-    in_role: Fraction = 0.7
-    # Taking a cell asks more than keeping it, or a persona near a border would come and go with every re-check.
-    entry_margin: float = Field(default=1.05, ge=1, le=2, description="Times the margins.")
-    entry_confidence: float = Field(default=1.64, ge=0, le=5, description="Standard errors above `in_role`.")
-    keeping_confidence: float = Field(default=0.84, ge=0, le=5)
-    # The race. Leads are those of an even match: see `race.leverage`.
-    usual_lead: float = Field(default=-0.005, ge=-1, le=1, description="Of a child, before any battle.")
-    usual_spread: float = Field(default=0.03, gt=0, le=1)
-    worthwhile_lead: Fraction = 0.008
-    fair_chance: Fraction = 0.25
-    proof_blocks: int = Field(default=6, ge=1, le=100, description="For which a lead must last, unless it is wide.")
-    wide_lead: float = Field(default=4, ge=0, le=100, description="Standard errors.")
-    max_blocks: int = Field(default=14, ge=1, le=1000)
 
 
 class PanelMember(Model):
@@ -55,7 +37,7 @@ class PanelMember(Model):
     genome: GenomeJson
     skill: Skill = Skill.STRONG
     offered: dict[Skill, Behaviour] = Field(min_length=len(Skill), description="The neutral genome's behaviour here.")
-    kind: Literal["fixed", "bot", "counter", "champion"] = Field(
+    kind: Literal["fixed", "bot", "ladder", "counter", "champion"] = Field(
         default="fixed", description="A league changes the last two."
     )
     content_hash: Token | None = Field(default=None, description="Of an outside bot's files. It has no genome.")
@@ -72,11 +54,16 @@ class PanelMember(Model):
     @property
     def is_bot(self) -> bool:
         """No seed fixes what it does, so its samples cannot be replayed."""
-        return self.kind == "bot"
+        return self.kind in ("bot", "ladder")
 
     @property
     def mover(self) -> str | None:
         return None if self.is_bot else self.genome["genes"]["mover"]
+
+    @property
+    def likeness(self) -> str:
+        """Members that have the same are alike enough for a league's newcomer to inherit the evidence on the others."""
+        return self.content_hash or (f"fixed {self.name}" if self.tells_role else f"{self.kind} {self.mover}")
 
     @property
     def tells_role(self) -> bool:
@@ -124,21 +111,50 @@ class EpochSpec(Model):
     behaviour_version: Count
     genome_schema: Count
     golden_digest: str = Field(max_length=200)
-    panel: list[PanelMember] = Field(min_length=1, max_length=MAX_PANEL)
+    panel: list[PanelMember] = Field(min_length=1, max_length=MAX_PANEL + MAX_LADDER)
     rounds: int = Field(default=10, ge=1, le=MAX_ROUNDS)
     setup: Setup = Setup()
     objective: Objective = "share"
-    rules: Rules = Rules()
+    rules: Rules | FloorRules = Rules()
     thinking: dict[Word, GeneValue] = Field(default={}, description="The genes that buy strength with time.")
     styles: StyleSpec | None = None
     league: bool = Field(default=False, description="Whether a soak may end this epoch and change the panel.")
     league_age: Count = Field(default=0, description="How many epochs in a row the league has begun, with this one.")
+    unseen: list[PanelMember] = Field(default=[], max_length=MAX_LADDER, description="The ladder's bots off the panel.")
+    ladder_rounds: int = Field(default=35, ge=1, le=MAX_ROUNDS)
 
     @model_validator(mode="after")
     def _tells_roles(self) -> Self:
         if not any(member.tells_role for member in self.panel):
             raise ValueError("a panel needs a fixed member, on which roles are measured")
+        on_ladder = [member.kind == "ladder" for member in self.panel]
+        if on_ladder.count(False) > MAX_PANEL or on_ladder != sorted(on_ladder):
+            raise ValueError(f"a panel has at most {MAX_PANEL} members, and then the bots of its ladder")
         return self
+
+    @property
+    def block(self) -> range:
+        """The members that a block meets, as indexes into the panel."""
+        if self.panel[-1].kind != "ladder":
+            return range(len(self.panel))
+        return range(bisect(self.panel, False, key=lambda each: each.kind == "ladder"))
+
+    @property
+    def ladder(self) -> range:
+        """The rest. They are too many and too slow for blocks, so two personas are compared on those that both met."""
+        return range(len(self.block), len(self.panel))
+
+    def breeds_on_ladder(self, cell: Cell) -> bool:
+        """A handicapped persona is there to be beaten, so it is worth no slow battles."""
+        return bool(self.ladder) and cell.skill == Skill.STRONG
+
+    def rounds_against(self, member: PanelMember) -> int:
+        return self.ladder_rounds if member.kind == "ladder" else self.rounds
+
+    @property
+    def unseen_by_key(self) -> dict[str, PanelMember]:
+        """By the name that their duels are stored under."""
+        return {f"unseen_{self.ladder_rounds}_{each.content_hash:.24}": each for each in self.unseen}
 
     @property
     def role_tellers(self) -> list[PanelMember]:

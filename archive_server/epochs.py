@@ -28,6 +28,7 @@ LEFT JOIN cells ON (cells.epoch, cells.role, cells.skill) = (seeds.epoch, seeds.
 WHERE seeds.epoch = :epoch - 1 AND (elite IS NULL OR NOT EXISTS (
     SELECT 1 FROM standings WHERE (standings.epoch, standings.persona) = (seeds.epoch, seeds.persona) AND blocks))
 """
+_GIVE = "INSERT INTO seeds VALUES (?, ?, ?, TRUE) ON CONFLICT DO UPDATE SET given = TRUE"
 
 
 def current_epoch(db: Connection) -> int:
@@ -92,15 +93,20 @@ def begin(db: Connection, spec: EpochSpec, candidates: Sequence[NewPersona] = ()
 
 def carry_into(db: Connection, epoch: int) -> None:
     """Works out afresh whom the epoch inherits from the one before."""
-    db.execute("DELETE FROM seeds WHERE epoch = ? AND NOT given", [epoch])
+    given = all_rows(
+        db,
+        "SELECT seeds.epoch, id, target FROM seeds JOIN personas ON id = persona WHERE seeds.epoch = ? AND given",
+        [epoch],
+    )
+    db.execute("DELETE FROM seeds WHERE epoch = ?", [epoch])
     db.execute(_CARRY, {"epoch": epoch})
+    db.executemany(_GIVE, map(tuple, given))
 
 
 def enter(db: Connection, candidate: NewPersona, finder: str, epoch: int) -> int:
     """Stores it, to be scored before anything new is bred."""
     persona = registry.register(db, candidate, finder, epoch)
-    sql = "INSERT INTO seeds VALUES (?, ?, ?, TRUE) ON CONFLICT DO UPDATE SET given = TRUE"
-    db.execute(sql, (epoch, persona, candidate.target))
+    db.execute(_GIVE, (epoch, persona, candidate.target))
     return persona
 
 

@@ -4,15 +4,19 @@ A cell is judged whenever one of its contenders completes a block. Nothing here 
 replaying an epoch's samples gives the same elites.
 """
 
+import json
 import time
 from collections.abc import Iterable
+from functools import cached_property
 from operator import attrgetter
+from statistics import fmean
 
-from archive_server import registry
+from archive_server import race, registry
 from archive_server.database import Connection, all_rows, one_value
 from archive_server.epoch_spec import EpochSpec
+from archive_server.floor_rules import FloorRules
 from archive_server.models import MAX_EXACT_INTEGER, Standing, StoredPersona
-from archive_server.promotion import Tier, floor_of, reason_to_demote, tier_of
+from archive_server.promotion import Tier
 from archive_server.scorecard import Scorecard
 from archive_server.tallies import StoredSample, counted_samples, is_worth_keeping, load_scorecards, save_scorecard
 from personas.roles import Cell, Role
@@ -20,17 +24,23 @@ from personas.skills import Skill
 
 _SAMPLES_AT_ONCE = 5000
 
-# The swap. The best challenger takes the cell if it is empty, or if its floor tops the elite's mean.
-_REPLACE_IF_BETTER = """
-WITH challenger AS (
-    SELECT persona, floor, tiebreak FROM standings
-    WHERE epoch = :epoch AND role = :role AND skill = :skill AND tier = :eligible
-      AND persona NOT IN (SELECT elite FROM cells WHERE epoch = :epoch AND elite IS NOT NULL)
-    ORDER BY floor DESC, tiebreak DESC LIMIT 1)
-UPDATE cells SET elite = (SELECT persona FROM challenger)
-WHERE epoch = :epoch AND role = :role AND skill = :skill AND EXISTS (
-    SELECT 1 FROM challenger WHERE cells.elite IS NULL OR (challenger.floor, challenger.tiebreak) > (
-        SELECT mean, tiebreak FROM standings WHERE epoch = :epoch AND persona = cells.elite))
+_BLOCKS_OF_PATIENCE = 20  # for each so many that a cell's heirs have fought in vain, it takes one that is weaker again
+
+_CHALLENGERS = """
+SELECT persona FROM standings
+WHERE epoch = :epoch AND role = :role AND skill = :skill AND tier = :eligible
+  AND persona NOT IN (SELECT elite FROM cells WHERE epoch = :epoch AND elite IS NOT NULL)
+ORDER BY floor DESC, tiebreak DESC
+"""
+_INCUMBENTS = """
+SELECT persona, seeds.role FROM seeds JOIN personas ON id = persona WHERE seeds.epoch = :epoch AND (
+    emitter = 'starter'
+    OR EXISTS (SELECT 1 FROM cells WHERE cells.epoch < :epoch AND (elite, cells.role) = (id, seeds.role)))
+"""
+_CLAIMANTS = """
+SELECT persona, mean, blocks FROM standings
+WHERE epoch = :epoch AND skill = :skill AND blocks AND (role = :role OR persona IN (SELECT value FROM json_each(:own)))
+ORDER BY mean DESC
 """
 
 
@@ -132,12 +142,12 @@ class Ledger:
         standing = self.standing(persona)
         if held := next((cell for cell, elite in self.elites.items() if elite == persona), None):
             self._save()
-            if reason := reason_to_demote(self._spec.rules, standing, held.role):
+            if reason := self._spec.rules.reason_to_demote(standing, held.role):
                 self._vacate(held, reason)
             elif sample.held_out:
                 self._record_shown(held)
             self._contest(held)
-        if persona not in self.elites.values() and tier_of(self._spec.rules, standing) == Tier.ELIGIBLE:
+        if persona not in self.elites.values() and self._tier(persona) == Tier.ELIGIBLE:
             self._save()
             self._contest(Cell(standing.role, card.skill))
 
@@ -148,15 +158,43 @@ class Ledger:
         self._log("demotion", cell, self.elites.pop(cell), reason)
         self._record_shown(cell)
 
+    @cached_property
+    def _incumbents(self) -> dict[int, Role]:
+        """The starters and earlier elites that the epoch began with. Under the floor rules they had no privilege."""
+        if isinstance(self._spec.rules, FloorRules):
+            return {}
+        return {persona: Role(role) for persona, role in all_rows(self._db, _INCUMBENTS, {"epoch": self._epoch})}
+
+    def _tier(self, persona: int) -> Tier:
+        return self._spec.rules.tier_of(self.standing(persona), self._incumbents.get(persona))
+
+    def _may_succeed(self, persona: int, cell: Cell) -> bool:
+        """An empty cell waits for one that is not far weaker than the best that has stood in or just outside it."""
+        rules, own = self._spec.rules, [each for each, role in self._incumbents.items() if role == cell.role]
+        if isinstance(rules, FloorRules) or persona in own:
+            return True
+        (best, bar, _), *rest = all_rows(
+            self._db, _CLAIMANTS, {"epoch": self._epoch, "own": json.dumps(own), **cell._asdict()}
+        )
+        tried = sum(blocks for heir, _, blocks in rest if heir > best)
+        return self.standing(persona).mean >= bar - rules.far_weaker * (1 + tried // _BLOCKS_OF_PATIENCE)
+
+    def _takes(self, persona: int, cell: Cell) -> bool:
+        elite = self.elites.get(cell)
+        self.load(filter(None, (persona, elite)))
+        if elite is None:
+            return self._may_succeed(persona, cell)
+        return race.verdict(self._spec, cell, self.standing(persona), self.standing(elite)) == race.Verdict.BETTER
+
     def _contest(self, cell: Cell) -> None:
-        changes = self._db.total_changes
-        self._db.execute(_REPLACE_IF_BETTER, {"epoch": self._epoch, "eligible": Tier.ELIGIBLE, **cell._asdict()})
-        if self._db.total_changes == changes:
+        eligible = all_rows(self._db, _CHALLENGERS, {"epoch": self._epoch, "eligible": Tier.ELIGIBLE, **cell._asdict()})
+        new = next((persona for (persona,) in eligible if self._takes(persona, cell)), None)
+        if new is None:
             return
-        old = self.elites.get(cell)
-        self.elites = elites_of(self._db, self._epoch)
-        new = self.elites[cell]
-        self.load(filter(None, (old, new)))
+        old, self.elites[cell] = self.elites.get(cell), new
+        self._db.execute(
+            "UPDATE cells SET elite = ? WHERE epoch = ? AND role = ? AND skill = ?", (new, self._epoch, *cell)
+        )
         if old is None:
             self._log("promotion", cell, new, f"took the empty cell, selected on {self._evidence(new)}")
         else:
@@ -168,7 +206,9 @@ class Ledger:
 
     def _evidence(self, persona: int) -> str:
         standing = self.standing(persona)
-        return f"{standing.mean:.1%} over {standing.blocks} blocks"
+        ladder = [total / battles for battles, total, _ in standing.ladder.values()]
+        on_ladder = f" and {fmean(ladder):.1%} on {len(ladder)} of the ladder's bots" if ladder else ""
+        return f"{standing.mean:.1%} over {standing.blocks} blocks{on_ladder}"
 
     def _shown(self, persona: int) -> str:
         shown = self.standing(persona).shown
@@ -203,7 +243,7 @@ class Ledger:
             if not is_worth_keeping(standing):
                 continue
             save_scorecard(self._db, epoch, number, card)
-            rank = (tier_of(rules, standing), floor_of(rules, standing))
+            rank = (self._tier(number), rules.floor_of(standing))
             figures = attrgetter("samples", "blocks", "mean", "tiebreak", "distance", "power")(standing)
             standings.append((epoch, number, standing.role, persona.skill, *rank, *figures))
             if (

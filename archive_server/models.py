@@ -1,7 +1,6 @@
 """What an archive holds and reports. Shares and rates are fractions; times are Unix seconds."""
 
 import sys
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated, Any, Literal, Self
 
@@ -11,6 +10,7 @@ from personas.roles import Behaviour, Cell, Role
 from personas.skills import Skill
 
 MAX_PANEL = 64
+MAX_LADDER = 2000  # its bots follow the panel's other members
 MAX_ROUNDS = 1000
 MAX_EXACT_INTEGER = 2**53 - 1  # a browser rounds anything larger
 SEED_LIMIT = 2**47  # learners draw their seeds below it, and the audit above
@@ -82,7 +82,7 @@ class NewPersona(Model):
 
 
 class Sample(Model):
-    opponent: int = Field(ge=0, lt=MAX_PANEL, description="Index into the epoch's panel.")
+    opponent: int = Field(ge=0, lt=MAX_PANEL + MAX_LADDER, description="Index into the epoch's panel.")
     seed: int = Field(ge=0, le=MAX_EXACT_INTEGER)
     held_out: bool = False
     share: Fraction
@@ -94,10 +94,10 @@ class Sample(Model):
 
 
 class Duel(Model):
-    """A champion's battle in the classic format. It chooses nothing."""
+    """A champion's or the starter's battle. It chooses nothing."""
 
     persona: Id
-    opponent: Id | Word = Field(description="Another champion, or a benchmark opponent's name.")
+    opponent: Id | Word = Field(description="Another champion, a benchmark opponent's name, or an unseen bot's key.")
     seed: int = Field(ge=0, le=MAX_EXACT_INTEGER)
     share: Fraction
 
@@ -158,7 +158,10 @@ class Standing(Model):
     power: float
     in_role: float
     settled: bool = Field(description="Well enough inside its role to take the cell.")
-    by_opponent: list[float | None] = Field(description="Selecting means, in the panel's order.")
+    by_opponent: list[float | None] = Field(description="Selecting means over a block, in the panel's order.")
+    ladder: dict[int, tuple[int, float, float]] = Field(
+        default={}, description="For each bot of a ladder that it has met: battles, total score and squared deviations."
+    )
 
     @property
     def preference(self) -> Behaviour:
@@ -268,23 +271,6 @@ class Ancestor(Model):
 class Lineage(Model):
     ancestors: list[Ancestor] = Field(description="The persona itself, then its ancestors, youngest first.")
     complete: bool
-
-
-@dataclass
-class Probe:
-    """No `Model`: checking every gene of thousands would take longer than using them."""
-
-    id: int
-    parent: int | None
-    epoch: int
-    genes: dict[str, Any]
-    scores: list[tuple[int, float]]  # each battle's opponent and score, by opponent
-
-
-class Probes(Model):
-    behaviour_version: int | None
-    objective: Objective
-    probes: list[Probe]
 
 
 class LearnerRecord(Model):

@@ -1,45 +1,91 @@
-"""A cell's latest probes: personas that were fought only to learn what each gene is worth."""
+"""The latest probes: personas that were fought only to learn what each gene is worth."""
 
 from collections.abc import Callable
-from itertools import takewhile
+from dataclasses import dataclass
+from functools import cache
 from operator import attrgetter
+from typing import NamedTuple
 
-from pydantic_core import from_json
+from pydantic import Field
 
 from archive_server import registry
-from archive_server.database import Connection, all_rows
+from archive_server.database import Connection, all_rows, one_value
 from archive_server.epoch_spec import EpochSpec
-from archive_server.models import Job, Probe, Probes
-from personas.roles import Cell
+from archive_server.epochs import current_epoch, spec_of
+from archive_server.measures import MeasureCodec
+from archive_server.models import GenomeJson, Job, Model, Objective
+from archive_server.scorecard import objective_first
+from archive_server.tallies import COUNTED
+from personas.roles import Behaviour, Cell, Role
+from personas.skills import Skill
+
+_SAMPLES_SEARCHED = 200_000
+_USUAL_BATTLES = 3  # of a probe
+_OLD_BATCH = 64  # up to 0.2.0 a batch shared no seed, so probes that were bred at about one time stand in for it
 
 # The probes of 0.1.0 have the emitter `cma` and the job `mutate`. Today's children of that emitter have neither job.
 _LATEST = f"""
-SELECT personas.id, parent, personas.epoch, json_group_array(json_array(opponent, share, survival))
-FROM personas CROSS JOIN samples ON (samples.epoch, persona) = (personas.epoch, personas.id)
-WHERE emitter IN ('probe', 'cma') AND target = ? AND skill = ? AND job IN ('{Job.PROBE}', '{Job.MUTATE}')
-  AND learner NOT IN (SELECT id FROM learners WHERE set_aside)
-GROUP BY personas.id ORDER BY personas.id DESC LIMIT ?
+SELECT persona, target, skill, samples.epoch, opponent, seed, share, survival, distance, power, turns, measures
+FROM samples CROSS JOIN personas ON personas.id = persona
+WHERE samples.id > :after AND (job = '{Job.PROBE}' OR (job = '{Job.MUTATE}' AND emitter = 'cma')) AND {COUNTED}
+  AND (:role IS NULL OR (target, skill) = (:role, :skill))
+ORDER BY samples.id DESC LIMIT :battles
 """
 _conditions = attrgetter("behaviour_version", "objective", "rounds", "setup")
 
 
-def latest(db: Connection, cell: Cell, limit: int, spec_of: Callable[[int], EpochSpec]) -> Probes:
-    """Newest first, for as far back as the conditions were those of the newest."""
-    rows = all_rows(db, _LATEST, (*cell, limit))
-    if not rows:
-        return Probes(behaviour_version=None, objective="share", probes=[])
-    spec = spec_of(rows[0]["epoch"])
-    rows = list(takewhile(lambda row: _conditions(spec_of(row["epoch"])) == _conditions(spec), rows))
-    genomes = registry.genomes_of(db, (row["id"] for row in rows))
-    score = 1 if spec.objective == "share" else 2
-    probes = [
-        Probe(
-            id=id,
-            parent=parent,
-            epoch=epoch,
-            genes=genome["genes"],
-            scores=sorted((sample[0], sample[score]) for sample in from_json(samples)),
-        )
-        for (id, parent, epoch, samples), genome in zip(rows, genomes, strict=True)
-    ]
-    return Probes(behaviour_version=spec.behaviour_version, objective=spec.objective, probes=probes)
+class ProbeBattle(NamedTuple):
+    epoch: int
+    opponent: str  # `PanelMember.likeness`
+    batch: int
+    score: float
+    preference: Behaviour
+    edge: float  # the log of its hit rate over its opponent's
+    turns: int
+    cpu_seconds: float | None  # against an outside bot
+
+
+@dataclass
+class Probe:
+    """No `Model`: checking every gene of thousands would take longer than using them."""
+
+    id: int
+    cell: Cell
+    genome: GenomeJson
+    battles: list[ProbeBattle]
+
+
+class Probes(Model):
+    behaviour_version: int | None
+    objective: Objective
+    probes: list[Probe] = Field(description="Oldest first.")
+    last_sample: int = Field(description="As `after`, it asks for only the battles that have come since.")
+
+
+def latest(db: Connection, cell: Cell | None, limit: int, after: int) -> Probes:
+    """For as far back as the conditions were those of the cell's newest; for all cells, those of the current epoch."""
+    last, codec = one_value(db, "SELECT coalesce(max(id), 0) FROM samples"), MeasureCodec(db)
+    specs: Callable[[int], EpochSpec] = cache(lambda epoch: spec_of(db, epoch))
+    role, skill = cell or (None, None)
+    found: dict[int, Probe] = {}
+    newest = specs(current_epoch(db)) if cell is None else None
+    wanted = {"after": max(after, last - _SAMPLES_SEARCHED), "battles": _USUAL_BATTLES * limit}
+    for row in all_rows(db, _LATEST, wanted | {"role": role, "skill": skill}):
+        persona, role, skill, epoch, opponent, seed, share, survival, distance, power, turns, packed = row
+        spec, measures = specs(epoch), codec.unpack(packed)
+        newest = newest or spec
+        if _conditions(spec) != _conditions(newest) or (persona not in found and len(found) == limit):
+            break
+        member, batch = spec.panel[opponent], seed if "edge" in measures else persona // _OLD_BATCH
+        preference = Behaviour(distance, power).minus(member.offered[skill])
+        figures = objective_first(spec, share, survival)[0], preference, measures.get("edge", 0.0)
+        probe = found.setdefault(persona, Probe(persona, Cell(Role(role), Skill(skill)), {}, []))
+        probe.battles.append(ProbeBattle(epoch, member.likeness, batch, *figures, turns, measures.get("cpu_seconds")))
+    for probe, genome in zip(found.values(), registry.genomes_of(db, found), strict=True):
+        probe.genome = genome
+    return Probes(
+        behaviour_version=newest.behaviour_version if newest else None,
+        objective=newest.objective if newest else "share",
+        probes=list(reversed(found.values())),
+        last_sample=last,
+    )

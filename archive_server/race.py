@@ -1,77 +1,75 @@
-"""The race: how long a challenger keeps fighting. Learners follow it, by the rules that are stored with the epoch."""
+"""The race for a cell: Wald's sequential probability ratio test, as fishtest has it.
+
+It weighs "the challenger is equal to the elite" against "it leads by `lead`", after every block. The server promotes
+when the evidence passes the upper bound, and learners stop fighting when it passes the lower.
+"""
 
 import math
-from collections.abc import Sequence
 from enum import Enum, auto
-from statistics import NormalDist
 
-from archive_server.epoch_spec import Rules
+from archive_server.epoch_spec import EpochSpec
+from archive_server.floor_rules import FloorRules
 from archive_server.models import Standing
-from archive_server.promotion import floor_of, is_settled
-from personas.roles import Behaviour
+from archive_server.scorecard import Lead, Scores, paired_lead
+from personas.roles import Cell
 
-_LEAST_LEVERAGE = 0.04
 _SAMPLES_TO_SETTLE = 80
-_FAR_FROM_ROLE = 0.4  # of the margins; part of a block says only roughly where a persona belongs
+
+
+class Verdict(Enum):
+    BETTER = auto()
+    NO_BETTER = auto()
+    OPEN = auto()
 
 
 class Step(Enum):
-    OUTCLASSED = auto()
-    OUT_OF_ROLE = auto()
+    """What a challenger fights next."""
+
     SELECT = auto()
     HOLD_OUT = auto()
-
-    @property
-    def goes_on(self) -> bool:
-        return self in (Step.SELECT, Step.HOLD_OUT)
+    LADDER = auto()
 
 
-def next_step(rules: Rules, standing: Standing, elite: Standing | None) -> Step:
-    ahead = elite is None or (floor_of(rules, standing), standing.tiebreak) > (elite.mean, elite.tiebreak)
-    # Of thousands of children, some begin with three lucky blocks: only a wide lead is believed so soon.
-    narrow = elite is not None and standing.mean - elite.mean < rules.wide_lead * standing.error
-    needed = max(rules.min_blocks, rules.proof_blocks * narrow)
-    if ahead and standing.blocks >= needed and standing.settled and not standing.held_out_blocks:
+def verdict(spec: EpochSpec, cell: Cell, own: Standing, elite: Standing) -> Verdict:
+    rules = spec.rules
+    if isinstance(rules, FloorRules):
+        return Verdict.BETTER if rules.beats(own, elite) else Verdict.NO_BETTER
+    lead, error, wanted = own.mean - elite.mean, math.hypot(own.error, elite.error), rules.lead
+    if spec.breeds_on_ladder(cell):
+        if lead < -rules.far_weaker:  # the panel guards against holes that the ladder does not show
+            return Verdict.NO_BETTER
+        if (on_ladder := _on_ladder(own, elite)) is None:
+            return Verdict.OPEN
+        lead, error, wanted = on_ladder.lead, on_ladder.error, rules.ladder_lead
+    elif lead == error == 0:  # both survive every round
+        return Verdict.BETTER if own.tiebreak > elite.tiebreak else Verdict.NO_BETTER
+    log_likelihood_ratio = wanted * (lead - wanted / 2) / (error**2 + 1e-12)
+    if log_likelihood_ratio >= -math.log(rules.false_promotions):
+        return Verdict.BETTER
+    return Verdict.NO_BETTER if log_likelihood_ratio <= math.log(rules.missed_promotions) else Verdict.OPEN
+
+
+def next_step(spec: EpochSpec, cell: Cell, own: Standing, elite: Standing | None) -> Step | None:
+    """None once its race is over."""
+    rules, outcome = spec.rules, verdict(spec, cell, own, elite) if elite else Verdict.BETTER
+    if outcome == Verdict.NO_BETTER or rules.reason_to_demote(own, cell.role):
+        return None
+    if own.blocks < rules.min_blocks:
+        return Step.SELECT
+    if not own.settled:
+        may_settle = rules.is_settled(own.preference.depth_in(cell.role), own.in_role, _SAMPLES_TO_SETTLE)
+        return Step.SELECT if may_settle else None
+    if outcome == Verdict.OPEN and not spec.breeds_on_ladder(cell):
+        return Step.SELECT
+    if not own.held_out_blocks:
         return Step.HOLD_OUT
-    # Where both survive every round, only the tiebreak can tell them apart.
-    tied_and_ahead = ahead and elite is not None and standing.mean == elite.mean
-    if standing.blocks >= rules.max_blocks or not (has_chance(rules, standing, elite) or tied_and_ahead):
-        return Step.OUTCLASSED
-    return Step.SELECT if may_settle(rules, standing) else Step.OUT_OF_ROLE
+    return Step.LADDER if outcome == Verdict.OPEN else None
 
 
-def leverage(by_opponent: Sequence[float | None]) -> list[float]:
-    """How far the score against each opponent follows a change in strength, as a share of how far an even match does.
-
-    A foregone conclusion hardly moves, and hardly varies: a battle's variance is about proportional to this too.
-    """
-    return [1.0 if score is None else max(4 * score * (1 - score), _LEAST_LEVERAGE) for score in by_opponent]
+def lead_of(own: Standing, other: Standing) -> float:
+    on_ladder = _on_ladder(own, other)
+    return on_ladder.lead if on_ladder else own.mean - other.mean
 
 
-def has_chance(rules: Rules, standing: Standing, rival: Standing | None) -> bool:
-    """Whether it may well lead by a worthwhile amount. They are compared on the opponents that it has met."""
-    met = [opponent for opponent, score in enumerate(standing.by_opponent) if score is not None]
-    if rival is None or not met:
-        return True
-    weights = leverage(rival.by_opponent)
-    seen = sum(weights[opponent] for opponent in met)
-    lead = sum((standing.by_opponent[each] or 0) - (rival.by_opponent[each] or 0) for each in met) / seen
-    rival_variance = (rival.error * len(weights)) ** 2 / sum(weights) / seen
-    # Until it has a spread of its own, it is taken to be as erratic as its rival.
-    own_variance = rival_variance * rival.blocks if standing.blocks < 2 else (standing.error * len(weights) / seen) ** 2
-    noise = own_variance + rival_variance + 1e-9
-    trust = rules.usual_spread**2 / (rules.usual_spread**2 + noise)
-    believed = NormalDist(rules.usual_lead + trust * (lead - rules.usual_lead), math.sqrt(trust * noise))
-    return 1 - believed.cdf(rules.worthwhile_lead) >= rules.fair_chance
-
-
-def may_settle(rules: Rules, standing: Standing) -> bool:
-    depth = standing.preference.depth_in(standing.role)
-    if not standing.blocks:
-        return (
-            min(depth.minus(Behaviour(_FAR_FROM_ROLE * rules.distance_margin, _FAR_FROM_ROLE * rules.power_margin)))
-            >= 0
-        )
-    if standing.blocks < rules.min_blocks:  # a few pixels short may yet be noise
-        depth = Behaviour(depth.distance * rules.entry_margin, depth.power * rules.entry_margin)
-    return is_settled(rules, depth, standing.in_role, max(standing.samples, _SAMPLES_TO_SETTLE))
+def _on_ladder(*both: Standing) -> Lead | None:
+    return paired_lead(*({at: Scores(*sums) for at, sums in each.ladder.items()} for each in both))

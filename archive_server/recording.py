@@ -99,6 +99,9 @@ def record_live(db: Connection, post: LivePost) -> int:
 
 def record_duels(db: Connection, post: DuelPost) -> int:
     """Returns how many were new."""
+    if post.starter:
+        starter = registry.register(db, post.starter, "soak", current_epoch(db))
+        db.execute("INSERT OR REPLACE INTO meta VALUES ('starter', ?)", [starter])
     sides = {side for duel in post.duels for side in (duel.persona, duel.opponent)}
     registry.personas_by_id(db, (side for side in sides if isinstance(side, int)))
     rows = [(post.golden_digest, e.persona, e.opponent, e.seed, e.share, post.learner) for e in post.duels]

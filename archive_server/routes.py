@@ -21,6 +21,7 @@ from archive_server.bodies import (
 )
 from archive_server.errors import ArchiveError, describe
 from archive_server.gauntlets import Gauntlet
+from archive_server.search_state import Counters
 from archive_server.store import Store
 from archive_server.trials import TrialId, TrialPost
 
@@ -57,8 +58,10 @@ READS: dict[str, Callable[[Store, Query], Any]] = {
         query.get("id"), query.get("bout"), whole_number(query, "skip", 0), whole_number(query, "limit", 500, 500)
     ),
     "/personas/probes": lambda store, query: store.probes(
-        query.get("cell", ""), whole_number(query, "limit", DEFAULT_PROBES, 50_000)
+        query.get("cell"), whole_number(query, "limit", DEFAULT_PROBES, 50_000), whole_number(query, "after", 0, 10**15)
     ),
+    "/personas/challengers": lambda store, query: store.challengers(),
+    "/personas/counters": lambda store, query: store.counters(),
     "/personas/events": lambda store, query: store.events(whole_number(query, "limit", 50, 10_000), query.get("cell")),
     "/personas/learners": lambda store, query: store.learners(whole_number(query, "limit", 200, 10_000)),
 }
@@ -67,6 +70,7 @@ WRITES: dict[str, tuple[type[BaseModel], Callable[[Store, Any], Any]]] = {
     "/personas/result": (Post, Store.record),
     "/personas/live": (LivePost, lambda store, post: Changed(count=store.record_live(post))),
     "/personas/duels": (DuelPost, lambda store, post: Changed(count=store.record_duels(post))),
+    "/personas/counters": (Counters, lambda store, counters: Changed(count=store.keep_counters(counters))),
     "/personas/gauntlets": (Gauntlet, lambda store, gauntlet: Changed(count=store.record_gauntlet(gauntlet))),
     "/personas/trials": (TrialPost, lambda store, post: Changed(count=store.record_trial(post))),
     "/personas/trials/forget": (TrialId, lambda store, trial: Changed(count=store.forget_trial(trial.id))),

@@ -3,15 +3,16 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from statistics import stdev
+from typing import Any, NamedTuple
 
 from archive_server.epoch_spec import EpochSpec
 from archive_server.models import Sample, Score, Standing
-from archive_server.promotion import is_settled
 from personas.roles import Behaviour, Role, role_of
 from personas.skills import Skill
 
 ASSUMED_SPREAD = 0.08  # one battle's standard deviation, until an opponent has been met twice
+LEAST_PAIRS = 20  # of battles, before their differences tell their own spread
 _Z_95 = 1.959964
 
 
@@ -66,7 +67,7 @@ def objective_first(spec: EpochSpec, share: float, survival: float) -> tuple[flo
 
 
 class Scorecard:
-    """Every opponent weighs the same, however many samples it has."""
+    """Every opponent of a block weighs the same, however many samples it has."""
 
     def __init__(self, spec: EpochSpec, skill: Skill, target: Role) -> None:
         self.spec, self.skill, self.target = spec, skill, target
@@ -78,18 +79,18 @@ class Scorecard:
         return self.held_out if held_out else self.selecting
 
     def blocks(self, held_out: bool) -> int:
-        part = self.part(held_out)
-        return min(sums.samples for sums in part.values()) if len(part) == len(self.spec.panel) else 0
+        part = self._in_block(held_out)
+        return min(sums.samples for sums in part.values()) if len(part) == len(self.spec.block) else 0
 
     def add(self, sample: Sample | Any) -> bool:
-        """Takes anything with a sample's fields, and returns whether it completed a block."""
+        """Takes anything with a sample's fields, and returns whether it completed a block or met a ladder's bot."""
         before = self.blocks(sample.held_out)
         taken = Behaviour(sample.distance, sample.power)
         role = role_of(taken.minus(self.spec.panel[sample.opponent].offered[self.skill]), self.target)
         sums = self.part(sample.held_out).setdefault(sample.opponent, Sums())
         sums.add(*objective_first(self.spec, sample.share, sample.survival), taken, role)
         self.unsaved.add((sample.opponent, sample.held_out))
-        return self.blocks(sample.held_out) > before
+        return self.blocks(sample.held_out) > before or sample.opponent in self.spec.ladder
 
     def opponents(self) -> list[int]:
         return sorted(self.selecting.keys() | self.held_out.keys())
@@ -113,22 +114,28 @@ class Scorecard:
         role = role_of(preference, self.target)
         in_role = _mean(self.pooled(opponent, role) for opponent in met)
         role_samples = sum(map(self.samples_against, met))
-        means = {opponent: sums.score / sums.samples for opponent, sums in self.selecting.items()}
+        selecting = self._in_block(False)
+        means = {opponent: sums.score / sums.samples for opponent, sums in selecting.items()}
         return Standing(
             role=role,
-            samples=sum(map(self.samples_against, everyone)),
+            samples=sum(self.samples_against(opponent) for opponent in everyone if opponent in self.spec.block),
             blocks=self.blocks(False),
             held_out_blocks=self.blocks(True),
             mean=_mean(means.values()),
-            error=_error(self.selecting, [self.selecting])[0],
-            tiebreak=_mean(sums.tiebreak / sums.samples for sums in self.selecting.values()),
-            shown=shown_score(self.selecting, self.held_out) if self.blocks(True) else None,
+            error=_error(selecting, [selecting])[0],
+            tiebreak=_mean(sums.tiebreak / sums.samples for sums in selecting.values()),
+            shown=shown_score(selecting, self._in_block(True)) if self.blocks(True) else None,
             distance=preference.distance,
             power=preference.power,
             in_role=in_role,
-            settled=is_settled(self.spec.rules, preference.depth_in(role), in_role, role_samples),
-            by_opponent=[means.get(opponent) for opponent in range(len(self.spec.panel))],
+            settled=self.spec.rules.is_settled(preference.depth_in(role), in_role, role_samples),
+            by_opponent=[means.get(opponent) for opponent in self.spec.block],
+            ladder={at: (e.samples, e.score, e.spread) for at, e in self.selecting.items() if at not in selecting},
         )
+
+    def _in_block(self, held_out: bool) -> dict[int, Sums]:
+        part, block = self.part(held_out), self.spec.block
+        return {at: sums for at, sums in part.items() if at in block} if self.spec.ladder else part
 
     def both(self, opponent: int) -> list[Sums]:
         return [part[opponent] for part in (self.selecting, self.held_out) if opponent in part]
@@ -145,6 +152,35 @@ def shown_score(selecting: ByOpponent, held_out: ByOpponent) -> Score:
     margin = _student_95(freedom) * error
     samples = sum(sums.samples for sums in held_out.values())
     return Score(mean=mean, low=max(mean - margin, 0), high=min(mean + margin, 1), samples=samples)
+
+
+class Lead(NamedTuple):
+    lead: float
+    error: float
+    freedom: float
+    battles: int
+
+    @property
+    def score(self) -> Score:
+        margin = _student_95(self.freedom) * self.error
+        return Score(mean=self.lead, low=self.lead - margin, high=self.lead + margin, samples=self.battles)
+
+
+def paired_lead(own: ByOpponent, theirs: ByOpponent) -> Lead | None:
+    """On the opponents that both have met; None while those battles are too few.
+
+    Until each has been met twice they count as a sample of opponents, so their differences widen the error too.
+    """
+    both = sorted(own.keys() & theirs.keys())
+    parts = [{opponent: part[opponent] for opponent in both} for part in (own, theirs)]
+    repeats = [min(own[each].samples, theirs[each].samples) for each in both]
+    leads = [own[each].score / own[each].samples - theirs[each].score / theirs[each].samples for each in both]
+    if sum(repeats) >= LEAST_PAIRS and min(repeats) > 1:
+        errors, freedoms = zip(*(_error(part, [part]) for part in parts), strict=True)
+        return Lead(_mean(leads), math.hypot(*errors), min(freedoms), sum(repeats))
+    if len(both) >= LEAST_PAIRS:
+        return Lead(_mean(leads), stdev(leads) / math.sqrt(len(both)), len(both) - 1, sum(repeats))
+    return None
 
 
 def _error(part: ByOpponent, spread_from: list[ByOpponent]) -> tuple[float, float]:

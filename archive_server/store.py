@@ -9,12 +9,13 @@ from archive_server import (
     controls,
     epochs,
     gauntlets,
-    league,
+    league_report,
     probes,
     pruning,
     recording,
     registry,
     reports,
+    search_state,
     set_aside,
     style_map,
     trials,
@@ -24,19 +25,21 @@ from archive_server.database import Connection, Database, all_rows
 from archive_server.epoch_spec import Epoch
 from archive_server.epochs import current_epoch, spec_of
 from archive_server.gauntlets import Gauntlet
-from archive_server.league import LeagueReport
+from archive_server.league_report import LeagueReport
 from archive_server.ledger import Ledger, elites_of
 from archive_server.models import (
+    Entry,
     Event,
     LearnerRecord,
     Lineage,
     NewPersona,
     Overview,
-    Probes,
     Profile,
     Settings,
     StoredPersona,
 )
+from archive_server.probes import Probes
+from archive_server.search_state import Counters
 from archive_server.style_map import StyleMap
 from archive_server.trials import StoredTrial, TrialBattle, TrialPost
 from personas.roles import Cell
@@ -94,7 +97,7 @@ class Store:
 
     def league(self) -> LeagueReport:
         with self.reading() as db:
-            return league.report(db, current_epoch(db))
+            return league_report.report(db)
 
     def gauntlets(self, name: str | None = None, id: str | None = None, limit: int = 50) -> list[Gauntlet]:
         """Newest first."""
@@ -109,9 +112,17 @@ class Store:
         with self.reading() as db:
             return trials.battles(db, id, bout, skip, limit)
 
-    def probes(self, cell: str, limit: int) -> Probes:
+    def probes(self, cell: str | None, limit: int, after: int = 0) -> Probes:
         with self.reading() as db:
-            return probes.latest(db, registry.require_cell(cell), limit, lambda epoch: spec_of(db, epoch))
+            return probes.latest(db, None if cell is None else registry.require_cell(cell), limit, after)
+
+    def challengers(self) -> list[Entry]:
+        with self.reading() as db:
+            return search_state.challengers(db)
+
+    def counters(self) -> list[Counters]:
+        with self.reading() as db:
+            return search_state.counters(db)
 
     def events(self, limit: int = 50, cell: str | None = None) -> list[Event]:
         """Newest first."""
@@ -145,6 +156,11 @@ class Store:
     def record_duels(self, post: DuelPost) -> int:
         with self._database.writing() as db:
             return recording.record_duels(db, post)
+
+    def keep_counters(self, counters: Counters) -> int:
+        with self._database.writing() as db:
+            search_state.keep_counters(db, counters)
+            return len(counters.leaders)
 
     def record_gauntlet(self, gauntlet: Gauntlet) -> int:
         """Returns 1 if it was new."""

@@ -1,6 +1,7 @@
 """Builds an epoch's specification, which takes battles, and posts it."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
@@ -11,6 +12,7 @@ from archive_server.bodies import NewEpoch
 from archive_server.client import ArchiveClient
 from archive_server.epoch_spec import Axis, Epoch, EpochSpec, PanelMember, StyleSpec
 from archive_server.errors import Conflict
+from archive_server.floor_rules import FloorRules
 from archive_server.models import MAX_PANEL, MAX_ROUNDS, GeneValue, NewPersona, Objective
 from archive_server.registry import is_persona_name
 from personas.errors import PersonasError
@@ -21,8 +23,9 @@ from personas.persona import Persona
 from personas.roles import Behaviour
 from personas.skills import Skill
 from personas.version import BEHAVIOUR_VERSION, GOLDEN_DIGEST
+from soak.ladders import ladder_member, split
 from soak.opponents import named
-from soak.opponents.bout import Bout, Opponent
+from soak.opponents.bout import Bout, Lineup, Opponent, Team
 from soak.opponents.ladder import OutsideBot
 from soak.opponents.stock import NEUTRAL, OPPONENTS, PANEL
 from soak.roster import starters
@@ -32,7 +35,7 @@ from soak.workers import Pool, open_pool
 if TYPE_CHECKING:
     from personas.game.battle import BattleResult
 
-DEFAULT_ROUNDS = 10
+DEFAULT_ROUNDS, LADDER_ROUNDS = 10, 35
 DEFAULT_AXES = {"distance": 5, "speed": 4, "reversals": 4, "radial": 3}
 _FULL: dict[str, GeneValue] = {
     "gun_heat_waves": "on",
@@ -61,6 +64,7 @@ class EpochChange:
     setup: Mapping[str, Any] = field(default_factory=dict)  # changes to the arena's settings
     add_elites: bool = False  # the outgoing strong elites join the panel
     panel: Sequence[Opponent] | None = None  # replaces the outgoing panel
+    ladder: Sequence[OutsideBot] | None = None  # replaces the outgoing ladder; a new panel has none without it
     league: bool | None = None  # a panel that the user chose stays fixed, unless this says otherwise
     thinking: str | None = None
     axes: Sequence[Axis] | None = None  # of the style map
@@ -104,7 +108,7 @@ def fights_alike(spec: EpochSpec) -> bool:
 
 
 def require_alike(epoch: Epoch) -> None:
-    if fights_alike(epoch.spec):
+    if fights_alike(epoch.spec) and not isinstance(epoch.spec.rules, FloorRules):
         return
     _refuse_newer(epoch)
     raise Conflict(
@@ -119,7 +123,7 @@ def join_epoch(
     if archive.overview().epoch:
         epoch = archive.epoch()
         outdated = (epoch.spec.behaviour_version, epoch.spec.genome_schema) < (BEHAVIOUR_VERSION, GENOME_SCHEMA)
-        if not (owns_archive and (outdated or epoch.spec.styles is None)):
+        if not (owns_archive and (outdated or epoch.spec.styles is None or isinstance(epoch.spec.rules, FloorRules))):
             require_alike(epoch)
             return epoch
         say(f"{_difference(epoch)}: starting epoch {epoch.number + 1}, in which the elites must earn their cells again")
@@ -168,17 +172,20 @@ def _start_after(
         for each, offers in ((each, offered[_identity(each)]) for each in panel)
     ]
     # A bot tells no role, so it stays on without being measured again, even where its folder is not.
-    members += old.bots if old and change.panel is None else []
+    members += [each for each in (old.bots if old and change.panel is None else []) if each.kind == "bot"]
+    ladder, unseen = _next_ladder(archive, outgoing, change, members)
     for bot in (each for each in panel if isinstance(each, OutsideBot)):
         named.remember(bot)
-    chosen = change.add_elites or change.panel is not None
+    chosen = change.add_elites or change.panel is not None or change.ladder is not None
     in_league = not chosen and (old.league if old and old.styles else len(panel) == len(PANEL))
     thinking = THINKING[change.thinking] if change.thinking else (old and old.thinking) or THINKING["full"]
     spec = EpochSpec(
         behaviour_version=BEHAVIOUR_VERSION,
         genome_schema=GENOME_SCHEMA,
         golden_digest=GOLDEN_DIGEST,
-        panel=members,
+        panel=[*members, *ladder],
+        unseen=unseen,
+        ladder_rounds=change.rounds or (old.ladder_rounds if old and old.ladder else LADDER_ROUNDS),
         rounds=rounds,
         setup=setup,
         objective=change.objective or (old.objective if old else "share"),
@@ -193,12 +200,35 @@ def _start_after(
     return archive.start_epoch(NewEpoch(previous=outgoing.number if outgoing else 0, spec=spec, candidates=candidates))
 
 
+def _next_ladder(
+    archive: ArchiveClient, outgoing: Epoch | None, change: EpochChange, members: list[PanelMember]
+) -> tuple[list[PanelMember], list[PanelMember]]:
+    """The part to breed on, and the unseen part."""
+    if not change.ladder:
+        old = outgoing.spec if outgoing and change.panel is None and change.ladder is None else None
+        return (old.panel[len(old.block) :], old.unseen) if old else ([], [])
+    earlier = [archive.epoch(number).spec.panel for number in range(1, outgoing.number + 1 if outgoing else 1)]
+    on_panel = {member.content_hash for member in members}
+    bots = [bot for bot in change.ladder if bot.content_hash not in on_panel]
+    names = Counter(each.name for each in (*members, *bots))
+    for bot in bots:
+        named.remember(bot)
+    seen, unseen = (
+        [ladder_member(bot, _name_of(bot, names[bot.name] > 1)) for bot in part]
+        for part in split(bots, {member.content_hash for panel in earlier for member in panel})
+    )
+    return seen, unseen
+
+
+def _name_of(bot: OutsideBot | Team | Lineup, has_namesake: bool) -> str:
+    return bot.name[:180] + (f" {bot.content_hash[:8]}" if has_namesake else "")
+
+
 def _member(opponent: Opponent, offered: dict[Skill, Behaviour], panel: Sequence[Opponent]) -> PanelMember:
     if isinstance(opponent, Persona):
         genome = opponent.genome.to_json()
         return PanelMember(name=opponent.name, genome=genome, skill=opponent.grid_skill, offered=offered)
-    has_namesake = sum(each.name == opponent.name for each in panel) > 1
-    name = opponent.name[:180] + (f" {opponent.content_hash[:8]}" if has_namesake else "")
+    name = _name_of(opponent, sum(each.name == opponent.name for each in panel) > 1)
     return PanelMember(name=name, genome={}, offered=offered, kind="bot", content_hash=opponent.content_hash)
 
 
@@ -262,5 +292,5 @@ def _difference(epoch: Epoch) -> str:
     if spec.genome_schema != GENOME_SCHEMA:
         return f"epoch {epoch.number} has genome schema {spec.genome_schema} and this is {GENOME_SCHEMA}"
     if fights_alike(spec):
-        return f"epoch {epoch.number} has no style map and no league"
+        return f"epoch {epoch.number} has the rules of an earlier release"
     return f"epoch {epoch.number} was fought by a build whose golden battle differs from this one's"

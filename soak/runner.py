@@ -13,8 +13,10 @@ from soak.workers import Outcome, Pool
 
 _LEAST_WINDOW = 64  # battles in flight; up to twenty workers, their number does not change what a seeded soak does
 _POST_SECONDS = 2.0
-_CLOSING_SHARE = 0.05  # of the budget, spent on the elites' held-out scores
-_CLOSING_BATTLES = 1200
+_CLOSING_SHARE = 0.05  # of the budget, spent on the verdict and on the elites' held-out scores
+_CLOSING_BATTLES = 1500
+_VERDICT_SHARE = 0.6  # of those
+_ENDINGS_FOR_RACES = 3  # so long before the end, what the tuners have learnt is raced for first
 _MOST_FAILURES_IN_A_ROW = 50
 
 
@@ -39,6 +41,7 @@ class Runner:
         self._submitted = self._taken = 0
         self._failures_in_a_row: Counter[str] = Counter()  # by outside bot, as the other battles would hide a dead one
         self._samples = 0  # asked for, and not failed; a league's other battles come on top of the budget
+        self._said_stalled = False
         self._early: dict[int, Outcome] = {}
 
     @property
@@ -80,8 +83,11 @@ class Runner:
 
     def _fill(self) -> None:
         schedule, progress = self.learner.schedule, self.progress
-        schedule.battles_left = self.fought * (1 - progress) / progress if progress else math.inf
-        schedule.closing |= progress > 1 - _CLOSING_SHARE and schedule.battles_left < _CLOSING_BATTLES
+        left = self.fought * (1 - progress) / progress if progress else math.inf
+        endings = max((1 - progress) / _CLOSING_SHARE, left / _CLOSING_BATTLES)  # that would fit in what is left
+        schedule.races_first = endings < _ENDINGS_FOR_RACES
+        if endings < 1:
+            schedule.close(int(_VERDICT_SHARE * left))
         while (
             self._submitted - self._taken < self._window and self._samples - self.learner.dropped < self.budget.battles
         ):
@@ -112,7 +118,13 @@ class Runner:
         epoch = self.learner.epoch.number
         self.learner.flush()
         self._posted = time.monotonic()
+        spec = self.learner.epoch.spec
         if self.learner.epoch.number != epoch:
+            self._warn(f"Epoch {self.learner.epoch.number} has begun, with a panel of {len(spec.block)}")
+        if self.learner.schedule.earnings.nothing_pays and not self._said_stalled:
+            self._said_stalled = True
+            ladder = "a ladder of more bots" if spec.ladder else "other people's bots to breed against"
             self._warn(
-                f"Epoch {self.learner.epoch.number} has begun, with a panel of {len(self.learner.epoch.spec.panel)}"
+                f"No part of the search has gained anything worth its CPU lately. What would: {ladder} "
+                "(`personas new-epoch --ladder PATH...`), or a wider style map (`personas new-epoch --axis`)"
             )

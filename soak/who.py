@@ -112,6 +112,14 @@ def from_profile(profile: Profile) -> Who:
     return Who(Persona(Genome.from_json(profile.genome), persona.skill, persona.name, role), persona)
 
 
+def runnable(document: object) -> Genome | None:
+    """None if another install bred it with a part of its own."""
+    try:
+        return Genome.from_json(document)
+    except PersonasError:
+        return None
+
+
 def _starter_named(word: str) -> Cell | Game:
     games = GAMES | {"twin": TWIN_DUEL}
     if found := games.get(word.replace("_", "-")) or cell_named(word):

@@ -2,9 +2,10 @@
 
 from dataclasses import asdict
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from console.cli.common import DEFAULT_ARCHIVE, JobsOption, JsonOption, NewArchiveOption, note, print_json, say
 from personas.errors import PersonasError, suggestion
@@ -25,8 +26,18 @@ class Thinking(StrEnum):
     lean = "lean"
 
 
+class _ManyPaths(TyperCommand):
+    """`--ladder` takes every word up to the next option, so that a shell's glob works."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spread: list[str] = []
+        for word in args:
+            spread += ["--ladder", word] if spread[-2:-1] == ["--ladder"] and not word.startswith("-") else [word]
+        return super().parse_args(ctx, spread)
+
+
 def register(app: typer.Typer) -> None:
-    app.command()(new_epoch)
+    app.command(cls=_ManyPaths)(new_epoch)
 
 
 def new_epoch(
@@ -34,8 +45,16 @@ def new_epoch(
     choose_panel: Annotated[
         bool, typer.Option("--panel", help="The personas and bot folders that follow are the panel. It stays fixed.")
     ] = False,
+    ladder: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PATH...", help="Breed for the mean share over these jars, bot folders, or folders of them."
+        ),
+    ] = None,
     objective: Annotated[ObjectiveChoice | None, typer.Option(case_sensitive=False, help="What a score is.")] = None,
-    rounds: Annotated[int | None, typer.Option(metavar="N", help="Rounds in a battle.")] = None,
+    rounds: Annotated[
+        int | None, typer.Option(metavar="N", help="Rounds in a battle (at first 10, and 35 on a ladder).")
+    ] = None,
     width: Annotated[int | None, typer.Option(metavar="PX", help="Of the arena.")] = None,
     height: Annotated[int | None, typer.Option(metavar="PX", help="Of the arena.")] = None,
     gun_cooling: Annotated[float | None, typer.Option(metavar="RATE", help="Gun heat lost each turn.")] = None,
@@ -44,7 +63,7 @@ def new_epoch(
         bool, typer.Option("--add-elites", help="Add the strong elites to the panel, and fix it.")
     ] = False,
     reset_panel: Annotated[
-        bool, typer.Option("--reset-panel", help="Back to the stock panel, and the league.")
+        bool, typer.Option("--reset-panel", help="Back to the stock panel and the league, with no ladder.")
     ] = False,
     league: Annotated[
         bool | None,
@@ -67,6 +86,7 @@ def new_epoch(
     """Start an epoch in which the elites must earn their cells again. What is not given stays as it is."""
     from archive_server.client import ArchiveClient
     from soak.epochs import EpochChange, chosen_panel, start_epoch
+    from soak.opponents.ladder import open_ladder
     from soak.opponents.stock import PANEL
     from soak.who import resolve_opponent, spelled_out
 
@@ -83,7 +103,8 @@ def new_epoch(
         setup={name: value for name, value in arena.items() if value is not None},
         add_elites=add_elites,
         panel=PANEL if reset_panel else chosen,
-        league=True if league is None and reset_panel and not add_elites else league,
+        ladder=open_ladder(ladder, note) if ladder else None,
+        league=True if league is None and reset_panel and not (add_elites or ladder) else league,
         thinking=thinking,
         axes=_axes(axis) if axis else None,
         from_scratch=from_scratch,
@@ -92,9 +113,10 @@ def new_epoch(
         epoch = start_epoch(client, change, jobs=jobs)
         carried = len(client.overview(epoch.number).carried)
     spec = epoch.spec
-    panel = [opponent.name for opponent in spec.panel]
+    panel, bots = ([spec.panel[at].name for at in part] for part in (spec.block, spec.ladder))
     if as_json:
         facts = spec.model_dump(include={"objective", "rounds", "league", "thinking", "styles"})
+        facts |= {"ladder": bots, "unseen": [each.name for each in spec.unseen], "ladder_rounds": spec.ladder_rounds}
         print_json({"epoch": epoch.number, **facts, "setup": asdict(spec.setup), "panel": panel, "candidates": carried})
     else:
         say(
@@ -102,6 +124,11 @@ def new_epoch(
             f"{spec.rounds} rounds, objective {spec.objective}. "
             f"{carried} candidates wait for `personas soak` to score them."
         )
+        if bots:
+            say(
+                f"Its strong cells are bred on a ladder of {len(bots):,} bots, in {spec.ladder_rounds} rounds. Another "
+                f"{len(spec.unseen):,} stay unseen, and `personas league` gives the gain on those."
+            )
 
 
 def _axes(texts: list[str]) -> list["Axis"]:

@@ -15,19 +15,20 @@ def report(archive: str, cell_name: str | None, names: Collection[str], limit: i
     from archive_server.registry import require_cell
     from personas.genome import Genome
     from personas.version import BEHAVIOUR_VERSION
-    from soak.lab.importance import LEAST_PAIRS, importance, leading_cell
+    from soak.lab.importance import LEAST_PROBES, importance, latest_epoch, leading_cell, opponents_of
 
     with ArchiveClient.open(archive) as client:
         cell = leading_cell(client.overview()) if cell_name is None else require_cell(cell_name)
         elite, probes = client.profile(str(cell)), client.probes(str(cell), limit)
-    found = importance(probes.probes, Genome.from_json(elite.genome))
+        opponents = opponents_of(client.epoch(latest_epoch(probes.probes)).spec, cell)
+    found = importance(probes.probes, Genome.from_json(elite.genome), opponents)
     genes, unprobed = [e for e in found.genes if e.name in names], [name for name in found.unprobed if name in names]
     if as_json:
-        about = {"cell": str(cell), "persona": elite.persona.id} | probes.model_dump(exclude={"probes"})
+        about = {"cell": str(cell), "persona": elite.persona.id} | probes.model_dump(exclude={"probes", "last_sample"})
         print_json(about | asdict(found) | {"genes": [asdict(each) for each in genes], "unprobed": unprobed})
         return
     if not found.genes:
-        say(f"{cell} has {found.probes} probes, and a gene needs {LEAST_PAIRS} pairs of them; run `personas soak`.")
+        say(f"{cell} has {found.probes} probes, and a gene needs {LEAST_PROBES} that moved it; run `personas soak`.")
         return
     epochs = f"epochs {found.epochs[0]} to {found.epochs[-1]}" if found.epochs[1:] else f"epoch {found.epochs[0]}"
     say(f"{elite.persona.name}, from {found.probes:,} probes of {cell} in {found.battles:,} battles of {epochs}")
@@ -35,7 +36,7 @@ def report(archive: str, cell_name: str | None, names: Collection[str], limit: i
         say(f"They were fought by behaviour version {probes.behaviour_version}, and this is {BEHAVIOUR_VERSION}.")
     print_table(["gene", "now", "from", "to", "effect", "95% interval", ""], map(_row, genes))
     say(f"The effect is the gain in points of {probes.objective} against the panel, as the gene goes from and to.")
-    say(f"{sum(each.clear for each in genes)} of {len(genes)} are clear, allowing for how many were looked at.")
+    say(f"{sum(each.clear for each in genes)} of {len(genes)} are clear: their sign is 99% sure.")
     say("A gene with no effect is idle, or already at its best.")
     if unprobed:
         say(f"Not probed enough to tell: {', '.join(unprobed)}.")

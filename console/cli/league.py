@@ -2,6 +2,7 @@
 
 import threading
 import time
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -28,7 +29,7 @@ from personas.errors import PersonasError
 
 if TYPE_CHECKING:
     from archive_server.client import ArchiveClient
-    from archive_server.league import LeagueEpoch, LeagueReport
+    from archive_server.league_report import LeagueEpoch, LeagueReport
     from archive_server.models import Score
     from soak.search.counters import CounterSearch
 
@@ -45,13 +46,18 @@ def register(app: typer.Typer) -> None:
 def league(
     battles: Annotated[
         int | None,
-        typer.Option(min=0, max=10_000, metavar="N", help="Fight until each pairing has this many (default: 10)."),
+        typer.Option(
+            min=0,
+            max=10_000,
+            metavar="N",
+            help="Fight until each pairing has this many (default: 10; on a large ladder, 1).",
+        ),
     ] = None,
     jobs: JobsOption = None,
     archive: ArchiveOption = DEFAULT_ARCHIVE,
     as_json: JsonOption = False,
 ) -> None:
-    """Show progress on one scale: each epoch's champion against the benchmark opponents, and against the others."""
+    """Say whether the champion beats the best starter, and show every epoch's champion on one scale."""
     from archive_server.client import ArchiveClient
 
     with ArchiveClient.open(archive) as client:
@@ -61,7 +67,8 @@ def league(
         pairs = [
             {"first": each.first, "second": each.second, **_figures("share", each.score)} for each in report.cross_table
         ]
-        print_json({"epochs": [_epoch_report(each) for each in report.epochs], "cross_table": pairs})
+        verdict = report.model_dump(include={"verdict", "starter", "gain"})
+        print_json(verdict | {"epochs": [_epoch_report(each) for each in report.epochs], "cross_table": pairs})
     elif report.epochs:
         _print_league(report)
     else:
@@ -72,17 +79,24 @@ def _fight_what_is_missing(client: "ArchiveClient", battles: int | None, jobs: i
     import numpy as np
 
     from archive_server.errors import ArchiveError
-    from soak.search import progress
-    from soak.search.activity import play_out
+    from soak import verdict
     from soak.workers import open_pool
 
-    if duels := list(progress.missing_duels(client.league(), progress.BATTLES if battles is None else battles)):
-        note(f"Fighting the {len(duels):,} battles that the archive lacks")
-        try:
+    try:
+        if pairings := verdict.missing_pairings(client, battles):
+            duels, noted = verdict.planned(client, pairings, np.random.default_rng()), time.monotonic()
+            note(f"Fighting the {len(duels):,} battles that the archive lacks")
             with open_pool(jobs) as pool:
-                play_out(progress.fight_duels(client, duels, np.random.default_rng()), pool)
-        except ArchiveError as error:  # such as a read-only backup
-            note(f"They cannot be stored, so this is what the archive has: {error}")
+                started, outcomes = time.monotonic(), pool.outcomes_of(each.bout for each in duels)
+                for done, (duel, outcome) in enumerate(zip(duels, outcomes, strict=True), 1):
+                    duel.post(client, outcome.result.share) if outcome.result else note(str(outcome.failure))
+                    if (now := time.monotonic()) > noted + _SECONDS_BETWEEN_NOTES:
+                        noted, left = now, timedelta(seconds=round((now - started) * (len(duels) / done - 1)))
+                        note(f"{done:,} of {len(duels):,} battles, {left} left; Ctrl-C keeps those that are done")
+    except ArchiveError as error:  # such as a read-only backup
+        note(f"No more can be stored, so this is what the archive has: {error}")
+    except PersonasError as error:  # such as a ladder that this machine lacks
+        note(f"No more can be fought here, so this is what the archive has: {error}")
 
 
 def _figures(name: str, score: "Score | None") -> dict[str, Any]:
@@ -96,22 +110,31 @@ def _figures(name: str, score: "Score | None") -> dict[str, Any]:
 
 def _epoch_report(epoch: "LeagueEpoch") -> dict[str, Any]:
     champion = {"champion": epoch.champion and epoch.champion.id, "name": epoch.champion and epoch.champion.name}
-    return epoch.model_dump(mode="json", exclude={"benchmark"}) | champion | _figures("benchmark", epoch.benchmark)
+    unseen = {f"unseen_{key}": each for key, each in _figures("mean", epoch.unseen).items()}
+    unseen["unseen"] = unseen.pop("unseen_mean")
+    return epoch.model_dump(mode="json") | champion | _figures("benchmark", epoch.benchmark) | unseen
 
 
 def _print_league(report: "LeagueReport") -> None:
     from console.cli.grid_text import score_text
 
+    say(report.verdict)
+    if report.starter:
+        yardstick = "on the unseen bots" if report.epochs[-1].has_ladder else "against the benchmark"
+        say(f"The best starter has {score_text(report.starter)} {yardstick}.")
+    say()
+    columns = {"on the unseen bots": "unseen"} if any(each.has_ladder for each in report.epochs) else {}
+    columns["against the benchmark"] = "benchmark"
     rows = [
         (
             each.epoch,
             each.champion.name if each.champion else "none",
             f"{each.samples:,}",
-            score_text(each.benchmark) if each.benchmark else "-",
+            *(score_text(score) if (score := getattr(each, name)) else "-" for name in columns.values()),
         )
         for each in report.epochs
     ]
-    print_table(["epoch", "champion", "samples", "against the benchmark"], rows, left=2)
+    print_table(["epoch", "champion", "samples", *columns], rows, left=2)
     if report.cross_table:
         shares = {}
         for each in report.cross_table:
@@ -130,7 +153,8 @@ def _print_league(report: "LeagueReport") -> None:
         for change in joined:
             say(f"  {change.text}")
     say()
-    say("Shares are from ten-round battles that chose nothing, with 95% intervals. More --battles narrow them.")
+    say("Shares are from battles that chose nothing, with 95% intervals. More --battles narrow them.")
+    say(f"Next: personas export {'champion' if report.gain and report.gain.mean > 0 else 'starter'} bots")
 
 
 def counter(

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from archive_server.client import ArchiveClient
     from archive_server.epoch_spec import Epoch
     from archive_server.errors import Unavailable
+    from archive_server.league_report import LeagueReport
     from soak.opponents.ladder import OutsideBot
     from soak.runner import Runner
 
@@ -56,7 +57,9 @@ def soak(
     fixed_panel: Annotated[bool, typer.Option("--fixed-panel", help="No league: stay in this epoch.")] = False,
     bots: Annotated[
         list[Path] | None,
-        typer.Option("--bot", metavar="PATH", help="Where an outside bot of the panel is, if it was chosen elsewhere."),
+        typer.Option(
+            "--bot", metavar="PATH", help="Where the epoch's outside bots are, if they were chosen elsewhere."
+        ),
     ] = None,
     port: Annotated[int | None, typer.Option(min=0, max=65535, metavar="P", help="The console's port.")] = None,
     scheduler: SchedulerOption = None,
@@ -68,7 +71,7 @@ def soak(
     from soak.workers import open_pool
 
     seconds = _duration(hours, minutes)
-    folders = open_ladder(bots or [], note)
+    folders = [open_ladder([each], note) for each in bots or []]
     cpu_before = _cpu_seconds()
     with ExitStack() as stack:
         stop = threading.Event()
@@ -76,7 +79,7 @@ def soak(
         pool = stack.enter_context(open_pool(jobs, scheduler, warn=note))
         client, owns_archive = stack.enter_context(_connected(archive, port))
 
-        from console.cli.soak_display import watching  # loads pyribs, while the workers warm up
+        from console.cli.soak_display import watching  # these load while the workers warm up
         from soak.epochs import join_epoch
         from soak.runner import Budget, Runner
         from soak.search.learner import Learner
@@ -88,7 +91,8 @@ def soak(
         _admit(folders, epoch)
         require_local((each.name for each in epoch.spec.bots), scheduler)
         learner = Learner(client, seed=seed, fixed_panel=fixed_panel)
-        if outside := ", ".join(each.name for each in learner.epoch.spec.bots):
+        if names := [each.name for each in learner.epoch.spec.bots]:
+            outside = ", ".join(names) if len(names) < 4 else f"the {len(names)} outside bots"
             note(f"Samples against {outside} cannot be replayed: no seed fixes what an outside bot does")
         note(f"Learner {learner.id} is in epoch {learner.epoch.number}, which has {learner.epoch.samples:,} samples")
         budget = Budget(seconds, battles or math.inf)
@@ -98,25 +102,27 @@ def soak(
         with on_stop_signals(stop_or_interrupt(stop)), watching(runner) as tick:
             runner.run(stop, tick)
             learner.refresh()
-        elapsed = runner.elapsed
+        elapsed, league = runner.elapsed, client.league()
     # Workers count once they have been reaped. A cluster's are not this process's children.
     cpu_seconds = _cpu_seconds() - cpu_before
     if scheduler or cpu_seconds < runner.battle_cpu_seconds:
         cpu_seconds += runner.battle_cpu_seconds
-    _report(runner, elapsed, cpu_seconds, as_json)
+    _report(runner, league, elapsed, cpu_seconds, as_json)
 
 
-def _admit(folders: list["OutsideBot"], epoch: "Epoch") -> None:
+def _admit(paths: list[list["OutsideBot"]], epoch: "Epoch") -> None:
     from soak.opponents.named import remember
 
-    for folder in folders:
-        if all(each.content_hash != folder.content_hash for each in epoch.spec.bots):
-            known = ", ".join(f"{each.name} {str(each.content_hash)[:8]}" for each in epoch.spec.bots) or "none"
+    wanted = {each.content_hash: each.name for each in (*epoch.spec.bots, *epoch.spec.unseen)}
+    for bots in paths:
+        if not (known := [bot for bot in bots if bot.content_hash in wanted]):
+            listed = ", ".join(f"{name} {version!s:.8}" for version, name in list(wanted.items())[:5]) or "none"
             raise PersonasError(
-                f"{folder.name} {folder.content_hash[:8]} is not on epoch {epoch.number}'s panel (its outside bots: "
-                f"{known}); `personas new-epoch --panel` puts it there"
+                f"{bots[0].name} {bots[0].content_hash[:8]} is not on epoch {epoch.number}'s panel (its outside bots: "
+                f"{listed}{', ...' * (len(wanted) > 5)}); `personas new-epoch --panel` or `--ladder` puts it there"
             )
-        remember(folder)
+        for bot in known:
+            remember(bot)
 
 
 def _duration(hours: float | None, minutes: float | None) -> float:
@@ -176,7 +182,7 @@ def _while_away(runner: "Runner", stop: threading.Event, owns_archive: bool) -> 
     return wait_on
 
 
-def _report(runner: "Runner", seconds: float, cpu_seconds: float, as_json: bool) -> None:
+def _report(runner: "Runner", league: "LeagueReport", seconds: float, cpu_seconds: float, as_json: bool) -> None:
     from rich.console import Console
 
     from console.cli.grid_text import grid_table, qd_score, summary
@@ -195,6 +201,7 @@ def _report(runner: "Runner", seconds: float, cpu_seconds: float, as_json: bool)
                 "epoch": learner.epoch.number,
                 "filled": len(learner.overview.elites),
                 "qd_score": qd_score(learner.overview),
+                **league.model_dump(include={"verdict", "starter", "gain"}),
             }
         )
         return
@@ -202,3 +209,5 @@ def _report(runner: "Runner", seconds: float, cpu_seconds: float, as_json: bool)
     say(summary(learner.overview))
     in_battles = f"{runner.battle_cpu_seconds / cpu_seconds:.0%} of {cpu_seconds:,.0f} CPU seconds in battles"
     say(f"This soak: {learner.samples:,} battles and {learner.turns:,} turns in {seconds:,.0f} s, {in_battles}")
+    say(league.verdict)
+    say("Next: personas league")

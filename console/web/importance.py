@@ -8,7 +8,7 @@ from archive_server.views.milestones import milestones
 from archive_server.views.rows import Json
 from personas.genome import GENES, Genome
 from personas.version import BEHAVIOUR_VERSION
-from soak.lab.importance import importance, leading_cell
+from soak.lab.importance import importance, latest_epoch, leading_cell, opponents_of
 
 
 def why_it_wins(store: Store, query: Query) -> Json:
@@ -18,7 +18,8 @@ def why_it_wins(store: Store, query: Query) -> Json:
     except NotFound:
         return {"cell": cell, "elite": None}
     probes = store.probes(cell, DEFAULT_PROBES)
-    found = importance(probes.probes, Genome.from_json(elite.genome))
+    opponents = opponents_of(store.epoch(latest_epoch(probes.probes)).spec, require_cell(cell))
+    found = importance(probes.probes, Genome.from_json(elite.genome), opponents)
     return vars(found) | {
         "cell": cell,
         "elite": elite.persona,

@@ -92,14 +92,14 @@ class Examiner:
     def __init__(self, spec: EpochSpec, pool: Pool, seed: int) -> None:
         self._spec, self._pool = spec, pool
         self._rng = np.random.default_rng(seed)
-        self.panel = [opponent_of(opponent) for opponent in spec.panel]
+        self.panel = [opponent_of(spec.panel[at]) for at in spec.block]
 
     def measure(self, persona: Persona, role: Role, battles: int) -> Measured:
         blocks = self._blocks(persona, self.panel, battles)
         sides = [
             result.sides[0]
             for block in blocks
-            for result, member in zip(block, self._spec.panel, strict=True)
+            for result, member in zip(block, self._spec.panel, strict=False)
             if member.tells_role
         ]
         taken = [Behaviour(side.mean_distance, side.mean_power) for side in sides]

@@ -11,11 +11,11 @@ from personas.game.setup import Setup
 from personas.genome import GENES, Genome
 from personas.persona import Persona
 from soak.epochs import THINKING
+from soak.lab.screened import ScreenedSearch
 from soak.opponents.bout import Bout, Opponent
 from soak.search.activity import play_out
+from soak.search.breeding import Breeding
 from soak.search.counters import CounterSearch, on_every_mover
-from soak.search.mutator import Mutator
-from soak.search.screened import ScreenedSearch
 from soak.stats import Interval, share_interval
 from soak.workers import Pool
 
@@ -52,11 +52,11 @@ class Exploiter:
         starts: Iterable[Genome] = (),
     ) -> BestResponse:
         """It starts from `starts`, and from the target's own genome, or for a bot the default, on each mover."""
-        given, mutator = [each for each in starts if each["mover"] in movers], Mutator(THINKING["full"], self._rng)
+        given, breeding = [each for each in starts if each["mover"] in movers], Breeding(THINKING["full"], self._rng)
         if isinstance(target, Persona):
-            search = CounterSearch(target, given + on_every_mover(target.genome, movers), mutator, self._bout)
+            search = CounterSearch(target, given + on_every_mover(target.genome, movers), breeding, self._bout)
         else:
-            search = ScreenedSearch(target, given, on_every_mover(Genome(), movers), mutator, self._bout)
+            search = ScreenedSearch(target, given, on_every_mover(Genome(), movers), breeding, self._bout)
 
         def best() -> Persona:
             return Persona(search.leaders()[0].genome, name=f"Counter to {target.name}")

@@ -20,7 +20,7 @@ from soak.live.driver import DriverInput
 from soak.live.frames import MAX_BATTLE_TURNS, MAX_ROUND_TURNS, Camera, Json, battle_of, cast_of
 from soak.opponents.bout import Bout, Team
 from soak.opponents.stock import PANEL
-from soak.search.activity import Heat
+from soak.search.activity import Sampling
 from soak.who import from_profile
 
 if TYPE_CHECKING:
@@ -142,7 +142,7 @@ class LiveRun:
         return LiveBattle(_exhibition(who.persona, "pinned", epoch, cell, scores))
 
     def _job(self, epoch: int) -> Matchup:
-        from soak.search.learner import Learner  # brings ribs, whose two seconds nothing else here needs
+        from soak.search.learner import Learner
 
         if not epoch:
             self._say("Starting epoch 1: measuring the neutral genome, from which roles are judged.")
@@ -151,9 +151,9 @@ class LiveRun:
             self._learner = Learner(self._archive, finder=this_platform())
         self._learner.refresh()
         job = self._learner.take()
-        heat, snapshot = job.part_of, self._learner.snapshot
-        assert isinstance(heat, Heat), "a watched learner fights only samples"
-        entrant, opponent = heat.entrant, heat.opponents[job.place]
+        sampling, snapshot = job.part_of, self._learner.snapshot
+        assert isinstance(sampling, Sampling), "a watched learner fights only samples"
+        entrant, opponent = sampling.entrant, sampling.opponents[job.place]
         elite = snapshot.elites.get(entrant.cell)
         return Matchup(
             job.bout,

@@ -1,6 +1,6 @@
 """The search: what a soak fights next. `learner` hands out the battles that `schedule` shares among three parts.
 
-grid      refines the twelve cells, by an evolution `strategy` for each and one `mutator`
+grid      refines the twelve cells: `tuning` gives each a tuner, whose centre races the elite
 styles    fills the style map: MAP-Elites through pyribs
-league    breeds `counters`, and ends an epoch that has stopped paying
+league    breeds `counters`, and starts the next epoch with them
 """

@@ -1,6 +1,6 @@
 """An activity is a generator. It yields the battles that it wants, and is resumed once their results are filled in."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,13 @@ from soak.workers import Pool
 
 if TYPE_CHECKING:
     from personas.game.battle import BattleResult
+
+_SECONDS_PER_TURN = 6e-6
+
+
+def cost_of(turns: int, cpu_seconds: float | None) -> float:
+    """In CPU seconds. Those of a battle that replays are reckoned from its turns, so that a seed fixes a soak."""
+    return cpu_seconds or turns * _SECONDS_PER_TURN
 
 
 @dataclass(eq=False)
@@ -45,32 +52,35 @@ def child_of(parents: Sequence[Entrant], genome: Genome, cell: Cell, emitter: st
 
 
 @dataclass(eq=False)
-class Heat:
-    """Battles of one persona against the panel. They are posted as samples."""
+class Series:
+    """Some battles. They are no samples."""
+
+    bouts: Sequence[Bout]
+    results: dict[int, "BattleResult"] = field(default_factory=dict, init=False)  # by place in `bouts`
+
+    @property
+    def shares(self) -> list[float]:
+        return [self.results[place].share for place in range(len(self.bouts))]
+
+
+@dataclass(eq=False)
+class Sampling(Series):
+    """Battles of one persona against members of the panel. They are posted as samples."""
 
     entrant: Entrant
     job: Job
     opponents: Sequence[int]
-    held_out: bool = False
-    results: dict[int, "BattleResult"] = field(default_factory=dict)  # by place in `opponents`
+    held_out: bool
     receipt: RunReceipt = field(init=False)
 
 
-@dataclass(eq=False)
-class Match:
-    """One battle that is no sample."""
-
-    bout: Bout
-    result: "BattleResult" = field(init=False)
+Activity = Generator[Sequence[Series], None, None]
+Earn = Callable[[str, float], None]  # tells the schedule what a part of the search has gained
 
 
-Request = Sequence[Heat | Match]
-Activity = Generator[Request, None, None]
-Matches = Generator[Sequence[Match], None, None]
-
-
-def play_out(activity: Matches, pool: Pool) -> None:
-    """Runs an activity that posts no samples."""
-    for matches in activity:
-        for match, result in zip(matches, pool.fight_all(each.bout for each in matches), strict=True):
-            match.result = result
+def play_out(activity: Activity, pool: Pool) -> None:
+    """For one that posts no samples."""
+    for request in activity:
+        places = [(series, place) for series in request for place in range(len(series.bouts))]
+        for (series, place), result in zip(places, pool.fight_all(e.bouts[at] for e, at in places), strict=True):
+            series.results[place] = result

@@ -1,190 +1,184 @@
-"""Fills the twelve cells and defends them: the race, and the re-checks of candidates and elites."""
+"""Fills the twelve cells and defends them. Each step follows from the archive, so a stop loses no race."""
 
-from collections import Counter
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from itertools import chain
 
-import numpy as np
-
-from archive_server import race
 from archive_server.models import Entry, Job, Standing
-from archive_server.race import Step
+from archive_server.race import Step, next_step
+from archive_server.scorecard import LEAST_PAIRS
 from personas.genome import Genome
 from personas.roles import CELLS, Cell
 from personas.skills import Skill
-from soak.search.activity import Activity, Entrant, Heat, Request, child_of
+from soak.search.activity import Activity, Sampling, child_of
 from soak.search.snapshot import Snapshot
-from soak.search.steering import steer
+from soak.search.tuning import Tuning
 
-# A cell's claim on battles. A handicapped cell is there to be beaten, so it gets few.
-_WEIGHTS = {Skill.WEAK: 1, Skill.MEDIAN: 1, Skill.STRONG: 14}
-_FOUNDING_TRIES = 10  # an empty cell comes first for this long, and no longer: it may be out of reach
-_STEERING_TRIES = 3
+_STRONG_ODDS = 14  # of a strong cell's turn, beside a handicapped one's, which is there to be beaten
+_LADDER_ODDS = 6  # of the champion's, beside another strong cell's, where battles are slow
+_FOUNDING_SAMPLES = 1000  # an empty cell has a strong one's odds for this long: it may be out of reach
+_PROBE_BATTLES = 3
+_WORTH_A_RACE = 1.5  # times the lead that a race is to find
+_PROBING_BETWEEN_RACES = 2  # times the battles of the last challenger
 
 
 class Grid:
     """Lives for one epoch."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        self._racing: list[Entrant] = []
-        self._turns: Counter[tuple[str, Cell]] = Counter()
-        self._tried: set[tuple[int, int]] = set()  # candidates, each with the samples that it then had
-        self._founding: Counter[Cell] = Counter()
-
-    def cell_in_turn(self, purpose: str) -> Cell:
-        weights = {cell: _WEIGHTS[cell.skill] for cell in self._snapshot.elites or CELLS}
-        cell = min(weights, key=lambda each: (self._turns[purpose, each] + self._snapshot.rng.random()) / weights[each])
-        self._turns[purpose, cell] += 1
-        return cell
+        self._snapshot, self._spec, self._tuning = snapshot, snapshot.spec, Tuning(snapshot)
+        self._busy: set[Cell | int] = set()  # cells with a race under way, and carried personas
+        self._raced: set[tuple[Cell, str]] = set()
+        self._sampling = snapshot.sampling
 
     def urgent(self) -> Activity | None:
-        """Carried personas are scored first, and then empty cells are filled."""
+        """Carried personas are scored first, and then empty cells are filled, and the strong row put on the ladder."""
         snapshot = self._snapshot
-        for entry in snapshot.overview.carried:
-            if self._is_free(entry):
-                return self._resume(entry)
-        for cell in self._unclaimed():
-            if self._founding[cell] < _FOUNDING_TRIES:
-                self._founding[cell] += 1
-                return self.second_chance(cell) or self.mutant(cell)
+        carried = [each for each in snapshot.overview.carried if snapshot.can_run(each.persona)]
+        for entry in carried:
+            if entry.persona.id not in self._busy:
+                return self._first_score(entry)
+        for cell in (each for each in CELLS if each not in self._busy):
+            elite = snapshot.elites.get(cell)
+            if elite and self._spec.breeds_on_ladder(cell) and _ladder_battles(elite.standing) < LEAST_PAIRS:
+                return self._occupying(
+                    cell, self._sampling(snapshot.elite(cell), Job.ELITE, self._next_bots(elite.standing))
+                )
+            if not elite and all(each.cell != cell for each in carried) and (activity := self._fill(cell)):
+                return activity
         return None
 
-    def mutant(self, cell: Cell | None = None) -> Activity:
-        """A child of the cell's elite, else of its best candidate, else of the default genome."""
-        snapshot, mutator, rules = self._snapshot, self._snapshot.mutator, self._snapshot.spec.rules
-        empty = self._unclaimed()
-        cell = cell or (mutator.pick(empty) if snapshot.rng.random() < len(empty) / 4 else self.cell_in_turn("mutant"))
-        state = snapshot.overview.cells[CELLS.index(cell)]
-        entry = snapshot.elites.get(cell) or next(
-            (each for each in state.candidates if each.standing.blocks and snapshot.can_run(each.persona)), None
-        )
-        if entry is None:
-            founder = mutator.within_budget(steer(Genome(), None, cell.role, rules))
-            return self.contest(child_of([], founder, cell, "founder"))
-        parents = [snapshot.entrant(entry.persona, cell)]
-        mate = snapshot.elite(mutator.pick(list(snapshot.elites))) if snapshot.elites else parents[0]
-        base, size = mutator.within_budget(parents[0].genome), snapshot.overview.settings.mutation_size
-        if cell not in snapshot.elites:
-            base = steer(base, entry.standing, cell.role, rules)
-            if base != parents[0].genome and self._founding[cell] % 2:
-                return self.contest(child_of(parents, base, cell, "steer"))
-        genome, emitter = mutator.mutate(base, mate.genome, mutator.tunable(base), size)
-        return self.contest(child_of([*parents, mate] if emitter == "crossover" else parents, genome, cell, emitter))
+    @property
+    def racing(self) -> bool:
+        return any(map(self._open_race, self._snapshot.elites))
 
-    def second_chance(self, only: Cell | None = None) -> Activity | None:
-        """For a candidate that has nearly the chance that a race asks. Its rival may have been lucky."""
-        snapshot, rules = self._snapshot, self._snapshot.spec.rules
-        lenient = rules.model_copy(update={"fair_chance": 0.7 * rules.fair_chance})
-        for state in snapshot.overview.cells:
-            rival = self._standing_to_beat(state.cell)
-            for entry in state.candidates if only in (None, state.cell) else []:
-                if (
-                    entry.standing.blocks
-                    and self._is_free(entry)
-                    and race.next_step(lenient, entry.standing, rival).goes_on
-                ):
-                    return self._resume(entry)
-        return None
+    def race(self) -> Activity | None:
+        """Races that are under way come first, so that each ends soon."""
+        free = [cell for cell in self._in_turn() if cell not in self._busy and cell in self._snapshot.elites]
+        return next(filter(None, chain(map(self._open_race, free), map(self._new_race, free))), None)
 
-    def recheck(self, *, held_out_only: bool = False) -> Activity:
+    def recheck(self, *, held_out_only: bool = False) -> Activity | None:
         """Selecting blocks wear off an elite's luck; held-out ones sharpen the score shown."""
-        snapshot, cell = self._snapshot, self.cell_in_turn("re-check")
-        standing = snapshot.elites[cell].standing
-        held_out = held_out_only or standing.held_out_blocks < standing.blocks
-        yield [Heat(snapshot.elite(cell), Job.ELITE, snapshot.block, held_out)]
-
-    def contest(self, entrant: Entrant, job: Job = Job.MUTATE, standing: Standing | None = None) -> Activity:
-        """For a persona that may well be hopeless."""
-        yield from self.race(entrant, job, standing, staged=True)
-
-    def race(
-        self, entrant: Entrant, job: Job, standing: Standing | None, staged: bool = False
-    ) -> Generator[Request, None, Heat]:
-        """Fights until the epoch's rule ends the race, and returns the last heat. A miss of the role is steered.
-
-        Only a `staged` race may end before the rule's least blocks: any other entrant has evidence behind it.
-        """
-        cell, rules = entrant.cell, self._snapshot.spec.rules
-        for _ in range(1 + _STEERING_TRIES):
-            with self._entered(entrant):
-                heat = yield from self._run(entrant, job, standing, staged)
-            standing = heat.receipt.standing
-            missed = standing.role != cell.role or not race.may_settle(rules, standing)
-            if not missed or (staged and not race.has_chance(rules, standing, self._standing_to_beat(cell))):
-                break
-            genome = steer(entrant.genome, standing, cell.role, rules)
-            if genome == entrant.genome:
-                break
-            entrant, job, standing, staged = child_of([entrant], genome, cell, "steer"), Job.RACE, None, False
-        return heat
-
-    def _run(
-        self, entrant: Entrant, job: Job, standing: Standing | None, staged: bool
-    ) -> Generator[Request, None, Heat]:
         snapshot = self._snapshot
-        step = self._step(standing, entrant.cell) if standing else Step.SELECT
-        while True:
-            rival = snapshot.elites.get(entrant.cell)
-            heats = [Heat(entrant, job, self._opponents(standing, rival, staged), held_out=step == Step.HOLD_OUT)]
-            # A lucky elite would turn away better challengers, so it is measured as long as they are.
-            if rival and standing and standing.blocks >= rival.standing.blocks:
-                heats.append(Heat(snapshot.elite(entrant.cell), Job.RACE, snapshot.block))
-            yield heats
-            receipt, job = heats[0].receipt, Job.RACE
-            standing, step = receipt.standing, self._step(receipt.standing, entrant.cell)
-            rules = snapshot.spec.rules
-            early = not staged and standing.blocks < rules.min_blocks and race.may_settle(rules, standing)
-            if (
-                receipt.outcome in ("promoted", "elite")
-                or not (step.goes_on or early)
-                or standing.role != entrant.cell.role
-            ):
-                return heats[0]
+        cell = next((each for each in self._in_turn() if each in snapshot.elites), None)
+        if cell is None:
+            return None
+        elite, standing = snapshot.elite(cell), snapshot.elites[cell].standing
+        held_out = held_out_only or standing.held_out_blocks < standing.blocks
+        if not held_out_only and self._spec.breeds_on_ladder(cell) and _ladder_battles(standing) < standing.samples:
+            return self._occupying(elite.id, self._sampling(elite, Job.ELITE, self._next_bots(standing)))
+        return self._occupying(elite.id, self._sampling(elite, Job.ELITE, self._spec.block, held_out=held_out))
 
-    def _opponents(self, standing: Standing | None, rival: Entry | None, staged: bool) -> list[int]:
-        """A `staged` first block begins with its most telling quarter, so that a hopeless child is dropped within it.
+    def probe(self) -> Activity:
+        """A batch meets the same opponents on the same seeds, by which it is known again in the archive."""
+        snapshot = self._snapshot
+        cell, parent = next(((cell, each) for cell in self._in_turn() if (each := self._parent(cell))), (None, None))
+        if not (cell and parent):  # nobody has been scored yet, and the workers may as well help with that
+            yield [self._founding(self._in_turn()[0])]
+            return
+        tuner, parents = self._tuning.tuner(cell, parent), [snapshot.entrant(parent.persona, cell)]
+        drawn = tuner.draw_opponents(_PROBE_BATTLES * snapshot.overview.settings.blocks_per_child)
+        alike = [[at for at, member in enumerate(self._spec.panel) if member.likeness == each] for each in drawn]
+        opponents, seeds = [int(snapshot.rng.choice(each)) for each in alike], [snapshot.seed() for _ in drawn]
+        probes = [child_of(parents, Genome(values), cell, "probe") for values in tuner.ask()]
+        yield [self._sampling(each, Job.PROBE, opponents, seeds=seeds) for each in probes]
 
-        Outside bots come last, for the child that has kept its chance against all the personas.
+    def _first_score(self, entry: Entry) -> Activity:
+        """An incumbent's held-out block comes first, so that it has its cell back as soon as it has a score.
+
+        One that a user has just added has to race, and is held out only against the jury, which puts it on the map.
         """
-        block, quick = self._snapshot.block, self._snapshot.quick
-        repeats = self._snapshot.overview.settings.blocks_per_child
-        if standing and standing.blocks:
-            return block
-        if standing or not (rival and staged):
-            unmet = [each for each in block if not standing or standing.by_opponent[each] is None]
-            screen = [each for each in unmet if each in quick]
-            return screen if rival and screen and screen != unmet else unmet + block * (repeats - 1)
-        telling = np.array(race.leverage(rival.standing.by_opponent))[quick]
-        return self._snapshot.rng.choice(quick, -(-len(quick) // 4), False, telling / telling.sum()).tolist()
-
-    def _step(self, standing: Standing, cell: Cell) -> Step:
-        return race.next_step(self._snapshot.spec.rules, standing, self._standing_to_beat(cell))
-
-    def _standing_to_beat(self, cell: Cell) -> Standing | None:
-        elite = self._snapshot.elites.get(cell)
-        return elite.standing if elite else None
-
-    def _resume(self, entry: Entry) -> Activity:
-        self._tried.add((entry.persona.id, entry.standing.samples))
-        return self.contest(self._snapshot.entrant(entry.persona, entry.cell), Job.CANDIDATE, entry.standing)
-
-    def _unclaimed(self) -> list[Cell]:
-        claimed = {*self._snapshot.elites, *(entrant.cell for entrant in self._racing)}
-        return [cell for cell in CELLS if cell not in claimed]
-
-    def _is_free(self, entry: Entry) -> bool:
-        racing = any(entrant.reference == entry.persona.id for entrant in self._racing)
-        return (
-            not racing
-            and (entry.persona.id, entry.standing.samples) not in self._tried
-            and self._snapshot.can_run(entry.persona)
+        entrant, spec = self._snapshot.entrant(entry.persona, entry.cell), self._spec
+        added = entry.persona.emitter != "starter" and max(entry.persona.epoch, 1) == self._snapshot.epoch.number
+        held_out = not (added or entry.standing.held_out_blocks)
+        on_jury = [self._sampling(entrant, Job.STYLE, spec.jury, held_out=True)] * added
+        return self._occupying(
+            entrant.id, self._sampling(entrant, Job.CANDIDATE, spec.block, held_out=held_out), *on_jury
         )
 
-    @contextmanager
-    def _entered(self, entrant: Entrant) -> Iterator[None]:
-        self._racing.append(entrant)
+    def _fill(self, cell: Cell) -> Activity | None:
+        return self._open_race(cell) or self._new_race(cell)
+
+    def _open_race(self, cell: Cell) -> Activity | None:
+        elite = self._snapshot.elites.get(cell)
+        for entry in self._contenders(cell):
+            if step := next_step(self._spec, cell, entry.standing, elite.standing if elite else None):
+                return self._step(entry, step, elite)
+        return None
+
+    def _new_race(self, cell: Cell) -> Activity | None:
+        snapshot, elite, parent = self._snapshot, self._snapshot.elites.get(cell), self._parent(cell)
+        if parent is None:
+            return self._occupying(cell, self._founding(cell))
+        last = max([parent, *self._bred_for(cell)], key=lambda each: each.persona.id)
+        waited = self._tuning.battles_since(cell, last.persona.id)
+        if waited < _PROBING_BETWEEN_RACES * (last.standing.samples + _ladder_battles(last.standing)):
+            return None
+        centre, promise = self._tuning.tuner(cell, parent).centre
+        lead = snapshot.rules.ladder_lead if self._spec.breeds_on_ladder(cell) else snapshot.rules.lead
+        parents, genome = [snapshot.entrant(parent.persona, cell)], Genome(centre)
+        self._raced.add((cell, parents[0].genome.hash))
+        if (elite and promise < _WORTH_A_RACE * lead) or (cell, genome.hash) in self._raced:
+            return None
+        self._raced.add((cell, genome.hash))
+        child = child_of(parents, genome, cell, "centre")
+        return self._occupying(cell, self._sampling(child, Job.MUTATE, self._first_blocks()))
+
+    def _step(self, entry: Entry, step: Step, elite: Entry | None) -> Activity:
+        """The elite is measured as long as its challenger is, since the race needs both."""
+        own, entrant = entry.standing, self._snapshot.entrant(entry.persona, entry.cell)
+        opponents = self._next_bots(own) if step == Step.LADDER else self._spec.block
+        samplings = [self._sampling(entrant, Job.CANDIDATE, opponents, held_out=step == Step.HOLD_OUT)]
+        lacking = [at for at in opponents if elite and _battles(elite.standing, at) <= _battles(own, at)]
+        if lacking and step != Step.HOLD_OUT:
+            samplings.append(self._sampling(self._snapshot.elite(entry.cell), Job.RACE, lacking))
+        yield from self._occupying(entry.cell, *samplings)
+
+    def _parent(self, cell: Cell) -> Entry | None:
+        """The elite. For an empty cell it is the best that has stood in or just outside it, to be brought inside."""
+        near = [*self._contenders(cell), *self._bred_for(cell)]
+        return self._snapshot.elites.get(cell) or max(near, key=lambda each: each.standing.mean, default=None)
+
+    def _bred_for(self, cell: Cell) -> list[Entry]:
+        return [each for each in self._snapshot.challengers if (each.persona.target, each.persona.skill) == cell]
+
+    def _contenders(self, cell: Cell) -> list[Entry]:
+        snapshot, holders = self._snapshot, {each.persona.id for each in self._snapshot.elites.values()}
+        entries = [*snapshot.challengers, *snapshot.overview.cells[CELLS.index(cell)].candidates]
+        scored = [each for each in entries if each.cell == cell and each.standing.blocks]
+        return [each for each in scored if each.persona.id not in holders and snapshot.can_run(each.persona)]
+
+    def _in_turn(self) -> list[Cell]:
+        """In a random order, in which each comes first by its odds."""
+        snapshot, odds = self._snapshot, []
+        for state in snapshot.overview.cells:
+            founding = state.cell not in snapshot.elites and state.samples < _FOUNDING_SAMPLES
+            leading = bool(self._spec.ladder) and state.cell == snapshot.champion
+            odds.append(_STRONG_ODDS ** (founding or state.skill == Skill.STRONG) * _LADDER_ODDS**leading)
+        return [CELLS[each] for each in (snapshot.rng.exponential(size=len(odds)) / odds).argsort()]
+
+    def _next_bots(self, standing: Standing) -> list[int]:
+        """Everyone walks the ladder in one order, so that any two have met the same bots."""
+        return sorted(self._snapshot.ladder, key=lambda at: _battles(standing, at))[: LEAST_PAIRS // 2]
+
+    def _founding(self, cell: Cell) -> Sampling:
+        founder = child_of([], self._snapshot.breeding.founder(cell.role), cell, "founder")
+        return self._sampling(founder, Job.MUTATE, self._first_blocks())
+
+    def _first_blocks(self) -> list[int]:
+        return [*self._spec.block] * self._snapshot.overview.settings.blocks_per_child
+
+    def _occupying(self, what: Cell | int, *samplings: Sampling) -> Activity:
+        self._busy.add(what)
         try:
-            yield
+            yield samplings
         finally:
-            self._racing.remove(entrant)
+            self._busy.discard(what)
+            self._snapshot.stale = True
+
+
+def _battles(standing: Standing, opponent: int) -> int:
+    """Selecting ones."""
+    return standing.blocks if opponent < len(standing.by_opponent) else standing.ladder.get(opponent, [0])[0]
+
+
+def _ladder_battles(standing: Standing) -> int:
+    return sum(battles for battles, _, _ in standing.ladder.values())

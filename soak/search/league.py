@@ -1,208 +1,147 @@
-"""Breeds counters to the strong elites, and starts the next epoch with them once this one has stopped paying."""
+"""Breeds counters to the strong elites, and starts the next epoch with them when the archive's clock says so."""
 
-from collections.abc import Generator
 from contextlib import suppress
-from dataclasses import replace
-from itertools import cycle, islice
 from statistics import fmean
-from typing import Literal
+from typing import Any
 
 from archive_server.bodies import NewEpoch
 from archive_server.epoch_spec import PanelMember
 from archive_server.errors import Conflict
-from personas.genome import GENES, Genome
-from personas.persona import Persona
-from personas.roles import CELLS, Cell
+from archive_server.models import Job
+from archive_server.search_state import Counters, StoredCounter
+from personas.genome import GENES
+from personas.roles import Cell
 from personas.skills import Skill
 from soak.epochs import offer_bouts, offers_from
-from soak.opponents.bout import Bout, Opponent
-from soak.search import progress
-from soak.search.activity import Activity, Entrant, Match, Request
+from soak.search.activity import Activity, Earn, Entrant, Series, child_of
 from soak.search.counters import Counter, CounterSearch, on_every_mover
 from soak.search.snapshot import Snapshot
-from soak.search.styles import StyleSearch, strong_child
+from soak.who import runnable
 
-COUNTERS = 6  # on a panel, with the guards
-CHAMPIONS = 2
-_GUARDS = 2
-_FINALISTS = 7
+COUNTERS, _GUARDS, CHAMPIONS = 6, 2, 2  # on a panel; the guards are among the counters
+EPOCH_SAMPLES = (2500, 5000, 10_000, 20_000)  # by the league's age: gains shrink, and take longer to find
+_GRACE = 1000  # samples
 _FRESH_BATTLES = 12  # of a finalist, against the elite that it was bred to beat
-_PATIENCE = 2500  # samples in which the strong row must gain; it doubles with each epoch, as the gains shrink
-_MOST_DOUBLINGS = 3
-_LONGEST_EPOCH = 4  # times the patience
-_GAIN = 0.007
 _USUAL = 0.25  # any mover can be bred to take about this much from a sound elite
-_HOLE = 0.1  # a counter that takes this much more than is known of its mover has found one,
-_PROOF_OF_HOLE = 24  # after this many battles, as its first few were picked for their luck
-_DUELS_AT_ONCE = 200
-_STRONG = [cell for cell in CELLS if cell.skill == Skill.STRONG]
 
 
 class League:
-    """Lives for the whole soak."""
+    """Lives for one epoch. It has a search for each strong elite, as a hole is seldom in all four."""
 
-    def __init__(self, snapshot: Snapshot, learner: str) -> None:
-        self._snapshot, self._learner = snapshot, learner
-        self._searches: dict[Cell, CounterSearch] = {}  # one for each elite, as a hole is seldom in all four
-        self._turns = cycle(_STRONG)
-
-    def enter_epoch(self, styles: StyleSearch) -> None:
-        self._styles = styles
-        self._earlier = [counter.genome for _, counter in self._finalists()]
-        self._searches = {}
-        self._checkpoint: tuple[int, float] | None = None
-        self._busy = False
+    def __init__(self, snapshot: Snapshot, earn: Earn) -> None:
+        self._snapshot, self._spec, self._earn = snapshot, snapshot.spec, earn
+        self._stored = {each.role: each for each in snapshot.archive.counters()}
+        self._searches: dict[Cell, CounterSearch] = {}
+        self._busy: set[Cell | None] = set()  # cells in their first generation, and None while the epoch is being ended
 
     def breed(self) -> Activity | None:
-        """A generation of counters, if the strong row is there to be countered."""
-        snapshot, row = self._snapshot, self._row()
-        if not row or (len(row) < len(_STRONG) and snapshot.overview.samples < _PATIENCE):
-            return None
-        cell = next(each for each in self._turns if each in row)
-        target, search = snapshot.elite(cell).persona, self._searches.get(cell)
-        if search is None:
-            self._searches[cell] = CounterSearch(target, self._starts(target), snapshot.mutator, self._bout)
-        elif not search.leaders():  # its first generation is under way
-            return None
-        elif search.target != target:
+        """A generation of counters, for an elite that has had the fewest."""
+        free = [cell for cell in self._row() if cell not in self._busy]
+        cell = min(free, key=lambda each: sum(e.battles for e in self._search(each).kept), default=None)
+        return self._generation(cell) if cell else None
+
+    def end_epoch_if_due(self, racing: bool) -> Activity | None:
+        """A race that is under way gets some time to finish, since the next epoch would call it off."""
+        length = EPOCH_SAMPLES[min(self._spec.league_age, len(EPOCH_SAMPLES) - 1)] + racing * _GRACE
+        due = self._snapshot.overview.samples >= length
+        return self._end_epoch() if due and None not in self._busy and self._finalists() else None
+
+    def _search(self, cell: Cell) -> CounterSearch:
+        snapshot, target = self._snapshot, self._snapshot.elite(cell).persona
+        if cell not in self._searches:
+            stored = self._stored.get(cell.role) or Counters(role=cell.role, epoch=0, leaders=[])
+            earlier = [Counter(g, each.battles, each.share) for each in stored.leaders if (g := runnable(each.genome))]
+            sitting = [g for each in self._spec.panel if each.kind == "counter" and (g := runnable(each.genome))]
+            starts = [*(each.genome for each in earlier[:COUNTERS]), *sitting, *on_every_mover(target.genome)]
+            self._searches[cell] = CounterSearch(target, starts, snapshot.breeding, snapshot.bout)
+            self._searches[cell].kept = earlier if stored.epoch == snapshot.epoch.number else []
+        search = self._searches[cell]
+        if search.target != target:
             search.turn_to(target)
-        return self._generation(cell)
-
-    def _starts(self, target: Persona) -> list[Genome]:
-        sitting = [Genome.from_json(each.genome) for each in self._snapshot.spec.panel if each.kind == "counter"]
-        styles = [each.genome for each in self._styles.best_of_each_mover()]
-        return [*self._earlier, *sitting, *styles, *on_every_mover(target.genome)]
-
-    def _generation(self, cell: Cell) -> Activity:
-        searches, search = self._searches, self._searches[cell]
         search.known = known = dict.fromkeys(GENES["mover"].choices, _USUAL)
         for took, member in self._takings([cell]):
             if member.mover:
                 known[member.mover] = max(known.get(member.mover, 0), took)
+        return search
+
+    def _generation(self, cell: Cell) -> Activity:
+        snapshot, search = self._snapshot, self._search(cell)
+        before = max([0, *map(search.news, search.kept)])
+        self._busy |= set() if search.kept else {cell}
         try:
             yield from search.generation()
         finally:
-            if not search.leaders():  # a battle crashed
-                del searches[cell]
+            self._busy.discard(cell)
+        # Once the counter is on the panel, closing its hole gains this much for the row.
+        self._earn("counters", (search.news(search.kept[0]) - before) / len(self._spec.block) / len(self._row() or [0]))
+        leaders = [StoredCounter(genome=e.genome.to_json(), battles=e.battles, share=e.share) for e in search.leaders()]
+        snapshot.archive.keep_counters(Counters(role=cell.role, epoch=snapshot.epoch.number, leaders=leaders))
 
-    def measure_champions(self) -> Activity:
-        archive = self._snapshot.archive
-        duels = list(islice(progress.missing_duels(archive.league(), progress.BATTLES), _DUELS_AT_ONCE))
-        yield from progress.fight_duels(archive, duels, self._snapshot.rng, self._learner)
-
-    def review(self) -> Activity | None:
-        """Now and then: the end of the epoch, or else a new champion's benchmark."""
-        snapshot = self._snapshot
-        if self._busy or not self._row() or not any(search.leaders() for search in self._searches.values()):
-            return None
-        samples, score = snapshot.overview.samples, fmean(snapshot.elites[cell].standing.mean for cell in self._row())
-        patience = _PATIENCE * 2 ** min(snapshot.spec.league_age, _MOST_DOUBLINGS)
-        since, before = self._checkpoint = self._checkpoint or (samples, score)
-        if samples >= max(_PATIENCE, patience / 2) and self._has_hole():
-            return self._end_epoch()
-        overdue = samples > _LONGEST_EPOCH * patience
-        if samples < since + (_PATIENCE / 2 if overdue else patience):
-            return None
-        self._checkpoint = samples, score
-        return self._end_epoch() if overdue or score - before < _GAIN else self.measure_champions()
-
-    def _has_hole(self) -> bool:
-        """A proven one, and large enough for a seat. Then the next panel would pay better, whatever this one pays."""
-        takings = [took for took, _ in self._sitting()]
-        return any(
-            search.news(each) > _HOLE
-            and each.battles >= _PROOF_OF_HOLE
-            and sum(took > each.floor for took in takings) < COUNTERS - _GUARDS
-            for search, each in self._finalists()
-        )
-
-    def _sitting(self) -> list[tuple[float, PanelMember]]:
-        return [(took, member) for took, member in self._takings(self._row()) if member.kind == "counter"]
-
-    def _finalists(self) -> list[tuple[CounterSearch, Counter]]:
+    def _finalists(self) -> list[tuple[Cell, Counter]]:
         """The greatest news on each mover, whichever elite it is about."""
-        found = [(search, each) for search in self._searches.values() for each in search.leaders()]
-        best: dict[str, tuple[CounterSearch, Counter]] = {}
-        for search, counter in sorted(found, key=lambda pair: -pair[0].news(pair[1])):
-            best.setdefault(counter.mover, (search, counter))
-        return list(best.values())[:_FINALISTS]
+        found = [(cell, each) for cell in self._row() for each in self._search(cell).leaders()]
+        found.sort(key=lambda pair: -self._searches[pair[0]].news(pair[1]))
+        movers = [counter.mover for _, counter in found]
+        return [each for at, each in enumerate(found) if movers.index(movers[at]) == at][:COUNTERS]
 
     def _takings(self, cells: list[Cell]) -> list[tuple[float, PanelMember]]:
         """The most that each member takes from one of these cells' elites."""
-        snapshot = self._snapshot
-        row = [snapshot.elites[cell].standing.by_opponent for cell in cells]
-        return [(1 - min(each[at] or 0 for each in row), member) for at, member in enumerate(snapshot.spec.panel)]
+        row = [self._snapshot.elites[cell].standing.by_opponent for cell in cells]
+        return [(1 - min(each[at] or 0 for each in row), self._spec.panel[at]) for at in self._spec.block]
 
     def _end_epoch(self) -> Activity:
-        snapshot, spec = self._snapshot, self._snapshot.spec
-        self._busy = True
-        try:
-            counters = yield from self._counters()
-            panel = [*spec.role_tellers, *spec.bots, *counters, *(yield from self._champions())]
-            panel = list({member.persona or -place: member for place, member in enumerate(panel)}.values())
-            following = spec.model_copy(update={"panel": panel, "league_age": spec.league_age + 1})
-            with suppress(Conflict):  # another learner was first
-                snapshot.archive.start_epoch(NewEpoch(previous=snapshot.epoch.number, spec=following))
-        finally:
-            self._busy = False
-
-    def _counters(self) -> Generator[Request, None, list[PanelMember]]:
-        """Guards, whose holes have closed the most, and those that take most: one of each mover, unless it is news."""
-        sitting = self._sitting()
-        finalists = [(strong_child([], each.genome, "counter"), search) for search, each in self._finalists()]
-        targets = [search.target for _, search in finalists]
-        matches = [
-            [Match(self._bout(entrant.persona, target)) for _ in range(_FRESH_BATTLES)]
-            for (entrant, _), target in zip(finalists, targets, strict=True)
-        ]
-        yield [match for own in matches for match in own]
-        yield from self._styles.offer([entrant for entrant, _ in finalists])  # which also gives each its number
-        newcomers, news = [], []
-        for (entrant, search), target, own in zip(finalists, targets, matches, strict=True):
-            took, mover = fmean(match.result.share for match in own), str(entrant.genome["mover"])
-            reason = f"a counter on the {mover} mover, which took {took:.0%} from {target.name:.100}"
-            entrant.persona = replace(entrant.persona, name=f"Counter #{entrant.id}")
-            member = yield from self._member(entrant, "counter", reason, took)
-            newcomers.append((took, member))
-            if took - search.known[mover] > _HOLE / 2:
-                news.append(member)
-        ranked = [member for _, member in sorted(newcomers + sitting, key=lambda each: -each[0])]
-        guards = [member for _, member in sorted(sitting, key=lambda each: each[0] - each[1].took)][:_GUARDS]
-        eligible = [*news, *{member.mover: member for member in reversed(ranked)}.values()]
-        return [*guards, *(each for each in ranked if each in eligible and each not in guards)][:COUNTERS]
-
-    def _champions(self) -> Generator[Request, None, list[PanelMember]]:
-        """This epoch's, and one drawn from all the earlier ones."""
-        snapshot, members = self._snapshot, []
-        hall = {each.champion.id: each for each in snapshot.archive.league().epochs if each.champion}
-        *earlier, latest = sorted(hall.values(), key=lambda each: each.epoch)
-        for each in [latest, *(earlier[index] for index in snapshot.rng.permutation(len(earlier)))][:CHAMPIONS]:
-            if not (each.champion and snapshot.can_run(each.champion)):
-                continue
-            reason = f"the champion of epoch {each.epoch}"
-            members.append((yield from self._member(snapshot.entrant(each.champion), "champion", reason)))
-        return members
-
-    def _member(
-        self, entrant: Entrant, kind: Literal["counter", "champion"], reason: str, took: float = 0
-    ) -> Generator[Request, None, PanelMember]:
-        spec, persona = self._snapshot.spec, entrant.persona
-        matches = [Match(bout) for bout in offer_bouts(persona, spec.rounds, spec.setup)]
-        yield matches
-        offered = offers_from([match.result for match in matches])
-        return PanelMember(
-            name=persona.name,
-            genome=persona.genome.to_json(),
-            offered=offered,
-            kind=kind,
-            persona=entrant.id,
-            reason=reason,
-            took=took,
+        """All its battles are asked for at once, so that even a short soak gets through them."""
+        snapshot, spec, finalists = self._snapshot, self._spec, self._finalists()
+        sitting = [(took, member) for took, member in self._takings(self._row()) if member.kind == "counter"]
+        counters, champions = (
+            [child_of([], each.genome, cell, "counter") for cell, each in finalists],
+            self._champions(),
         )
+        targets = {each: snapshot.elite(each.cell).persona for each in counters}
+        fresh = {e: Series([snapshot.bout(e.persona, targets[e]) for _ in range(_FRESH_BATTLES)]) for e in counters}
+        neutral = {e: Series(offer_bouts(e.persona, spec.rounds, spec.setup)) for e in (*counters, *champions)}
+        self._busy.add(None)
+        try:  # a counter gets its number from its first samples
+            yield [*fresh.values(), *neutral.values(), *(snapshot.sampling(e, Job.STYLE, spec.jury) for e in counters)]
+        finally:
+            self._busy.discard(None)
+
+        def member(entrant: Entrant, **about: Any) -> PanelMember:
+            offered = offers_from([result for _, result in sorted(neutral[entrant].results.items())])
+            return PanelMember(genome=entrant.genome.to_json(), offered=offered, persona=entrant.id, **about)
+
+        newcomers = []
+        for each in counters:
+            took = fmean(fresh[each].shares)
+            reason = f"a counter on the {each.genome['mover']} mover, which took {took:.0%} from {targets[each].name}"
+            newcomers.append(member(each, name=f"Counter #{each.id}", kind="counter", reason=reason, took=took))
+        recruits = _seated(sitting, newcomers)
+        recruits += [
+            member(each, name=each.persona.name, kind="champion", reason=why) for each, why in champions.items()
+        ]
+        staying = [each for each in spec.panel if each.kind in ("fixed", "bot")]
+        panel = [*staying, *{each.persona: each for each in recruits}.values(), *spec.panel[len(spec.block) :]]
+        following = spec.model_copy(update={"panel": panel, "league_age": spec.league_age + 1})
+        with suppress(Conflict):  # another learner was first
+            snapshot.archive.start_epoch(NewEpoch(previous=snapshot.epoch.number, spec=following))
+        self._busy.add(None)
+
+    def _champions(self) -> dict[Entrant, str]:
+        """This epoch's, and one drawn from all the earlier ones."""
+        snapshot = self._snapshot
+        epochs = snapshot.archive.league().epochs
+        hall = list({e.champion.id: (e.champion, e.epoch) for e in epochs if e.champion}.values())
+        *earlier, latest = sorted(hall, key=lambda each: each[1])
+        chosen = [latest, *(earlier[index] for index in snapshot.rng.permutation(len(earlier)))][:CHAMPIONS]
+        return {snapshot.entrant(each): f"the champion of epoch {n}" for each, n in chosen if snapshot.can_run(each)}
 
     def _row(self) -> list[Cell]:
-        return [cell for cell in _STRONG if cell in self._snapshot.elites]
+        return [cell for cell in self._snapshot.elites if cell.skill == Skill.STRONG]
 
-    def _bout(self, first: Persona, second: Opponent) -> Bout:
-        spec = self._snapshot.spec
-        return Bout(first, second, spec.rounds, self._snapshot.seed(), spec.setup)
+
+def _seated(sitting: list[tuple[float, PanelMember]], newcomers: list[PanelMember]) -> list[PanelMember]:
+    """Guards against forgetting, whose holes have closed the most; then of each mover the counter that takes most."""
+    guards = [member for _, member in sorted(sitting, key=lambda each: each[0] - each[1].took)][:_GUARDS]
+    ranked = [member for _, member in sorted([*sitting, *((e.took, e) for e in newcomers)], key=lambda e: -e[0])]
+    best = {member.mover: member for member in reversed(ranked)}.values()
+    return [*guards, *(each for each in ranked if each in best and each not in guards)][:COUNTERS]

@@ -3,6 +3,7 @@
 import secrets
 from collections import deque
 from dataclasses import dataclass, field
+from math import log
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,20 +12,29 @@ from archive_server.bodies import Post, Run, RunReceipt
 from archive_server.client import ArchiveClient
 from archive_server.epoch_spec import Epoch
 from archive_server.errors import Conflict
-from archive_server.models import Finder, Overview, Sample
+from archive_server.models import Finder, Job, Overview, Sample
+from archive_server.race import lead_of
 from personas.genome import GENOME_SCHEMA
+from personas.roles import Role
+from personas.skills import Skill
 from personas.version import BEHAVIOUR_VERSION, GOLDEN_DIGEST
 from soak.epochs import require_alike
 from soak.opponents.bout import Bout
-from soak.search.activity import Activity, Heat, Match
+from soak.search.activity import Activity, Sampling, Series
 from soak.search.schedule import Schedule
 from soak.search.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from personas.game.battle import BattleResult
 
-_SAMPLES_BETWEEN_REFRESHES = 300
+_SAMPLES_BETWEEN_REFRESHES = 150
 _SAMPLES_PER_POST = 120  # with a genome for each, still inside the server's limit
+
+
+def _of_probe(result: "BattleResult", replays: bool) -> dict[str, float]:
+    """Only what its tuner reads. A hit rate starts from one in ten, so that few shots do not make it wild."""
+    own, theirs = ((side.hits + 3) / (side.shots + 30) for side in result.sides[:2])
+    return {"edge": log(own / theirs)} | ({} if replays else {"cpu_seconds": result.cpu_seconds})
 
 
 @dataclass(eq=False)
@@ -42,13 +52,13 @@ class Assignment:
     """One battle to fight. Whether it is held out was settled before it was handed out."""
 
     bout: Bout
-    part_of: Heat | Match
+    part_of: Series
     place: int
     wait: _Wait = field(repr=False)
 
     @property
     def is_sample(self) -> bool:
-        return isinstance(self.part_of, Heat)
+        return isinstance(self.part_of, Sampling)
 
 
 class Learner:
@@ -86,40 +96,45 @@ class Learner:
 
     def take(self) -> Assignment:
         while not self._waiting:
+            if self.snapshot.stale:
+                self.refresh()
             self._advance(_Wait(self.schedule.next_activity(), self.epoch.number))
         return self._waiting.popleft()
 
     def finish(self, assignment: Assignment, result: "BattleResult") -> None:
-        heat = assignment.part_of
+        series, replays = assignment.part_of, assignment.bout.replays
+        series.results[assignment.place] = result
         if assignment.wait.epoch != self.epoch.number:
             self.dropped += assignment.is_sample
-        elif isinstance(heat, Match):
-            heat.result = result
+        elif not isinstance(series, Sampling):
             self._count(assignment.wait)
         else:
-            heat.results[assignment.place], own = result, result.sides[0]
+            opponent, own = series.opponents[assignment.place], result.sides[0]
             sample = Sample(
-                opponent=heat.opponents[assignment.place],
+                opponent=opponent,
                 seed=assignment.bout.seed,
-                held_out=heat.held_out,
+                held_out=series.held_out,
                 share=result.share,
                 survival=result.survival,
                 distance=own.mean_distance,
                 power=own.mean_power,
                 turns=result.turns,
-                measures=own.measures,
+                measures=_of_probe(result, replays) if series.job == Job.PROBE else own.measures,
             )
+            self.snapshot.failures[opponent] = 0
             self._unposted.append((assignment, sample))
 
     def abandon(self, assignment: Assignment) -> None:
         """For a battle that crashed or that a person touched: it never scores, and its activity is called off."""
-        wait = assignment.wait
+        wait, series = assignment.wait, assignment.part_of
+        if isinstance(series, Sampling) and wait.epoch == self.epoch.number:
+            self.snapshot.failures[series.opponents[assignment.place]] += 1
         wait.called_off = True
         wait.activity.close()
         self._waiting = deque(each for each in self._waiting if each.wait is not wait)
 
     def flush(self) -> list[RunReceipt]:
-        """Posts what is finished, and returns a receipt for each heat in it. If it raises, nothing is lost."""
+        """Posts what is finished, and returns a receipt for each sampling in it. If it raises, nothing is lost."""
         receipts: list[RunReceipt] = []
         while self._unposted:
             try:
@@ -131,20 +146,17 @@ class Learner:
         return receipts
 
     def refresh(self) -> None:
-        overview = self._archive.overview()
-        if overview.epoch == self.epoch.number:  # else the next post is refused, and the new epoch joined
-            self.snapshot.refresh(overview)
+        """If a new epoch has begun, the next post is refused, and that epoch joined."""
+        before = self.snapshot.elites
+        self.snapshot.refresh()
+        for cell, elite in self.snapshot.elites.items():
+            if cell.skill == Skill.STRONG and cell in before and elite.persona.id != before[cell].persona.id:
+                self.schedule.earnings.earn("grid", lead_of(elite.standing, before[cell].standing) / len(Role))
 
     def _advance(self, wait: _Wait) -> None:
-        spec, panel = self.snapshot.spec, self.snapshot.panel
-        for each in next(wait.activity, ()):
-            if isinstance(each, Match):
-                bouts = [each.bout]
-            else:
-                persona, seed = each.entrant.persona, self.snapshot.seed
-                bouts = [Bout(persona, panel[at], spec.rounds, seed(), spec.setup) for at in each.opponents]
-            self._waiting.extend(Assignment(bout, each, place, wait) for place, bout in enumerate(bouts))
-            wait.battles += len(bouts)
+        for series in next(wait.activity, ()):
+            self._waiting.extend(Assignment(bout, series, place, wait) for place, bout in enumerate(series.bouts))
+            wait.battles += len(series.bouts)
 
     def _count(self, wait: _Wait) -> None:
         wait.battles -= 1
@@ -152,10 +164,10 @@ class Learner:
             self._advance(wait)
 
     def _post(self, batch: list[tuple[Assignment, Sample]]) -> list[RunReceipt]:
-        heats: dict[Heat, list[Sample]] = {}
+        samplings: dict[Sampling, list[Sample]] = {}
         for assignment, sample in batch:
-            assert isinstance(assignment.part_of, Heat)
-            heats.setdefault(assignment.part_of, []).append(sample)
+            assert isinstance(assignment.part_of, Sampling)
+            samplings.setdefault(assignment.part_of, []).append(sample)
         receipt = self._archive.post(
             Post(
                 epoch=self.epoch.number,
@@ -164,7 +176,10 @@ class Learner:
                 golden_digest=GOLDEN_DIGEST,
                 learner=self.id,
                 finder=self._finder,
-                runs=[Run(persona=heat.entrant.reference, job=heat.job, samples=own) for heat, own in heats.items()],
+                runs=[
+                    Run(persona=sampling.entrant.reference, job=sampling.job, samples=own)
+                    for sampling, own in samplings.items()
+                ],
             )
         )
         stale = receipt.samples - self.overview.samples >= _SAMPLES_BETWEEN_REFRESHES
@@ -176,9 +191,8 @@ class Learner:
             self.dropped += receipt.repeats
             self.snapshot.rng.bit_generator.state = np.random.default_rng().bit_generator.state
         self.turns += sum(sample.turns for _, sample in batch)
-        for heat, verdict in zip(heats, receipt.verdicts, strict=True):
-            heat.entrant.reference, heat.receipt = verdict.persona, verdict
-            self.snapshot.note(verdict, heat.entrant.cell)
+        for sampling, verdict in zip(samplings, receipt.verdicts, strict=True):
+            sampling.entrant.reference, sampling.receipt = verdict.persona, verdict
         for assignment, _ in batch:
             self._count(assignment.wait)
         return receipt.verdicts
@@ -189,5 +203,5 @@ class Learner:
         self.dropped += len(self._unposted)
         self._unposted.clear()
         self._waiting.clear()
-        self.snapshot.enter(epoch, self._archive.overview(epoch.number))
+        self.snapshot.enter(epoch)
         self.schedule.enter_epoch()

@@ -1,120 +1,130 @@
 """Shares a learner's battles among the parts of the search."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 
-from archive_server.models import Job, Settings
-from personas.roles import CELLS
-from personas.skills import Skill
-from soak.search.activity import Activity, Heat
-from soak.search.evidence import ProbeEvidence
+from soak import verdict
+from soak.search.activity import Activity, Series, cost_of
 from soak.search.grid import Grid
 from soak.search.league import League
 from soak.search.snapshot import Snapshot
-from soak.search.styles import StyleSearch
-from soak.search.tuning import Tuner
 
-# Of the battles for new children. Those of the map and of counters are the cheap ones.
-SHARES = {"strategy": 0.54, "styles": 0.22, "counters": 0.21, "mutator": 0.03}
-# The battles that a soak needs to settle a new epoch's scores.
-_SETTLING_BATTLES = 5000
+FLOORS = {"grid": 0.55, "map": 0.12, "counters": 0.08}  # of the battles for new children; the rest follow the gain
+_LATELY = 600  # CPU seconds of battles, over which a gain fades to 1/e
+_WORTH_A_SOAK = 0.003  # of score, lately
 
 
-class Split:
-    """Whose turn it is. One that has nothing to offer saves up no turns."""
+class Turns:
+    """Whose turn it is, by what each has spent of its share. One that has nothing to offer saves up no turns."""
 
-    def __init__(self, shares: Mapping[str, float]) -> None:
-        self._shares = {name: share for name, share in shares.items() if share}
-        self._spent: Counter[str] = Counter()
+    def __init__(self) -> None:
+        self._owed: dict[str, float] = defaultdict(float)
 
-    def in_turn(self) -> Iterator[str]:
-        names = sorted(self._shares, key=lambda name: self._spent[name] / self._shares[name])
+    def take(
+        self, shares: Mapping[str, float], makers: Mapping[str, Callable[[], Activity | None]]
+    ) -> tuple[str, Activity] | None:
+        names = sorted((name for name in makers if shares[name]), key=self._owed.__getitem__)
         for place, name in enumerate(names):
-            for passed in names[:place]:
-                self._spent[passed] = round(self._spent[name] / self._shares[name] * self._shares[passed])
-            yield name
+            if activity := makers[name]():
+                self._owed.update(dict.fromkeys(names[:place], self._owed[name]))
+                return name, self._charged(name, shares[name], activity)
+        return None
 
-    def charged(self, name: str, activity: Activity, *, races: bool = True) -> Activity:
+    def _charged(self, name: str, share: float, activity: Activity) -> Activity:
         for request in activity:
-            for each in request:
-                if not isinstance(each, Heat):
-                    self._spent[name] += 1
-                elif races or each.job != Job.RACE:
-                    self._spent[name] += len(each.opponents)
+            self._owed[name] += sum(bout.cost for each in request for bout in each.bouts) / share
             yield request
 
 
+class Earnings:
+    """What each part has lately gained, in the strong row's score or its equal, and the CPU that it spent on that."""
+
+    def __init__(self) -> None:
+        self._gained: dict[str, float] = dict.fromkeys(FLOORS, 0.0)
+        self._spent: dict[str, float] = dict.fromkeys(FLOORS, 1.0)
+        self._seconds = 0.0
+
+    def earn(self, part: str, gain: float) -> None:
+        self._gained[part] += max(gain, 0)
+
+    def spending(self, part: str, activity: Activity) -> Activity:
+        for request in activity:
+            yield request
+            fought = [(each.bouts[place], result) for each in request for place, result in each.results.items()]
+            seconds = sum(cost_of(r.turns, None if bout.replays else r.cpu_seconds) for bout, r in fought)
+            self._spent[part] += seconds
+            self._seconds += seconds
+            for sums in (self._gained, self._spent):
+                sums.update({name: each * (1 - 1 / _LATELY) ** seconds for name, each in sums.items()})
+
+    @property
+    def shares(self) -> dict[str, float]:
+        rates = {part: (self._gained[part] + 1e-9) / self._spent[part] for part in FLOORS}
+        free = (1 - sum(FLOORS.values())) / sum(rates.values())
+        return {part: FLOORS[part] + free * rates[part] for part in FLOORS}
+
+    @property
+    def nothing_pays(self) -> bool:
+        return self._seconds > 2 * _LATELY and sum(self._gained.values()) < _WORTH_A_SOAK
+
+
 class Schedule:
-    """A `watched` learner fights one battle at a time, in a browser, so it keeps to races and re-checks."""
+    """A `watched` learner fights one battle at a time, in a browser, so it keeps to the grid."""
 
     def __init__(self, snapshot: Snapshot, learner: str, *, watched: bool, fixed_panel: bool) -> None:
-        self.battles_left = float("inf")
-        self.closing = False  # the soak is about to end: sharpen the scores shown, and start nothing long
-        self._snapshot, self._watched, self._fixed_panel = snapshot, watched, fixed_panel
-        edges = {skill: ProbeEvidence(figures=1) for skill in Skill}
-        self._tuners = {cell: Tuner(cell, snapshot, edges[cell.skill]) for cell in CELLS}
-        self._league = League(snapshot, learner)
-        self._children = Split({"mutator": 1} if watched else SHARES)
-        self._settings: Settings | None = None
-        self._parted = False
+        self.earnings, self.races_first = Earnings(), False
+        self._snapshot, self._learner, self._watched, self._fixed_panel = snapshot, learner, watched, fixed_panel
+        self._jobs, self._parts = Turns(), Turns()
+        self._closing = False
 
     def enter_epoch(self) -> None:
-        spec = self._snapshot.spec
-        self._grid = Grid(self._snapshot)
-        self._styles = (
-            StyleSearch(self._snapshot, spec.styles) if spec.styles and spec.jury and not self._watched else None
-        )
-        self._in_league = spec.league and not self._fixed_panel and self._styles is not None
-        if self._styles:
-            self._league.enter_epoch(self._styles)
-        self._arrived = False
+        snapshot, spec = self._snapshot, self._snapshot.spec
+        self._grid, self._league = Grid(snapshot), None
+        self._children: dict[str, Callable[[], Activity | None]] = {"grid": self._grid.probe}
+        self._duels: Iterator[Activity] = iter(())
+        if spec.styles and spec.jury and not self._watched:
+            from soak.search.styles import StyleSearch  # pyribs takes two seconds to import
+
+            self._children["map"] = StyleSearch(snapshot, spec.styles, self.earnings.earn).next_activity
+            if spec.league and not self._fixed_panel:
+                self._league = League(snapshot, self.earnings.earn)
+                self._children["counters"] = self._league.breed
+                if spec.league_age:
+                    self._measure(verdict.missing_pairings(snapshot.archive))
+
+    def close(self, battles: int) -> None:
+        """The soak is about to end: about so many battles go to its verdict, and the rest sharpen the scores shown."""
+        if not self._closing:
+            self._closing = True
+            self._measure(verdict.missing_pairings(self._snapshot.archive, for_verdict=battles)[:battles])
+
+    def _measure(self, pairings: list[verdict.Pairing]) -> None:
+        self._duels = map(self._duel, verdict.planned(self._snapshot.archive, pairings, self._snapshot.rng))
+
+    def _duel(self, duel: verdict.PlannedDuel) -> Activity:
+        yield [series := Series([duel.bout])]
+        duel.post(self._snapshot.archive, series.shares[0], self._learner)
 
     def next_activity(self) -> Activity:
         grid, snapshot = self._grid, self._snapshot
-        if urgent := (self._styles.newcomers() if self._styles else None) or grid.urgent():
-            return urgent
-        if self._in_league and (errand := self._league_errand()):
+        if errand := grid.urgent() or next(self._duels, None):
             return errand
-        if self.closing and snapshot.elites:
-            return grid.recheck(held_out_only=True)
+        if self._closing:
+            return grid.recheck(held_out_only=True) or grid.probe()
+        if self.races_first and (race := self._race()):
+            return race
+        if self._league and (ending := self._league.end_epoch_if_due(grid.racing)):
+            return ending
         settings = snapshot.overview.settings
-        if settings != self._settings:
-            split = {
-                "mutate": settings.mutate_share,
-                "candidate": settings.candidate_share,
-                "elite": settings.elite_share,
-            }
-            self._settings, self._jobs = settings, Split(split)
-        job = next(self._jobs.in_turn())
-        recheck = (
-            grid.second_chance()
-            if job == "candidate"
-            else grid.recheck()
-            if job == "elite" and snapshot.elites
-            else None
-        )
-        # A job with nobody to re-check gives its turn to a new child.
-        return self._jobs.charged(job, recheck or self._child(), races=False)
+        shares = {"child": settings.mutate_share, "race": settings.candidate_share, "elite": settings.elite_share}
+        job = self._jobs.take(shares, {"child": self._child, "race": self._race, "elite": grid.recheck})
+        return job[1] if job else self._child()
 
-    def _league_errand(self) -> Activity | None:
-        if (self.closing and not self._parted) or (self._snapshot.spec.league_age and not self._arrived):
-            self._parted, self._arrived = self.closing, True
-            return self._league.measure_champions()
-        return self._league.review() if self.battles_left > _SETTLING_BATTLES else None
+    def _race(self) -> Activity | None:
+        race = self._grid.race()
+        return race and self.earnings.spending("grid", race)
 
     def _child(self) -> Activity:
-        makers: dict[str, Callable[[], Activity | None]] = {
-            "strategy": self._tune,
-            "styles": lambda: self._styles.next_activity() if self._styles else None,
-            "counters": lambda: self._league.breed() if self._in_league else None,
-            "mutator": lambda: self._grid.mutant() if self._snapshot.elites else None,
-        }
-        for name in self._children.in_turn():
-            if activity := makers[name]():
-                return self._children.charged(name, activity)
-        return self._grid.mutant()
-
-    def _tune(self) -> Activity | None:
-        if not self._snapshot.elites:
-            return None
-        return self._tuners[self._grid.cell_in_turn("strategy")].next_activity(self._grid)
+        turn = self._parts.take(self.earnings.shares, self._children)
+        assert turn, "the grid always has a probe to fight"
+        return self.earnings.spending(*turn)

@@ -1,53 +1,62 @@
 """A learner's copy of the archive: the epoch, its grid, and the genomes that it has had to look up."""
 
+from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 
-from archive_server.bodies import RunReceipt
 from archive_server.client import ArchiveClient
 from archive_server.epoch_spec import Epoch
-from archive_server.models import SEED_LIMIT, Entry, Overview, StoredPersona
+from archive_server.models import SEED_LIMIT, Entry, Job, Overview, StoredPersona
+from archive_server.promotion import Rules
 from personas.errors import PersonasError
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import Cell
 from soak.epochs import opponent_of
-from soak.search.activity import Entrant
-from soak.search.mutator import Mutator
+from soak.opponents.bout import Bout, Opponent
+from soak.search.activity import Entrant, Sampling
+from soak.search.breeding import Breeding
+from soak.who import runnable
 
 _GENOMES_REMEMBERED = 1024
+_MOST_FAILURES = 2  # in a row, before a ladder's bot is passed over
 
 
 class Snapshot:
     epoch: Epoch
     overview: Overview
     elites: dict[Cell, Entry]  # those that have earned their cell in this epoch
+    challengers: list[Entry]
 
     def __init__(self, archive: ArchiveClient, rng: np.random.Generator) -> None:
         self.archive, self.rng = archive, rng
         self._genome_of = lru_cache(_GENOMES_REMEMBERED)(self._fetch)
 
-    def enter(self, epoch: Epoch, overview: Overview) -> None:
-        self.epoch, self.spec = epoch, epoch.spec
+    def enter(self, epoch: Epoch) -> None:
+        assert isinstance(epoch.spec.rules, Rules), "no learner joins an epoch with an earlier release's rules"
+        self.epoch, self.spec, self.rules = epoch, epoch.spec, epoch.spec.rules
         self.panel = [opponent_of(member) for member in epoch.spec.panel]
-        self.block = list(range(len(self.panel)))
-        self.quick = [at for at in self.block if not epoch.spec.panel[at].is_bot]  # a bot is a hundred times slower
-        self.mutator = Mutator(epoch.spec.thinking, self.rng)
-        self.refresh(overview)
+        self.failures: Counter[int] = Counter()  # in a row, by opponent
+        self.breeding = Breeding(epoch.spec.thinking, self.rng)
+        self.refresh()
 
-    def refresh(self, overview: Overview) -> None:
-        self.overview = overview
-        self.elites = {
-            cell: elite
-            for cell, elite in overview.elites.items()
-            if elite.epoch == overview.epoch and self.can_run(elite.persona)
-        }
+    def refresh(self) -> None:
+        self.overview, self.stale = self.archive.overview(self.epoch.number), False
+        self.challengers = list(filter(self._counts, self.archive.challengers()))
+        self.elites = {cell: elite for cell, elite in self.overview.elites.items() if self._counts(elite)}
 
-    def note(self, receipt: RunReceipt, cell: Cell) -> None:
-        """Keeps an elite's standing fresh between two looks at the grid."""
-        if (elite := self.elites.get(cell)) and elite.persona.id == receipt.persona:
-            self.elites[cell] = elite.model_copy(update={"standing": receipt.standing})
+    @property
+    def champion(self) -> Cell | None:
+        return next((cell for cell, each in self.elites.items() if each.persona.id == self.overview.champion), None)
+
+    @property
+    def ladder(self) -> list[int]:
+        working = [at for at in self.spec.ladder if self.failures[at] < _MOST_FAILURES]
+        if self.spec.ladder and not working:
+            raise PersonasError("every bot of the ladder keeps failing, so the soak has stopped")
+        return working
 
     def can_run(self, stored: StoredPersona) -> bool:
         """Another install may have bred it with a part of its own."""
@@ -65,9 +74,22 @@ class Snapshot:
     def seed(self) -> int:
         return int(self.rng.integers(SEED_LIMIT))
 
+    def bout(self, persona: Persona, opponent: Opponent) -> Bout:
+        """In the epoch's format, on a fresh seed."""
+        return Bout(persona, opponent, self.spec.rounds, self.seed(), self.spec.setup)
+
+    def sampling(
+        self, entrant: Entrant, job: Job, opponents: Sequence[int], *, held_out: bool = False, seeds: Sequence[int] = ()
+    ) -> Sampling:
+        spec, seeds = self.spec, seeds or [self.seed() for _ in opponents]
+        bouts = [
+            Bout(entrant.persona, self.panel[at], spec.rounds_against(spec.panel[at]), seed, spec.setup)
+            for at, seed in zip(opponents, seeds, strict=True)
+        ]
+        return Sampling(bouts, entrant, job, opponents, held_out)
+
+    def _counts(self, entry: Entry) -> bool:
+        return entry.epoch == self.epoch.number and self.can_run(entry.persona)
+
     def _fetch(self, persona: int) -> Genome | None:
-        document = self.archive.profile(persona).genome
-        try:
-            return Genome.from_json(document)
-        except PersonasError:
-            return None
+        return runnable(self.archive.profile(persona).genome)

@@ -1,14 +1,16 @@
-"""Fills the style map. The server keeps the map; here it is a pyribs archive, which emitters are asked and told by.
+"""Fills the style map by MAP-Elites, with pyribs' archive, emitters and scheduler.
 
-pyribs can neither remove nor rescore an elite, so the archive is rebuilt from the server's every so often.
+The server keeps the map. pyribs can neither remove nor rescore an elite, so its archive is refilled from the server's
+every so often. It holds the genes that show in how a persona plays, and a child takes the rest from the champion.
 """
 
 import inspect
 
 import numpy as np
 from ribs.archives import GridArchive
-from ribs.emitters import EvolutionStrategyEmitter
+from ribs.emitters import EvolutionStrategyEmitter, GaussianEmitter, IsoLineEmitter
 from ribs.emitters.opt import SeparableCMAEvolutionStrategy
+from ribs.schedulers import Scheduler
 
 from archive_server.epoch_spec import StyleSpec
 from archive_server.models import Job
@@ -17,15 +19,16 @@ from personas.genome import GENES, Genome
 from personas.roles import Cell, Role, role_of
 from personas.skills import Skill
 from soak.opponents.stock import believed_preference
-from soak.search.activity import Activity, Entrant, Heat, child_of
+from soak.search.activity import Activity, Earn, Sampling, child_of
+from soak.search.breeding import shows
 from soak.search.snapshot import Snapshot
-from soak.search.space import ALL_GENES, Indexes, decode, encode, fold, indexes
+from soak.tuner import GeneSpace
 
-_BATCH = 10
-_BATCHES_BETWEEN_LOOKS = 8
+_EMITTERS = ("nudge", "crossover", "cma")
+_BATCH = 8  # of each emitter, and of holders that are re-checked beside them
+_BATCHES_BETWEEN_LOOKS = 4
 _CHILD_BLOCKS = 3
-_SHOWY_NUDGES = 3
-_BOLDNESS = 2.0  # times the mutation size: a new niche is further off than a better score
+_WORTH = 0.1  # of a point on the whole map, beside one of the strong row
 
 # pyribs compiles this class's helpers in every process, for seconds; on so few genes NumPy is as fast.
 _UncompiledStrategy = type(
@@ -38,146 +41,87 @@ _UncompiledStrategy = type(
 )
 
 
-def strong_child(parents: list[Entrant], genome: Genome, emitter: str) -> Entrant:
-    return child_of(parents, genome, Cell(role_of(believed_preference(genome), Role.TANK), Skill.STRONG), emitter)
-
-
 class StyleSearch:
     """Lives for one epoch."""
 
-    def __init__(self, snapshot: Snapshot, spec: StyleSpec) -> None:
-        self._snapshot, self._spec, self._jury = snapshot, spec, snapshot.spec.jury
+    def __init__(self, snapshot: Snapshot, spec: StyleSpec, earn: Earn) -> None:
+        self._snapshot, self._spec, self._earn = snapshot, spec, earn
+        self._space = GeneSpace(filter(shows, snapshot.breeding.space.genes))
         self._archive = GridArchive(
-            solution_dim=len(ALL_GENES),
+            solution_dim=len(self._space.genes),
             dims=[axis.bins for axis in spec.axes],
             ranges=[(axis.low, axis.high) for axis in spec.axes],
-            extra_fields={"persona": ((), np.int64)},
             seed=snapshot.seed(),
         )
-        self._idle: list[tuple[EvolutionStrategyEmitter, Entrant, Indexes]] = []
-        self._batches = 0
-        self._welcomed: set[int] = set()
-        self._look()
+        self._scheduler: Scheduler | None = None
+        self._batches, self._busy = 0, False
 
-    def best_of_each_mover(self) -> list[Entrant]:
-        best = {each.persona.mover: each for each in sorted(self._holders.values(), key=lambda e: e.standing.floor)}
-        return [self._snapshot.entrant(each.persona) for each in best.values()]
+    def next_activity(self) -> Activity | None:
+        """The scheduler is lock-step, so one batch is under way at a time."""
+        champion = self._snapshot.champion
+        return self._batch(champion) if champion and not self._busy else None
 
-    def next_activity(self) -> Activity:
-        self._batches += 1
+    def _batch(self, champion: Cell) -> Activity:
+        snapshot, parent = self._snapshot, self._snapshot.elite(champion)
         if self._batches % _BATCHES_BETWEEN_LOOKS == 0:
             self._look()
-        if self._archive.empty:
-            return self.offer(self._founders())
-        if self._unchecked and (self._batches % 6 == 0 or not self._unchecked[-1].standing.current):
-            return self._recheck([self._unchecked.pop() for _ in range(min(_BATCH, len(self._unchecked)))])
-        return self._cma() if self._batches % 6 == 1 else self.offer([self._mutant() for _ in range(_BATCH)])
+        base, self._batches = snapshot.breeding.within_budget(parent.genome), self._batches + 1
+        # If a battle crashes, the scheduler that waits for its result is dropped.
+        scheduler, self._scheduler, self._busy = self._scheduler or self._new_scheduler(base), None, True
+        solutions, samplings = scheduler.ask(), []
+        for emitter, solution in zip(
+            np.repeat(_EMITTERS, [len(solutions) - 2 * _BATCH, _BATCH, _BATCH]), solutions, strict=True
+        ):
+            genome = Genome(self._space.decode(self._space.nearest_to(solution), base))
+            cell = Cell(role_of(believed_preference(genome), Role.TANK), Skill.STRONG)
+            samplings.append(
+                snapshot.sampling(child_of([parent], genome, cell, str(emitter)), Job.STYLE, snapshot.spec.jury)
+            )
+        rechecks = [self._recheck(self._unchecked.pop()) for _ in range(min(_BATCH, len(self._unchecked)))]
+        try:
+            yield [*samplings, *rechecks]
+        finally:
+            self._busy = False
+        standings = [each.receipt.style for each in samplings if each.receipt.style]
+        scheduler.tell([each.floor for each in standings], [self._spec.place(each.measures) for each in standings])
+        self._scheduler, samplings = scheduler, samplings + rechecks
+        while samplings := list(filter(None, map(self._following, samplings))):
+            yield samplings
 
-    def newcomers(self) -> Activity | None:
-        """Offers the strong personas that a user added. One that was bred here was offered then."""
-        added = [
-            stored
-            for stored in (entry.persona for entry in self._snapshot.overview.carried)
-            if stored.emitter in ("user", "import") and stored.skill == Skill.STRONG and stored.id not in self._welcomed
+    def _new_scheduler(self, base: Genome) -> Scheduler:
+        snapshot, start = self._snapshot, self._space.vector(base)
+        size, common = snapshot.overview.settings.mutation_size, {"archive": self._archive, "batch_size": _BATCH}
+        founders = [self._space.vector(base.replace({"mover": mover})) for mover in GENES["mover"].choices]
+        emitters = [
+            GaussianEmitter(**common, sigma=2 * size, initial_solutions=founders, seed=snapshot.seed()),
+            IsoLineEmitter(**common, iso_sigma=size / 3, x0=start, seed=snapshot.seed()),
+            EvolutionStrategyEmitter(**common, x0=start, sigma0=size, es=_UncompiledStrategy, seed=snapshot.seed()),
         ]
-        self._welcomed |= {each.id for each in added}
-        entrants = [self._snapshot.entrant(each) for each in added if self._snapshot.can_run(each)]
-        return self._try_out(self._heats(entrants)) if entrants else None
+        return Scheduler(self._archive, emitters)
 
-    def _try_out(self, heats: list[Heat]) -> Activity:
-        yield heats
-        yield from self._follow(heats)
-
-    def offer(self, entrants: list[Entrant]) -> Activity:
-        heats = self._heats(entrants)
-        yield heats
-        self._add(heats)
-        yield from self._follow(heats)
-
-    def _founders(self) -> list[Entrant]:
-        """A strong elite, or the default genome, on every mover."""
-        snapshot = self._snapshot
-        strong = [cell for cell in snapshot.elites if cell.skill == Skill.STRONG]
-        parents = [snapshot.elite(snapshot.mutator.pick(strong))] if strong else []
-        base = snapshot.mutator.within_budget(parents[0].genome if parents else Genome())
-        return [strong_child(parents, base.replace({"mover": mover}), "swap") for mover in GENES["mover"].choices]
-
-    def _mutant(self) -> Entrant:
-        mutator, size = self._snapshot.mutator, _BOLDNESS * self._snapshot.overview.settings.mutation_size
-        parent, mate = self._sample(), self._sample()
-        base = mutator.within_budget(parent.genome)
-        genome, emitter = mutator.mutate(base, mate.genome, mutator.stylistic(base), size)
-        # Most genes hardly show, and a new mover's would all be at their defaults.
-        genome = mutator.nudge(
-            genome, mutator.showy(genome), size, count=_SHOWY_NUDGES * (2 if emitter == "swap" else 1)
-        )
-        return strong_child([parent, mate] if emitter == "crossover" else [parent], genome, emitter)
-
-    def _cma(self) -> Activity:
-        """CMA-ME: one emitter climbs from one persona for as long as its batches improve the map."""
-        emitter, parent, genes = self._idle.pop() if self._idle else self._new_emitter()
-        solutions, base = emitter.ask(), self._snapshot.mutator.within_budget(parent.genome)
-        heats = self._heats([strong_child([parent], decode(base, fold(each), genes), "cma") for each in solutions])
-        yield heats
-        emitter.tell(solutions, *self._add(heats))
-        if not emitter.restarts:
-            self._idle.append((emitter, parent, genes))
-        yield from self._follow(heats)
-
-    def _new_emitter(self) -> tuple[EvolutionStrategyEmitter, Entrant, Indexes]:
-        snapshot, parent = self._snapshot, self._sample()
-        emitter = EvolutionStrategyEmitter(
-            self._archive,
-            x0=encode(parent.genome),
-            sigma0=snapshot.overview.settings.mutation_size,
-            es=_UncompiledStrategy,
-            batch_size=_BATCH,
-            seed=snapshot.seed(),
-        )
-        return emitter, parent, indexes(gene for gene in snapshot.mutator.stylistic(parent.genome) if not gene.choices)
-
-    def _follow(self, heats: list[Heat]) -> Activity:
-        """Fights on while a persona leads its niche's holder, and ends with a held-out block if it tops its floor."""
-        while heats := [following for heat in heats if (following := self._next_heat(heat))]:
-            yield heats
-
-    def _next_heat(self, heat: Heat) -> Heat | None:
-        own = heat.receipt.style
+    def _following(self, last: Sampling) -> Sampling | None:
+        """It fights on while it leads its niche's holder, and ends with a held-out block if it tops its floor."""
+        own = last.receipt.style
         if own is None or own.held_out_blocks:
             return None
         bar = self._bars.get(own.niche)
-        wins = bar is None or own.floor > bar.floor
-        hopeful = bar is not None and own.mean > bar.mean and own.blocks < _CHILD_BLOCKS
-        if wins:
+        if wins := bar is None or own.floor > bar.floor:
+            self._earn("map", _WORTH * (own.floor - (bar.floor if bar else 0)) / self._spec.niches)
             self._bars[own.niche] = own
-        return Heat(heat.entrant, Job.STYLE, self._jury, held_out=wins) if wins or hopeful else None
+        hopeful = bar is not None and own.mean > bar.mean and own.blocks < _CHILD_BLOCKS
+        return (
+            self._snapshot.sampling(last.entrant, Job.STYLE, last.opponents, held_out=wins) if wins or hopeful else None
+        )
 
-    def _recheck(self, entries: list[StyleEntry]) -> Activity:
-        heats = self._heats([self._snapshot.entrant(each.persona) for each in entries])
-        for heat, entry in zip(heats, entries, strict=True):
-            heat.held_out = entry.standing.current and entry.standing.held_out_blocks < entry.standing.blocks - 1
-        return self._try_out(heats)
-
-    def _heats(self, entrants: list[Entrant]) -> list[Heat]:
-        return [Heat(entrant, Job.STYLE, self._jury) for entrant in entrants]
-
-    def _add(self, heats: list[Heat]) -> tuple[list[float], list[list[float]], dict[str, np.ndarray]]:
-        """What an emitter is told: the scores, the measures, and what each did for the map."""
-        standings = [heat.receipt.style for heat in heats if heat.receipt.style]
-        scores, measures = [each.floor for each in standings], [self._spec.place(each.measures) for each in standings]
-        self._entrants |= {heat.entrant.id: heat.entrant for heat in heats}
-        vectors, ids = [encode(heat.entrant.genome) for heat in heats], [heat.entrant.id for heat in heats]
-        return scores, measures, self._archive.add(vectors, scores, measures, persona=ids)
-
-    def _sample(self) -> Entrant:
-        id = int(self._archive.sample_elites(1)["persona"][0])
-        return self._entrants.get(id) or self._snapshot.entrant(self._holders[id].persona)
+    def _recheck(self, entry: StyleEntry) -> Sampling:
+        snapshot, own = self._snapshot, entry.standing
+        held_out = own.current and own.held_out_blocks < own.blocks - 1
+        return snapshot.sampling(snapshot.entrant(entry.persona), Job.STYLE, snapshot.spec.jury, held_out=held_out)
 
     def _look(self) -> None:
-        entries = [each for each in self._snapshot.archive.styles().personas if self._snapshot.can_run(each.persona)]
-        self._holders = {each.persona.id: each for each in entries}
+        snapshot = self._snapshot
+        entries = [each for each in snapshot.archive.styles().personas if snapshot.can_run(each.persona)]
         self._bars = {each.standing.niche: each.standing for each in entries}  # rises as children win
-        self._entrants: dict[int, Entrant] = {}
         # The last is checked first: those of an earlier map, and then the least measured.
         self._unchecked = sorted(
             entries, key=lambda e: (not e.standing.current, -e.standing.blocks - e.standing.held_out_blocks)
@@ -185,8 +129,7 @@ class StyleSearch:
         self._archive.clear()
         if entries:
             self._archive.add(
-                np.zeros((len(entries), len(ALL_GENES))),  # parents are found by their id
+                [self._space.vector(snapshot.entrant(each.persona).genome) for each in entries],
                 [each.standing.floor for each in entries],
                 [self._spec.place(each.standing.measures) for each in entries],
-                persona=list(self._holders),
             )

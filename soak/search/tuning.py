@@ -1,172 +1,139 @@
-"""Runs a cell's evolution strategy: whom its probes meet, what they are worth, and when its centre races."""
+"""Gives each cell a tuner, with its role as the limits. They are told only what is read back from the archive."""
 
+from bisect import bisect
 from collections import defaultdict
-from math import log
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from archive_server.epoch_spec import PanelMember
-from archive_server.models import Job
-from archive_server.scorecard import objective_first
+from archive_server.models import Entry
+from archive_server.probes import ProbeBattle
 from personas.brain.state import PARTS
 from personas.genome import Genome
-from personas.roles import Behaviour, Cell, role_of
+from personas.roles import CELLS, Behaviour, Cell, role_of
 from personas.skills import Skill
-from soak.search.activity import Activity, Entrant, Heat, child_of
-from soak.search.evidence import ProbeEvidence
-from soak.search.grid import Grid
+from soak.search.activity import cost_of
 from soak.search.snapshot import Snapshot
-from soak.search.space import Vector, encode, movable
-from soak.search.steering import COMFORTABLY_IN_ROLE
-from soak.search.strategy import LIMITS, Strategy
+from soak.tuner import Result, Tuner
+from soak.tuner.model import Curves
+from soak.who import runnable
 
-if TYPE_CHECKING:
-    from personas.game.battle import BattleResult, Side
-
-_PROBES_AT_ONCE = 8
-_PROBE_BATTLES = 3
-_GENERATION = 10  # batches
-_LONGEST_MEMORY = 120  # generations
-_LEAST_SPREAD = 0.02  # a beaten opponent still tells what a gene does to the role
-_WORTH_A_RACE = 0.035  # the gain that the centre promises, times the generations since the last race
-_LEAST_PROMISE, _MOST_PROMISE = 0.003, 0.02  # a larger one is no reason to hurry: it may rest on few battles
-_IN_ROLE_MARGIN = 0.15  # of the battles
-_DEEP_ENOUGH = np.array([1.15, 1.15, (COMFORTABLY_IN_ROLE + 0.03) / _IN_ROLE_MARGIN])  # margins
-_SOUND, _HOLE_WEIGHT = 0.7, 20  # an opponent counts once more for each 5 points that a hole lies below this score
-_AIMS_OR_DODGES = np.array([not part.tactical for part in PARTS for _ in part.genes])
-_SCORE, _EDGE, _BEYOND_EDGE, _DEPTHS = range(4)
-_FIGURES = _DEPTHS + LIMITS
+_PROBES_RECALLED = 12_000
+_DEEP_ENOUGH = 1.15  # times each of the role's limits, or a centre would often fall short of one by chance
+_HOLE_WEIGHT = 3  # of a counter on another mover, beside any other opponent
+_WORTH_OF_EDGE = 0.4  # in score, in an even match
+_TACTICAL_PARTS = [part.name for part in PARTS if part.tactical]
 
 
-class Tuner:
-    """One cell's, for the whole soak. The cells of a skill share `edges`, the evidence on hitting and dodging.
+def weights_of(
+    members: Iterable[PanelMember], weight: Callable[[PanelMember], float] = lambda _: 1
+) -> dict[str, float]:
+    weights: dict[str, float] = defaultdict(float)
+    for member in members:
+        weights[member.likeness] += weight(member)
+    return dict(weights)
 
-    A battle's edge is the log of our hit rate over theirs. It rests on thousands of shots, where a score rests on ten
-    rounds, so a gene that aims or dodges is judged by its edge, and by the score only where that plainly disagrees.
+
+def result_of(battle: ProbeBattle, score: float, *limited: float) -> Result:
+    return Result(battle.opponent, battle.batch, score, limited, cost_of(battle.turns, battle.cpu_seconds))
+
+
+class Tuning:
+    """Lives for one epoch. What the four strong cells' probes show together is a hint to every cell's own tuner.
+
+    A battle's edge rests on thousands of shots, where its score rests on ten rounds. So for genes that aim or dodge the
+    hint comes from the edge. A ladder's battles are long, and there it comes from the score.
     """
 
-    def __init__(self, cell: Cell, snapshot: Snapshot, edges: ProbeEvidence) -> None:
-        self._cell, self._snapshot, self._strategy = cell, snapshot, Strategy(snapshot.rng)
-        self._evidence, self._edges = ProbeEvidence(_FIGURES), edges
-        self._turns: dict[str, float] = defaultdict(lambda: 8000.0)
-        self._elite: Genome | None = None
-        self._batches = self._waited = 0
-        self._racing = False
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot, self._space = snapshot, snapshot.breeding.space
+        self._tuners = {cell: self._new_tuner() for cell in CELLS}
+        self._scores, self._edges = self._new_tuner(), self._new_tuner()
+        self._by_score = np.array(
+            [gene.part in _TACTICAL_PARTS or bool(snapshot.spec.ladder) for gene in self._space.genes]
+        )
+        self._probes: dict[Cell, list[int]] = defaultdict(list)  # for each battle, its probe's id
+        self._last_sample = 0
+        self._read_at: int | None = None
 
-    def next_activity(self, grid: Grid) -> Activity:
-        elite = self._snapshot.elite(self._cell)
-        if elite.genome != self._elite:
-            self._find_centre()
-        due = self._promise > _LEAST_PROMISE and min(self._promise, _MOST_PROMISE) * self._waited > _WORTH_A_RACE
-        if due and not self._racing:
-            return self._race(grid, child_of([elite], self._centre, self._cell, "centre"))
-        return self._probe(elite)
+    def battles_since(self, cell: Cell, persona: int) -> int:
+        self._read()
+        return len(self._probes[cell]) - bisect(self._probes[cell], persona)
 
-    def _probe(self, elite: Entrant) -> Activity:
-        snapshot, settings = self._snapshot, self._snapshot.overview.settings
-        tunable = snapshot.mutator.tunable(self._centre)
-        genomes = self._strategy.probes(self._base, self._centre, tunable, settings.mutation_size, _PROBES_AT_ONCE)
-        opponents = snapshot.rng.choice(snapshot.quick, _PROBE_BATTLES * settings.blocks_per_child, p=self._chances())
-        heats = [Heat(child_of([elite], each, self._cell, "probe"), Job.PROBE, opponents.tolist()) for each in genomes]
-        yield heats
-        genes = movable(tunable)
-        positions = np.array([encode(each)[genes] for each in genomes])
-        for place, opponent in enumerate(opponents):
-            member, results = snapshot.spec.panel[opponent], [heat.results[place] for heat in heats]
-            kind, figures = _kind(member), np.array([self._figures(each, member) for each in results])
-            figures[:, _BEYOND_EDGE] -= self._worth_of_edge(kind) * figures[:, _EDGE]
-            self._evidence.tell(kind, genes, positions, figures)
-            self._edges.tell(kind, genes, positions, figures[:, [_EDGE]])
-            self._turns[kind] += (sum(each.turns for each in results) / len(results) - self._turns[kind]) / 4
-        self._batches += 1
-        if self._batches % _GENERATION == 0 and self._cell in snapshot.elites:
-            self._end_generation()
+    def tuner(self, cell: Cell, parent: Entry) -> Tuner:
+        """Aimed at a child of `parent` that is well inside the role."""
+        self._read()
+        snapshot, spec, tuner = self._snapshot, self._snapshot.spec, self._tuners[cell]
+        start, standing = self._start(parent), parent.standing
+        room = (np.array(self._depths(cell, standing.preference, standing.in_role)) - _DEEP_ENOUGH).round(2).tolist()
+        figures = [self._score_weights(cell, start), *[weights_of(spec.role_tellers)] * len(room)]
+        if spec.breeds_on_ladder(cell):  # the score on the panel is one more limit, which keeps probes off bad moves
+            room.append(snapshot.rules.far_weaker / 2)
+            figures.append(weights_of(spec.panel[at] for at in spec.block))
+        names = dict.fromkeys(name for each in figures for name in each)
+        tuner.aim({name: [each.get(name, 0) for each in figures] for name in names}, start, room)
+        tuner.reach, tuner.hint = 2 * snapshot.overview.settings.mutation_size, self._hint()
+        return tuner
 
-    def _figures(self, result: "BattleResult", member: PanelMember) -> list[float]:
-        spec, (own, theirs) = self._snapshot.spec, result.sides
-        score = objective_first(spec, result.share, result.survival)[0]
-        taken = Behaviour(own.mean_distance, own.mean_power).minus(member.offered[self._cell.skill])
-        in_role = role_of(taken, self._cell.role) == self._cell.role
-        return [score, log(_hit_rate(own) / _hit_rate(theirs)), score, *self._depths(taken, in_role)]
+    def _hint(self) -> Curves | None:
+        snapshot, cell = self._snapshot, self._snapshot.champion
+        if cell is None:
+            return None
+        champion, start = snapshot.elites[cell], self._start(snapshot.elites[cell])
+        weights = self._score_weights(cell, start)
+        self._scores.aim(weights, start)
+        if self._by_score.all():
+            return self._scores.model.curves
+        if start != self._edges.start:
+            # The score hardly follows the edge in a match that is a foregone conclusion.
+            scores = dict(
+                zip((each.likeness for each in snapshot.spec.panel), champion.standing.by_opponent, strict=True)
+            )
+            worths = {name: weights[name] * max(4 * (s or 0) * (1 - (s or 0)), 1e-3) for name, s in scores.items()}
+            self._edges.aim(worths, start)
+            self._worth_of_edge = _WORTH_OF_EDGE * sum(worths.values()) / sum(weights.values())
+        return self._scores.model.curves.where(self._by_score, self._edges.model.curves, self._worth_of_edge)
 
-    def _worth_of_edge(self, kind: str) -> float:
-        """In score. Luck in hits moves the score as skill in them does, so the battles' own spread tells it."""
-        covariance = self._evidence.covariance(kind)
-        return float(np.clip(covariance[_SCORE, _EDGE] / covariance[_EDGE, _EDGE], 0, 1))
+    def _score_weights(self, cell: Cell, start: Genome) -> dict[str, float]:
+        spec = self._snapshot.spec
+        members = self._snapshot.ladder if spec.breeds_on_ladder(cell) else spec.block
+        return weights_of(
+            (spec.panel[at] for at in members),
+            lambda each: _HOLE_WEIGHT if each.kind == "counter" and each.mover != start["mover"] else 1,
+        )
 
-    def _weights(self) -> dict[str, float]:
-        """What the score against each kind counts for. A counter on the elite's own mover shows no hole by tying it."""
-        snapshot, weights = self._snapshot, defaultdict[str, float](float)
-        scores = snapshot.elites[self._cell].standing.by_opponent
-        for at in snapshot.quick:
-            member, hole = snapshot.spec.panel[at], 0.0
-            if member.kind == "counter" and self._cell.skill == Skill.STRONG and member.mover != self._base["mover"]:
-                hole = max(_SOUND - (scores[at] or 0), 0)
-            weights[_kind(member)] += (1 + _HOLE_WEIGHT * hole) / len(snapshot.block)
-        return weights
-
-    def _chances(self) -> Vector:
-        """They tend to Neyman's allocation, which learns most for the turns: by spread over the root of cost."""
-        kinds = [_kind(self._snapshot.spec.panel[each]) for each in self._snapshot.quick]
-        weights, evidence = self._weights(), self._evidence
-        variances = np.array([evidence.covariance(each)[_SCORE, _SCORE] for each in kinds]) + _LEAST_SPREAD**2
-        chances = variances * [weights[k] ** 2 / kinds.count(k) / self._turns[k] / evidence.battles(k) for k in kinds]
-        return chances / chances.sum()
-
-    def _end_generation(self) -> None:
+    def _read(self) -> None:
         snapshot = self._snapshot
-        weights = {kind: np.array([weight] * _DEPTHS + [0] * LIMITS) for kind, weight in self._weights().items()}
-        for member in (snapshot.spec.panel[each] for each in snapshot.quick):
-            weights[_kind(member)][_DEPTHS:] += member.tells_role / len(snapshot.spec.role_tellers)
-        genes = movable(snapshot.mutator.tunable(self._centre))
-        own = self._evidence.curves(genes, weights)
-        (edge,) = self._edges.curves(genes, {k: each[[_EDGE]] * self._worth_of_edge(k) for k, each in weights.items()})
-        score = np.where(_AIMS_OR_DODGES[genes, np.newaxis], edge + own[_BEYOND_EDGE], own[_SCORE])
-        self._strategy.curves[:, genes] = score, *own[_DEPTHS:]
-        # Early evidence goes quickly, since the centre then moves most.
-        memory = min(self._batches / _GENERATION + 4, _LONGEST_MEMORY)
-        self._evidence.fade(1 - 1 / memory)
-        self._edges.fade(1 - 0.25 / memory)  # as each of the four roles does
-        self._waited += 1
-        self._strategy.forgive()
-        self._find_centre()
+        if self._read_at == snapshot.overview.samples:
+            return
+        found = snapshot.archive.probes(limit=_PROBES_RECALLED, after=self._last_sample)
+        self._last_sample, self._read_at = found.last_sample, snapshot.overview.samples
+        for probe in found.probes:
+            if genome := runnable(probe.genome):
+                cell, battles = probe.cell, probe.battles
+                self._probes[cell] += [probe.id] * len(battles)
+                self._tuners[cell].tell(genome, *(self._result(cell, each) for each in battles))
+                if cell.skill == Skill.STRONG:
+                    self._scores.tell(genome, *(result_of(each, each.score) for each in battles))
+                    self._edges.tell(genome, *(result_of(each, each.edge) for each in battles))
+        for ids in self._probes.values():
+            ids.sort()
 
-    def _find_centre(self) -> None:
-        snapshot, standing = self._snapshot, self._snapshot.elites[self._cell].standing
-        self._elite = snapshot.elite(self._cell).genome
-        self._base = base = snapshot.mutator.with_idle_parts(snapshot.mutator.within_budget(self._elite))
-        size = snapshot.overview.settings.mutation_size
-        room = self._depths(standing.preference, standing.in_role) - _DEEP_ENOUGH
-        self._centre, self._promise = self._strategy.best(base, snapshot.mutator.tunable(base), size, room)
+    def _result(self, cell: Cell, battle: ProbeBattle) -> Result:
+        depths = self._depths(cell, battle.preference, role_of(battle.preference, cell.role) == cell.role)
+        return result_of(battle, battle.score, *depths, *[battle.score] * self._snapshot.spec.breeds_on_ladder(cell))
 
-    def _depths(self, preference: Behaviour, in_role: float) -> Vector:
-        """In margins."""
-        rules = self._snapshot.spec.rules
-        margins = np.maximum((rules.distance_margin, rules.power_margin, _IN_ROLE_MARGIN), 0.01)
-        return np.array([*preference.depth_in(self._cell.role), in_role]) / margins
+    def _depths(self, cell: Cell, preference: Behaviour, in_role: float) -> list[float]:
+        """Each as a multiple of what the rules ask."""
+        rules = self._snapshot.rules
+        asked = (rules.distance_margin, rules.power_margin, rules.in_role)
+        return [
+            own / max(each, 0.01) for own, each in zip((*preference.depth_in(cell.role), in_role), asked, strict=True)
+        ]
 
-    def _race(self, grid: Grid, centre: Entrant) -> Activity:
-        """Its first blocks come at once: it has evidence behind it, and a few unlucky battles should not undo that."""
-        snapshot, self._racing, before, base = self._snapshot, True, self._elite, self._base
-        opening = Heat(centre, Job.MUTATE, snapshot.quick * (snapshot.spec.rules.proof_blocks - 1))
-        try:
-            yield [opening]
-            last = yield from grid.race(centre, Job.RACE, opening.receipt.standing)
-        finally:
-            self._racing, self._waited = False, 0
-        rival = snapshot.elites.get(self._cell)
-        if rival and snapshot.elite(self._cell).genome == before:
-            standing = last.receipt.standing
-            if not standing.settled or standing.mean < rival.standing.mean - standing.error:
-                self._strategy.blame(base, centre.genome)
-                self._find_centre()
+    def _start(self, entry: Entry) -> Genome:
+        return self._snapshot.breeding.start_from(self._snapshot.entrant(entry.persona).genome)
 
-
-def _kind(member: PanelMember) -> str:
-    """A league's newcomer inherits the evidence on the member that it most resembles."""
-    return f"fixed {member.name}" if member.tells_role else f"{member.kind} {member.mover}"
-
-
-def _hit_rate(side: "Side") -> float:
-    return (side.hits + 3) / (side.shots + 30)
+    def _new_tuner(self) -> Tuner:
+        return Tuner(self._space, {"nobody yet": 1}, seed=self._snapshot.rng)

@@ -8,30 +8,36 @@ all opponents. One that has been met often has its own on top, which is how the 
 Axes are named f for figure, n for battle, t for term, k for a term's coefficient, g for gene and o for option.
 """
 
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from soak.tuner.space import GeneSpace, Options, Vector
 
+Floats = NDArray[np.floating]
+
+IDLE = -1  # in place of the option of a gene that has no effect in a battle
 _COEFFICIENTS = 6
 _SMOOTH_OVER = 1.5  # of a gene's range
 _BEND = 4  # a gene that matters is expected to fall away from the start, by this times the square of its move
 _SIZES = 4.0 ** np.arange(-3, 3)  # that a curve may have, in one battle's spreads
 _UNMET_BATTLES = 16  # added to each opponent's, so that a newcomer's first few do not swamp the rest
 _BATTLES_FOR_OWN_CURVES = 40
-_SWEEPS = 4
+_SWEEPS = 3
 _TINY = 1e-12
 
 
 @dataclass(frozen=True)
 class Battles:
-    options: Options  # by n, g
+    """In the order of their opponents."""
+
+    options: NDArray[np.int16]  # by n, g
     figures: Vector  # by n, f
     opponent: NDArray[np.intp]
-    batch: NDArray[np.intp]  # numbered from 0; a battle is compared only with the others of its batch
+    batch: NDArray[np.intp]  # a battle is compared only with the others of its batch
 
 
 @dataclass(frozen=True)
@@ -46,20 +52,26 @@ class Curves:
         """By f, g, o: what moving one gene from `start` is believed to gain, and the standard deviation of that."""
         genes, shapes = _terms(self.space)
         change = shapes - shapes[np.arange(len(genes)), start[genes], np.newaxis]
-        to_genes = np.eye(len(start))[:, genes]
-        variance = np.sum((change @ self.covariance) * change, axis=-1)
-        return to_genes @ np.einsum("tok,ftk->fto", change, self.mean), np.sqrt(np.maximum(to_genes @ variance, 0))
+        by_term = (
+            (change @ self.mean[..., np.newaxis])[..., 0],
+            np.einsum("ftok,tok->fto", change @ self.covariance, change),
+        )
+        gains, variances = np.zeros((2, len(self.mean), *self.space.positions.shape))
+        for total, each in zip((gains, variances), by_term, strict=True):
+            np.add.at(total.swapaxes(0, 1), genes, each.swapaxes(0, 1))
+        return gains, np.sqrt(np.maximum(variances, 0))
 
-    def of_figures(self, by_gene: NDArray[np.intp]) -> "Curves":
-        """One figure, made of each gene's curve in the figure that is given for it."""
-        figures = by_gene[_terms(self.space)[0]]
-        chosen = np.s_[np.newaxis, figures, np.arange(len(figures))]
-        return replace(self, mean=self.mean[chosen], covariance=self.covariance[chosen])
+    def where(self, genes: NDArray[np.bool_], other: "Curves", scale: float) -> "Curves":
+        """These curves for these genes, and the other's, scaled, for the rest."""
+        own = genes[_terms(self.space)[0], np.newaxis]
+        covariance = np.where(own[..., np.newaxis], self.covariance, scale**2 * other.covariance)
+        return Curves(self.space, np.where(own, self.mean, scale * other.mean), covariance)
 
 
 @dataclass(frozen=True)
 class Model:
     curves: Curves  # of the weighted mean over the opponents
+    measured: Curves  # each gene as the battles alone show it, which is noisier, but not drawn towards no effect
     spreads: Vector  # of one battle, by opponent, f
     battles: Vector  # by opponent, with the unmet ones
     noise: Vector  # by f: one battle's spread, apart from what the genes explain
@@ -68,25 +80,34 @@ class Model:
 def fit(space: GeneSpace, battles: Battles, weights: Vector, start: Options, hint: Curves | None) -> Model:
     """`weights` are by opponent, f. `hint` is taken as the first figure's curves as far as the battles bear it out."""
     genes, shapes = _terms(space)
-    counts = np.bincount(battles.batch)[battles.batch]
-    freedom, figures = 1 - 1 / counts, _centred(battles.figures, battles.batch)
-    by_opponent = np.eye(len(weights), dtype=np.float32)[:, battles.opponent]
-    met, usual = by_opponent @ freedom, (np.sum(figures**2, axis=0) + _TINY) / max(freedom.sum(), 1)
-    spreads = np.sqrt((by_opponent @ figures**2 + usual) / (met + 1)[:, np.newaxis])
+    varied = np.flatnonzero(np.any(battles.options != battles.options[:1], axis=0)[genes])
+    ends = np.searchsorted(battles.opponent, np.arange(len(weights) + 1))
+    rows_of = [slice(*each) for each in pairwise(ends)]
+    features = np.empty((len(battles.batch), len(varied), _COEFFICIENTS), np.float32)
+    figures, freedom = np.empty_like(battles.figures), 1 - 1 / np.bincount(battles.batch)[battles.batch]
+    for rows in rows_of:
+        options, batch = battles.options[rows][:, genes[varied]], battles.batch[rows]
+        features[rows] = _centred(shapes[varied, options], batch, (options != IDLE)[..., np.newaxis])
+        figures[rows] = _centred(battles.figures[rows], batch, np.ones((len(batch), 1), bool))
+
+    met, squares = (np.array([each[rows].sum(axis=0) for rows in rows_of]) for each in (freedom, figures**2))
+    usual = (np.sum(squares * (weights > 0), axis=0) + _TINY) / np.maximum(met @ (weights > 0), 1)
+    spreads = np.sqrt((squares + usual) / (met + 1)[:, np.newaxis])
     units = weights * spreads
     unit, left = units.sum(axis=0) + _TINY, figures / spreads[battles.opponent]
-
-    varied = np.flatnonzero(np.any(battles.options != battles.options[:1], axis=0)[genes])
-    features = _centred(shapes[varied, battles.options[:, genes[varied]]], battles.batch)
     # However often an opponent was drawn, it counts for its weight.
-    counted = (units / (met + _UNMET_BATTLES)[:, np.newaxis])[battles.opponent]
-    counted *= counted.sum(axis=0) / (np.sum(counted**2, axis=0) + _TINY**2)
-    common = _Regression(np.s_[:], features, counted, freedom, unit)
+    counts = units / (met + _UNMET_BATTLES)[:, np.newaxis]
+    counts *= met @ counts / (met @ counts**2 + _TINY**2)
+    layers, spread = [], np.zeros((len(unit), len(varied), _COEFFICIENTS, _COEFFICIENTS))
+    for opponent, rows in enumerate(rows_of):
+        own = features[rows].transpose(1, 2, 0) @ features[rows].swapaxes(0, 1)
+        spread += np.multiply.outer(counts[opponent], own)
+        if met[opponent] >= _BATTLES_FOR_OWN_CURVES and len(weights) > 1:
+            once = np.ones((len(freedom[rows]), 1))
+            layers.append(_Regression(rows, features, own[np.newaxis], once, freedom, units[opponent]))
+    counted = counts[battles.opponent]
+    layers.insert(0, common := _Regression(slice(None), features, spread, counted, freedom, unit))
     common.expected[0] = _bends(space, start)[varied]
-    layers = [common]
-    for opponent in np.flatnonzero((met >= _BATTLES_FOR_OWN_CURVES) & (len(weights) > 1)):
-        rows = np.flatnonzero(battles.opponent == opponent)
-        layers.append(_Regression(rows, features[rows], np.ones((len(rows), 1)), freedom[rows], units[opponent]))
 
     mean = np.zeros((len(unit), len(genes), _COEFFICIENTS))
     covariance = np.zeros((*mean.shape, _COEFFICIENTS))
@@ -97,37 +118,43 @@ def fit(space: GeneSpace, battles: Battles, weights: Vector, start: Options, hin
         mean[0], covariance[0] = trust * hint.mean[0], trust**2 * hint.covariance[0]
     for layer in layers * _SWEEPS if len(varied) else []:
         layer.step(left)
+    measured = Curves(space, mean.copy(), covariance.copy())
     for layer in layers if len(varied) else []:
-        mean[:, varied] += layer.unit[:, np.newaxis, np.newaxis] * layer.mean
-        covariance[:, varied] += layer.unit[:, np.newaxis, np.newaxis, np.newaxis] ** 2 * layer.covariance()
-    return Model(Curves(space, mean, covariance), spreads, met + _UNMET_BATTLES, unit * np.sqrt(common.variance))
+        believed = layer.in_units(layer.mean, layer.covariance())
+        mean[:, varied] += believed[0]
+        covariance[:, varied] += believed[1]
+    if len(varied):
+        rest, measured.covariance[:, varied] = common.in_units(*common.unexplained(left))
+        measured.mean[:, varied] = mean[:, varied] + rest
+    noise = unit * np.sqrt(common.variance)
+    return Model(Curves(space, mean, covariance), measured, spreads, met + _UNMET_BATTLES, noise)
 
 
 class _Regression:
     """One set of curves, on some of the battles. `unit` turns them into a part of the mean over the opponents."""
 
-    def __init__(self, rows: slice | Options, features: Vector, weights: Vector, freedom: Vector, unit: Vector) -> None:
-        self._rows, self._weights, self.unit = rows, weights, unit
-        self._features = features.reshape(len(features), features.shape[1] * _COEFFICIENTS)
-        self._battles = freedom @ weights + _TINY
-        by_term = features.transpose(1, 2, 0)
-        spread = [(by_term * each.astype(np.float32)) @ features.swapaxes(0, 1) for each in weights.T]
-        sizes, self._axes = np.linalg.eigh(np.array(spread, float))
+    def __init__(
+        self, rows: slice, features: Floats, spread: Floats, weights: Vector, freedom: Vector, unit: Vector
+    ) -> None:
+        self._rows, self._weights, self._unit = rows, weights, unit
+        self._features = features[rows].reshape(len(weights), features.shape[1] * _COEFFICIENTS)
+        self._battles = freedom[rows] @ weights + _TINY
+        sizes, self._axes = np.linalg.eigh(spread.astype(float))
         self._evidence = np.maximum(sizes, 0)  # along each axis
         self.mean = np.zeros((len(unit), features.shape[1], _COEFFICIENTS))
         self.expected = np.zeros_like(self.mean)  # of a curve of size 1, before any battle
         self.variance, self._doubt = np.ones(len(unit)), np.zeros(len(unit))
 
-    def predict(self, mean: Vector) -> Vector:
+    def predict(self, mean: Vector) -> Floats:
         return self._features @ mean.reshape(len(mean), -1).T.astype(np.float32)
 
     def step(self, left: Vector) -> None:
         """Refits every term at once to what is `left` unexplained, and takes what it then explains out of that."""
-        weighted = self._weights * left[self._rows]
-        self.variance = (np.sum(weighted * left[self._rows], axis=0) + self._doubt + 1) / (self._battles + 1)
+        self.variance = (np.sum((self._weights * left[self._rows]) ** 2, axis=0) + self._doubt + 1) / (
+            self._battles + 1
+        )
         before, variance = self._along(self.mean), self.variance[:, np.newaxis, np.newaxis]
-        slopes = self._along((weighted.T.astype(np.float32) @ self._features).reshape(self.mean.shape))
-        slopes = (slopes + self._evidence * before) / variance
+        slopes = (self._along(self._slopes(left)) + self._evidence * before) / variance
 
         # The posterior under each of the sizes, and then the chance of each size.
         sizes, expected = _SIZES.reshape(-1, 1, 1, 1), self._along(self.expected)
@@ -151,6 +178,19 @@ class _Regression:
         within = np.sum(self._chances * self._variances, axis=0)[..., np.newaxis] * np.eye(_COEFFICIENTS)
         return self._axes @ (within + np.einsum("sftj,sftk->ftjk", apart, apart)) @ self._axes.swapaxes(-1, -2)
 
+    def unexplained(self, left: Vector) -> tuple[Vector, Vector]:
+        """The mean and covariance of each term's curve in what is `left`, under the widest prior alone."""
+        variance = self.variance[:, np.newaxis, np.newaxis]
+        spreads = 1 / (_SIZES[-1] ** -2 + self._evidence / variance)
+        covariance = (self._axes * spreads[..., np.newaxis, :]) @ self._axes.swapaxes(-1, -2)
+        return np.einsum("...jk,...k->...j", covariance, self._slopes(left) / variance), covariance
+
+    def in_units(self, mean: Vector, covariance: Vector) -> tuple[Vector, Vector]:
+        return self._unit.reshape(-1, 1, 1) * mean, self._unit.reshape(-1, 1, 1, 1) ** 2 * covariance
+
+    def _slopes(self, left: Vector) -> Vector:
+        return ((self._weights * left[self._rows]).T.astype(np.float32) @ self._features).reshape(self.mean.shape)
+
     def _along(self, vectors: Vector) -> Vector:
         return np.einsum("...jk,...j->...k", self._axes, vectors)
 
@@ -168,26 +208,33 @@ def _chances(log_likelihood: Vector) -> Vector:
 
 def _bends(space: GeneSpace, start: Options) -> Vector:
     """By t, k: the curves that are expected beforehand. Another choice counts as a move of half a range."""
-    genes, shapes = _terms(space)
     moves = np.nan_to_num(space.positions - space.positions[np.arange(len(start)), start, np.newaxis])
     losses = -_BEND * np.where(space.is_choice[:, np.newaxis], (moves != 0) / 2, moves) ** 2
     losses -= losses[np.arange(len(start)), space.encode(space.defaults), np.newaxis]
+    return np.einsum("tko,to->tk", _fitting(space), losses[_terms(space)[0]])
+
+
+@lru_cache(4)
+def _fitting(space: GeneSpace) -> Vector:
+    """By t, k, o: gives the coefficients that best fit a curve which is 0 at its gene's default."""
+    genes, shapes = _terms(space)
     shapes = shapes - shapes[np.arange(len(genes)), space.encode(space.defaults)[genes], np.newaxis]
     shapes[np.isnan(space.positions[genes])] = 0
-    return np.einsum("tko,to->tk", np.linalg.pinv(shapes), losses[genes])
+    return np.linalg.pinv(shapes).astype(float)
 
 
-def _centred(rows: Vector, batch: NDArray[np.intp]) -> Vector:
-    """Each row less the mean of its batch, which cancels the opponent's own level."""
-    from scipy.sparse import csr_array  # slow to import
+def _centred(rows: Floats, batch: NDArray[np.intp], counts: NDArray[np.bool_]) -> Floats:
+    """Each row less the mean of its batch, which cancels the opponent's own level. What does not count becomes 0."""
+    if not len(rows):
+        return rows
+    order, (_, member_of, sizes) = batch.argsort(), np.unique(batch, return_inverse=True, return_counts=True)
+    totals, counted = (
+        np.add.reduceat(e[order], sizes.cumsum() - sizes, dtype=rows.dtype) for e in (rows * counts, counts)
+    )
+    return (rows - (totals / np.maximum(counted, 1))[member_of]) * counts
 
-    members = csr_array((np.ones(len(batch), rows.dtype), (batch, np.arange(len(batch)))), (len(batch),) * 2)
-    flat, counts = rows.reshape(len(rows), np.prod(rows.shape[1:])), np.bincount(batch)
-    means = members[: len(counts)] @ flat / counts[:, np.newaxis].astype(rows.dtype)
-    return rows - means[batch].reshape(rows.shape)
 
-
-@cache
+@lru_cache(4)
 def _terms(space: GeneSpace) -> tuple[NDArray[np.intp], Vector]:
     """Each term's gene; and by t, o, k, what each coefficient adds at each of that gene's options."""
     grid = np.linspace(0, 1, 100)

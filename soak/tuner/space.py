@@ -41,9 +41,9 @@ class GeneSpace:
         """Each gene's nearest option."""
         return np.array([self._nearest(place, values[gene.name]) for place, gene in enumerate(self.genes)], np.intp)
 
-    def decode(self, options: Options, base: Values) -> dict[str, Value]:
+    def decode(self, options: Options, base: Values, of_base: Options | None = None) -> dict[str, Value]:
         """A gene that stays at the option nearest to its value in `base` keeps that very value."""
-        moved = np.flatnonzero(options != self.encode(base)).tolist()
+        moved = np.flatnonzero(options != (self.encode(base) if of_base is None else of_base)).tolist()
         return {**base, **{self.genes[place].name: self.options[place][options[place]] for place in moved}}
 
     def vector(self, values: Values) -> Vector:

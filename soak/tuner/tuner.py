@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from personas.genes import Value
-from soak.tuner.model import Battles, Curves, Model, fit
+from soak.tuner.model import IDLE, Battles, Curves, Model, fit
 from soak.tuner.space import GeneSpace, Options, Values, Vector
 
 _CAUTION = 0.25  # standard deviations taken off what a move promises
@@ -16,7 +16,7 @@ _TOLERANCE = 0.6  # what all the steps of a probe may be believed to lose, in on
 _STAYING = 0.2  # the odds that a probe leaves a number where it is
 _STIFFNESS = (0.01, 0.1, 1, 10)  # score for the square of a limit's breach, each in one battle's spreads
 _LIMITS_WORTH = 0.03  # of learning about a limit, beside learning about the score
-_REFIT_AFTER = 0.1  # of the battles, when so many are new
+_REFIT_AFTER = 0.15  # of the battles, when so many are new
 
 
 class Result(NamedTuple):
@@ -50,25 +50,30 @@ class Tuner:
         *,
         room: Sequence[float] = (),
         reach: float = 0.35,
-        memory: int = 20_000,
+        memory: int = 24_000,
         seed: int | np.random.Generator | None = None,
     ) -> None:
         self.space, self.reach, self._rng = space, reach, np.random.default_rng(seed)
         self.hint: Curves | None = None  # used from the next fit
         self._told: deque[tuple[NDArray[np.int16], Result]] = deque(maxlen=memory)
         self._opponents: Mapping[str, float | Sequence[float]] = {}
-        self._start: Values = {}
+        self.start: Values = {}
         self._model: Model | None = None
-        self._new = 0
+        self._centre: tuple[dict[str, Value], float] | None = None
+        self._room, self._new = np.zeros(0), 0
         self.aim(opponents, start or space.defaults, room)
 
     def aim(self, opponents: Mapping[str, float | Sequence[float]], start: Values, room: Sequence[float] = ()) -> None:
-        if (opponents, start) != (self._opponents, self._start):
-            self._model = None
-        self._opponents, self._start, self._room = opponents, start, np.array(room, float)
-        weights = np.array([np.broadcast_to(each, 1 + len(room)) for each in opponents.values()], float)
-        self._weights = weights / weights.sum(axis=0)
-        self._centre: tuple[dict[str, Value], float] | None = None
+        if (opponents, start) != (self._opponents, self.start):
+            weights = np.array([np.broadcast_to(each, 1 + len(room)) for each in opponents.values()], float)
+            self._opponents, self.start, self._weights, self._model = (
+                opponents,
+                start,
+                weights / weights.sum(axis=0),
+                None,
+            )
+        if not np.array_equal(room, self._room):
+            self._room, self._centre = np.array(room, float), None
 
     def ask(self, count: int = 8) -> list[dict[str, Value]]:
         """A batch of probes. Fight them all against the same opponents."""
@@ -83,7 +88,7 @@ class Tuner:
         # A Latin hypercube: each gene is spread evenly over its chances within the batch.
         strata = self._rng.permuted(np.tile(np.arange(count), (len(here), 1)), axis=1).T
         drawn = np.sum(((strata + self._rng.random(strata.shape)) / count)[..., np.newaxis] > bounds, axis=2)
-        return [space.decode(np.where(active, each, here), centre) for each in drawn]
+        return [space.decode(np.where(active, each, here), centre, here) for each in drawn]
 
     def draw_opponents(self, count: int = 1) -> list[str]:
         """They tend to Neyman's allocation, which learns most for the cost: weight times spread over its root."""
@@ -95,7 +100,7 @@ class Tuner:
         return self._rng.choice(list(self._opponents), count, p=chances / chances.sum()).tolist()
 
     def tell(self, values: Values, *results: Result) -> None:
-        options = self.space.encode(values).astype(np.int16)
+        options = np.where(self.space.active(values), self.space.encode(values), IDLE).astype(np.int16)
         self._told.extend((options, each) for each in results)
         self._new += len(results)
 
@@ -110,26 +115,33 @@ class Tuner:
         """The values that promise most within the limits, and what they are believed to gain on `start`."""
         model = self.model
         if self._centre is None:
-            start = self.space.encode(self._start)
+            start = self.space.encode(self.start)
             gains, errors = model.curves.gains(start)
             options = self._climb(start, gains - _CAUTION * errors)
-            self._centre = self.space.decode(options, self._start), gains[0, np.arange(len(start)), options].sum()
+            self._centre = self.space.decode(options, self.start), gains[0, np.arange(len(start)), options].sum()
         return self._centre
 
     @property
     def model(self) -> Model:
         """It may lag a little behind what was told, since a fit takes time."""
         if self._model is None or self._new > _REFIT_AFTER * len(self._told):
-            self._model = fit(self.space, self._battles(), self._weights, self.space.encode(self._start), self.hint)
+            self._model = fit(self.space, self._battles(), self._weights, self.space.encode(self.start), self.hint)
             self._new, self._centre = 0, None
         return self._model
 
+    def probes_by_option(self) -> NDArray[np.intp]:
+        """By gene, by option: how many of the probes that count have had it."""
+        probes = np.array(list({id(options): options for options, _ in self._told}.values())).reshape(
+            -1, len(self.space.genes)
+        )
+        return np.sum(probes[..., np.newaxis] == np.arange(self.space.positions.shape[1]), axis=0)
+
     def _battles(self) -> Battles:
         places = {name: place for place, name in enumerate(self._opponents)}
-        told = [(options, each) for options, each in self._told if each.opponent in places]
+        told = sorted((each for each in self._told if each[1].opponent in places), key=lambda e: places[e[1].opponent])
         batches: dict[Hashable, int] = {}
         return Battles(
-            np.array([options for options, _ in told], np.intp).reshape(len(told), len(self.space.genes)),
+            np.array([options for options, _ in told], np.int16).reshape(len(told), len(self.space.genes)),
             np.array([(each.score, *each.limited) for _, each in told]).reshape(len(told), 1 + len(self._room)),
             np.array([places[each.opponent] for _, each in told], np.intp),
             np.array([batches.setdefault((each.opponent, each.batch), len(batches)) for _, each in told], np.intp),
@@ -153,8 +165,12 @@ class Tuner:
 
     def _climb(self, start: Options, gains: Vector) -> Options:
         """One gene at a time. The limits are soft at first, so a gain may be taken before the move that pays for it."""
-        genes, chosen = np.arange(len(start)), start.copy()
-        worth = np.where(np.isnan(self.space.positions), -np.inf, gains[0])
+        genes, worth = np.arange(len(start)), np.where(np.isnan(self.space.positions), -np.inf, gains[0])
+        worth[genes, start] = 1e-12  # it wins a tie
+        chosen = worth.argmax(axis=1)
+        idle = ~self.space.active(self.space.decode(chosen, self.start))
+        worth[idle], chosen[idle] = -np.inf, start[idle]
+        worth[idle, start[idle]] = 0
         for stiffness in _STIFFNESS:
             while True:
                 held = gains[1:, genes, chosen]
@@ -165,4 +181,4 @@ class Tuner:
                 if rises[gene, option] <= 0:
                     break
                 chosen[gene] = option
-        return chosen
+        return np.where(self.space.active(self.space.decode(chosen, self.start)), chosen, start)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pydantic_core import to_json
 
@@ -149,6 +149,7 @@ def test_setting_learners_aside_and_restoring_them_is_a_round_trip(tmp_path_fact
 
 @settings(max_examples=10)
 @given(seed=st.integers(0, 10**6), epochs=st.integers(2, 4))
+@example(seed=131072, epochs=2)  # a persona that was given to an epoch, and carried into it too
 def test_a_learner_that_is_set_aside_might_never_have_posted(tmp_path_factory, seed, epochs):
     pictures = []
     for without in (None, BAD):

@@ -1,31 +1,25 @@
-"""Measures the noise from which battle length, role margins and the racing schedule are set.
+"""Measures the noise from which battle length and role margins are set.
 
 python -m tests.benchmarks.calibration [--blocks N] [--jobs K]
 """
 
 import argparse
-import tempfile
-from pathlib import Path
-from statistics import fmean
 
 import numpy as np
 
-from archive_server.epoch_spec import Rules
-from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import Role
 from personas.skills import Skill
 from soak.opponents.bout import Bout
 from soak.opponents.stock import PANEL
-from soak.search.steering import steer
+from soak.search.breeding import Breeding
 from soak.workers import open_pool
-from tests.soak.search.test_race import races
 
 SHARE, DISTANCE, POWER, CPU = range(4)
 
 
 def founder(role, skill=Skill.STRONG, **genes):
-    return Persona(steer(Genome(), None, role, Rules()).replace(genes), skill)
+    return Persona(Breeding({}, None).founder(role).replace(genes), skill)
 
 
 def fight_blocks(pool, persona, blocks, rounds=10):
@@ -74,11 +68,6 @@ def main():
             print(
                 f"{role:10}{''.join(f'{each[..., SHARE].mean():8.1%}' for each in row)}  {noise[0]:.0f}, {noise[1]:.2f}"
             )
-    print("\nSimulated races at 8 points of noise\nlead  promoted  battles")
-    for points in (-10, -3, -1, 0, 1, 2, 3, 5):
-        with tempfile.TemporaryDirectory() as folder:
-            promoted, battles = zip(*races(Path(folder, "races.db"), points / 100, 300), strict=True)
-        print(f"{points:+4} {fmean(promoted):9.1%} {fmean(battles):8.0f}")
 
 
 if __name__ == "__main__":

@@ -25,7 +25,8 @@ import httpx
 from playwright.sync_api import sync_playwright
 
 from archive_server.client import ArchiveClient
-from archive_server.league import CHAMPIONS_COMPARED, champions
+from archive_server.league import champions
+from archive_server.league_report import CHAMPIONS_COMPARED
 from archive_server.ledger import log_event
 from console.web.server import serving
 from personas.version import GOLDEN_DIGEST

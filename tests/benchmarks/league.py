@@ -29,13 +29,19 @@ from soak import epochs
 from soak.opponents.bout import Bout
 from soak.opponents.stock import BENCHMARK, PANEL, UNSEEN
 from soak.roster import genomes_in
-from soak.search import schedule, tuning
+from soak.search import league, tuning
 from soak.stats import mean_interval, share_interval
 from soak.who import resolve
 from soak.workers import open_pool
 
 RELEASE_0_1_0 = "7959f3c"
 PAUSE_SECONDS = 300  # without a sample: the soak was stopped, and later resumed
+WITHOUT = {
+    "counters": lambda: setattr(league.League, "breed", lambda self: None),
+    "edge": lambda: setattr(tuning, "_TACTICAL_PARTS", [gene.part for gene in GENES.values()]),
+    "hint": lambda: setattr(tuning.Tuning, "_hint", lambda self: None),
+    "hole-weight": lambda: setattr(tuning, "_HOLE_WEIGHT", 1),
+}
 SEEDS = count(2**50)  # above any that a soak or an audit draws
 
 
@@ -144,9 +150,7 @@ def soak(path, without, soak_options):
     released = json.loads(subprocess.check_output(["git", "show", f"{RELEASE_0_1_0}:soak/roster.json"]))
     epochs.starters = lambda: genomes_in(released)
     for part in without:
-        schedule.SHARES.pop(part, None)
-    if "edge" in without:
-        tuning._AIMS_OR_DODGES[:] = False
+        WITHOUT[part]()
     return run(["soak", "--archive", path, *soak_options])
 
 
@@ -154,7 +158,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("what", choices=["gain", "duel", "holes", "soak"])
     parser.add_argument("archives", nargs=argparse.ONE_OR_MORE)
-    parser.add_argument("--without", action="append", default=[], choices=[*schedule.SHARES, "edge"])
+    parser.add_argument("--without", action="append", default=[], choices=WITHOUT)
     options, rest = parser.parse_known_args()
     if options.what == "soak":
         raise SystemExit(soak(*options.archives, options.without, rest))

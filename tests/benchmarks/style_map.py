@@ -31,7 +31,7 @@ from personas.persona import Persona
 from soak.epochs import persona_of
 from soak.opponents.bout import Bout
 from soak.opponents.stock import SIMPLE
-from soak.search.space import ALL_GENES, decode, encode, indexes
+from soak.search.breeding import Breeding
 from soak.styles import COMPETENT, competent, most_different
 from soak.who import from_profile
 from soak.workers import open_pool
@@ -109,26 +109,28 @@ def baselines(jury, options):
     jury.judge([persona for _, persona in holders])
     budget = turns * jury.seconds / jury.turns  # the archive keeps no times, so turns are priced at the holders' cost
     default = Genome().replace(jury.spec.thinking)
-    genes = indexes(gene for gene in ALL_GENES if gene.name not in jury.spec.thinking)
+    space = Breeding(jury.spec.thinking, rng).space
+
+    def persona(vector):
+        return Persona(Genome(space.decode(space.nearest_to(vector), default)))
+
     # Choices change rarely. At the numeric genes' rate most children would lose their gun: a straw man.
-    sigma = [0.1 if gene.name == "mover" or not gene.choices else 0.25 / len(gene.choices) for gene in ALL_GENES]
+    sigma = [0.1 if gene.name == "mover" or not gene.choices else 0.25 / len(gene.choices) for gene in space.genes]
     for name in ("random genomes", "stock MAP-Elites"):
         ranges = [(axis.low, axis.high) for axis in styles.axes]
         archive = GridArchive(
-            solution_dim=len(ALL_GENES), dims=[axis.bins for axis in styles.axes], ranges=ranges, seed=0
+            solution_dim=len(space.genes), dims=[axis.bins for axis in styles.axes], ranges=ranges, seed=0
         )
         emitter = GaussianEmitter(
-            archive, sigma=sigma, x0=encode(default), bounds=[(0, 1)] * len(sigma), batch_size=20, seed=0
+            archive, sigma=sigma, x0=space.vector(default), bounds=[(0, 1)] * len(sigma), batch_size=20, seed=0
         )
         scheduler, jury.seconds = Scheduler(archive, [emitter]), 0
         while jury.seconds < budget:
             vectors = rng.random((20, len(sigma))) if name == "random genomes" else scheduler.ask()
-            scores, measures = zip(
-                *jury.judge([Persona(decode(default, each, genes)) for each in vectors]), strict=True
-            )
+            scores, measures = zip(*jury.judge([persona(each) for each in vectors]), strict=True)
             places = [styles.place(each) for each in measures]
             archive.add(vectors, scores, places) if name == "random genomes" else scheduler.tell(scores, places)
-        judged = jury.judge([Persona(decode(default, each, genes)) for each in archive.data("solution")])
+        judged = jury.judge([persona(each) for each in archive.data("solution")])
         print(f"{name}, {budget:.0f} CPU s: {jury.corrected(judged)}", flush=True)
         print("  held:", json.dumps(sorted(archive.data("index").tolist())))
 

@@ -6,13 +6,13 @@ from statistics import fmean, variance
 
 import numpy as np
 
-from archive_server.race import leverage
 from soak.stats import CONFIDENCE, Interval, stratified_error, t_quantile
 
 _MOST_BORROWED = 4  # degrees of freedom that a row takes from the others
 _LEAST_FOR_A_CURVE = 6
 _SLOPES = np.linspace(0, 6, 61)[:, np.newaxis]
 _OFFSETS = np.linspace(-10, 10, 401)[:, np.newaxis, np.newaxis]
+_LEAST_SCALE = 0.04
 _EDGE = 0.02
 
 
@@ -25,7 +25,8 @@ def row_intervals(rows: Sequence[Sequence[float]]) -> list[Interval]:
     """Moderated t: a row's variance is shrunk toward that of all rows, scaled to how even a match it is."""
     means = [fmean(shares) for shares in rows]
     squares = [(len(shares) - 1) * variance(shares) if shares[1:] else 0 for shares in rows]
-    scales, freedom = leverage(means), sum(len(shares) - 1 for shares in rows)
+    scales = [max(4 * mean * (1 - mean), _LEAST_SCALE) for mean in means]
+    freedom = sum(len(shares) - 1 for shares in rows)
     usual = sum(square / scale for square, scale in zip(squares, scales, strict=True)) / max(freedom, 1)
     intervals = []
     for shares, mean, square, scale in zip(rows, means, squares, scales, strict=True):

@@ -1,39 +1,44 @@
-"""Probes that the real strategy draws, on scores whose slopes are known."""
+"""Probes that the real tuner draws, on scores whose slopes are known."""
 
 from itertools import count
 
 import numpy as np
 import pytest
 
-from archive_server.models import Probe
+from archive_server.probes import Probe, ProbeBattle
 from personas.gene_history import ORIGINAL_GENES
 from personas.genome import GENES, Genome
+from personas.roles import CELLS, Behaviour
 from soak.lab.importance import importance
-from soak.search.space import encode, indexes
-from soak.search.strategy import Strategy
+from soak.tuner import GeneSpace, Tuner
 
 ELITE = Genome()
 # A fixed set, since each gene added would draw other probes, and one interval in twenty misses.
 MOVED = [gene for gene in ELITE.active_genes() if gene.name in ORIGINAL_GENES - {"gun", "mover"}]
 CHANCES = [0.7, 0.2, 0.1]
 EASE = [0.5, 0.7, 0.3]
+PANEL = dict.fromkeys("012", 1)
 
 
 def score(genome, opponent):
     """`power` pays only against the opponent that is drawn least, and `distance` costs against all."""
-    distance, power = (encode(genome) - encode(ELITE))[indexes([GENES["distance"], GENES["power"]])]
+    distance, power = (GENES[name].gap(genome[name], GENES[name].low) for name in ("distance", "power"))
     return EASE[opponent] - 0.15 * distance + 0.6 * power * (opponent == 2) + 0.06 * (genome["thrift"] == "on")
 
 
 @pytest.fixture(scope="module")
 def probes():
     rng, ids, found = np.random.default_rng(0), count(1), []
-    for pair in (Strategy(rng).probes(ELITE, ELITE, MOVED, 0.15, 2) for _ in range(600)):
-        opponents = sorted(rng.choice(3, 3, p=CHANCES).tolist())
-        for genome in pair:
-            scores = [(each, score(genome, each) + rng.normal(0, 0.04)) for each in opponents]
-            found.append(Probe(id=next(ids), parent=1, epoch=1, genes=genome.to_json()["genes"], scores=scores))
-    return found[::-1]
+    tuner = Tuner(GeneSpace(MOVED), PANEL, ELITE, seed=0)
+    for batch in range(0, 450, 3):
+        opponents = rng.choice(3, 3, p=CHANCES).tolist()
+        for genome in map(Genome, tuner.ask()):
+            battles = [
+                ProbeBattle(1, str(each), seed, rng.normal(score(genome, each), 0.04), Behaviour(0, 0), 0, 1, None)
+                for seed, each in enumerate(opponents, batch)
+            ]
+            found.append(Probe(next(ids), CELLS[0], genome.to_json(), battles))
+    return found
 
 
 def truth(effect):
@@ -42,7 +47,7 @@ def truth(effect):
 
 
 def test_it_finds_the_genes_that_matter_against_the_whole_panel(probes):
-    found = importance(probes, ELITE)
+    found = importance(probes, ELITE, PANEL)
     assert {each.name for each in found.genes[:3]} == {"distance", "power", "thrift"}
     for each in found.genes[:3]:
         assert each.clear
@@ -58,12 +63,22 @@ def test_it_finds_the_genes_that_matter_against_the_whole_panel(probes):
 
 @pytest.mark.parametrize("size", [40, 400])
 def test_its_intervals_hold_the_truth_as_often_as_they_say(probes, size):
-    effects = [each for start in range(0, 1200, size) for each in importance(probes[start : start + size], ELITE).genes]
+    effects = [
+        each for start in range(0, 1200, size) for each in importance(probes[start : start + size], ELITE, PANEL).genes
+    ]
     assert len(effects) > 200
     assert 0.92 <= np.mean([each.low <= truth(each) <= each.high for each in effects]) <= 0.995
+    assert sum(each.clear and not truth(each) for each in effects) <= 0.005 * len(effects)
+
+
+def test_they_hold_it_for_the_few_genes_that_matter_too_though_the_model_expects_none_to(probes):
+    effects = [
+        each for start in range(0, 1200, 60) for each in importance(probes[start : start + 60], ELITE, PANEL).genes
+    ]
+    assert np.mean([each.low <= truth(each) <= each.high for each in effects if truth(each)]) >= 0.85
 
 
 def test_too_few_probes_tell_nothing(probes):
     for few in ([], probes[:1], probes[:10]):
-        found = importance(few, ELITE)
+        found = importance(few, ELITE, PANEL)
         assert (found.genes, len(found.unprobed)) == ([], len(ELITE.active_genes()))

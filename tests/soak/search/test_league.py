@@ -14,13 +14,14 @@ from personas.persona import Persona
 from personas.roles import CELLS
 from soak.opponents.bout import Bout
 from soak.opponents.stock import NEUTRAL
-from soak.search import league, schedule
+from soak.search import league
 from soak.search.activity import play_out
+from soak.search.breeding import Breeding
 from soak.search.counters import CounterSearch
 from soak.search.learner import Learner
-from soak.search.mutator import Mutator
+from soak.search.tuning import Tuning
 from soak.who import from_profile
-from tests.soak.search.landscape import HOLE, PANEL, Landscape, begin, soak
+from tests.soak.search.landscape import HOLE, PANEL, Landscape, begin, killed_soak, soak
 
 RAMMER = Persona(Genome({"mover": "charge"}), name="rammer")
 STRONG = [cell for cell in CELLS if cell.skill == "strong"]
@@ -29,9 +30,8 @@ STRONG = [cell for cell in CELLS if cell.skill == "strong"]
 @pytest.fixture(scope="module", autouse=True)
 def _short_epochs():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(league, "_PATIENCE", 600)
-        patch.setattr(league, "_GAIN", 0.03)
-        patch.setattr(schedule, "_SETTLING_BATTLES", 1500)
+        patch.setattr(league, "EPOCH_SAMPLES", (1500, 2500))
+        patch.setattr(league, "_GRACE", 200)
         yield
 
 
@@ -49,7 +49,7 @@ def soaked(tmp_path_factory, _short_epochs):
             return receipt
 
         archive.post = post_and_look
-        runner = soak(archive, landscape, 12_000)
+        runner = soak(archive, landscape, 7000)
         yield archive, landscape, looks, runner
 
 
@@ -78,7 +78,7 @@ def test_a_counter_stays_for_as_long_as_its_hole_is_open(soaked):
 def test_a_hole_in_one_elite_alone_is_found(archive, landscape):
     landscape.hole_in = lambda genome: HOLE * (genome["distance"] < 400 and genome["power"] < NEUTRAL["power"])
     begin(archive, landscape, league=True)
-    soak(archive, landscape, 5000)
+    soak(archive, landscape, 2000)
     first = archive.epoch(2).spec.panel[len(PANEL)]
     assert (first.genome["genes"]["mover"], "Tank-Strong" in first.reason) == ("charge", True)
     assert first.took > 0.6  # and under 0.5 from the row as a whole
@@ -93,7 +93,7 @@ def test_counters_are_bred_on_the_mover_that_takes_most_beyond_what_is_known(lan
         return Bout(first, second, seed=next(seeds))
 
     starts = [Genome({"mover": mover}) for mover in ("charge", "surf", "orbit")]
-    search = CounterSearch(Persona(Genome()), starts, Mutator({}, np.random.default_rng(0)), bout)
+    search = CounterSearch(Persona(Genome()), starts, Breeding({}, np.random.default_rng(0)), bout)
     search.known = known
     for _ in range(10):
         play_out(search.generation(), landscape)
@@ -103,7 +103,7 @@ def test_counters_are_bred_on_the_mover_that_takes_most_beyond_what_is_known(lan
 def test_the_panel_stays_bounded_and_its_fixed_members_stay(soaked):
     archive, _, _, runner = soaked
     epochs = [archive.epoch(number) for number in range(1, archive.overview().epoch + 1)]
-    assert len(epochs) >= 3 and sum(each.samples for each in epochs) == runner.learner.samples == 12_000
+    assert len(epochs) >= 3 and sum(each.samples for each in epochs) == runner.learner.samples == 7000
     for epoch in epochs[1:]:
         kinds = [member.kind for member in epoch.spec.panel]
         assert epoch.spec.panel[: len(PANEL)] == epochs[0].spec.panel
@@ -136,6 +136,10 @@ def test_the_command_reports_every_champion_on_one_scale(soaked, cli, monkeypatc
     assert all(each["low"] < each["benchmark"] < each["high"] and each["battles"] >= 70 for each in report["epochs"])
     champions = len({each["champion"] for each in report["epochs"]})
     assert len(report["cross_table"]) == champions * (champions - 1) // 2 > 0
+    assert (
+        report["gain"]["low"] < report["epochs"][-1]["benchmark"] - report["starter"]["mean"] < report["gain"]["high"]
+    )
+    assert cli("league", "--archive", archive.location).out.startswith(report["verdict"])
     assert "against the benchmark" in cli("league", "--archive", archive.location).out
     assert json.dumps(report) == json.dumps(cli("league", "--archive", archive.location, "--json").json)
 
@@ -143,8 +147,19 @@ def test_the_command_reports_every_champion_on_one_scale(soaked, cli, monkeypatc
 @pytest.mark.parametrize(("chosen", "fixed_panel"), [({}, False), ({"league": True}, True)])
 def test_a_chosen_or_fixed_panel_stays(archive, landscape, chosen, fixed_panel):
     begin(archive, landscape, **chosen)
-    runner = soak(archive, landscape, 4500, fixed_panel=fixed_panel)
-    assert (archive.overview().epoch, runner.fought) == (1, 4500)
+    runner = soak(archive, landscape, 1700, fixed_panel=fixed_panel)
+    assert (archive.overview().epoch, runner.learner.samples) == (1, 1700)
+    assert archive.counters() == []
+
+
+def test_a_soak_that_is_cut_into_pieces_keeps_its_evidence_and_the_leagues_clock(archive, landscape):
+    begin(archive, landscape, league=True)
+    for piece in range(4):
+        (soak if piece % 2 else killed_soak)(archive, landscape, 500)
+    assert archive.overview().epoch == 2 and 1500 <= archive.epoch(1).samples < 2000
+    assert "charge" in [member.mover for member in archive.epoch().spec.panel]
+    probes = [battle for probe in archive.probes("tank-strong").probes for battle in probe.battles]
+    assert Tuning(Learner(archive).snapshot).battles_since(STRONG[0], 0) == len(probes) > 0
 
 
 def test_two_learners_agree_on_one_next_epoch_and_a_dropped_one_loses_nothing(archive, landscape):

@@ -70,3 +70,17 @@ def test_a_counter_to_a_bot_that_crashes_keeps_the_best_so_far(cli):
         "the best so far is in out.json" in cli("counter", crashing_in("run > 7"), "--out", "out.json", *search).error
     )
     assert persona_file.load("out.json").genome["mover"] == "orbit"
+
+
+def test_a_ladder_is_made_of_real_bots(cli):
+    Path("ladder").mkdir()
+    for name in ("One", "Two"):
+        write_bot(name, entry={"name": name, "version": "1", "authors": [name]}).rename(Path("ladder", name))
+    assert "from 2 to" in cli("new-epoch", "--ladder", "ladder/One").error
+    options = ["--panel", "spinner", "orbiter", "--rounds", 1, "--jobs", 1, "--json"]
+    epoch = cli("new-epoch", "--ladder", "ladder/One", "ladder/Two", *options).json
+    assert (sorted(epoch["ladder"] + epoch["unseen"]), epoch["panel"]) == (["One", "Two"], ["spinner", "orbiter"])
+    assert str(Path("ladder").resolve()).encode() not in Path("personas.db").read_bytes()
+    with ArchiveClient.open("personas.db") as archive:
+        assert archive.epoch().spec.ladder_rounds == 1
+    assert cli("soak", "--battles", 4, "--jobs", 1, "--port", 0, "--bot", "ladder", "--json").json["samples"] == 4

@@ -1,5 +1,6 @@
-"""The race as a soak runs it: `Grid.contest`, through a real archive, on battles whose true shares are known."""
+"""The race on battles whose true shares are known: its rule by itself, and as a soak runs it through a real archive."""
 
+from functools import partial
 from statistics import fmean, median
 from types import SimpleNamespace
 
@@ -7,68 +8,88 @@ import numpy as np
 import pytest
 
 from archive_server.client import ArchiveClient
-from archive_server.models import Job
-from personas.genome import Genome
+from archive_server.race import Step, Verdict, next_step, verdict
+from archive_server.scorecard import Scorecard
 from personas.roles import Cell, Role
 from personas.skills import Skill
-from soak.search.activity import Heat, child_of
 from soak.search.grid import Grid
 from soak.search.learner import Learner
-from tests.archive_server.builders import PANEL_SIZE, begin
+from tests.archive_server.builders import OFFERED, PANEL_SIZE, begin, blocks, genome, persona, send, spec
 
 CELL = Cell(Role.TANK, Skill.STRONG)
 
 
-def races(path, lead, count, distance=280, spread=0.08):
+def races(path, lead, count, depth=120, spread=0.08, resumed=False):
     """For each, against an elite of eight blocks: whether the challenger took the cell, and its battles."""
     rng, ends = np.random.default_rng(0), []
+
+    def share(truth):
+        return float(np.clip(rng.normal(truth, spread), 0, 1))
+
     with ArchiveClient.open(path, create=True) as archive:
-
-        def contest(learner, genome, truth, distance, more_blocks=0):
-            entrant = child_of([], genome, CELL, "test")
-            rechecks = (
-                request
-                for request in [[Heat(entrant, Job.ELITE, learner.snapshot.block * more_blocks)]] * bool(more_blocks)
-            )
-            activities = [rechecks, Grid(learner.snapshot).contest(entrant)]
-            learner.schedule.next_activity = activities.pop
-            try:
-                while assignment := learner.take():
-                    own = assignment.bout.first.genome["wall_stick"] == genome["wall_stick"]
-                    side = SimpleNamespace(mean_distance=distance if own else 280, mean_power=1, measures={})
-                    share = float(np.clip(rng.normal(truth if own else 0.5, spread), 0, 1))
-                    learner.finish(assignment, SimpleNamespace(share=share, survival=0.5, turns=1, sides=[side]))
-                    if not learner._waiting:
-                        learner.flush()
-            except IndexError:
-                return archive.profile(entrant.id)
-
         for number in range(count):
-            begin(archive)
+            epoch, elite, challenger = begin(archive).number, 2 * number, 2 * number + 1
+            send(archive, persona(elite), blocks(8, partial(share, 0.5)) + blocks(1, 0.5, held_out=True), epoch=epoch)
+            first = blocks(1, partial(share, 0.5 + lead), depth=(depth, 0.7))
+            id = send(archive, persona(challenger), first, epoch=epoch).persona
             learner = Learner(archive, seed=number)
-            assert contest(learner, Genome({"wall_stick": 100}), 0.5, 280, more_blocks=5).elite
-            challenger = contest(learner, Genome({"wall_stick": 101}), 0.5 + lead, distance)
-            ends.append((challenger.elite, challenger.standing.samples))
+            while activity := Grid(learner.snapshot).race():
+                learner.schedule.next_activity = [activity].pop
+                while learner.schedule.next_activity.__self__ or learner._waiting:
+                    assignment = learner.take()
+                    own = assignment.bout.first.genome["distance"] == genome(challenger)["genes"]["distance"]
+                    side = SimpleNamespace(mean_distance=OFFERED.distance - depth, mean_power=1, measures={})
+                    result = SimpleNamespace(share=share(0.5 + lead * own), survival=0.5, turns=1, sides=[side])
+                    learner.finish(assignment, result)
+                learner.flush()
+                learner = Learner(archive, seed=number) if resumed else learner
+                learner.refresh()
+            profile = archive.profile(id)
+            ends.append((profile.elite, profile.standing.samples))
     return ends
 
 
-@pytest.mark.parametrize(("lead", "low", "high"), [(-0.02, 0, 0.02), (0.03, 0.6, 1), (0.06, 0.88, 1)])
-def test_a_weaker_challenger_is_rarely_promoted_and_a_better_one_is(tmp_path, lead, low, high):
-    assert low <= fmean(promoted for promoted, _ in races(tmp_path / "a.db", lead, 50)) <= high
+def is_promoted(rng, lead):
+    """The same rule without the archive, which is ten times as fast. Opponents differ in noise, as real ones do."""
+    epoch, spreads = spec(), np.linspace(0.005, 0.06, PANEL_SIZE)
+    own, elite = (Scorecard(epoch, CELL.skill, CELL.role) for _ in range(2))
+
+    def fight(card, truth, held_out=False):
+        for opponent, share in enumerate(rng.normal(truth, spreads).tolist()):
+            card.add(
+                SimpleNamespace(opponent=opponent, held_out=held_out, share=share, survival=0, distance=280, power=1)
+            )
+        return card.standing()
+
+    theirs, ours = fight(elite, 0.5), fight(own, 0.5 + lead)
+    while step := next_step(epoch, CELL, ours, theirs):
+        if step == Step.SELECT and theirs.blocks <= ours.blocks:
+            theirs = fight(elite, 0.5)
+        ours = fight(own, 0.5 + lead, step == Step.HOLD_OUT)
+    return verdict(epoch, CELL, ours, theirs) == Verdict.BETTER
+
+
+@pytest.mark.parametrize(("lead", "low", "high"), [(0, 0, 0.05), (0.01, 0.8, 1)])
+def test_its_errors_are_within_the_stated_rates(lead, low, high):
+    rng = np.random.default_rng(0)
+    assert low <= fmean(is_promoted(rng, lead) for _ in range(200)) <= high
 
 
 def test_a_narrow_lead_must_last_longer_than_a_wide_one(tmp_path):
-    narrow, wide = (
-        median(battles for promoted, battles in races(tmp_path / f"{lead}.db", lead, 15) if promoted)
-        for lead in (0.02, 0.2)
-    )
-    assert narrow >= 7 * PANEL_SIZE and wide == 4 * PANEL_SIZE  # each with one held-out block
+    narrow, wide = (races(tmp_path / f"{lead}.db", lead, 4) for lead in (0.03, 0.2))
+    assert all(promoted for promoted, _ in narrow + wide)
+    assert median(battles for _, battles in narrow) >= 10 * PANEL_SIZE
+    assert {battles for _, battles in wide} == {4 * PANEL_SIZE}  # with one held-out block
 
 
-def test_a_hopeless_child_is_dropped_within_its_first_block(tmp_path):
-    assert max(battles for _, battles in races(tmp_path / "a.db", -0.15, 20)) < PANEL_SIZE
+def test_a_race_goes_on_though_every_step_is_a_new_learners(tmp_path):
+    ((promoted, battles),) = races(tmp_path / "a.db", 0.04, 1, resumed=True)
+    assert promoted and battles > 4 * PANEL_SIZE
 
 
-def test_a_strong_child_on_a_border_is_not_raced(tmp_path):
-    ((promoted, battles),) = races(tmp_path / "a.db", 0.2, 1, distance=395)
-    assert (promoted, battles < PANEL_SIZE) == (False, True)
+def test_a_hopeless_challenger_is_dropped_within_two_blocks(tmp_path):
+    assert max(battles for _, battles in races(tmp_path / "a.db", -0.15, 8)) <= 2 * PANEL_SIZE
+
+
+def test_a_strong_challenger_on_a_border_is_not_raced(tmp_path):
+    assert races(tmp_path / "a.db", 0.2, 1, depth=5) == [(False, PANEL_SIZE)]

@@ -10,12 +10,14 @@ from archive_server.errors import Conflict
 from personas.errors import PersonasError
 from personas.genome import Genome
 from personas.persona import Persona
-from personas.roles import CELLS
+from personas.roles import CELLS, Role
+from personas.skills import Skill
 from personas.version import BEHAVIOUR_VERSION
 from soak import epochs
 from soak.lab.audit import audit, corrected_qd_score
+from soak.search.breeding import Breeding
 from soak.search.learner import Learner
-from soak.who import from_profile
+from soak.who import as_candidate, from_profile
 from soak.workers import Outcome
 from tests.soak.search.landscape import PANEL, Landscape, begin, soak
 from tests.sql import query
@@ -26,7 +28,7 @@ def soaked(tmp_path_factory):
     path, landscape = tmp_path_factory.mktemp("soaked") / "personas.db", Landscape(mistuning=0.2)
     with ArchiveClient.open(path, create=True) as archive:
         begin(archive, landscape)
-        soak(archive, landscape, 8000)
+        soak(archive, landscape, 6000)
         yield archive, landscape
 
 
@@ -35,13 +37,13 @@ def test_a_soak_fills_the_grid_early_and_beats_the_default(soaked):
     assert query("SELECT min(samples) FROM history WHERE coverage = 12", archive.location)[0][0] < 1500
     best = max(landscape.truth(from_profile(archive.profile(str(cell))).persona) for cell in CELLS)
     assert best > landscape.truth(Persona(Genome())) + 0.02
-    assert archive.overview().samples == 8000
+    assert archive.overview().samples == 6000
 
 
 def test_every_part_of_the_search_breeds_within_the_thinking_budget(soaked):
     archive, _ = soaked
     emitters = {name for (name,) in query("SELECT emitter FROM personas", archive.location)}
-    assert emitters >= {"founder", "probe", "centre", "nudge", "swap", "crossover", "cma"}
+    assert emitters >= {"founder", "probe", "centre", "nudge", "crossover", "cma"}
     budget = archive.epoch().spec.thinking
     for (id,) in query("SELECT id FROM personas WHERE id % 25 = 0", archive.location):
         genome = Genome.from_json(archive.profile(id).genome)
@@ -67,12 +69,13 @@ def test_shown_scores_survive_an_audit_that_changes_nothing(soaked, monkeypatch)
 
 def test_a_wide_cluster_is_still_fed_with_probes(soaked):
     learner = Learner(soaked[0], seed=0)
-    assert sum(learner.take().part_of.job == "probe" for _ in range(4000)) > 2000
+    flying = [learner.take() for _ in range(2000)]
+    assert sum(each.part_of.job == "probe" for each in flying) > 1400
 
 
 def jobs_since(sample):
-    job = "CASE WHEN job IN ('probe', 'style') THEN 'mutate' ELSE job END"
-    counts = dict(query(f"SELECT {job}, count(*) FROM samples WHERE id > {sample} AND job != 'race' GROUP BY 1"))
+    job = "CASE WHEN job IN ('probe', 'style') THEN 'mutate' WHEN job = 'elite' THEN job ELSE 'candidate' END"
+    counts = dict(query(f"SELECT {job}, count(*) FROM samples WHERE id > {sample} GROUP BY 1"))
     return {job: count / sum(counts.values()) for job, count in counts.items()}
 
 
@@ -91,7 +94,7 @@ def test_jobs_follow_the_split_and_a_running_learner_picks_up_a_new_one(archive,
     learn(1500)
     split = jobs_since(900)
     assert split["elite"] == pytest.approx(0.1, abs=0.04)
-    assert 0 < split["candidate"] <= 0.22  # with nobody worth a re-check, a child takes the turn
+    assert 0 < split["candidate"] <= 0.22  # with nobody worth a race, the others take the turn
     assert split["mutate"] >= 0.62
     archive.change_settings(mutate_share=0.2, candidate_share=0, elite_share=0.8)
     learn(1000)
@@ -123,6 +126,24 @@ def test_a_new_epoch_in_mid_batch_is_joined_and_its_seeds_are_scored_first(archi
     first = query("SELECT persona FROM samples WHERE epoch = 2 GROUP BY persona ORDER BY min(id) LIMIT 12")
     assert {persona for (persona,) in first} == outgoing
     assert len(archive.overview().elites) >= 10
+
+
+def test_an_elite_that_a_new_epoch_puts_out_of_its_role_is_followed_by_its_own_child(soaked, tmp_path):
+    soaked[0].download(tmp_path / "copy.db")
+    landscape = Landscape(mistuning=0.2)
+    with ArchiveClient.open(tmp_path / "copy.db") as archive:
+        before = {cell: each for cell, each in archive.overview().elites.items() if cell.skill == "strong"}
+        before = {cell: each for cell, each in before.items() if abs(each.standing.distance) < 130}
+        assert before
+        spec = archive.epoch().spec
+        stricter = spec.model_copy(update={"rules": spec.rules.model_copy(update={"distance_margin": 160})})
+        archive.start_epoch(NewEpoch(previous=1, spec=stricter))
+        soak(archive, landscape, 2500)
+        for cell, old in before.items():
+            heir, parent = (from_profile(archive.profile(each)) for each in (str(cell), old.persona.id))
+            assert heir.stored.epoch == 2
+            assert old.persona.id in [each.persona.id for each in archive.lineage(heir.stored.id).ancestors]
+            assert landscape.truth(heir.persona) > landscape.truth(parent.persona) - 0.03
 
 
 def test_a_new_archive_takes_the_starters_unless_it_is_from_scratch(tmp_path, landscape, monkeypatch):
@@ -189,7 +210,9 @@ def test_the_strong_elites_can_join_the_panel(archive, landscape):
 
 def test_personas_with_a_part_that_this_install_lacks_are_passed_over(archive, landscape, monkeypatch):
     begin(archive, landscape)
-    soak(archive, landscape, 1200)
+    own = Breeding({}, None).founder(Role.TANK).replace({"wall_stick": 111})
+    archive.add([as_candidate(Persona(own, skill)) for skill in Skill])
+    soak(archive, landscape, 1000)
     foreign, profile = (
         {each.persona.id for each in archive.overview().elites.values() if each.cell.role == "tank"},
         archive.profile,
@@ -202,6 +225,6 @@ def test_personas_with_a_part_that_this_install_lacks_are_passed_over(archive, l
 
     monkeypatch.setattr(archive, "profile", with_foreign_gun)
     epochs.start_epoch(archive, epochs.EpochChange(), landscape)
-    assert soak(archive, landscape, 1500).learner.samples == 1500
+    assert soak(archive, landscape, 1000).learner.samples == 1000
     assert len(archive.overview().elites) == 12
     assert not foreign & {id for (id,) in query("SELECT persona FROM samples WHERE epoch = 2 AND job = 'candidate'")}

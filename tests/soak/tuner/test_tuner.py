@@ -64,12 +64,15 @@ def test_it_moves_numbers_and_choices_as_far_as_its_limit_allows():
         score = 0.4 * values["gain"] * (opponent == "a") + 0.05 * shielded - 0.1 * values["price"]
         return score + {"gf": 0.1, "random": -0.3}.get(values["gun"], 0), -2 * shielded
 
-    tuner, told = learn(figures, 200, room=[0.2])
-    centre, promise = tuner.best()
-    assert (centre["gain"] > 0.5, centre["price"] < -0.7, centre["gun"], centre["shield"]) == (True, True, "gf", "off")
-    truth = np.mean([figures(centre, each)[0] - figures(SPACE.defaults, each)[0] for each in PANEL])
-    assert promise == pytest.approx(truth, rel=0.2)
-    assert sum(values["gun"] == "random" for values, _ in told[400:]) < 5
+    promised = []
+    for seed in range(4):
+        tuner, told = learn(figures, 200, room=[0.2], seed=seed)
+        centre, promise = tuner.best()
+        assert centre["gain"] > 0.5 and centre["price"] < -0.7 and (centre["gun"], centre["shield"]) == ("gf", "off")
+        assert sum(values["gun"] == "random" for values, _ in told[400:]) < 5
+        truth = np.mean([figures(centre, each)[0] - figures(SPACE.defaults, each)[0] for each in PANEL])
+        promised.append(promise / truth)
+    assert np.mean(promised) == pytest.approx(1, abs=0.1)
 
 
 def test_it_stops_at_a_peak_and_seldom_probes_past_a_cliff():

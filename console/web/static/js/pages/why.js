@@ -122,7 +122,7 @@ const geneCard = (gene, elite) =>
       gene.bands.length ? geneChart(gene) : empty("Too few probes at any one value."),
       h(
         "small.soft",
-        "How far probes with each value led those that they were fought beside. The dashed line is the elite’s. To check: ",
+        "What the probes say each value gains on the elite’s own, which is the dashed line. To check: ",
         h("code.command", `personas ab ${elite.id} --sweep ${gene.name}=${gene.start},${gene.end}`),
       ),
     ),

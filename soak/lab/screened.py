@@ -7,9 +7,9 @@ from personas.genome import Genome
 from personas.persona import Persona
 from soak.opponents.bout import Bout, Opponent
 from soak.opponents.stock import opponent
-from soak.search.activity import Match, Matches
+from soak.search.activity import Activity, Series
+from soak.search.breeding import Breeding
 from soak.search.counters import Counter, CounterSearch
-from soak.search.mutator import Mutator
 
 _STAND_INS = [opponent(name) for name in ("oscillator", "surfer", "matcher")]
 _PROVEN_STARTS = 5
@@ -25,22 +25,22 @@ class ScreenedSearch(CounterSearch):
         target: Opponent,
         proven: Iterable[Genome],
         starts: Iterable[Genome],
-        mutator: Mutator,
+        breeding: Breeding,
         bout: Callable[[Persona, Opponent], Bout],
     ) -> None:
-        super().__init__(target, starts, mutator, bout)
-        self._proven = list(map(mutator.within_budget, proven))
+        super().__init__(target, starts, breeding, bout)
+        self._proven = list(map(breeding.within_budget, proven))
         self._stock_shares: dict[Genome, float] = {}
 
-    def generation(self) -> Matches:
-        if self._kept:
+    def generation(self) -> Activity:
+        if self.kept:
             parents = self._parents()
-            children = {self._child(each.genome): each.genome for each in parents}
+            children = {self._breeding.nudged(each.genome): each.genome for each in parents}
             yield from self._screen(children)
             shares = self._stock_shares
             # Beside its parent: a style that beats the bot may be poor against the stock ones.
             best = sorted(children, key=lambda child: shares[children[child]] - shares[child])[:_CHILDREN_FOUGHT]
-            counters = [*map(Counter, best), self._kept[0]]
+            counters = [*map(Counter, best), self.kept[0]]
         else:
             best = (yield from self._screen(self._proven))[:_PROVEN_STARTS]
             others = [each for each in (yield from self._screen(self._starts)) if each not in best]
@@ -48,9 +48,9 @@ class ScreenedSearch(CounterSearch):
             counters = list(map(Counter, best + [each for each in others if each in of_each_mover][:_OTHER_STARTS]))
         yield from self._fight(counters, 1)
 
-    def _screen(self, genomes: Iterable[Genome]) -> Generator[Sequence[Match], None, list[Genome]]:
+    def _screen(self, genomes: Iterable[Genome]) -> Generator[Sequence[Series], None, list[Genome]]:
         """Best first."""
-        matches = {genome: [Match(self._bout(Persona(genome), each)) for each in _STAND_INS] for genome in genomes}
-        yield [match for own in matches.values() for match in own]
-        self._stock_shares |= {genome: fmean(match.result.share for match in own) for genome, own in matches.items()}
-        return sorted(matches, key=lambda genome: -self._stock_shares[genome])
+        fought = {genome: Series([self._bout(Persona(genome), each) for each in _STAND_INS]) for genome in genomes}
+        yield list(fought.values())
+        self._stock_shares |= {genome: fmean(series.shares) for genome, series in fought.items()}
+        return sorted(fought, key=lambda genome: -self._stock_shares[genome])

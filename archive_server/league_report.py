@@ -1,0 +1,141 @@
+"""Progress on one scale, from battles that chose nothing: each epoch's champion, and the verdict on the latest."""
+
+from collections import defaultdict
+
+from pydantic import Field
+
+from archive_server import registry
+from archive_server.database import Connection, all_rows, one_value
+from archive_server.epochs import current_epoch, spec_of
+from archive_server.league import champions
+from archive_server.models import Model, Score, StoredPersona
+from archive_server.scorecard import ByOpponent, Scores, paired_lead, shown_score
+from personas.version import GOLDEN_DIGEST
+
+CHAMPIONS_COMPARED = 6
+
+_DUELS = """
+SELECT persona, opponent, count(*), sum(share), max(sum(share * share) - sum(share) * avg(share), 0) FROM duels
+WHERE golden_digest = ? AND (learner IS NULL OR learner NOT IN (SELECT token FROM learners WHERE set_aside))
+GROUP BY persona, opponent
+"""
+
+
+class PanelChange(Model):
+    persona: int | None
+    text: str
+
+
+class LeagueEpoch(Model):
+    epoch: int
+    started: float
+    samples: int
+    champion: StoredPersona | None
+    benchmark: Score | None
+    has_ladder: bool
+    unseen: Score | None = Field(description="On the unseen part of the epoch's ladder.")
+    by_opponent: dict[str, Score]
+    joined: list[PanelChange]
+    left: list[PanelChange]
+
+
+class Pairing(Model):
+    first: int
+    second: int
+    score: Score = Field(description="The first's share.")
+
+
+class LeagueReport(Model):
+    epochs: list[LeagueEpoch]
+    champions: list[StoredPersona] = Field(description="The latest few, newest first.")
+    cross_table: list[Pairing]
+    starter_id: int | None = Field(description="The best starter's, once it has been posted.")
+    starter: Score | None = Field(
+        description="On the unseen part of the current ladder; without one, on the benchmark."
+    )
+    gain: Score | None = Field(description="The champion's lead over it there.")
+    verdict: str
+    fought: dict[int, dict[str, int]] = Field(description="The battles of each of them, by named opponent.")
+
+
+def report(db: Connection) -> LeagueReport:
+    current, starter = current_epoch(db), one_value(db, "SELECT value FROM meta WHERE name = 'starter'")
+    by_epoch = champions(db, 1, current)
+    personas = registry.personas_by_id(db, by_epoch.values())
+    duels: dict[int, dict[int | str, Scores]] = defaultdict(dict)
+    for persona, opponent, *sums in all_rows(db, _DUELS, [GOLDEN_DIGEST]):
+        duels[persona][opponent] = Scores(*sums)
+    changes: dict[tuple[int, str], list[PanelChange]] = defaultdict(list)
+    for epoch, kind, persona, reason in all_rows(
+        db, "SELECT epoch, kind, persona, reason FROM events WHERE kind IN ('joined', 'left') ORDER BY id"
+    ):
+        changes[epoch, kind].append(PanelChange(persona=persona, text=reason))
+    epochs, unseen = [], None
+    for number, started, samples, has_ladder in all_rows(
+        db,
+        """SELECT number, started, (SELECT sum(samples) FROM cells WHERE epoch = number),
+                  json_array_length(spec, '$.unseen') FROM epochs""",
+    ):
+        champion, unseen = by_epoch.get(number, 0), set(spec_of(db, number).unseen_by_key) if has_ladder else None
+        benchmark = _against(duels[champion], None)
+        epochs.append(
+            LeagueEpoch(
+                epoch=number,
+                started=started,
+                samples=samples,
+                champion=personas.get(champion),
+                benchmark=_score(benchmark),
+                has_ladder=bool(has_ladder),
+                unseen=_score(_against(duels[champion], unseen or set())),
+                by_opponent={name: shown_score({}, {name: sums}) for name, sums in benchmark.items()},
+                joined=changes[number, "joined"],
+                left=changes[number, "left"],
+            )
+        )
+    latest = list(dict.fromkeys(by_epoch[epoch] for epoch in sorted(by_epoch, reverse=True)))[:CHAMPIONS_COMPARED]
+    cross_table = [
+        Pairing(first=first, second=second, score=shown_score({}, {second: duels[first][second]}))
+        for place, first in enumerate(latest)
+        for second in latest[place + 1 :]
+        if second in duels[first]
+    ]
+    champion = next(iter(latest), 0)
+    own, theirs = (_against(duels[each], unseen) for each in (champion, starter))
+    lead = paired_lead(own, theirs)
+    gain = Score(mean=0, low=0, high=0, samples=0) if champion == starter else lead.score if lead else None
+    return LeagueReport(
+        epochs=epochs,
+        champions=[personas[each] for each in latest],
+        cross_table=cross_table,
+        starter_id=starter,
+        starter=_score(theirs),
+        gain=gain,
+        verdict=_verdict(personas.get(champion), gain, "the ladder's unseen bots" if unseen else "the benchmark"),
+        fought={
+            persona: {name: sums.samples for name, sums in duels[persona].items() if isinstance(name, str)}
+            for persona in filter(None, [*personas, starter])
+        },
+    )
+
+
+def _against(duels: ByOpponent, unseen: set[str] | None) -> ByOpponent:
+    """Those against these unseen bots, or else against the benchmark."""
+    names = (name for name in duels if isinstance(name, str) and not name.startswith("unseen_"))
+    return {name: duels[name] for name in (names if unseen is None else sorted(unseen & duels.keys()))}
+
+
+def _score(duels: ByOpponent) -> Score | None:
+    return shown_score({}, duels) if duels else None
+
+
+def _verdict(champion: StoredPersona | None, gain: Score | None, yardstick: str) -> str:
+    if champion is None:
+        return "There is no champion yet, so the best starter is the one to use."
+    if gain is None:
+        return f"{champion.name} has yet to be compared with the best starter: `personas league` does that."
+    if not gain.samples:
+        return f"The champion, {champion.name}, is still the best starter: nothing bred here has beaten it."
+    size = f"{100 * gain.mean:+.1f} points against {yardstick}"
+    doubt = f"95% interval {100 * gain.low:+.1f} to {100 * gain.high:+.1f}, from {gain.samples:,} battles each"
+    claim = "beats" if gain.low > 0 else "is weaker than" if gain.high < 0 else "cannot be told from"
+    return f"The champion, {champion.name}, {claim} the best starter: {size} ({doubt})."

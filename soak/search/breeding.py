@@ -1,0 +1,63 @@
+"""The brain's genes as a search sees them: which it may move, and where it starts."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from personas.brain.state import PARTS
+from personas.genes import Gene, Value
+from personas.genome import GENES, Genome
+from personas.roles import Role
+from soak.opponents.stock import NEUTRAL
+from soak.tuner import GeneSpace
+
+_IDLE_PARTS = {switch: used for part in PARTS for switch, used in part.may_use.items() if used.idle}
+_SHOWY_PARTS = (*GENES["mover"].choices, "range", "orbiting")
+_FOUNDERS_STEP = {"distance": 145, "power": 0.6}  # from the neutral genome's: behaviour follows a gene only in part
+# The boost makes any persona heavy against opponents that are easy to hit, and thrift makes it light against the rest.
+_FOUNDERS_HABITS: dict[int, dict[str, Value]] = {-1: {"power_boost": 0}, 1: {"thrift": "off"}}
+_GENES_NUDGED, _NUDGE_SIZE, _SHOWY_ODDS = 5, 0.3, 6
+
+
+def shows(gene: Gene) -> bool:
+    """Whether it changes how a persona plays, and not only how well."""
+    return (gene.part in _SHOWY_PARTS and "_by_" not in gene.name) or gene.name in ("power", "mover")
+
+
+class Breeding:
+    """It leaves alone the genes that the epoch's thinking time sets."""
+
+    def __init__(self, thinking: Mapping[str, Value], rng: np.random.Generator) -> None:
+        self._thinking, self.rng = thinking, rng
+        genes = [gene for gene in GENES.values() if gene.name not in thinking and not gene.melee]
+        self.space = GeneSpace(genes, lambda values: as_genome(values).active_genes())
+
+    def within_budget(self, genome: Genome) -> Genome:
+        return genome.replace(self._thinking)
+
+    def start_from(self, genome: Genome) -> Genome:
+        """A part that was off is on and idle, which fights the same, so that it can be taken up a little at a time."""
+        for switch, part in _IDLE_PARTS.items():
+            if genome[switch] == "off":
+                genome = genome.replace({switch: "on", **part.idle})
+        return self.within_budget(genome)
+
+    def founder(self, role: Role) -> Genome:
+        """The default genome, with the distance and power that should put it well inside a role."""
+        signs = {"distance": role.distance_sign, "power": role.power_sign}
+        aims = {name: round(float(NEUTRAL[name]) + signs[name] * step, 2) for name, step in _FOUNDERS_STEP.items()}
+        return self.within_budget(Genome(_FOUNDERS_HABITS[role.power_sign] | aims))
+
+    def nudged(self, genome: Genome) -> Genome:
+        """A few genes moved at random, on the same mover."""
+        space, vector = self.space, self.space.vector(genome)
+        odds = space.active(genome) * [
+            (gene.name != "mover") * (_SHOWY_ODDS if shows(gene) else 1) for gene in space.genes
+        ]
+        moved = self.rng.choice(len(odds), _GENES_NUDGED, replace=False, p=odds / odds.sum())
+        vector[moved] += self.rng.normal(0, _NUDGE_SIZE, len(moved))
+        return Genome(space.decode(space.nearest_to(vector), genome))
+
+
+def as_genome(values: Mapping[str, Value]) -> Genome:
+    return values if isinstance(values, Genome) else Genome(values)
