@@ -1,6 +1,8 @@
 """`personas export`: a persona as a bot for others to run."""
 
 from dataclasses import replace
+from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -27,6 +29,12 @@ if TYPE_CHECKING:
     from personas.persona import Persona
 
 
+class TeamFormat(StrEnum):
+    booter = "booter"
+    rumble = "rumble"
+    classic = "classic"
+
+
 def register(app: typer.Typer) -> None:
     app.command()(export)
 
@@ -46,6 +54,28 @@ def _chosen(who: str, roster: bool, styles: int | None, archive: str) -> list["P
     return [resolve(name, archive).persona for name in (map(str, CELLS) if roster else [who])]
 
 
+def _melee_source(who: str, archive: str) -> "Persona":
+    """An archive is for one game, so the genes of two games come from two."""
+    from archive_server.locations import is_url, path_of, require_file
+    from soak.who import CHAMPION, resolve
+
+    if is_file := not is_url(who) and path_of(who).suffix.casefold() == ".db":
+        require_file(path_of(who))
+    source = (resolve(CHAMPION, who) if is_file or is_url(who) else resolve(who, archive)).persona
+    if source.genome["melee"] == "off":
+        raise PersonasError(f"--melee: {source.name} has no melee genes; for a bot without any, give --set melee=off")
+    return source
+
+
+def _with_melee_genes(persona: "Persona", source: "Persona | None", in_team: bool) -> "Persona":
+    """The rumble enters every bot in its melees, so no export goes without."""
+    from personas.game.setup import MELEE, TWIN_DUEL
+    from soak.roster import fit_for
+
+    genome = persona.genome.with_melee_genes_of(source.genome) if source else persona.genome
+    return replace(persona, genome=fit_for(TWIN_DUEL if in_team else MELEE, genome))
+
+
 def export(
     who: Annotated[str | None, typer.Argument(metavar="WHO", help=WHO_HELP, show_default=False)] = None,
     folder: Annotated[
@@ -63,6 +93,16 @@ def export(
     against: Annotated[str | None, typer.Option(metavar="WHO", help="From whom they take that share.")] = None,
     java: Annotated[bool, typer.Option("--java", help="As Java source that stands alone, fit for the rumble.")] = False,
     classic: Annotated[bool, typer.Option("--classic", help="As a robot for classic Robocode.")] = False,
+    melee: Annotated[
+        str | None,
+        typer.Option(
+            metavar="WHO|ARCHIVE",
+            help="Take the melee genes of WHO, or of this archive's champion. Default: its own, or else the starter's.",
+        ),
+    ] = None,
+    team: Annotated[
+        TeamFormat | None, typer.Option(case_sensitive=False, help="Also write a team of two of it, for this reader.")
+    ] = None,
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Default: the persona's.")] = None,
     authors: Annotated[list[str] | None, typer.Option("--author", metavar="NAME", help="May be repeated.")] = None,
     license: Annotated[str | None, typer.Option("--license", metavar="SPDX", help="The rumble needs one.")] = None,
@@ -89,6 +129,10 @@ def export(
         raise PersonasError("--share sets the skills, so it takes no --set or --skill")
     if java and classic:
         raise PersonasError("give --java or --classic, not both")
+    if team and (classic != (team is TeamFormat.classic) or (team is TeamFormat.rumble and not java)):
+        raise PersonasError(
+            "--team rumble goes with --java, --team classic with --classic, and booter with no --classic"
+        )
     if name is not None and (folder is None or not name.strip()):
         raise PersonasError("--name takes a name for one bot, so give it with WHO and FOLDER")
 
@@ -97,6 +141,7 @@ def export(
     from personas.bot.java.classic import export_classic, jar_in
     from personas.bot.java.rumble import export_java, rumble_obstacles
     from personas.bot.session import warm_brain
+    from personas.bot.team import export_team, team_folder
 
     credit = Credit(tuple(authors or ()), license, version, name_is_given=name is not None)
     parent = (folder or Path(who)).expanduser().resolve()
@@ -106,11 +151,17 @@ def export(
     chosen = list(ordered) or _chosen(who, roster, styles, archive)
     personas = [persona.adjusted(settings, skill) for persona in chosen]
     personas = [replace(persona, name=name.strip()) if name else persona for persona in personas]
+    source = None if melee is None else _melee_source(melee, archive)
+    flown = [_with_melee_genes(persona, source, bool(team)).adjusted(settings) for persona in personas]
     kind = folders.Kind.CLASSIC if classic else folders.Kind.JAVA if java else folders.Kind.PLAIN
     # This refuses before anything is written.
-    kept = [folders.earlier_version(each, folders.target_folder(each, parent, kind, credit)) for each in personas]
-    write = export_classic if classic else export_java if java else folders.export
-    paths = [write(persona, parent, credit) for persona in personas]
+    targets = [folders.target_folder(each, parent, kind, credit) for each in personas]
+    kept = list(map(folders.earlier_version, personas, targets))
+    teams = [team_folder(each) for each in targets if team and not classic]
+    write = partial(export_classic, team=bool(team)) if classic else export_java if java else folders.export
+    paths = [write(persona, parent, credit, each) for persona, each in zip(personas, flown, strict=True)]
+    for path, place in zip(paths, teams, strict=False):
+        export_team(path, place, for_rumble=team is TeamFormat.rumble)
 
     warnings = [warning for persona in personas for warning in rumble_obstacles(persona, credit) if java]
     if classic and not jar_in(paths[0]):
@@ -130,6 +181,8 @@ def export(
             {"name": persona.name, "path": str(path)} | ({"jar": str(jar)} if (jar := jar_in(path)) else {})
             for persona, path in zip(personas, paths, strict=True)
         ]
+        for bot, path in zip(bots, teams, strict=False):
+            bot["team"] = str(path)
         for bot, each in zip(bots, ordered.values(), strict=False):
             bot |= to_order.as_json(each)
         print_json({"path": bots[0]["path"] if folder else str(parent), "bots": bots})
@@ -139,3 +192,5 @@ def export(
     else:
         for persona, path in zip(personas, paths, strict=True):
             say(f"{persona.name}{f' ({persona.role.label})' if persona.role else ''}: {jar_in(path) or path}")
+        for path in teams:
+            say(f"A team of two: {path}")

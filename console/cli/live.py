@@ -38,7 +38,7 @@ def live(
     archive: ArchiveOption = DEFAULT_ARCHIVE,
     as_json: JsonOption = False,
 ) -> None:
-    """Join a Tank Royale server and fly the pinned persona.
+    """Join a Tank Royale server and fly the pinned persona, in duels, melees or a team.
 
     A server with secrets needs SERVER_SECRET. To learn opponents' names and scores there, also set CONTROLLER_SECRET.
     """
@@ -49,6 +49,7 @@ def live(
     from personas.skills import parse_skill
     from personas.version import BEHAVIOUR_VERSION
     from soak.live.archive_link import ArchiveLink
+    from soak.roster import fit_for
     from soak.who import resolve
 
     tell = note if as_json else say
@@ -70,7 +71,7 @@ def live(
     named = resolve(who, archive).persona if who else None
     with ArchiveLink(archive, tell, named, None if skill is None else parse_skill(skill)) as link:
         try:
-            Session(server, info, choose=link.choose, report=report, say=tell).fly(battles)
+            Session(server, info, choose=link.choose, report=report, say=tell, fit=fit_for).fly(battles)
         except KeyboardInterrupt:
             tell("Stopped.")
     if as_json:

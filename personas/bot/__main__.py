@@ -7,7 +7,7 @@ from pathlib import Path
 from robocode_tank_royale.bot_api import BotInfo
 
 from personas.bot import DEFAULT_SERVER_URL
-from personas.bot.export import bot_name, read
+from personas.bot.export import as_flown, bot_name, read
 from personas.bot.session import Server, Session
 from personas.errors import PersonasError
 
@@ -27,7 +27,8 @@ def main() -> int:
             platform="Python",
         )
         server = Server(os.environ.get("SERVER_URL", DEFAULT_SERVER_URL), os.environ.get("SERVER_SECRET"))
-        Session(server, info, choose=lambda _: persona, report=_say, say=_say).fly()
+        flown = as_flown(persona, entry)
+        Session(server, info, choose=lambda _: flown, report=_say, say=_say).fly()
     except PersonasError as error:
         print(f"error: {error}", file=sys.stderr)
         return 1

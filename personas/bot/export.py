@@ -9,6 +9,7 @@ import sys
 import sysconfig
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -17,12 +18,14 @@ from personas import part_files, persona_file
 from personas.bot.credit import NO_CREDIT, Credit
 from personas.brain.user_parts import USER_FILES
 from personas.errors import PersonasError
+from personas.game.setup import MELEE, TWIN_DUEL
 from personas.persona import Persona
 from personas.version import BEHAVIOUR_VERSION
 
 GENOME_FILE = "genome.json"
 MAX_NAME_LENGTH = 30
 CLASSIC_SUFFIX = "-classic"
+GAME_TYPES = ["classic", "1v1", MELEE.wire_name, TWIN_DUEL.wire_name]  # the GUI hides a bot in any other game
 
 _PACKAGE_ROOT = Path(__file__).resolve().parents[2]
 _RESERVED = re.compile(r"CON|PRN|AUX|NUL|(COM|LPT)\d|genome", re.IGNORECASE)  # on Windows, or in the folder itself
@@ -98,15 +101,17 @@ def earlier_version(persona: Persona, folder: Path) -> Path | None:
     return folder / "earlier" / f"{version}-{_digest(content.hex())}" / GENOME_FILE
 
 
-def describe(persona: Persona, credit: Credit) -> dict[str, Any]:
-    """What every kind of export says of itself."""
+def describe(persona: Persona, flown: Persona, credit: Credit) -> dict[str, Any]:
+    """What every kind of export says of itself. `flown` is the persona with the melee genes that it was given."""
+    given = {name: value for name, (value, _) in flown.genome.diff(persona.genome).items()}
+    optional = {"license": credit.license, "meleeGenes": given}
     genome, role = persona.genome, f", as {persona.role} ({persona.role.label})" if persona.role else ""
     return {
         "name": bot_name(persona.name),
-        "version": credit.version or f"{BEHAVIOUR_VERSION}.{_digest(persona.identity)}",
+        "version": credit.version or f"{BEHAVIOUR_VERSION}.{_digest(flown.identity)}",
         "authors": list(credit.authors or ["Personas"]),
         "description": f"The {genome['gun']} gun and the {genome['mover']} mover at skill {persona.skill}{role}.",
-    } | ({"license": credit.license} if credit.license else {})
+    } | {key: value for key, value in optional.items() if value}
 
 
 def write(persona: Persona, folder: Path, entry: dict[str, Any], files: Mapping[str, str | bytes]) -> None:
@@ -127,14 +132,14 @@ def write(persona: Persona, folder: Path, entry: dict[str, Any], files: Mapping[
     (folder / f"{folder.name}.json").write_text(text + "\n", encoding="utf-8", newline="\n")
 
 
-def export(persona: Persona, parent: Path, credit: Credit = NO_CREDIT) -> Path:
+def export(persona: Persona, parent: Path, credit: Credit = NO_CREDIT, flown: Persona | None = None) -> Path:
     """A launcher for this install, with a copy of the user's own parts that the persona runs."""
     folder = target_folder(persona, parent, Kind.PLAIN, credit)
-    platform = {"gameTypes": ["classic", "1v1", "melee"], "platform": Kind.PLAIN, "programmingLang": "Python 3"}
+    platform = {"gameTypes": GAME_TYPES, "platform": Kind.PLAIN, "programmingLang": "Python 3"}
     named, parts = part_files.bundle([USER_FILES[name] for name in persona.genome.parts], "parts")
     scripts = {"sh": _shell_script(named), "cmd": _batch_script(named).replace("\n", "\r\n")}
     files: dict[str, str | bytes] = {f"{folder.name}.{suffix}": text for suffix, text in scripts.items()}
-    write(persona, folder, describe(persona, credit) | platform, files | parts)
+    write(persona, folder, describe(persona, flown or persona, credit) | platform, files | parts)
     return folder
 
 
@@ -142,6 +147,13 @@ def read(folder: Path) -> tuple[Persona, dict[str, Any]]:
     """An exported folder's persona, and its booter entry, in which 0.1.0 kept the name, skill and role."""
     entry = _entry_in(folder)
     return persona_file.load(folder / GENOME_FILE, defaults=entry["persona"]), entry
+
+
+def as_flown(persona: Persona, entry: dict[str, Any]) -> Persona:
+    genes = entry.get("meleeGenes", {})
+    if not isinstance(genes, dict):
+        raise PersonasError('"meleeGenes" must look like {"melee": "on"}')
+    return replace(persona, genome=persona.genome.replace(genes))
 
 
 def _entry_in(folder: Path) -> dict[str, Any]:
@@ -157,9 +169,8 @@ def _entry_in(folder: Path) -> dict[str, Any]:
 def _files_in(folder: Path) -> list[Path]:
     """Those that an export of any kind may have written, but for the entry."""
     scripts = [folder / f"{folder.name}.sh", folder / f"{folder.name}.cmd"]
-    java = (
-        path for pattern in ("src/**/*.java", "src/**/*.properties", "personas.*.jar") for path in folder.glob(pattern)
-    )
+    patterns = "src/**/*.java", "src/**/*.properties", "src/**/*.team", "personas.*.jar"
+    java = (path for pattern in patterns for path in folder.glob(pattern))
     return [folder / GENOME_FILE, *scripts, *sorted(java), *sorted(folder.glob("parts/**/*.py"))]
 
 

@@ -14,7 +14,7 @@ from robocode_tank_royale.bot_api import BotInfo
 from personas.bot import SERVER_BEHAVIOR_VERSION
 from personas.bot.connection import Connection
 from personas.bot.scoreboard import Placing, Scoreboard
-from personas.bot.tank import ServerBattle, Tank
+from personas.bot.tank import Fit, ServerBattle, Tank, unchanged
 from personas.brain.brain import Brain
 from personas.errors import PersonasError
 from personas.game.setup import Setup
@@ -81,9 +81,10 @@ class Session:
         choose: Callable[[float], Persona],
         report: Callable[[LiveOutcome], None],
         say: Callable[[str], None],
+        fit: Fit = unchanged,
     ) -> None:
         self._server, self._report, self._say = server, report, say
-        self._tank = Tank(info, server.url, server.secret, choose, _seed_from_environment())
+        self._tank = Tank(info, server.url, server.secret, choose, _seed_from_environment(), fit)
         self._connection = Connection(self._tank)
         self._scoreboard = Scoreboard(server.url, server.observer_secret, say)
         self._battle: ServerBattle | None = None

@@ -4,7 +4,7 @@ import os
 import secrets
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from robocode_tank_royale.bot_api import BaseBot, BotInfo, Color, GameSetup, events
@@ -14,11 +14,19 @@ from personas.bot.drawing import draw
 from personas.bot.sensing import sense
 from personas.brain.brain import Brain
 from personas.game.rules import MAX_BOTS
-from personas.game.setup import LIMITS, Setup
+from personas.game.setup import LIMITS, MELEE, TWIN_DUEL, Game, Setup
+from personas.genome import Genome
 from personas.persona import Persona
 
 # A message goes by its class's name, and Java's API throws at a name that is no class there.
 _Text = type("java.lang.String", (str,), {})
+
+# Gives a genome its melee genes. A bot is not told how many it will fight, but in a duel they are idle.
+Fit = Callable[[Game, Genome], Genome]
+
+
+def unchanged(game: Game, genome: Genome) -> Genome:
+    return genome
 
 
 @dataclass
@@ -49,21 +57,28 @@ class Tank(BaseBot):
     """`choose` is asked for a persona before each battle, and is told how many seconds the server will wait."""
 
     def __init__(
-        self, info: BotInfo, url: str, secret: str | None, choose: Callable[[float], Persona], seed: int | None
+        self,
+        info: BotInfo,
+        url: str,
+        secret: str | None,
+        choose: Callable[[float], Persona],
+        seed: int | None,
+        fit: Fit = unchanged,
     ) -> None:
         streams = sys.stdout, sys.stderr
         super().__init__(info, url, secret)
         sys.stdout, sys.stderr = streams  # the API would send all that we print, paths included, to every observer
         self.battle: ServerBattle | None = None
         self.answer_due = False
-        self._choose = choose
+        self._choose, self._fit = choose, fit
         self._seed = seed
         self._brain: Brain
 
     def on_game_started(self, event: events.GameStartedEvent) -> None:
         persona = self._choose(event.game_setup.ready_timeout / 1e6)
         seed = secrets.randbits(63) if self._seed is None else self._seed
-        self._brain = Brain(persona, nearest_setup(event.game_setup), seed)
+        flown = replace(persona, genome=self._fit(TWIN_DUEL if self.teammate_ids else MELEE, persona.genome))
+        self._brain = Brain(flown, nearest_setup(event.game_setup), seed)
         self._brain.introduce(event.my_id, sorted(self.teammate_ids)[:MAX_BOTS])
         self.battle = ServerBattle(persona, event.my_id, os.environ.get("TEAM_ID") if self.teammate_ids else None)
         body, turret, bullet = map(Color.from_hex_color, ROLE_COLOURS[persona.role])

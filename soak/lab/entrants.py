@@ -13,7 +13,7 @@ from soak.opponents import tuned_file
 from soak.opponents.bout import Engine, Entrant, Opponent, adjusted, engine_for, version_of
 from soak.opponents.classic.robot import ClassicRobot
 from soak.opponents.folder import BotFolder
-from soak.opponents.ladder import is_jar, open_ladder
+from soak.opponents.ladder import is_jar, open_jar, open_ladder
 from soak.who import is_name, names_a_folder, resolve_opponent, spelled_out
 
 USUAL_ROUNDS = 10
@@ -23,9 +23,11 @@ Named = TypeVar("Named", bound=Opponent)
 
 
 def side_named(who: str, archive: str | Path) -> Entrant:
-    """For a command that can fight teams: any WHO, a team's folder, or the file that `tune` wrote for one."""
-    if is_name(who) or not who.strip() or not path_of(who).exists() or is_jar(path_of(who)):
+    """For a command that can fight teams: any WHO, a team's folder or jar, or the file that `tune` wrote for one."""
+    if is_name(who) or not who.strip() or not path_of(who).exists():
         return resolve_opponent(who, archive)
+    if is_jar(path_of(who)):
+        return open_jar(path_of(who))
     return (BotFolder.open if names_a_folder(who) else tuned_file.load)(path_of(who), teams=True)
 
 

@@ -6,15 +6,15 @@ from itertools import cycle, islice
 
 from personas.game.setup import DUEL, Game
 from soak.opponents.bout import Entrant, Lineup, Opponent, Team, version_of
-from soak.opponents.folder import BotFolder
+from soak.opponents.ladder import OutsideBot, require_team_of
 
 _NAMES_SHOWN = 3
 
 
 def side_in(game: Game, who: Entrant | Team) -> Entrant | Team:
     """In a game of teams, one entrant plays beside copies of itself."""
-    if isinstance(who, BotFolder) and who.team:
-        who.require_team_of(game.team_size)
+    if isinstance(who, OutsideBot) and who.team:
+        require_team_of(who, game.team_size)
         return who
     return who if game.team_size == 1 or isinstance(who, Team) else Team((who,) * game.team_size, who.name)
 

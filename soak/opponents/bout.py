@@ -69,7 +69,7 @@ def sides_of(opponent: Opponent) -> tuple[tuple[Entrant, ...], ...]:
 def _tanks_of(side: Entrant | Team) -> tuple[Entrant, ...]:
     if isinstance(side, Team):
         return tuple(tank for member in side.members for tank in _tanks_of(member))
-    return side.members if isinstance(side, BotFolder) else (side,)
+    return (side,) if isinstance(side, Persona) else side.members
 
 
 def entrants_of(*opponents: Opponent) -> list[Entrant]:
@@ -101,8 +101,6 @@ def engine_for(*opponents: Opponent) -> Engine:
             f"{robot.name} is a classic robot and {folder.name} a Tank Royale bot, so no engine runs both; "
             "each can fight a persona, or its own kind"
         )
-    if robot and any(len(side) > 1 for opponent in opponents for side in sides_of(opponent)):
-        raise PersonasError(f"{robot.name} is a classic robot, and those fight without teams")
     return Engine.CLASSIC if robot else Engine.HOSTED if folder else Engine.ARENA
 
 

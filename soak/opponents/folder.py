@@ -14,7 +14,6 @@ from pydantic.alias_generators import to_camel
 
 from personas.errors import PersonasError
 from personas.game.rules import MAX_BOTS
-from personas.game.setup import TWIN_DUEL
 from personas.genes import Gene, Value
 from soak.opponents import variables
 from soak.opponents.bot_files import BotFiles
@@ -113,12 +112,6 @@ class BotFolder:
             return member.adjusted(f"{name}={as_text(value)}" for name, value in own.items())
 
         return tuple(map(for_member, self.team)) or (self,)
-
-    def require_team_of(self, size: int) -> None:
-        """For a game. A lone bot fits any, since it can play beside copies of itself."""
-        if self.team and len(self.team) != size:
-            hint = "give --game twin-duel" if len(self.team) == TWIN_DUEL.team_size else "only `battle` takes it"
-            raise PersonasError(f"{self.path} is a team of {len(self.team)}, and this game's sides have {size}: {hint}")
 
     @property
     def files_hash(self) -> str:

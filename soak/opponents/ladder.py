@@ -5,6 +5,7 @@ from pathlib import Path
 
 from archive_server.locations import path_of
 from personas.errors import PersonasError
+from personas.game.setup import TWIN_DUEL
 from soak.opponents.classic.jvm import require_engine
 from soak.opponents.classic.robot import ClassicRobot
 from soak.opponents.folder import BotFolder
@@ -30,11 +31,23 @@ def is_jar(path: Path) -> bool:
 
 
 def open_bot(path: Path, team_size: int = 1) -> OutsideBot:
-    if is_jar(path):
-        return ClassicRobot.open(path)
-    folder = BotFolder.open(path, teams=True)
-    folder.require_team_of(team_size)
-    return folder
+    bot = ClassicRobot.open(path) if is_jar(path) else BotFolder.open(path, teams=True)
+    require_team_of(bot, team_size)
+    return bot
+
+
+def require_team_of(bot: OutsideBot, size: int) -> None:
+    """For a game. A lone bot fits any, since it can play beside copies of itself."""
+    if bot.team and len(bot.team) != size:
+        hint = "give --game twin-duel" if len(bot.team) == TWIN_DUEL.team_size else "only `battle` takes it"
+        raise PersonasError(f"{bot.path} is a team of {len(bot.team)}, and this game's sides have {size}: {hint}")
+
+
+def open_jar(path: Path) -> ClassicRobot:
+    """A robot's, or that of a team of any size."""
+    robot = ClassicRobot.open(path)
+    require_engine()
+    return robot
 
 
 def _bots_at(path: Path, warn: Callable[[str], None], team_size: int) -> list[OutsideBot]:

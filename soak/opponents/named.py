@@ -9,7 +9,7 @@ from archive_server.epoch_spec import PanelMember
 from archive_server.locations import state_folder
 from personas.errors import PersonasError
 from soak.opponents.folder import BotFolder
-from soak.opponents.ladder import OutsideBot, is_jar, open_ladder
+from soak.opponents.ladder import OutsideBot, is_jar, open_jar
 
 
 def _note_of(content_hash: str) -> Path:
@@ -29,7 +29,7 @@ def folder_of(member: PanelMember) -> OutsideBot:
     with suppress(OSError):
         path, *settings = os.fsdecode(_note_of(member.content_hash).read_bytes()).split("\0")
         lack = f"which is no longer what {path} holds"
-        if is_jar(Path(path)) and (robot := open_ladder([path])[0]).content_hash == member.content_hash:
+        if is_jar(Path(path)) and (robot := open_jar(Path(path))).content_hash == member.content_hash:
             return robot
         with suppress(PersonasError):
             folder = BotFolder.open(path, teams=True).adjusted(settings)

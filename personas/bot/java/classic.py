@@ -37,20 +37,20 @@ def _class_name(name: str) -> str:
     return (joined if joined[:1].isalpha() else f"Persona{joined}")[:_LONGEST_CLASS_NAME]
 
 
-def _properties(robot: str, entry: dict[str, Any]) -> str:
+def _properties(kind: str, entry: dict[str, Any], own: dict[str, str]) -> str:
+    """Of a robot or a team."""
+
     def escaped(text: str) -> str:
         units = memoryview(text.encode("utf-16")).cast("H")[1:]
         return "".join(chr(unit) if 32 <= unit < 127 and chr(unit) != "\\" else f"\\u{unit:04x}" for unit in units)
 
-    values = {
-        "robot.classname": f"personas.{robot}",
-        "robot.version": entry["version"],
-        "robot.author.name": ", ".join(entry["authors"]),
-        "robot.description": entry["description"],
-        "robot.java.source.included": "true",
-        "robocode.version": "1.9.3.9",
+    values = own | {
+        "version": entry["version"],
+        "author.name": ", ".join(entry["authors"]),
+        "description": entry["description"],
+        "java.source.included": "true",
     }
-    return "".join(f"{key}={escaped(value)}\n" for key, value in values.items())
+    return "".join(f"{kind}.{key}={escaped(value)}\n" for key, value in values.items()) + "robocode.version=1.9.3.9\n"
 
 
 def build(files: dict[str, str], library: Path, folder: Path) -> None:
@@ -84,16 +84,22 @@ def brain_package(robot: str, brain: str) -> dict[str, str]:
     return {f"personas/brain/{name}.java": f"package personas.brain;\n\n{text}" for name, text in sources.items()}
 
 
-def export_classic(persona: Persona, parent: Path, credit: Credit = NO_CREDIT) -> Path:
-    folder = target_folder(persona, parent, Kind.CLASSIC, credit)
+def export_classic(
+    persona: Persona, parent: Path, credit: Credit = NO_CREDIT, flown: Persona | None = None, team: bool = False
+) -> Path:
+    """With `team`, the jar holds a team of two as well, and is named after that."""
+    folder, flown = target_folder(persona, parent, Kind.CLASSIC, credit), flown or persona
     robot = _class_name(folder.name.removesuffix(CLASSIC_SUFFIX))
-    entry = describe(persona, credit) | {"platform": Kind.CLASSIC}
+    entry = describe(persona, flown, credit) | {"platform": Kind.CLASSIC}
     sources = {
         f"personas/{robot}.java": _ROBOT.format(robot),
-        f"personas/{robot}.properties": _properties(robot, entry),
-    } | brain_package(adapter("ClassicRobot.java", persona, robot), brain_source(persona, classic=True))
+        f"personas/{robot}.properties": _properties("robot", entry, {"classname": f"personas.{robot}"}),
+    } | brain_package(adapter("ClassicRobot.java", persona, robot), brain_source(flown, classic=True))
+    if team:
+        members = ",".join([f"personas.{robot} {entry['version']}"] * 2)
+        sources[f"personas/{robot}Team.team"] = _properties("team", entry, {"members": members})
     files: dict[str, str | bytes] = {f"src/{name}": text for name, text in sources.items()}
     if shutil.which("javac") and (library := robocode_jar()):
-        files[f"personas.{robot}_{entry['version']}.jar"] = jar_of(sources, library)
+        files[f"personas.{robot}{'Team' * team}_{entry['version']}.jar"] = jar_of(sources, library)
     write(persona, folder, entry, files)
     return folder

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from personas.bot.credit import NO_CREDIT, RUMBLE_LICENSES, Credit
-from personas.bot.export import Kind, describe, folder_name, target_folder, write
+from personas.bot.export import GAME_TYPES, Kind, describe, folder_name, target_folder, write
 from personas.bot.java.adapters import adapter
 from personas.bot.java.brain import brain_source
 from personas.persona import Persona
@@ -54,16 +54,16 @@ def rumble_obstacles(persona: Persona, credit: Credit) -> list[str]:
     return obstacles
 
 
-def export_java(persona: Persona, parent: Path, credit: Credit = NO_CREDIT) -> Path:
-    folder = target_folder(persona, parent, Kind.JAVA, credit)
+def export_java(persona: Persona, parent: Path, credit: Credit = NO_CREDIT, flown: Persona | None = None) -> Path:
+    folder, flown = target_folder(persona, parent, Kind.JAVA, credit), flown or persona
     name = folder.name
     # One file, which any Java from 11 runs from source. Its first class is the one that starts.
-    classes = [adapter(file, persona, name) for file in ("RumbleBot.java", "Rehearsal.java")] + [brain_source(persona)]
+    classes = [adapter(file, persona, name) for file in ("RumbleBot.java", "Rehearsal.java")] + [brain_source(flown)]
     files = {
         f"src/{name}.java": _without_suspect_comments("\n".join(classes)),
         f"{name}.sh": _SHELL_SCRIPT.format(name=name, no_api=_NO_API),
         f"{name}.cmd": _BATCH_SCRIPT.format(name=name),
     }
-    platform = {"name": name, "gameTypes": ["1v1"], "platform": Kind.JAVA, "programmingLang": "Java 11"}
-    write(persona, folder, describe(persona, credit) | platform, files)
+    platform = {"name": name, "gameTypes": GAME_TYPES, "platform": Kind.JAVA, "programmingLang": "Java 11"}
+    write(persona, folder, describe(persona, flown, credit) | platform, files)
     return folder

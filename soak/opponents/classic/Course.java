@@ -15,7 +15,12 @@ final class Course {
     private final Rows states = new Rows(), bullets = new Rows();
     private final Map<Integer, double[]> flying = new LinkedHashMap<>();
     private IRobotSnapshot[] before;
-    boolean decided; // the latest turn left one robot or none
+    private final int[] sides;
+    boolean decided; // the latest turn left one side or none
+
+    Course(int[] sides) {
+        this.sides = sides;
+    }
 
     void add(ITurnSnapshot turn) {
         for (IBulletSnapshot bullet : turn.getBullets()) {
@@ -24,15 +29,15 @@ final class Course {
             }
         }
         before = turn.getRobots();
-        int alive = 0;
+        int alive = 0; // a bit for each side
         for (IRobotSnapshot robot : before) {
             states.add(
                 turn.getRound() + 1, turn.getTurn() + 1, robot.getX(), robot.getY(), robot.getBodyHeading(),
                 robot.getGunHeading(), robot.getRadarHeading(), robot.getVelocity(), robot.getEnergy(),
                 robot.getGunHeat(), robot.getState().getValue());
-            alive += robot.getState().isAlive() ? 1 : 0;
+            alive |= robot.getState().isAlive() ? 1 << sides[robot.getRobotIndex()] : 0;
         }
-        decided = alive <= 1;
+        decided = Integer.bitCount(alive) <= 1;
     }
 
     private void follow(IBulletSnapshot bullet, ITurnSnapshot turn) {

@@ -8,6 +8,7 @@ import java.nio.file.*;
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.stream.Stream;
+import net.sf.robocode.security.HiddenAccess;
 import robocode.BattleResults;
 import robocode.control.*;
 
@@ -60,7 +61,7 @@ final class Host {
         return requests;
     }
 
-    /** A request: rounds, width, height, gun cooling, inactivity, seed, patience, and each robot's class and file. */
+    /** A request: rounds, width, height, gun cooling, inactivity, seed, patience, and each robot's class, file and side. */
     private static String fight(RobocodeEngine engine, Scanner request) throws Exception {
         int rounds = request.nextInt();
         BattlefieldSpecification field = new BattlefieldSpecification(request.nextInt(), request.nextInt());
@@ -69,9 +70,9 @@ final class Host {
         double patience = request.nextDouble();
         List<String[]> entrants = new ArrayList<>();
         while (request.hasNext()) {
-            entrants.add(new String[] {request.next(), request.next()});
+            entrants.add(new String[] {request.next(), request.next(), request.next()});
         }
-        Referee referee = new Referee(entrants.size(), seed);
+        Referee referee = new Referee(entrants.stream().mapToInt(each -> Integer.parseInt(each[2])).toArray(), seed);
         engine.addBattleListener(referee);
         try {
             RobotSpecification[] robots = enter(engine, entrants);
@@ -115,14 +116,26 @@ final class Host {
             }
         }
         RobotSpecification[] known = engine.getLocalRepository();
-        return entrants.stream().map(entrant -> find(known, entrant[0], entrant[1])).toArray(RobotSpecification[]::new);
+        RobotSpecification[] robots = new RobotSpecification[entrants.size()];
+        for (int number = 0; number < robots.length; number++) {
+            String[] entrant = entrants.get(number);
+            robots[number] = find(known, entrant[0], entrant[1]);
+            if (robots[number] != null && entrants.stream().filter(each -> each[2].equals(entrant[2])).count() > 1) {
+                HiddenAccess.setTeamName(robots[number], "team " + entrant[2] + "[0000]"); // Robocode cuts off six
+            }
+        }
+        return robots;
     }
 
+    /** A copy, since Robocode gives one place to a specification that is entered twice. */
     private static RobotSpecification find(RobotSpecification[] known, String name, String file) {
         for (RobotSpecification robot : known) {
             boolean fromFile = !file.endsWith(".jar") || robot.getJarFile().toString().contains(file);
             if (fromFile && robot.getClassName().equals(name)) {
-                return robot;
+                return HiddenAccess.createSpecification(
+                    HiddenAccess.getFileSpecification(robot), robot.getName(), robot.getAuthorName(),
+                    robot.getWebpage(), robot.getVersion(), robot.getRobocodeVersion(), robot.getJarFile().toString(),
+                    robot.getClassName(), robot.getDescription());
             }
         }
         return null;

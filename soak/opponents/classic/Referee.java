@@ -18,7 +18,7 @@ final class Referee extends BattleAdaptor {
     private static final int LEAST_TURNS = 200; // in the time that a robot may hold the battle up
     private static final int LOOKS = 100; // in that time
 
-    final Course course = new Course();
+    final Course course;
     final StringBuffer[] printed;
     final StringBuffer engineSaid = new StringBuffer();
     volatile BattleResults[] results;
@@ -29,9 +29,11 @@ final class Referee extends BattleAdaptor {
     private volatile int turns;
     private Object battle;
 
-    Referee(int robots, long seed) {
+    /** `sides` has each robot's. */
+    Referee(int[] sides, long seed) {
+        course = new Course(sides);
         this.seed = seed;
-        printed = new StringBuffer[robots];
+        printed = new StringBuffer[sides.length];
         Arrays.setAll(printed, robot -> new StringBuffer());
         seedRound(0);
     }

@@ -4,7 +4,9 @@ Rounds and turns count from 1, and angles are in radians clockwise from north.
 """
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -13,7 +15,7 @@ from numpy.typing import NDArray
 
 from personas.game.battle import Points, Side, entropy
 from personas.game.counts import LONGEST_RUN
-from personas.game.measures import Track, measures_of
+from personas.game.measures import Crowd, Track, mean_measures, measures_of
 from personas.game.rules import BANDS, band_of
 from personas.game.setup import Setup
 
@@ -36,11 +38,15 @@ class Course:
     states: NDArray[np.void]  # by turn, and then by robot
     bullets: NDArray[np.void]
     setup: Setup
+    side_of: tuple[int, ...]  # by robot
 
     @classmethod
-    def read(cls, folder: Path, robots: int, setup: Setup) -> Self:
-        states = np.fromfile(folder / "states", _STATE).reshape(-1, robots)
-        return cls(states, np.fromfile(folder / "bullets", _BULLET), setup)
+    def read(cls, folder: Path, side_of: Sequence[int], setup: Setup) -> Self:
+        states = np.fromfile(folder / "states", _STATE).reshape(-1, len(side_of))
+        return cls(states, np.fromfile(folder / "bullets", _BULLET), setup, tuple(side_of))
+
+    def robots_of(self, side: int) -> list[int]:
+        return [robot for robot, each in enumerate(self.side_of) if each == side]
 
     @property
     def digest(self) -> str:
@@ -59,38 +65,61 @@ class Course:
     def is_idle(self, robot: int) -> bool:
         return not self.states["speed"][:, robot].any() and robot not in self.bullets["owner"]
 
-    def survival(self, robot: int) -> float:
-        """The part of the rounds that it lived through."""
-        return float(np.mean(self.states["state"][self.last_rows, robot] != DEAD))
+    def survival(self, side: int) -> float:
+        """The part of the rounds that one of its robots lived through."""
+        return float(np.mean((self.states["state"][self.last_rows][:, self.robots_of(side)] != DEAD).any(axis=1)))
 
-    def side(self, robot: int, score: int, rounds_won: int, points: Points) -> Side:
-        own, enemy = self.states[:, robot], self._nearest_enemy(robot)
-        distances = np.hypot(own["x"] - enemy["x"], own["y"] - enemy["y"])
-        shots = self.bullets[self.bullets["owner"] == robot]
-        bands = np.array([band_of(distance) for distance in distances[self.rows_of(shots)].tolist()], int)
-        mean_power = float(shots["power"].sum() / max(1, len(shots)))
-        living = own["state"] != DEAD
-        tracks = (np.array([each["x"][living], each["y"][living]]) for each in (own, enemy))
+    def side(self, side: int, score: int, rounds_won: int, points: Points) -> Side:
+        robots, states = self.robots_of(side), self.states
+        shots = self.bullets[np.isin(self.bullets["owner"], robots)]
+        distances = np.sqrt(self._nearest[1])
+        ranges = distances[self.rows_of(shots), shots["owner"].astype(int)]
+        bands = np.array([band_of(distance) for distance in ranges.tolist()], int)
+        hit = (shots["fate"] == BULLET_HIT_ROBOT) & ~np.isin(shots["victim"], robots)
         return Side(
             score=score,
             points=points,
             rounds_won=rounds_won,
             damage=points.bullet_damage,
             shots_by_band=tuple(np.bincount(bands, minlength=BANDS).tolist()),
-            hits_by_band=tuple(np.bincount(bands[shots["fate"] == BULLET_HIT_ROBOT], minlength=BANDS).tolist()),
-            mean_power=mean_power,
-            mean_distance=float(distances[living].mean()),
-            wall_hits=int(np.count_nonzero(own["state"] == HIT_WALL)),
-            reversal_entropy=entropy(np.bincount(_runs(own)).tolist()),
+            hits_by_band=tuple(np.bincount(bands[hit], minlength=BANDS).tolist()),
+            mean_power=_mean_power(shots),
+            mean_distance=float(distances[:, robots][states["state"][:, robots] != DEAD].mean()),
+            wall_hits=int(np.count_nonzero(states["state"][:, robots] == HIT_WALL)),
+            reversal_entropy=entropy(np.bincount(np.concatenate([_runs(states[:, each]) for each in robots])).tolist()),
             safe_tile_rate=None,
-            measures=measures_of(Track(next(tracks), next(tracks), own["turn"][living], mean_power, self.setup)),
+            measures=mean_measures(map(self._measures, robots)),
         )
 
-    def _nearest_enemy(self, robot: int) -> NDArray[np.void]:
-        own, others = self.states[:, robot, None], np.delete(self.states, robot, axis=1)
-        squares = (others["x"] - own["x"]) ** 2 + (others["y"] - own["y"]) ** 2
-        nearest = np.where(others["state"] == DEAD, np.inf, squares).argmin(axis=1)
-        return others[np.arange(len(others)), nearest]
+    def _measures(self, robot: int) -> dict[str, float]:
+        living = np.flatnonzero(self.states["state"][:, robot] != DEAD)
+        states, nearest = self.states[living], self._nearest[0][living]
+        shots, crowd = self.bullets[self.bullets["owner"] == robot], None
+        if len(self.side_of) > 2:
+            hits = shots[shots["fate"] == BULLET_HIT_ROBOT]
+            rows = self.rows_of(hits) + (hits["end_turn"] - hits["turn"]).astype(int)
+            left = self.states["energy"][rows, hits["victim"].astype(int)]
+            attention = np.count_nonzero((nearest == robot) & (states["state"] != DEAD), axis=1)
+            crowd = Crowd(attention, float(left.sum() / max(1, len(left))))
+        own, enemy = states[:, robot], states[np.arange(len(states)), nearest[:, robot]]
+        places = (np.array([each["x"], each["y"]]) for each in (own, enemy))
+        return measures_of(Track(next(places), next(places), own["turn"], _mean_power(shots), self.setup, crowd))
+
+    @cached_property
+    def _nearest(self) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+        """By turn and robot: its nearest living enemy, or once none lives its first; and the square of the distance."""
+        x, y, sides = self.states["x"], self.states["y"], np.array(self.side_of)
+        nearest = np.empty(x.shape, np.intp)
+        for robot, side in enumerate(sides):
+            enemies = np.flatnonzero(sides != side)
+            squares = (x[:, enemies] - x[:, robot, None]) ** 2 + (y[:, enemies] - y[:, robot, None]) ** 2
+            nearest[:, robot] = enemies[np.where(self.states["state"][:, enemies] == DEAD, np.inf, squares).argmin(1)]
+        dx, dy = (np.take_along_axis(each, nearest, axis=1) - each for each in (x, y))
+        return nearest, dx * dx + dy * dy
+
+
+def _mean_power(shots: NDArray[np.void]) -> float:
+    return float(shots["power"].sum() / max(1, len(shots)))
 
 
 def _runs(states: NDArray[np.void]) -> NDArray[np.intp]:

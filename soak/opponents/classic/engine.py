@@ -5,7 +5,7 @@ import re
 import shutil
 import threading
 from collections.abc import Sequence
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from personas.brain.brain import Brain
@@ -56,7 +56,7 @@ stop_engine = _ENGINE.stop
 
 
 def fight_classic(
-    entrants: Sequence[Entrant],
+    sides: Sequence[Entrant | tuple[Entrant, ...]],
     *,
     rounds: int = 35,
     seed: int = 0,
@@ -64,20 +64,26 @@ def fight_classic(
     record: Path | None = None,
     patience: float = PATIENCE_SECONDS,
 ) -> HostedResult:
-    """The seed fixes the starts and our dice, but not a robot's own. A robot that fails raises `BotFault`."""
-    result, course = fight_with_course(entrants, rounds, seed, setup, patience)
+    """The seed fixes the starts and our dice, but not a robot's own. A robot that fails raises `BotFault`.
+
+    A tuple is a team. Robocode makes its first member the leader, with 200 energy.
+    """
+    teams = [side if isinstance(side, tuple) else (side,) for side in sides]
+    entrants = [entrant for team in teams for entrant in team]
+    side_of = [side for side, team in enumerate(teams) for _ in team]
+    result, course = _fight_with_course(entrants, side_of, rounds, seed, setup, patience)
     if record:
         write_recording(record, course, [entrant.name for entrant in entrants], result)
     return result
 
 
-def fight_with_course(
-    entrants: Sequence[Entrant], rounds: int, seed: int, setup: Setup, patience: float = PATIENCE_SECONDS
+def _fight_with_course(
+    entrants: Sequence[Entrant], side_of: list[int], rounds: int, seed: int, setup: Setup, patience: float
 ) -> tuple[HostedResult, Course]:
     _require_distinct(entrants)
     with _ENGINE.lock:
         try:
-            return _fight(_ENGINE.jvm, entrants, rounds, seed, setup, patience)
+            return _fight(_ENGINE.jvm, entrants, side_of, rounds, seed, setup, patience)
         except JvmEnded as ended:
             _ENGINE.stop()
             robots = " and ".join(entrant.name for entrant in entrants if isinstance(entrant, ClassicRobot))
@@ -117,13 +123,13 @@ def _enter(entrant: Entrant, seat: int, stem: str, folder: Path, setup: Setup) -
 
 
 def _fight(
-    jvm: Jvm, entrants: Sequence[Entrant], rounds: int, seed: int, setup: Setup, patience: float
+    jvm: Jvm, entrants: Sequence[Entrant], side_of: list[int], rounds: int, seed: int, setup: Setup, patience: float
 ) -> tuple[HostedResult, Course]:
     folder, stem, started = jvm.battle_folder, str(next(_ENGINE.battle_numbers)), jvm.cpu_seconds
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
-    entries = [word for seat, entrant in enumerate(entrants) for word in _enter(entrant, seat, stem, folder, setup)]
-    outcome, *figures = jvm.ask(rounds, *setup.fields, brain_seed(seed, 0), patience, *entries)
+    entries = [(*_enter(each, seat, stem, folder, setup), side_of[seat]) for seat, each in enumerate(entrants)]
+    outcome, *figures = jvm.ask(rounds, *setup.fields, brain_seed(seed, 0), patience, *chain(*entries))
     engine_said = (folder / "engine.txt").read_text(encoding="utf-8")
     printed = [(folder / f"{seat}.txt").read_text(encoding="utf-8") for seat in range(len(entrants))]
     if outcome == "aborted":
@@ -133,15 +139,15 @@ def _fight(
     if outcome == "hung":
         seat = int(figures[0])
         raise BotFault(f"{entrants[seat].name} hung: it held its battle up for {patience:g} s", printed[seat])
-    course = Course.read(folder, len(entrants), setup)
+    course = Course.read(folder, side_of, setup)
     conduct = tuple(
-        _conduct(entrant, entries[2 * seat], course.is_idle(seat), printed[seat], engine_said, rounds)
+        _conduct(entrant, entries[seat][0], course.is_idle(seat), printed[seat], engine_said, rounds)
         for seat, entrant in enumerate(entrants)
     )
     scores = [list(map(int, figures[at : at + _SCORE_FIGURES])) for at in range(0, len(figures), _SCORE_FIGURES)]
     sides = tuple(
-        course.side(seat, score, firsts, Points(*map(float, points)))
-        for seat, (score, firsts, *points) in enumerate(scores)
+        course.side(side, score, firsts, Points(*map(float, points)))
+        for side, (score, firsts, *points) in enumerate(scores)
     )
     total = sum(side.score for side in sides)
     result = HostedResult(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from math import cos, degrees, sin
 from pathlib import Path
 
+from personas.game.arena import Arena
 from personas.game.arena.messages import Message
 from personas.game.battle import BattleResult
 from personas.game.recorder import Recorder
@@ -39,11 +40,12 @@ def _bullets(course: Course) -> tuple[dict[_Moment, list[Message]], dict[_Moment
     return flying, events
 
 
-def _results(result: BattleResult) -> list[Message]:
-    ranked = sorted(enumerate(result.sides, start=1), key=lambda entry: -entry[1].score)
+def _results(result: BattleResult, seats: Arena) -> list[Message]:
+    ranked = sorted(zip(seats.sides, result.sides, strict=True), key=lambda entry: -entry[1].score)
     return [
         {
-            "id": number,
+            "id": seats.teams[bots[0]] or bots[0] + 1,
+            "isTeam": len(bots) > 1,
             "rank": rank,
             "survival": round(side.points.survival),
             "lastSurvivorBonus": round(side.points.last_survivor_bonus),
@@ -54,13 +56,14 @@ def _results(result: BattleResult) -> list[Message]:
             "totalScore": side.score,
             "firstPlaces": side.rounds_won,
         }
-        for rank, (number, side) in enumerate(ranked, start=1)
+        for rank, (bots, side) in enumerate(ranked, start=1)
     ]
 
 
 def write_recording(path: Path, course: Course, names: Sequence[str], result: BattleResult) -> None:
     flying, events = _bullets(course)
-    with Recorder(path, names, course.setup, result.rounds) as recorder:
+    seats = Arena(course.setup, teams=[side + 1 if course.side_of.count(side) > 1 else None for side in course.side_of])
+    with Recorder(path, names, course.setup, result.rounds, seats) as recorder:
         dead: set[tuple[int, int]] = set()
         last_rows = set(course.last_rows.tolist())
         for row, robots in enumerate(course.states.tolist()):
@@ -86,4 +89,4 @@ def write_recording(path: Path, course: Course, names: Sequence[str], result: Ba
             recorder.put("TickEventForObserver", **clock, **tick)
             if row in last_rows:
                 recorder.put("RoundEndedEventForObserver", **clock)
-        recorder.end_game(_results(result))
+        recorder.end_game(_results(result, seats))

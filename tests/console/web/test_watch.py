@@ -144,8 +144,10 @@ def test_a_melee_is_replayed_driven_and_read_from_a_recording_with_every_tank(pa
     rows, tanks = page.get_by_role("table", name="Result").locator("tbody tr"), page.locator(".scoreboard .side")
     expect(rows).to_have_count(10)
     expect(tanks).to_have_count(10)
+    page.get_by_role("button", name="Pause").click()
     page.get_by_role("slider", name="Turn").fill("90")
     aiming = picture(page)
+    assert picture(page) == aiming
     page.get_by_role("checkbox", name="Aim").uncheck()
     assert picture(page) != aiming
 

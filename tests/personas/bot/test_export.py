@@ -12,13 +12,15 @@ from hypothesis import strategies as st
 from personas import persona_file
 from personas.bot import export
 from personas.game.battle import brain_seed, fight
-from personas.game.setup import Setup
+from personas.game.setup import MELEE, TWIN_DUEL, Setup
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import CELLS, Role
 from personas.skills import Skill
 from soak.opponents.folder import BotFolder
 from soak.opponents.hosting import fight_hosted
+from soak.opponents.stock import OPPONENTS
+from soak.roster import game_starter
 from tests.personas.bot.transcript import replaying, short_game
 
 
@@ -42,6 +44,36 @@ def test_an_exported_team_fights_the_very_melee_that_it_does_in_the_arena(monkey
     assert (
         over_the_wire.digest == fight((member, member), enemy, enemy, rounds=2, seed=11, setup=Setup(600, 600)).digest
     )
+
+
+def test_an_exported_duellist_gets_melee_genes_and_its_team_fights_with_those_of_a_team(cli):
+    def exported(*options):
+        bot = cli("export", "orbiter", "bots", "--json", *options).json["bots"][0]
+        persona, entry = export.read(Path(bot["path"]))
+        assert persona.genome == OPPONENTS["orbiter"].genome
+        return bot, export.as_flown(persona, entry).genome
+
+    own = OPPONENTS["orbiter"].genome
+    assert exported()[1] == own.with_melee_genes_of(game_starter(MELEE)) != own
+    Path("hunter.json").write_text('{"genes": {"melee": "on", "melee_hunt": 3, "power": 3}}')
+    hunter = exported("--melee", "hunter.json")[1]
+    assert (hunter["melee_hunt"], hunter["power"]) == (3, own["power"])
+    assert "no melee genes" in cli("export", "orbiter", "bots", "--melee", "spinner").error
+    assert "none.db" in cli("export", "orbiter", "bots", "--melee", "none.db").error
+
+    bot, twin = exported("--team", "booter")
+    assert twin == own.with_melee_genes_of(game_starter(TWIN_DUEL))
+    assert json.loads(Path(bot["team"], "orbiter-Team.json").read_text())["teamMembers"] == ["orbiter", "orbiter"]
+    team = BotFolder.open(bot["team"], teams=True).members
+    seeded = tuple(each.adjusted([f"PERSONAS_SEED={brain_seed(3, at)}"]) for at, each in enumerate(team))
+    rivals, conditions = (OPPONENTS["rammer"],) * 2, {"rounds": 1, "seed": 3, "setup": TWIN_DUEL.setup}
+    assert fight_hosted(seeded, rivals, **conditions).digest == fight((Persona(twin),) * 2, rivals, **conditions).digest
+
+    assert exported("--team", "booter")[0] == bot
+    Path(bot["team"], "notes.txt").write_text("mine")
+    assert "not an unedited team" in cli("export", "orbiter", "bots", "--team", "booter").error
+    assert cli("export", "orbiter", "off", "--set", "melee=off").status == 0
+    assert export.as_flown(*export.read(Path("off/orbiter"))).genome["melee"] == "off"
 
 
 def boot(folder, url, **environment):

@@ -41,6 +41,28 @@ def test_the_bot_answers_every_turn_of_the_official_servers_transcript():
     assert not any("warning" in line for line in log.lines)
 
 
+def test_it_flies_with_the_melee_genes_that_it_is_given_and_reports_the_persona_that_was_chosen():
+    duellist, asked, outcomes = Persona(Genome()), [], []
+
+    def fit(game, genome):
+        asked.append(game.name)
+        return genome.replace({"melee": "on"})
+
+    def radar(**given):
+        steps = short_game(turns=60)
+        for step in steps:
+            step.get("botState", {})["enemyCount"] = 9
+        with replaying(steps) as server:
+            info = BotInfo("Test", "1", ["A test"])
+            Session(
+                Server(server.url), info, choose=lambda _: duellist, report=outcomes.append, say=print, **given
+            ).fly()
+        return [intent["radarTurnRate"] for _, intent in server.answers]
+
+    assert set(map(abs, radar(fit=fit))) == {45} != set(map(abs, radar()))
+    assert asked == ["melee"] and outcomes[0].persona == duellist
+
+
 def test_an_observer_connection_names_the_opponent_and_gives_the_share():
     with replaying(short_game(), controller_secret="c") as server:
         (outcome,) = Log().fly(server.url, observe=True, observer_secret="c").outcomes

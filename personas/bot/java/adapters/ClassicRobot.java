@@ -7,19 +7,18 @@ import robocode.util.Utils;
  *
  * The brain's angles are in degrees, counter-clockwise from east. Its rounds and turns count from 1.
  */
-public abstract class ClassicRobot extends AdvancedRobot {
+public abstract class ClassicRobot extends TeamRobot {
     private static final double INACTIVITY_DAMAGE = 0.1;
 
     private static final class Own {
         static final Brain BRAIN = new Brain(); // static, so that it outlives a round
     }
 
-    private static final java.util.List<String> NAMES = new java.util.ArrayList<>(); // of the robots met so far
-
     private final Brain brain;
     private final Brain.Senses senses;
     private final java.util.List<Bullet> flying = new java.util.ArrayList<>();
     private double expectedEnergy;
+    private long livingTeammates;
 
     protected ClassicRobot() {
         this(Own.BRAIN);
@@ -38,6 +37,7 @@ public abstract class ClassicRobot extends AdvancedRobot {
         brain.setup.width = getBattleFieldWidth();
         brain.setup.height = getBattleFieldHeight();
         brain.setup.gunCooling = getGunCoolingRate();
+        meetTeam();
         setColors(new Color($body), new Color($turret), new Color($body), new Color($bullet), new Color($bullet));
         setAdjustGunForRobotTurn(true);
         setAdjustRadarForGunTurn(true);
@@ -46,10 +46,22 @@ public abstract class ClassicRobot extends AdvancedRobot {
         while (getOthers() > 0) {
             think(getEnergy());
             act(brain.intent);
+            tellTeam(brain.message);
             execute();
         }
         think(getEnergy()); // of the last bullet. The round goes on, with nothing more to learn.
         stop();
+    }
+
+    private void meetTeam() {
+        senses.bot = idOf(getName());
+        senses.teammateCount = 0;
+        for (String teammate : getTeammates() == null ? new String[0] : getTeammates()) {
+            if (senses.teammateCount < senses.teammates.length) {
+                senses.teammates[(int) senses.teammateCount++] = idOf(teammate);
+            }
+        }
+        livingTeammates = senses.teammateCount;
     }
 
     private void think(double energy) {
@@ -63,7 +75,8 @@ public abstract class ClassicRobot extends AdvancedRobot {
         senses.speed = getVelocity();
         senses.energy = energy;
         senses.gunHeat = getGunHeat();
-        senses.enemyCount = getOthers();
+        // A skipped turn may have lost the news of a teammate's death.
+        senses.enemyCount = Math.max(getOthers() - livingTeammates, Math.min(getOthers(), 1));
         noteOwnHits();
         // Inactivity has another rule here. It drains both robots alike, so our own loss gives it away.
         boolean drained = Utils.isNear(expectedEnergy - energy, INACTIVITY_DAMAGE);
@@ -91,17 +104,14 @@ public abstract class ClassicRobot extends AdvancedRobot {
         return loss;
     }
 
-    /** The brain tells robots apart by number, and never learns a name. */
+    /** The brain tells robots apart by number, and never learns a name. Teammates must arrive at the same numbers. */
     private static long idOf(String name) {
-        if (!NAMES.contains(name)) {
-            NAMES.add(name);
-        }
-        return NAMES.indexOf(name) + 1;
+        return (name.hashCode() & 0x1FFFFFFF) + 1;
     }
 
     private void forgetTurn() {
         senses.hitWall = senses.hitBot = senses.scanned = senses.fired = false;
-        senses.impactCount = senses.sightingCount = 0;
+        senses.impactCount = senses.sightingCount = senses.messageCount = 0;
         expectedEnergy = getEnergy();
     }
 
@@ -118,6 +128,37 @@ public abstract class ClassicRobot extends AdvancedRobot {
             expectedEnergy -= shot.getPower();
             flying.add(shot);
         }
+    }
+
+    private void tellTeam(Brain.Message message) {
+        if (livingTeammates > 0 && message.count > 0) {
+            try {
+                broadcastMessage(java.util.Arrays.copyOf(message.numbers, (int) message.count));
+            } catch (java.io.IOException error) {
+                throw new java.io.UncheckedIOException(error);
+            }
+        }
+    }
+
+    /** A teammate of another make may say anything, and that counts as nothing. */
+    @Override
+    public void onMessageReceived(MessageEvent event) {
+        if (event.getMessage() instanceof double[] && senses.messageCount < senses.messages.length) {
+            double[] numbers = (double[]) event.getMessage();
+            Brain.Message message = senses.messages[(int) senses.messageCount++];
+            boolean fits = numbers.length <= message.numbers.length;
+            for (double number : numbers) {
+                fits &= Math.abs(number) < $largest;
+            }
+            message.sender = idOf(event.getSender());
+            message.count = fits ? numbers.length : 0;
+            System.arraycopy(numbers, 0, message.numbers, 0, (int) message.count);
+        }
+    }
+
+    @Override
+    public void onRobotDeath(RobotDeathEvent event) {
+        livingTeammates -= isTeammate(event.getName()) ? 1 : 0;
     }
 
     @Override

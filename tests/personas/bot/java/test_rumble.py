@@ -29,7 +29,7 @@ def test_the_folder_meets_the_rumbles_rules(cli):
     entry = entry_of(folder)
     assert entry["name"] == folder.name == BotFolder.open(folder).name == "My-Bot-x"
     assert (entry["authors"], entry["license"], entry["version"]) == (['Zoë "socket" \\', "B"], "MIT", "1.0.0")
-    assert (entry["platform"], entry["gameTypes"]) == ("JVM", ["1v1"])
+    assert (entry["platform"], entry["gameTypes"]) == ("JVM", ["classic", "1v1", "melee", "twinduel"])
     assert os.access(folder / "My-Bot-x.sh", os.X_OK)
     files = [path for path in folder.rglob("*") if path.is_file()]
     assert {path.suffix for path in files} == {".java", ".json", ".sh", ".cmd"}
@@ -38,6 +38,16 @@ def test_the_folder_meets_the_rumbles_rules(cli):
     source = (folder / "src" / "My-Bot-x.java").read_text(encoding="ascii")
     assert '"RUMBLE_SMOKE_READY My-Bot-x"' in source
     assert not rumble.BANNED.search(source) and not rumble.SUSPECT.search(source)
+
+
+def test_a_team_for_the_rumble_is_one_entry_that_names_its_members_versions(cli):
+    options = "--java", "--name", "Heron", "--license", "MIT", "--bot-version", "1.2"
+    team = Path(cli("export", "spinner", "bots", *options, "--team", "rumble", "--json").json["bots"][0]["team"])
+    assert [file.name for file in team.iterdir()] == ["Heron-Team.json"]
+    members = {"teamMembers": ["Heron 1.2", "Heron 1.2"]}
+    assert entry_of(team) == {"name": team.name, "version": "1.2", "authors": ["Personas"], "license": "MIT"} | members
+    assert "tellTeam" in Path("bots/Heron/src/Heron.java").read_text()
+    assert "goes with --java" in cli("export", "spinner", "other", "--team", "rumble").error
 
 
 def test_a_comment_with_a_word_that_the_rumble_suspects_is_left_out():

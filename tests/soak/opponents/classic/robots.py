@@ -9,7 +9,7 @@ from soak.opponents.classic.robot import ClassicRobot
 _ROBOT = """package {package};
 import robocode.*;
 import robocode.util.Utils;
-public class {name} extends AdvancedRobot {{
+public class {name} extends {base} {{
 {members}
 }}
 """
@@ -35,17 +35,17 @@ ORBIT = """
 
 
 @cache
-def _jar(name, members, package, version):
+def _jar(name, members, package, version, base):
     path = f"{package}/{name}"
     files = {
-        f"{path}.java": _ROBOT.format(package=package, name=name, members=members),
+        f"{path}.java": _ROBOT.format(package=package, name=name, members=members, base=base),
         f"{path}.properties": f"robot.classname={package}.{name}\nrobot.version={version}\n",
     }
     return jar_of(files, robocode_jar())
 
 
-def robot(name, members, package="tests", version="1.0", folder="."):
+def robot(name, members, package="tests", version="1.0", folder=".", base="AdvancedRobot"):
     path = Path(folder, f"{package}.{name}_{version}.jar")
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(_jar(name, members, package, version))
+    path.write_bytes(_jar(name, members, package, version, base))
     return ClassicRobot.open(path)

@@ -1,4 +1,7 @@
+import gzip
+import json
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import psutil
@@ -6,9 +9,9 @@ import pytest
 
 from personas.bot.java import classic
 from personas.errors import PersonasError
-from personas.game.measures import MEASURES
+from personas.game.measures import CROWD_MEASURES, MEASURES
 from personas.game.recording import Recording
-from personas.game.setup import Setup
+from personas.game.setup import TWIN_DUEL, Setup
 from personas.genome import Genome
 from personas.persona import Persona
 from soak.opponents.classic import jvm
@@ -152,3 +155,37 @@ def test_it_says_how_to_get_what_is_missing(monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(PersonasError, match="needs a JDK"):
         jvm.require_engine()
+
+
+def test_a_jar_that_is_entered_twice_in_a_melee_has_two_seats(orbiter):
+    fighter = persona(melee="on", gun="circular", mover="orbit")
+    result = fight_classic([orbiter, orbiter, fighter, orbiter], rounds=3, seed=1)
+    assert all(side.shots for side in result.sides) and len({side.mean_distance for side in result.sides}) == 4
+    assert result.sides[2].score == max(side.score for side in result.sides)
+    assert result.sides[0].measures.keys() == (MEASURES | CROWD_MEASURES).keys()
+
+
+def test_an_exported_team_jar_fights_as_one_side_and_spares_itself(cli, orbiter):
+    jar = cli("export", "orbiter", "robots", "--classic", "--team", "classic", "--json").json["bots"][0]["jar"]
+    assert [member.name for member in ClassicRobot.open(Path(jar)).members] == ["personas.Orbiter"] * 2
+    command = "battle", orbiter.path, jar, "--team-size", 2, "--rounds", 4, "--record", "twin.battle.gz", "--json"
+    theirs, ours = cli(*command).json["sides"]
+    assert ours["score"] > theirs["score"] and ours["rounds_won"] + theirs["rounds_won"] == 4
+    lines = [json.loads(line) for line in gzip.decompress(Path("twin.battle.gz").read_bytes()).splitlines()]
+    assert [(row["id"], row["isTeam"]) for row in lines[-1]["results"]] == [(2, True), (1, True)]
+    hits = [event for line in lines for event in line.get("events", []) if event["type"] == "BulletHitBotEvent"]
+    own = Counter(event["victimId"] > 2 for event in hits if event["bullet"]["ownerId"] > 2)
+    assert 20 * own[True] < own[False]
+    assert "give --game twin-duel" in cli("ladder", "default", "--against", jar).error
+
+
+def test_personas_in_a_classic_team_tell_each_other_what_they_see(orbiter):
+    def listener_beside(member):
+        listener = """public void run() { while (true) execute(); }
+            public void onMessageReceived(MessageEvent e) {
+                if (((double[]) e.getMessage()).length > 12) setAhead(9);
+            }"""
+        listener = robot("Listener", listener, base="TeamRobot")
+        return fight_classic([(member, listener), (orbiter, orbiter)], rounds=1, setup=TWIN_DUEL.setup).conduct[1]
+
+    assert not listener_beside(persona(melee="on")).idle and listener_beside(DEFAULT).idle
