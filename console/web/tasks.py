@@ -25,8 +25,8 @@ from personas.game.measures import in_words
 from personas.game.setup import GAMES
 from personas.persona import Persona
 from soak.epochs import persona_of
-from soak.lab.games import opposition_in, side_in
 from soak.opponents.bout import Bout
+from soak.opponents.games import opposition_in, side_in
 from soak.opponents.stock import OPPONENTS
 from soak.who import from_profile
 

@@ -12,11 +12,11 @@ from personas.game.setup import DUEL, Game, Setup
 from soak.lab.ab import Arm, Experiment
 from soak.lab.ab_report import Comparison, compare
 from soak.lab.entrants import changed, listed, rounds_for, told_apart
-from soak.lab.games import in_game, opposition_in, side_in
 from soak.lab.progress import Progress
 from soak.lab.sequential import Design, Verdict
 from soak.lab.trial import Lab, Stopped, Trial
 from soak.opponents.bout import Entrant, version_of
+from soak.opponents.games import in_game, opposition_in, side_in
 
 
 @dataclass(frozen=True)

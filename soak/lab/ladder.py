@@ -16,10 +16,10 @@ from personas.game.battle import BattleResult, Points
 from personas.game.recorder import SUFFIX
 from personas.game.setup import DUEL, Game, Setup
 from soak.lab.entrants import file_of, listed, rounds_for, told_apart
-from soak.lab.games import in_game, opposition_in, side_in
 from soak.lab.progress import Progress
 from soak.lab.trial import Lab, Stopped, Trial
 from soak.opponents.bout import Bout, Entrant, Opponent, version_of
+from soak.opponents.games import in_game, opposition_in, side_in
 from soak.stats import CONFIDENCE, Interval, mean_interval, stratified_interval
 
 MAX_BATTLES = 200_000

@@ -15,10 +15,10 @@ from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import Behaviour, Cell, Role, role_of
 from soak.epochs import DEFAULT_ROUNDS, EpochChange, persona_of, start_epoch
-from soak.lab.games import in_game, opposition_in
 from soak.live.driver import DriverInput
 from soak.live.frames import MAX_BATTLE_TURNS, MAX_ROUND_TURNS, Camera, Json, battle_of, cast_of
 from soak.opponents.bout import Bout, Team
+from soak.opponents.games import in_game, opposition_in
 from soak.opponents.stock import PANEL
 from soak.search.activity import Sampling
 from soak.who import from_profile

@@ -12,7 +12,6 @@ from personas.errors import PersonasError
 from personas.game.setup import DUEL, Game
 from personas.persona import Persona
 from soak.lab.entrants import listed, rounds_for, told_apart
-from soak.lab.games import in_game, opposition_in, side_in
 from soak.lab.gauntlet.even import EvenSearch
 from soak.lab.progress import Progress
 from soak.lab.sequential import verdict_of
@@ -23,6 +22,7 @@ from soak.lab.tune.subject import Subject
 from soak.opponents import tuned_file
 from soak.opponents.bout import Bout, Entrant, Opponent, version_of
 from soak.opponents.folder import BotFolder
+from soak.opponents.games import in_game, opposition_in, side_in
 from soak.stats import Interval, mean_interval
 from soak.styles import picked_styles
 from soak.tuner import Values

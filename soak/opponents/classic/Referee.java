@@ -54,8 +54,25 @@ final class Referee extends BattleAdaptor {
             battle = field(manager, "battle").get(manager);
             field(battle, "cpuConstant").setLong(battle, 1); // a turn's own limit has been worked out by now
             peers = new ArrayList<>((List<?>) field(battle, "robots").get(battle));
+            nameTeammates();
         } catch (ReflectiveOperationException error) {
             Host.fail(error);
+        }
+    }
+
+    /** Robocode 1.9.3.9 numbers the names in a team's list otherwise than the robots, so none would know its team. */
+    private void nameTeammates() throws ReflectiveOperationException {
+        for (Object peer : peers) {
+            if (field(peer, "teamPeer").get(peer) instanceof List) {
+                List<Object> names = new ArrayList<>();
+                for (Object member : (List<?>) field(peer, "teamPeer").get(peer)) {
+                    if (member != peer) {
+                        names.add(member.getClass().getMethod("getName").invoke(member));
+                    }
+                }
+                Object statics = field(peer, "statics").get(peer);
+                field(statics, "teammates").set(statics, names.toArray(new String[0]));
+            }
         }
     }
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import personas
 from personas.errors import PersonasError
 from personas.game.setup import MELEE
-from soak.lab.games import opposition_in
+from soak.opponents.games import opposition_in
 from soak.opponents.ladder import open_ladder
 from soak.opponents.stock import PANEL
 from soak.stats import stratified_interval
