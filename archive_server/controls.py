@@ -5,11 +5,11 @@ from typing import Any
 
 from archive_server import registry, reports
 from archive_server.bodies import Added
-from archive_server.database import Connection, one_value
 from archive_server.epochs import current_epoch, enter
 from archive_server.errors import ArchiveError
 from archive_server.ledger import log_event
 from archive_server.models import NewPersona, Settings, StoredPersona, this_platform
+from archive_server.sql import Connection, one_value
 from personas.errors import suggestion
 
 

@@ -10,15 +10,16 @@ import tempfile
 import threading
 import time
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from importlib.resources import files
 from pathlib import Path, PurePath
-from typing import Any
 
+from archive_server import soundness, upgrades
 from archive_server.errors import ArchiveError, Gone, Locked, NotFound, Unavailable
 from archive_server.locations import require_file
 from archive_server.side_files import RawFile, require_own, side_files
+from archive_server.sql import Connection, Row, all_rows, one_value
 
 APPLICATION_ID = 0x50525341  # "PRSA"
 BUSY_SECONDS = 20
@@ -30,28 +31,11 @@ _NEWEST_IDS = "SELECT (SELECT coalesce(max(id), 0) FROM personas), (SELECT coale
 # One for the process, so that its threads queue here, in order, and not by trying SQLite's lock again and again.
 _turn = threading.RLock()
 
-Connection = sqlite3.Connection
-Row = sqlite3.Row
-Parameters = Sequence[Any] | Mapping[str, Any]
-
 
 def migrations() -> list[str]:
     """Script n takes an archive from schema n - 1 to schema n. A released script is never edited."""
     scripts = [entry for entry in (files("archive_server") / "migrations").iterdir() if entry.name.endswith(".sql")]
     return [script.read_text(encoding="utf-8") for script in sorted(scripts, key=lambda script: script.name)]
-
-
-def all_rows(db: Connection, sql: str, parameters: Parameters = ()) -> list[Row]:
-    return db.execute(sql, parameters).fetchall()
-
-
-def one_row(db: Connection, sql: str, parameters: Parameters = ()) -> Row | None:
-    return next(iter(all_rows(db, sql, parameters)), None)
-
-
-def one_value(db: Connection, sql: str, parameters: Parameters = ()) -> Any:
-    row = one_row(db, sql, parameters)
-    return row[0] if row else None
 
 
 class Database:
@@ -259,8 +243,6 @@ def _damaged(path: Path, finding: str) -> ArchiveError:
 
 def _migrate(db: Connection, path: Path, *, for_good: bool) -> None:
     """Brings it to the newest schema, unless it is torn."""
-    from archive_server import soundness, upgrades  # which use all that is built on this module
-
     scripts = migrations()
     all_rows(db, "PRAGMA journal_mode = DELETE")
     is_old = _schema_of(db, path) < len(scripts)

@@ -8,10 +8,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from archive_server import registry
-from archive_server.database import Connection
 from archive_server.epochs import spec_of
 from archive_server.ledger import elites_of
 from archive_server.models import Entry
+from archive_server.sql import Connection
 from archive_server.tallies import load_scorecards
 from personas.roles import CELLS, Cell
 

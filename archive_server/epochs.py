@@ -9,12 +9,12 @@ from pydantic_core import from_json, to_json
 
 from archive_server import league, registry, style_map
 from archive_server.bodies import NewEpoch
-from archive_server.database import Connection, all_rows, one_row, one_value
 from archive_server.epoch_spec import Epoch, EpochSpec
 from archive_server.errors import Conflict, NotFound
 from archive_server.ledger import log_event, sample_count
 from archive_server.models import NewPersona
 from archive_server.packing import packed, unpacked
+from archive_server.sql import Connection, all_rows, one_row, one_value
 from personas.roles import CELLS
 from personas.version import BEHAVIOUR_VERSION
 

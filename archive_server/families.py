@@ -13,9 +13,9 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
-from archive_server.database import Connection, one_row, one_value
 from archive_server.models import GeneValue, GenomeJson
 from archive_server.packing import packed, unpacked
+from archive_server.sql import Connection, one_row, one_value
 
 _MOST_VALUES = 5000  # in a family, since its lists are written again whenever they grow
 _MOST_CODES = 255

@@ -8,9 +8,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from archive_server.database import Connection, all_rows
 from archive_server.locations import is_url, path_of
 from archive_server.models import Count, Figure, Fraction, Model, Name, Token, Word
+from archive_server.sql import Connection, all_rows
 
 MAX_GAUNTLET_BATTLES = 500  # against each opponent
 MAX_GAUNTLET_ROWS = 100

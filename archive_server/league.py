@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
-from archive_server.database import Connection, all_rows
 from archive_server.epoch_spec import EpochSpec
 from archive_server.ledger import log_event
 from archive_server.scorecard import LEAST_PAIRS
+from archive_server.sql import Connection, all_rows
 from personas.roles import Role
 from personas.skills import Skill
 

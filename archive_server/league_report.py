@@ -5,11 +5,11 @@ from collections import defaultdict
 from pydantic import Field
 
 from archive_server import registry
-from archive_server.database import Connection, all_rows, one_value
 from archive_server.epochs import current_epoch, spec_of
 from archive_server.league import champions
 from archive_server.models import Model, Score, StoredPersona
 from archive_server.scorecard import ByOpponent, Scores, paired_lead, shown_score
+from archive_server.sql import Connection, all_rows, one_value
 from personas.version import GOLDEN_DIGEST
 
 CHAMPIONS_COMPARED = 6

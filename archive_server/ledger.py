@@ -12,12 +12,12 @@ from operator import attrgetter
 from statistics import fmean
 
 from archive_server import race, registry
-from archive_server.database import Connection, all_rows, one_value
 from archive_server.epoch_spec import EpochSpec
 from archive_server.floor_rules import FloorRules
 from archive_server.models import MAX_EXACT_INTEGER, Standing, StoredPersona
 from archive_server.promotion import Tier
 from archive_server.scorecard import Scorecard
+from archive_server.sql import Connection, all_rows, one_value
 from archive_server.tallies import StoredSample, counted_samples, is_worth_keeping, load_scorecards, save_scorecard
 from personas.roles import Cell, Role
 from personas.skills import Skill

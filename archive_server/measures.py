@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
-from archive_server.database import Connection, one_value
+from archive_server.sql import Connection, one_value
 
 _THOUSAND = 1000
 _MORE = 0x80

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from pydantic import Field
 
 from archive_server import registry
-from archive_server.database import Connection, all_rows, one_value
 from archive_server.epoch_spec import EpochSpec
 from archive_server.epochs import current_epoch, spec_of
 from archive_server.measures import MeasureCodec
 from archive_server.models import GenomeJson, Job, Model, Objective
 from archive_server.scorecard import objective_first
+from archive_server.sql import Connection, all_rows, one_value
 from archive_server.tallies import COUNTED
 from personas.roles import Behaviour, Cell, Role
 from personas.skills import Skill

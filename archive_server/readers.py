@@ -12,7 +12,8 @@ from typing import cast
 import aiosqlite
 from anyio import from_thread
 
-from archive_server.database import BUSY_SECONDS, Connection, Database, Parameters, Row, translated
+from archive_server.database import BUSY_SECONDS, Database, translated
+from archive_server.sql import Connection, Parameters, Row
 
 SNAPSHOT_SECONDS = 0.25  # a commit waits for every snapshot to end
 

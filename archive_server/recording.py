@@ -6,13 +6,13 @@ from typing import Any, Literal
 
 from archive_server import registry, reports, style_map
 from archive_server.bodies import DuelPost, LivePost, Post, Receipt, RunReceipt
-from archive_server.database import Connection, one_row, one_value
 from archive_server.epoch_spec import EpochSpec
 from archive_server.epochs import current_epoch, spec_of
 from archive_server.errors import ArchiveError, Conflict, SetAside
 from archive_server.ledger import Ledger, elites_of, sample_count
 from archive_server.measures import MeasureCodec
 from archive_server.models import Job
+from archive_server.sql import Connection, one_row, one_value
 
 _sample_fields = attrgetter("opponent", "seed", "held_out", "share", "survival", "distance", "power", "turns")
 _OUTCOMES: dict[tuple[bool, bool], Literal["promoted", "demoted", "elite", "candidate"]] = {

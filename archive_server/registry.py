@@ -5,10 +5,10 @@ import re
 import time
 from collections.abc import Iterable
 
-from archive_server.database import Connection, Row, all_rows, one_value
 from archive_server.errors import ArchiveError, NotFound
 from archive_server.families import Families
 from archive_server.models import Ancestor, GeneChange, GenomeJson, Lineage, NewPersona, StoredPersona
+from archive_server.sql import Connection, Row, all_rows, one_value
 from personas.errors import PersonasError, suggestion
 from personas.gene_history import VALUES_BEFORE
 from personas.roles import CELLS, Cell

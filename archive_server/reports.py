@@ -1,7 +1,6 @@
 """What the archive says of its grid and its personas. Each answer costs the same however many samples there are."""
 
 from archive_server import league, registry, style_map
-from archive_server.database import Connection, all_rows, one_value
 from archive_server.elites import elites, entries, holders
 from archive_server.epochs import current_epoch, spec_of
 from archive_server.models import (
@@ -16,6 +15,7 @@ from archive_server.models import (
 )
 from archive_server.promotion import Tier
 from archive_server.scorecard import Scorecard, objective_first
+from archive_server.sql import Connection, all_rows, one_value
 from archive_server.tallies import epochs_fought_in, is_worth_keeping, load_scorecards
 from personas.roles import CELLS, Cell, Role
 

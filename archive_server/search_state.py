@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
-from archive_server.database import Connection, all_rows
 from archive_server.elites import entries
 from archive_server.epochs import current_epoch
 from archive_server.ledger import elites_of
 from archive_server.models import Count, Entry, Fraction, GenomeJson, Model
+from archive_server.sql import Connection, all_rows
 from personas.roles import Cell, Role
 
 

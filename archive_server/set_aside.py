@@ -1,11 +1,11 @@
 """Stops or resumes counting a learner's samples, and counts afresh the elites and all that was built on them."""
 
 from archive_server import epochs, style_map
-from archive_server.database import Connection, all_rows, one_row, one_value
 from archive_server.epoch_spec import PanelMember
 from archive_server.errors import NotFound
 from archive_server.ledger import Ledger, elites_of, log_event
 from archive_server.registry import name_of
+from archive_server.sql import Connection, all_rows, one_row, one_value
 from archive_server.tallies import epochs_fought_in
 from personas.errors import suggestion
 from personas.roles import Cell, Role

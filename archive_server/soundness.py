@@ -5,8 +5,8 @@ commit, so they are quick however large the archive is.
 """
 
 from archive_server import registry, style_map
-from archive_server.database import Connection, all_rows, one_value
 from archive_server.epochs import current_epoch, spec_of
+from archive_server.sql import Connection, all_rows, one_value
 from archive_server.tallies import COUNTED, is_worth_keeping, load_scorecards
 
 _NAMES = """

@@ -21,7 +21,7 @@ from archive_server import (
     trials,
 )
 from archive_server.bodies import Added, DuelPost, LivePost, NewEpoch, Post, Receipt
-from archive_server.database import Connection, Database, all_rows
+from archive_server.database import Database
 from archive_server.epoch_spec import Epoch
 from archive_server.epochs import current_epoch, spec_of
 from archive_server.gauntlets import Gauntlet
@@ -40,6 +40,7 @@ from archive_server.models import (
 )
 from archive_server.probes import Probes
 from archive_server.search_state import Counters
+from archive_server.sql import Connection, all_rows
 from archive_server.style_map import StyleMap
 from archive_server.trials import StoredTrial, TrialBattle, TrialPost
 from personas.roles import Cell

@@ -16,12 +16,12 @@ from pydantic import Field
 from pydantic_core import from_json
 
 from archive_server import registry
-from archive_server.database import Connection, Row, all_rows, one_row
 from archive_server.epoch_spec import EpochSpec, StyleSpec
 from archive_server.measures import MeasureCodec
 from archive_server.models import Job, Model, Score, StoredPersona
 from archive_server.packing import packed, unpacked
 from archive_server.scorecard import Scores, mean_score, objective_first, shown_score
+from archive_server.sql import Connection, Row, all_rows, one_row
 from archive_server.tallies import COUNTED
 from personas.game.measures import mean_measures
 from personas.skills import Skill

@@ -11,10 +11,10 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import NamedTuple
 
-from archive_server.database import Connection, all_rows, one_value
 from archive_server.epoch_spec import EpochSpec
 from archive_server.models import MAX_EXACT_INTEGER, Standing, StoredPersona
 from archive_server.scorecard import Scorecard, Sums
+from archive_server.sql import Connection, all_rows, one_value
 
 FEW_SAMPLES = 32
 COUNTED = "(SELECT NOT set_aside FROM learners WHERE id = learner)"  # a condition on a sample

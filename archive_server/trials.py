@@ -10,8 +10,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 from pydantic_core import from_json
 
-from archive_server.database import Connection, all_rows, one_value
 from archive_server.models import Count, Model, Token
+from archive_server.sql import Connection, all_rows, one_value
 
 MAX_BATTLES_PER_POST = 50
 

@@ -23,11 +23,11 @@ from personas.persona import Persona
 from personas.roles import Behaviour
 from personas.skills import Skill
 from personas.version import BEHAVIOUR_VERSION, GOLDEN_DIGEST
-from soak.ladders import ladder_member, split
 from soak.opponents import named
 from soak.opponents.bout import Bout, Lineup, Opponent, Team
 from soak.opponents.ladder import OutsideBot
 from soak.opponents.stock import NEUTRAL, OPPONENTS, PANEL
+from soak.opponents.unseen import ladder_member, split
 from soak.roster import starters
 from soak.who import from_profile
 from soak.workers import Pool, open_pool

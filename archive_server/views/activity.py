@@ -2,9 +2,9 @@
 
 import time
 
-from archive_server.database import Connection, Parameters, one_value
 from archive_server.epochs import current_epoch, spec_of
 from archive_server.routes import Query, whole_number
+from archive_server.sql import Connection, Parameters, one_value
 from archive_server.store import Store
 from archive_server.views.rows import Json, records
 from personas.version import BEHAVIOUR_VERSION

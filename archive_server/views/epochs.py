@@ -3,12 +3,12 @@
 from operator import attrgetter
 
 from archive_server import reports
-from archive_server.database import Connection
 from archive_server.elites import elites, qd_score
 from archive_server.epoch_spec import EpochSpec
 from archive_server.epochs import current_epoch, described, spec_of
 from archive_server.models import Settings
 from archive_server.routes import Query, whole_number
+from archive_server.sql import Connection
 from archive_server.store import Store
 from archive_server.views.rows import Json
 

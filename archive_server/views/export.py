@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from starlette.responses import StreamingResponse
 
 from archive_server import registry, reports
-from archive_server.database import Connection, all_rows, one_value
 from archive_server.elites import entries, holders
 from archive_server.epoch_spec import Epoch
 from archive_server.epochs import current_epoch, described
@@ -18,6 +17,7 @@ from archive_server.errors import NotFound
 from archive_server.measures import MeasureCodec
 from archive_server.models import Entry
 from archive_server.routes import Query, whole_number
+from archive_server.sql import Connection, all_rows, one_value
 from archive_server.store import Store
 from archive_server.tallies import COUNTED, sample_ids
 from archive_server.views.history import closing_rows

@@ -1,8 +1,8 @@
 """The scores of an epoch's cells as they went, up to where the grid stands."""
 
-from archive_server.database import Connection, one_value
 from archive_server.elites import carried_elites, qd_score
 from archive_server.models import Overview
+from archive_server.sql import Connection, one_value
 from archive_server.views.rows import Json, records
 from personas.roles import Cell
 

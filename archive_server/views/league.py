@@ -1,7 +1,7 @@
 """Progress across epochs."""
 
-from archive_server.database import one_value
 from archive_server.routes import Query
+from archive_server.sql import one_value
 from archive_server.store import Store
 from archive_server.views.rows import Json
 

@@ -4,9 +4,9 @@ import json
 from itertools import pairwise
 
 from archive_server import elites, registry
-from archive_server.database import Connection, all_rows
 from archive_server.epochs import current_epoch
 from archive_server.routes import Query
+from archive_server.sql import Connection, all_rows
 from archive_server.store import Store
 from archive_server.views.rows import Json
 from personas.genome import GENES, Genome

@@ -3,10 +3,10 @@
 from dataclasses import asdict
 
 from archive_server import registry, reports, style_map
-from archive_server.database import one_value
 from archive_server.elites import holders
 from archive_server.epochs import current_epoch, spec_of
 from archive_server.routes import Query, whole_number
+from archive_server.sql import one_value
 from archive_server.store import Store
 from archive_server.tallies import epochs_fought_in
 from archive_server.views.activity import samples

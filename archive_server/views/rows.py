@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from archive_server.database import Connection, Parameters, all_rows
+from archive_server.sql import Connection, Parameters, all_rows
 
 Json = dict[str, Any]
 

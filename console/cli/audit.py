@@ -23,7 +23,7 @@ from console.cli.sides import require_local
 
 if TYPE_CHECKING:
     from soak.lab.audit import Audit, AuditedElite
-    from soak.stats import Interval
+    from soak.lab.stats import Interval
 
 _COMPARISON_FACTOR = 10  # a lead over the tuned default is under a point, which a hundred battles cannot show
 

@@ -102,7 +102,7 @@ def show(
     if persona.genome.lacks:
         say(f"It cannot fight here: {persona.genome.lacks}.")
     elif not measures:
-        from soak.portrait import fresh_measures
+        from soak.lab.portrait import fresh_measures
 
         measures = fresh_measures(persona)
     if measures:

@@ -41,7 +41,7 @@ def register(app: typer.Typer) -> None:
 
 def _chosen(who: str, roster: bool, styles: int | None, archive: str) -> list["Persona"]:
     from personas.roles import CELLS
-    from soak.styles import picked_styles
+    from soak.lab.styles import picked_styles
     from soak.who import resolve
 
     if styles:

@@ -182,7 +182,7 @@ def counter(
     from personas.genome import GENES
     from personas.persona import Persona
     from soak.lab.best_response import MOVERS, CutShort, Exploiter
-    from soak.styles import styles_of_each_mover
+    from soak.lab.styles import styles_of_each_mover
     from soak.who import resolve_opponent
     from soak.workers import open_pool
 

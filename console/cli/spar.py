@@ -160,7 +160,7 @@ def _in_parallel(
 def _report(
     first: "Entrant", bot: "Entrant | None", results: Sequence["HostedResult"], seeds: Sequence[int]
 ) -> dict[str, Any]:
-    from soak.stats import share_interval
+    from soak.lab.stats import share_interval
 
     name = next(each.name for each in reversed(results[0].conduct) if each)  # as it introduced itself
     note_conduct(first.name, results, 0)
@@ -186,7 +186,7 @@ def _report(
 
 
 def _print(report: dict[str, Any]) -> None:
-    from soak.stats import Interval
+    from soak.lab.stats import Interval
 
     persona, bot, battles = report["persona"], report["bot"], len(report["battles"])
     share = Interval(report["share"], report["low"], report["high"], battles).percent()

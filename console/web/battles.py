@@ -13,11 +13,11 @@ from personas.game.measures import in_words
 from personas.game.setup import Game
 from personas.persona import Persona
 from soak.epochs import EpochChange, start_epoch
+from soak.lab.portrait import fresh_measures, tracks
 from soak.live.pacing import Pacer
 from soak.live.replay import film
 from soak.live.run import LiveRun
 from soak.opponents.bout import Bout
-from soak.portrait import fresh_measures, tracks
 from soak.workers.supervisor import Parent, Task
 
 _PATIENCE_SECONDS = 30

@@ -11,7 +11,7 @@ from archive_server.tallies import epochs_fought_in, load_scorecards
 from archive_server.views.persona import gene_rows
 from archive_server.views.rows import Json
 from console.web.who import look_up, present_epoch
-from soak.stats import CONFIDENCE, t_quantile
+from soak.lab.stats import CONFIDENCE, t_quantile
 from soak.who import Who
 
 

@@ -5,7 +5,7 @@ from archive_server.store import Store
 from archive_server.style_map import StyleEntry
 from archive_server.views.rows import Json
 from personas.game.measures import MEASURES, in_words
-from soak.styles import COMPETENT, competent, most_different
+from soak.lab.styles import COMPETENT, competent, most_different
 
 _PICKED = 8
 

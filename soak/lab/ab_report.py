@@ -8,7 +8,7 @@ from personas.game.battle import BattleResult
 from personas.game.rules import BAND_NAMES
 from soak.lab.ab import Arm, Experiment
 from soak.lab.sequential import Stop, Verdict
-from soak.stats import mean_interval
+from soak.lab.stats import mean_interval
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,9 @@ from personas.roles import CELLS, Behaviour, Cell, Role, role_of
 from personas.skills import Skill
 from soak.epochs import opponent_of, require_alike
 from soak.lab.best_response import MOVERS, BestResponse, Exploiter
+from soak.lab.stats import Interval, mean_interval, share_interval
 from soak.opponents.bout import Bout, Opponent
 from soak.opponents.stock import BENCHMARK
-from soak.stats import Interval, mean_interval, share_interval
 from soak.who import from_profile
 from soak.workers import Pool
 

@@ -12,11 +12,11 @@ from personas.genome import GENES, Genome
 from personas.persona import Persona
 from soak.epochs import THINKING
 from soak.lab.screened import ScreenedSearch
+from soak.lab.stats import Interval, share_interval
 from soak.opponents.bout import Bout, Opponent
 from soak.search.activity import play_out
 from soak.search.breeding import Breeding
 from soak.search.counters import CounterSearch, on_every_mover
-from soak.stats import Interval, share_interval
 from soak.workers import Pool
 
 MOVERS = GENES["mover"].choices

@@ -17,9 +17,9 @@ from personas.genes import Value
 from personas.genome import Genome
 from personas.roles import Cell, Role
 from personas.skills import Skill
+from soak.lab.stats import CONFIDENCE
 from soak.search.breeding import as_genome
 from soak.search.tuning import result_of, weights_of
-from soak.stats import CONFIDENCE
 from soak.tuner import GeneSpace, Tuner
 from soak.who import runnable
 

@@ -17,10 +17,10 @@ from personas.game.recorder import SUFFIX
 from personas.game.setup import DUEL, Game, Setup
 from soak.lab.entrants import file_of, listed, rounds_for, told_apart
 from soak.lab.progress import Progress
+from soak.lab.stats import CONFIDENCE, Interval, mean_interval, stratified_interval
 from soak.lab.trial import Lab, Stopped, Trial
 from soak.opponents.bout import Bout, Entrant, Opponent, version_of
 from soak.opponents.games import in_game, opposition_in, side_in
-from soak.stats import CONFIDENCE, Interval, mean_interval, stratified_interval
 
 MAX_BATTLES = 200_000
 _USUAL_BATTLES = 40  # for each WHO, unless the ladder is longer

@@ -15,7 +15,7 @@ from personas.game.rules import BAND_NAMES, BANDS
 from personas.genome import GENES, Genome
 from soak.lab.gun_bench import GunBench
 from soak.lab.intercept import SPEEDS, SUMS, TRUTH, add_leads, find_shot_errors, find_truth
-from soak.stats import Interval, mean_interval
+from soak.lab.stats import Interval, mean_interval
 
 ORACLE = "oracle"
 WHOLE_TICK_ORACLE = "oracle, whole ticks"

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from personas.errors import PersonasError
-from soak.stats import CONFIDENCE, stratified_error, t_quantile
+from soak.lab.stats import CONFIDENCE, stratified_error, t_quantile
 
 MDE_POWER = 0.8
 # A test gives up only once it would have found its resolution this often: above MDE_POWER, as the noise is estimated.

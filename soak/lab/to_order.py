@@ -10,13 +10,13 @@ from personas.game.measures import in_words, mean_measures
 from personas.persona import Persona
 from soak.lab.entrants import rounds_for
 from soak.lab.gauntlet.even import EvenSearch
+from soak.lab.portrait import fresh_measures
 from soak.lab.progress import Progress
+from soak.lab.stats import Interval, mean_interval
+from soak.lab.styles import gaps_between, picked_styles, shipped_styles
 from soak.lab.trial import Lab, Trial
 from soak.opponents.bout import Bout, Entrant
 from soak.opponents.stock import OPPONENTS
-from soak.portrait import fresh_measures
-from soak.stats import Interval, mean_interval
-from soak.styles import gaps_between, picked_styles, shipped_styles
 
 _STYLES_FOR_EACH = 3  # that are looked at
 

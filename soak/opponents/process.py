@@ -8,8 +8,8 @@ import tempfile
 import threading
 from pathlib import Path
 
+from personas.children import beyond_ctrl_c
 from personas.errors import PersonasError
-from soak.children import beyond_ctrl_c
 from soak.opponents.folder import BotFolder
 from soak.opponents.workspace import copy_bot, environment
 

@@ -26,7 +26,7 @@ def _one_line(error: Exception) -> str:
 def _prove() -> Proof | str:
     try:
         from personas.version import BEHAVIOUR_VERSION
-        from soak.golden import golden_digest
+        from soak.workers.golden import golden_digest
 
         return Proof(BEHAVIOUR_VERSION, golden_digest())
     except Exception as error:

@@ -14,8 +14,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import IO, Any
 
+from personas.children import beyond_ctrl_c
 from personas.errors import PersonasError
-from soak.children import beyond_ctrl_c
 
 # A worker may be killed through no fault of its battle, so only a battle that fails this often is blamed.
 ATTEMPTS = 3

@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from archive_server import families, registry
-from archive_server.database import Database, one_value
+from archive_server.database import Database
 from archive_server.measures import MeasureCodec
 from archive_server.models import NewPersona
+from archive_server.sql import one_value
 from archive_server.store import Store
 from personas.genome import GENES, Genome
 from tests.archive_server.builders import begin, blocks, persona, send

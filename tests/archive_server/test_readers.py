@@ -8,8 +8,8 @@ import pytest
 
 from archive_server import readers
 from archive_server.api import in_reader
-from archive_server.database import one_value
 from archive_server.errors import Gone
+from archive_server.sql import one_value
 from archive_server.store import Store
 from archive_server.views import export
 from tests.archive_server.builders import blocks, persona, send

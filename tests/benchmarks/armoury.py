@@ -6,8 +6,8 @@ python -m tests.benchmarks.armoury [--seed 1]
 import argparse
 
 from personas.game.battle import fight
+from soak.lab.stats import share_interval
 from soak.opponents.stock import OPPONENTS
-from soak.stats import share_interval
 from tests.personas.brain.test_skill import guess_factor_hit_rate_at_range, gunner, hit_rate
 from tests.personas.genomes import GUNS, MOVERS, persona
 

@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from personas.bot.java.classic import export_classic, jar_in
-from soak.stats import share_interval
+from soak.lab.stats import share_interval
 from soak.who import resolve
 from tests.personas.bot.java.robocode import duels, robot_in
 

@@ -31,7 +31,7 @@ def personas(*arguments):
 
 
 def reading(soak, archive):
-    family = [soak, *soak.children(recursive=True)]
+    family = [soak, *personas.children(recursive=True)]
     with closing(sqlite3.connect(archive)) as database:
         last, turns = database.execute("SELECT coalesce(max(id), 0), total(turns) FROM samples").fetchone()
     return {

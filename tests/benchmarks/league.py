@@ -26,11 +26,11 @@ from console.cli.app import run
 from personas.genome import GENES
 from personas.persona import Persona
 from soak import epochs
+from soak.lab.stats import mean_interval, share_interval
 from soak.opponents.bout import Bout
 from soak.opponents.stock import BENCHMARK, PANEL, UNSEEN
 from soak.roster import genomes_in
 from soak.search import league, tuning
-from soak.stats import mean_interval, share_interval
 from soak.who import resolve
 from soak.workers import open_pool
 

@@ -20,11 +20,11 @@ from personas.game.setup import GAMES, MELEE, TWIN_DUEL
 from personas.genome import GENES
 from personas.persona import Persona
 from personas.skills import Skill
+from soak.lab.stats import share_interval
 from soak.opponents.classic.engine import fight_classic
 from soak.opponents.classic.robot import ClassicRobot
 from soak.opponents.stock import OPPONENTS
 from soak.roster import champion_cell, game_starter, starters
-from soak.stats import share_interval
 from soak.tuner import GeneSpace, Result, Tuner
 from tests.benchmarks.classic import TEN_SAMPLES, classic_turns_per_cpu_second
 

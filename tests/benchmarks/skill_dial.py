@@ -4,8 +4,8 @@ import sys
 from statistics import fmean
 
 from personas.game.battle import fight
+from soak.lab.stats import mean_interval
 from soak.opponents.stock import PANEL
-from soak.stats import mean_interval
 from soak.who import resolve
 
 ROUNDS = 3

@@ -29,10 +29,10 @@ from personas.game.measures import MEASURES, in_words
 from personas.genome import Genome
 from personas.persona import Persona
 from soak.epochs import persona_of
+from soak.lab.styles import COMPETENT, competent, most_different
 from soak.opponents.bout import Bout
 from soak.opponents.stock import SIMPLE
 from soak.search.breeding import Breeding
-from soak.styles import COMPETENT, competent, most_different
 from soak.who import from_profile
 from soak.workers import open_pool
 from tests.soak.search.landscape import Landscape, begin, soak

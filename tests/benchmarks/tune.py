@@ -15,12 +15,12 @@ from unittest.mock import patch
 
 import numpy as np
 
+from soak.lab.stats import mean_interval, wilson
 from soak.lab.trial import Lab
 from soak.lab.tune.run import TuneBudget, run_tune
 from soak.opponents.bout import Bout
 from soak.opponents.folder import BotFolder
 from soak.opponents.stock import PANEL
-from soak.stats import mean_interval, wilson
 from soak.tuner import GeneSpace
 from soak.who import resolve_opponent
 from soak.workers import open_pool

@@ -11,7 +11,7 @@ import soak
 from archive_server.client import ArchiveClient
 from personas.genome import Genome
 from personas.roles import CELLS
-from soak.styles import picked_styles
+from soak.lab.styles import picked_styles
 
 STYLES = 12
 

@@ -13,7 +13,7 @@ import pytest
 
 from console.web import listening
 from console.web.server import serving
-from soak.children import beyond_ctrl_c
+from personas.children import beyond_ctrl_c
 from soak.opponents.folder import BotFolder
 from soak.opponents.workspace import environment
 from soak.workers.supervisor import Request, Supervisor

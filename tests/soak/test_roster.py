@@ -2,8 +2,8 @@ import json
 from importlib.resources import files
 
 from personas.roles import CELLS
+from soak.lab.styles import picked_styles
 from soak.roster import starters
-from soak.styles import picked_styles
 
 
 def test_every_cell_has_a_starter_that_loads_as_it_was_bred():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from archive_server.gauntlets import Gauntlet
-from soak.stats import Interval, mean_interval
+from soak.lab.stats import Interval, mean_interval
 
 
 @dataclass(frozen=True)

@@ -27,11 +27,11 @@ from soak.lab.gauntlet.even import EvenSearch
 from soak.lab.gauntlet.evidence import StudiedBout, StudiedResult, studied
 from soak.lab.gauntlet.matchup import Exchange, stand_ins
 from soak.lab.progress import Progress
+from soak.lab.styles import picked_styles
 from soak.lab.trial import Lab, Stopped, Trial
 from soak.opponents.bout import Bout, Entrant, version_of
 from soak.opponents.stock import opponent
 from soak.roster import starters
-from soak.styles import picked_styles
 from soak.who import starter
 from soak.workers.pool import BoutQueue
 

@@ -6,7 +6,7 @@ from statistics import fmean, variance
 
 import numpy as np
 
-from soak.stats import CONFIDENCE, Interval, stratified_error, t_quantile
+from soak.lab.stats import CONFIDENCE, Interval, stratified_error, t_quantile
 
 _MOST_BORROWED = 4  # degrees of freedom that a row takes from the others
 _LEAST_FOR_A_CURVE = 6

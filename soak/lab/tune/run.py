@@ -15,6 +15,8 @@ from soak.lab.entrants import listed, rounds_for, told_apart
 from soak.lab.gauntlet.even import EvenSearch
 from soak.lab.progress import Progress
 from soak.lab.sequential import verdict_of
+from soak.lab.stats import Interval, mean_interval
+from soak.lab.styles import picked_styles
 from soak.lab.trial import Lab, Trial
 from soak.lab.tune.report import TuneResult, knobs_of
 from soak.lab.tune.search import BATCH, Search
@@ -23,8 +25,6 @@ from soak.opponents import tuned_file
 from soak.opponents.bout import Bout, Entrant, Opponent, version_of
 from soak.opponents.folder import BotFolder
 from soak.opponents.games import in_game, opposition_in, side_in
-from soak.stats import Interval, mean_interval
-from soak.styles import picked_styles
 from soak.tuner import Values
 from soak.workers import Outcome
 

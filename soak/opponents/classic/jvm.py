@@ -12,8 +12,8 @@ from pathlib import Path
 import psutil
 
 from personas.bot.java.classic import robocode_jar
+from personas.children import beyond_ctrl_c
 from personas.errors import PersonasError
-from soak.children import beyond_ctrl_c
 from soak.opponents.classic.classes import compiled_classes
 
 _JAVAS = range(17, 24)  # from 24 there is no security manager

@@ -7,10 +7,10 @@ from personas.brain.state import PARTS, active_parts
 from personas.game.battle import Battle, fight
 from personas.genome import Genome
 from personas.version import GOLDEN_DIGEST
-from soak.golden import GOLDEN_OPPONENTS, golden_digest
 from soak.opponents.bout import Bout
 from soak.opponents.stock import OPPONENTS, PANEL
 from soak.workers import open_pool
+from soak.workers.golden import GOLDEN_OPPONENTS, golden_digest
 from tests.personas.genomes import persona
 
 

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 import personas
 from personas.errors import PersonasError
 from personas.game.setup import MELEE
+from soak.lab.stats import stratified_interval
 from soak.opponents.games import opposition_in
 from soak.opponents.ladder import open_ladder
 from soak.opponents.stock import PANEL
-from soak.stats import stratified_interval
 from tests.soak.lab.test_trials import QUICK, counting_bot, starts
 from tests.soak.opponents.bots import write_bot
 

@@ -5,8 +5,8 @@ import pytest
 
 from personas import persona_file
 from personas.game.battle import fight
+from soak.lab.styles import gaps_between
 from soak.opponents.stock import opponent
-from soak.styles import gaps_between
 
 
 def test_each_takes_the_share_in_fresh_battles_and_they_differ(cli):

@@ -16,9 +16,9 @@ from personas.errors import PersonasError
 from personas.genome import Genome
 from personas.roles import CELLS
 from soak.epochs import EpochChange, start_epoch
-from soak.ladders import split
 from soak.opponents import named
 from soak.opponents.classic.robot import ClassicRobot
+from soak.opponents.unseen import split
 from soak.who import resolve
 from soak.workers import Outcome
 from tests.soak.search.landscape import PANEL, Landscape, begin, soak

@@ -11,7 +11,7 @@ from personas.bot.java.adapters import adapter
 from personas.genome import GENES, Genome
 from personas.persona import Persona
 from personas.roles import CELLS
-from soak import styles
+from soak.lab import styles
 from soak.opponents.folder import BotFolder
 from tests.personas.bot.java.jdk import needs_jdk
 

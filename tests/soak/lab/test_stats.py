@@ -3,7 +3,7 @@ import math
 import pytest
 from scipy import stats
 
-from soak.stats import mean_interval, share_interval, wilson
+from soak.lab.stats import mean_interval, share_interval, wilson
 
 
 def test_intervals_agree_with_scipy():
