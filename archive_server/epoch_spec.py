@@ -117,6 +117,7 @@ class EpochSpec(Model):
     objective: Objective = "share"
     rules: Rules | FloorRules = Rules()
     thinking: dict[Word, GeneValue] = Field(default={}, description="The genes that buy strength with time.")
+    role_genes: dict[Word, GeneValue] = Field(default={}, description="Set in battles against the fixed members.")
     styles: StyleSpec | None = None
     league: bool = Field(default=False, description="Whether a soak may end this epoch and change the panel.")
     league_age: Count = Field(default=0, description="How many epochs in a row the league has begun, with this one.")

@@ -51,6 +51,8 @@ _FULL: dict[str, GeneValue] = {
 }
 # Evolution would always buy strength with time, and slow itself down, so the epoch sets these genes.
 THINKING = {"full": _FULL, "lean": {name: Genome()[name] for name in _FULL}}
+# A raised shield stands still and fires the lightest shots, which would hide a persona's role and style.
+ROLE_GENES: dict[str, GeneValue] = {"shield": "off"}
 JURY = ("oscillator", "orbiter", "surfer", "matcher")  # quick to fight, and two of them learn
 _NEUTRAL_ROUNDS = 20  # for each skill and opponent, in battles of the epoch's length
 
@@ -86,6 +88,13 @@ def persona_of(opponent: PanelMember) -> Persona:
 
 def opponent_of(member: PanelMember) -> Opponent:
     return named.folder_of(member) if member.is_bot else persona_of(member)
+
+
+def sample_bout(spec: EpochSpec, persona: Persona, member: PanelMember, opponent: Opponent, seed: int) -> Bout:
+    """`opponent` is `opponent_of(member)`."""
+    if member.tells_role and any(persona.genome[name] != value for name, value in spec.role_genes.items()):
+        persona = replace(persona, genome=persona.genome.replace(spec.role_genes))
+    return Bout(persona, opponent, spec.rounds_against(member), seed, spec.setup)
 
 
 def chosen_panel(opponents: Sequence[Opponent]) -> list[Opponent]:
@@ -190,6 +199,7 @@ def _start_after(
         setup=setup,
         objective=change.objective or (old.objective if old else "share"),
         thinking=thinking,
+        role_genes=ROLE_GENES,
         styles=_style_spec(members, change.axes or (old.styles.axes if old and old.styles else None)),
         league=in_league if change.league is None else change.league,
     )

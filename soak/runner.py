@@ -12,6 +12,7 @@ from soak.search.learner import Learner
 from soak.workers import Outcome, Pool
 
 _LEAST_WINDOW = 64  # battles in flight; up to twenty workers, their number does not change what a seeded soak does
+_SLOW_WINDOW = 8  # against outside bots, where each step of a race would wait minutes behind a longer queue
 _POST_SECONDS = 2.0
 _CLOSING_SHARE = 0.05  # of the budget, spent on the verdict and on the elites' held-out scores
 _CLOSING_BATTLES = 1500
@@ -41,7 +42,7 @@ class Runner:
         self._submitted = self._taken = 0
         self._failures_in_a_row: Counter[str] = Counter()  # by outside bot, as the other battles would hide a dead one
         self._samples = 0  # asked for, and not failed; a league's other battles come on top of the budget
-        self._said_stalled = False
+        self._said_stalled, self._has_bots = False, bool(learner.epoch.spec.bots)
         self._early: dict[int, Outcome] = {}
 
     @property
@@ -79,7 +80,7 @@ class Runner:
 
     @property
     def _window(self) -> int:
-        return max(_LEAST_WINDOW, self._pool.depth * self._pool.workers)
+        return max(_SLOW_WINDOW if self._has_bots else _LEAST_WINDOW, self._pool.depth * self._pool.workers)
 
     def _fill(self) -> None:
         schedule, progress = self.learner.schedule, self.progress
@@ -120,6 +121,7 @@ class Runner:
         self._posted = time.monotonic()
         spec = self.learner.epoch.spec
         if self.learner.epoch.number != epoch:
+            self._has_bots = bool(spec.bots)
             self._warn(f"Epoch {self.learner.epoch.number} has begun, with a panel of {len(spec.block)}")
         if self.learner.schedule.earnings.nothing_pays and not self._said_stalled:
             self._said_stalled = True

@@ -17,7 +17,7 @@ from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import CELLS, Behaviour, Cell, Role, role_of
 from personas.skills import Skill
-from soak.epochs import opponent_of, require_alike
+from soak.epochs import opponent_of, require_alike, sample_bout
 from soak.lab.best_response import MOVERS, BestResponse, Exploiter
 from soak.lab.stats import Interval, mean_interval, share_interval
 from soak.opponents.bout import Bout, Opponent
@@ -123,10 +123,13 @@ class Examiner:
 
     def _blocks(self, persona: Persona, opponents: Sequence[Opponent], battles: int) -> list[list["BattleResult"]]:
         spec, size = self._spec, len(opponents)
+        seeds = self._rng.integers(SEED_LIMIT, 2 * SEED_LIMIT, (math.ceil(battles / size), size)).tolist()
         bouts = (
-            Bout(persona, opponent, spec.rounds, int(self._rng.integers(SEED_LIMIT, 2 * SEED_LIMIT)), spec.setup)
-            for _ in range(math.ceil(battles / size))
-            for opponent in opponents
+            sample_bout(spec, persona, spec.panel[at], opponents[at], seed)
+            if opponents is self.panel
+            else Bout(persona, opponents[at], spec.rounds, seed, spec.setup)
+            for block in seeds
+            for at, seed in enumerate(block)
         )
         results = list(self._pool.fight_all(bouts))
         return [results[start : start + size] for start in range(0, len(results), size)]

@@ -13,7 +13,7 @@ from soak.search.snapshot import Snapshot
 from soak.search.tuning import Tuning
 
 _STRONG_ODDS = 14  # of a strong cell's turn, beside a handicapped one's, which is there to be beaten
-_LADDER_ODDS = 6  # of the champion's, beside another strong cell's, where battles are slow
+_LADDER_ODDS = 12  # of the champion's, beside another strong cell's, where battles are slow
 _FOUNDING_SAMPLES = 1000  # an empty cell has a strong one's odds for this long: it may be out of reach
 _PROBE_BATTLES = 3
 _WORTH_A_RACE = 1.5  # times the lead that a race is to find
@@ -157,7 +157,7 @@ class Grid:
 
     def _next_bots(self, standing: Standing) -> list[int]:
         """Everyone walks the ladder in one order, so that any two have met the same bots."""
-        return sorted(self._snapshot.ladder, key=lambda at: _battles(standing, at))[: LEAST_PAIRS // 2]
+        return sorted(self._snapshot.ladder, key=lambda at: _battles(standing, at))[:LEAST_PAIRS]
 
     def _founding(self, cell: Cell) -> Sampling:
         founder = child_of([], self._snapshot.breeding.founder(cell.role), cell, "founder")

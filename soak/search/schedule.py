@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 
 from soak import verdict
+from soak.opponents.bout import Bout
 from soak.search.activity import Activity, Series, cost_of
 from soak.search.grid import Grid
 from soak.search.league import League
@@ -17,7 +18,8 @@ _WORTH_A_SOAK = 0.003  # of score, lately
 class Turns:
     """Whose turn it is, by what each has spent of its share. One that has nothing to offer saves up no turns."""
 
-    def __init__(self) -> None:
+    def __init__(self, price: Callable[[Bout], float]) -> None:
+        self._price = price
         self._owed: dict[str, float] = defaultdict(float)
 
     def take(
@@ -32,7 +34,7 @@ class Turns:
 
     def _charged(self, name: str, share: float, activity: Activity) -> Activity:
         for request in activity:
-            self._owed[name] += sum(bout.cost for each in request for bout in each.bouts) / share
+            self._owed[name] += sum(self._price(bout) for each in request for bout in each.bouts) / share
             yield request
 
 
@@ -74,7 +76,8 @@ class Schedule:
     def __init__(self, snapshot: Snapshot, learner: str, *, watched: bool, fixed_panel: bool) -> None:
         self.earnings, self.races_first = Earnings(), False
         self._snapshot, self._learner, self._watched, self._fixed_panel = snapshot, learner, watched, fixed_panel
-        self._jobs, self._parts = Turns(), Turns()
+        # The parts share battles and not CPU, so that quick ones take next to nothing from a slow ladder.
+        self._jobs, self._parts = Turns(lambda bout: bout.cost), Turns(lambda _: 1)
         self._closing = False
 
     def enter_epoch(self) -> None:

@@ -14,7 +14,7 @@ from personas.errors import PersonasError
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import Cell
-from soak.epochs import opponent_of
+from soak.epochs import opponent_of, sample_bout
 from soak.opponents.bout import Bout, Opponent
 from soak.search.activity import Entrant, Sampling
 from soak.search.breeding import Breeding
@@ -83,7 +83,7 @@ class Snapshot:
     ) -> Sampling:
         spec, seeds = self.spec, seeds or [self.seed() for _ in opponents]
         bouts = [
-            Bout(entrant.persona, self.panel[at], spec.rounds_against(spec.panel[at]), seed, spec.setup)
+            sample_bout(spec, entrant.persona, spec.panel[at], self.panel[at], seed)
             for at, seed in zip(opponents, seeds, strict=True)
         ]
         return Sampling(bouts, entrant, job, opponents, held_out)

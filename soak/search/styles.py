@@ -65,7 +65,8 @@ class StyleSearch:
         snapshot, parent = self._snapshot, self._snapshot.elite(champion)
         if self._batches % _BATCHES_BETWEEN_LOOKS == 0:
             self._look()
-        base, self._batches = snapshot.breeding.within_budget(parent.genome), self._batches + 1
+        base = snapshot.breeding.within_budget(parent.genome).replace(snapshot.spec.role_genes)
+        self._batches += 1
         # If a battle crashes, the scheduler that waits for its result is dropped.
         scheduler, self._scheduler, self._busy = self._scheduler or self._new_scheduler(base), None, True
         solutions, samplings = scheduler.ask(), []

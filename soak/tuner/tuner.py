@@ -91,12 +91,18 @@ class Tuner:
         return [space.decode(np.where(active, each, here), centre, here) for each in drawn]
 
     def draw_opponents(self, count: int = 1) -> list[str]:
-        """They tend to Neyman's allocation, which learns most for the cost: weight times spread over its root."""
+        """They tend to Neyman's allocation, which learns most for the cost: weight times spread over its root.
+
+        Those not met yet get at most half of the draws, so that in a large field it goes back to the ones that teach.
+        """
         model, costs = self.model, {result.opponent: result.cost for _, result in self._told}
         cost = np.array([costs.get(name, 0) for name in self._opponents]) + 0.0
         cost[cost == 0] = np.median(list(costs.values()) or [1]) or 1
         needs = (self._weights * model.spreads / np.sum(self._weights * model.spreads, axis=0)) ** 2
         chances = (needs[:, 0] + _LIMITS_WORTH * needs[:, 1:].sum(axis=1)) / cost / model.battles
+        unmet = np.array([name not in costs for name in self._opponents])
+        if chances[unmet].any() and chances[~unmet].any():
+            chances[unmet] *= min(1, chances[~unmet].sum() / chances[unmet].sum())
         return self._rng.choice(list(self._opponents), count, p=chances / chances.sum()).tolist()
 
     def tell(self, values: Values, *results: Result) -> None:

@@ -13,7 +13,7 @@ def battles(count, cost=1):
 
 
 def test_turns_go_by_cost_and_one_with_nothing_to_offer_saves_up_none():
-    turns, taken = Turns(), []
+    turns, taken = Turns(lambda bout: bout.cost), []
     for turn in range(300):
         makers = {"late": lambda turn=turn: turn >= 100 and battles(10, cost=3), "ready": lambda: battles(10)}
         name, activity = turns.take({"late": 1, "ready": 1}, makers)

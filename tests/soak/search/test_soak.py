@@ -228,3 +228,13 @@ def test_personas_with_a_part_that_this_install_lacks_are_passed_over(archive, l
     assert soak(archive, landscape, 1000).learner.samples == 1000
     assert len(archive.overview().elites) == 12
     assert not foreign & {id for (id,) in query("SELECT persona FROM samples WHERE epoch = 2 AND job = 'candidate'")}
+
+
+def test_a_shield_is_lowered_against_those_that_tell_roles_and_no_others(archive, landscape):
+    spec, shielded = begin(archive, landscape).spec, Persona(Genome({"shield": "on"}))
+    fixed = spec.panel[0]
+    members = [fixed, fixed.model_copy(update={"kind": "counter"})]
+    bouts = [epochs.sample_bout(spec, shielded, each, PANEL[0], 0) for each in members]
+    assert [each.first.genome["shield"] for each in bouts] == ["off", "on"]
+    released = spec.model_copy(update={"role_genes": {}})  # whose samples must replay as they were fought
+    assert epochs.sample_bout(released, shielded, fixed, PANEL[0], 0).first == shielded

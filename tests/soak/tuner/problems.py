@@ -48,6 +48,13 @@ def ladder(seed):
     return Problem(seed, 100, 400, loss=0.6, mistuning=0.15, ease=(3.8, 1.3), noise=0.22)
 
 
+def rumble(seed):
+    """Two opponents in five are beaten whatever the genes."""
+    problem = Problem(seed, 150, 557, loss=0.5, mistuning=0.12, ease=(2.9, 0.7), noise=0.25)
+    problem._ease[::5] = problem._ease[1::5] = 8
+    return problem
+
+
 def by_tuner(problem, battles, reach=0.35):
     tuner = Tuner(problem.space, dict.fromkeys(problem.names, 1), reach=reach, seed=problem.rng)
     for batch in range(battles // 8):
