@@ -153,7 +153,7 @@ class LiveRun:
         job = self._learner.take()
         sampling, snapshot = job.part_of, self._learner.snapshot
         assert isinstance(sampling, Sampling), "a watched learner fights only samples"
-        entrant, opponent = sampling.entrant, sampling.opponents[job.place]
+        entrant, opponent = sampling.contender, sampling.opponents[job.place]
         elite = snapshot.elites.get(entrant.cell)
         return Matchup(
             job.bout,

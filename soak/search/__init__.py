@@ -2,5 +2,5 @@
 
 grid      refines the twelve cells: `tuning` gives each a tuner, whose centre races the elite
 styles    fills the style map: MAP-Elites through pyribs
-league    breeds `counters`, and starts the next epoch with them
+holes     breeds `counters` to the strong elites, with which `league` starts the next epoch
 """

@@ -24,7 +24,7 @@ def cost_of(turns: int, cpu_seconds: float | None) -> float:
 
 
 @dataclass(eq=False)
-class Entrant:
+class Contender:
     """A persona for as long as it keeps fighting. The archive knows it by its id after its first post."""
 
     reference: int | NewPersona
@@ -43,12 +43,12 @@ class Entrant:
         return self.persona.genome
 
 
-def child_of(parents: Sequence[Entrant], genome: Genome, cell: Cell, emitter: str) -> Entrant:
+def child_of(parents: Sequence[Contender], genome: Genome, cell: Cell, emitter: str) -> Contender:
     ids = [parent.id for parent in parents]
     reference = NewPersona(genome=genome.to_json(), skill=cell.skill, target=cell.role, parents=ids, emitter=emitter)
     names = " and ".join(parent.persona.name for parent in parents) or "the default genome"
     persona, caption = Persona(genome, cell.skill, f"{cell.title} child"), f"{emitter} child of {names}"
-    return Entrant(reference, persona, cell, caption, parents[0].genome if parents else None)
+    return Contender(reference, persona, cell, caption, parents[0].genome if parents else None)
 
 
 @dataclass(eq=False)
@@ -67,7 +67,7 @@ class Series:
 class Sampling(Series):
     """Battles of one persona against members of the panel. They are posted as samples."""
 
-    entrant: Entrant
+    contender: Contender
     job: Job
     opponents: Sequence[int]
     held_out: bool

@@ -74,7 +74,7 @@ class Grid:
         if not (cell and parent):  # nobody has been scored yet, and the workers may as well help with that
             yield [self._founding(self._in_turn()[0])]
             return
-        tuner, parents = self._tuning.tuner(cell, parent), [snapshot.entrant(parent.persona, cell)]
+        tuner, parents = self._tuning.tuner(cell, parent), [snapshot.contender(parent.persona, cell)]
         drawn = tuner.draw_opponents(_PROBE_BATTLES * snapshot.overview.settings.blocks_per_child)
         alike = [[at for at, member in enumerate(self._spec.panel) if member.likeness == each] for each in drawn]
         opponents, seeds = [int(snapshot.rng.choice(each)) for each in alike], [snapshot.seed() for _ in drawn]
@@ -86,12 +86,12 @@ class Grid:
 
         One that a user has just added has to race, and is held out only against the jury, which puts it on the map.
         """
-        entrant, spec = self._snapshot.entrant(entry.persona, entry.cell), self._spec
+        contender, spec = self._snapshot.contender(entry.persona, entry.cell), self._spec
         added = entry.persona.emitter != "starter" and max(entry.persona.epoch, 1) == self._snapshot.epoch.number
         held_out = not (added or entry.standing.held_out_blocks)
-        on_jury = [self._sampling(entrant, Job.STYLE, spec.jury, held_out=True)] * added
+        on_jury = [self._sampling(contender, Job.STYLE, spec.jury, held_out=True)] * added
         return self._occupying(
-            entrant.id, self._sampling(entrant, Job.CANDIDATE, spec.block, held_out=held_out), *on_jury
+            contender.id, self._sampling(contender, Job.CANDIDATE, spec.block, held_out=held_out), *on_jury
         )
 
     def _fill(self, cell: Cell) -> Activity | None:
@@ -114,7 +114,7 @@ class Grid:
             return None
         centre, promise = self._tuning.tuner(cell, parent).centre
         lead = snapshot.rules.ladder_lead if self._spec.breeds_on_ladder(cell) else snapshot.rules.lead
-        parents, genome = [snapshot.entrant(parent.persona, cell)], Genome(centre)
+        parents, genome = [snapshot.contender(parent.persona, cell)], Genome(centre)
         self._raced.add((cell, parents[0].genome.hash))
         if (elite and promise < _WORTH_A_RACE * lead) or (cell, genome.hash) in self._raced:
             return None
@@ -124,9 +124,9 @@ class Grid:
 
     def _step(self, entry: Entry, step: Step, elite: Entry | None) -> Activity:
         """The elite is measured as long as its challenger is, since the race needs both."""
-        own, entrant = entry.standing, self._snapshot.entrant(entry.persona, entry.cell)
+        own, contender = entry.standing, self._snapshot.contender(entry.persona, entry.cell)
         opponents = self._next_bots(own) if step == Step.LADDER else self._spec.block
-        samplings = [self._sampling(entrant, Job.CANDIDATE, opponents, held_out=step == Step.HOLD_OUT)]
+        samplings = [self._sampling(contender, Job.CANDIDATE, opponents, held_out=step == Step.HOLD_OUT)]
         lacking = [at for at in opponents if elite and _battles(elite.standing, at) <= _battles(own, at)]
         if lacking and step != Step.HOLD_OUT:
             samplings.append(self._sampling(self._snapshot.elite(entry.cell), Job.RACE, lacking))

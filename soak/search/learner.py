@@ -177,7 +177,7 @@ class Learner:
                 learner=self.id,
                 finder=self._finder,
                 runs=[
-                    Run(persona=sampling.entrant.reference, job=sampling.job, samples=own)
+                    Run(persona=sampling.contender.reference, job=sampling.job, samples=own)
                     for sampling, own in samplings.items()
                 ],
             )
@@ -192,7 +192,7 @@ class Learner:
             self.snapshot.rng.bit_generator.state = np.random.default_rng().bit_generator.state
         self.turns += sum(sample.turns for _, sample in batch)
         for sampling, verdict in zip(samplings, receipt.verdicts, strict=True):
-            sampling.entrant.reference, sampling.receipt = verdict.persona, verdict
+            sampling.contender.reference, sampling.receipt = verdict.persona, verdict
         for assignment, _ in batch:
             self._count(assignment.wait)
         return receipt.verdicts

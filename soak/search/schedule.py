@@ -7,6 +7,7 @@ from soak import verdict
 from soak.opponents.bout import Bout
 from soak.search.activity import Activity, Series, cost_of
 from soak.search.grid import Grid
+from soak.search.holes import Holes
 from soak.search.league import League
 from soak.search.snapshot import Snapshot
 
@@ -90,8 +91,8 @@ class Schedule:
 
             self._children["map"] = StyleSearch(snapshot, spec.styles, self.earnings.earn).next_activity
             if spec.league and not self._fixed_panel:
-                self._league = League(snapshot, self.earnings.earn)
-                self._children["counters"] = self._league.breed
+                holes = Holes(snapshot, self.earnings.earn)
+                self._league, self._children["counters"] = League(snapshot, holes), holes.breed
                 if spec.league_age:
                     self._measure(verdict.missing_pairings(snapshot.archive))
 

@@ -14,9 +14,10 @@ from personas.errors import PersonasError
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import Cell
+from personas.skills import Skill
 from soak.epochs import opponent_of, sample_bout
 from soak.opponents.bout import Bout, Opponent
-from soak.search.activity import Entrant, Sampling
+from soak.search.activity import Contender, Sampling
 from soak.search.breeding import Breeding
 from soak.who import runnable
 
@@ -52,6 +53,10 @@ class Snapshot:
         return next((cell for cell, each in self.elites.items() if each.persona.id == self.overview.champion), None)
 
     @property
+    def strong_row(self) -> list[Cell]:
+        return [cell for cell in self.elites if cell.skill == Skill.STRONG]
+
+    @property
     def ladder(self) -> list[int]:
         working = [at for at in self.spec.ladder if self.failures[at] < _MOST_FAILURES]
         if self.spec.ladder and not working:
@@ -62,14 +67,14 @@ class Snapshot:
         """Another install may have bred it with a part of its own."""
         return self._genome_of(stored.id) is not None
 
-    def entrant(self, stored: StoredPersona, cell: Cell | None = None) -> Entrant:
+    def contender(self, stored: StoredPersona, cell: Cell | None = None) -> Contender:
         genome = self._genome_of(stored.id)
         assert genome is not None, "only those that can run are entered"
         persona = Persona(genome, stored.skill, stored.name)
-        return Entrant(stored.id, persona, cell or Cell(stored.target, stored.skill))
+        return Contender(stored.id, persona, cell or Cell(stored.target, stored.skill))
 
-    def elite(self, cell: Cell) -> Entrant:
-        return self.entrant(self.elites[cell].persona, cell)
+    def elite(self, cell: Cell) -> Contender:
+        return self.contender(self.elites[cell].persona, cell)
 
     def seed(self) -> int:
         return int(self.rng.integers(SEED_LIMIT))
@@ -79,14 +84,20 @@ class Snapshot:
         return Bout(persona, opponent, self.spec.rounds, self.seed(), self.spec.setup)
 
     def sampling(
-        self, entrant: Entrant, job: Job, opponents: Sequence[int], *, held_out: bool = False, seeds: Sequence[int] = ()
+        self,
+        contender: Contender,
+        job: Job,
+        opponents: Sequence[int],
+        *,
+        held_out: bool = False,
+        seeds: Sequence[int] = (),
     ) -> Sampling:
         spec, seeds = self.spec, seeds or [self.seed() for _ in opponents]
         bouts = [
-            sample_bout(spec, entrant.persona, spec.panel[at], self.panel[at], seed)
+            sample_bout(spec, contender.persona, spec.panel[at], self.panel[at], seed)
             for at, seed in zip(opponents, seeds, strict=True)
         ]
-        return Sampling(bouts, entrant, job, opponents, held_out)
+        return Sampling(bouts, contender, job, opponents, held_out)
 
     def _counts(self, entry: Entry) -> bool:
         return entry.epoch == self.epoch.number and self.can_run(entry.persona)

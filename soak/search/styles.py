@@ -111,13 +111,15 @@ class StyleSearch:
             self._bars[own.niche] = own
         hopeful = bar is not None and own.mean > bar.mean and own.blocks < _CHILD_BLOCKS
         return (
-            self._snapshot.sampling(last.entrant, Job.STYLE, last.opponents, held_out=wins) if wins or hopeful else None
+            self._snapshot.sampling(last.contender, Job.STYLE, last.opponents, held_out=wins)
+            if wins or hopeful
+            else None
         )
 
     def _recheck(self, entry: StyleEntry) -> Sampling:
         snapshot, own = self._snapshot, entry.standing
         held_out = own.current and own.held_out_blocks < own.blocks - 1
-        return snapshot.sampling(snapshot.entrant(entry.persona), Job.STYLE, snapshot.spec.jury, held_out=held_out)
+        return snapshot.sampling(snapshot.contender(entry.persona), Job.STYLE, snapshot.spec.jury, held_out=held_out)
 
     def _look(self) -> None:
         snapshot = self._snapshot
@@ -130,7 +132,7 @@ class StyleSearch:
         self._archive.clear()
         if entries:
             self._archive.add(
-                [self._space.vector(snapshot.entrant(each.persona).genome) for each in entries],
+                [self._space.vector(snapshot.contender(each.persona).genome) for each in entries],
                 [each.standing.floor for each in entries],
                 [self._spec.place(each.standing.measures) for each in entries],
             )

@@ -133,7 +133,7 @@ class Tuning:
         ]
 
     def _start(self, entry: Entry) -> Genome:
-        return self._snapshot.breeding.start_from(self._snapshot.entrant(entry.persona).genome)
+        return self._snapshot.breeding.start_from(self._snapshot.contender(entry.persona).genome)
 
     def _new_tuner(self) -> Tuner:
         return Tuner(self._space, {"nobody yet": 1}, seed=self._snapshot.rng)

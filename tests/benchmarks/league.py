@@ -30,14 +30,15 @@ from soak.lab.stats import mean_interval, share_interval
 from soak.opponents.bout import Bout
 from soak.opponents.stock import BENCHMARK, PANEL, UNSEEN
 from soak.roster import genomes_in
-from soak.search import league, tuning
+from soak.search import tuning
+from soak.search.holes import Holes
 from soak.who import resolve
 from soak.workers import open_pool
 
 RELEASE_0_1_0 = "7959f3c"
 PAUSE_SECONDS = 300  # without a sample: the soak was stopped, and later resumed
 WITHOUT = {
-    "counters": lambda: setattr(league.League, "breed", lambda self: None),
+    "counters": lambda: setattr(Holes, "breed", lambda self: None),
     "edge": lambda: setattr(tuning, "_TACTICAL_PARTS", [gene.part for gene in GENES.values()]),
     "hint": lambda: setattr(tuning.Tuning, "_hint", lambda self: None),
     "hole-weight": lambda: setattr(tuning, "_HOLE_WEIGHT", 1),

@@ -18,6 +18,7 @@ from soak.search import league
 from soak.search.activity import play_out
 from soak.search.breeding import Breeding
 from soak.search.counters import CounterSearch
+from soak.search.holes import COUNTERS
 from soak.search.learner import Learner
 from soak.search.tuning import Tuning
 from soak.who import from_profile
@@ -107,7 +108,7 @@ def test_the_panel_stays_bounded_and_its_fixed_members_stay(soaked):
     for epoch in epochs[1:]:
         kinds = [member.kind for member in epoch.spec.panel]
         assert epoch.spec.panel[: len(PANEL)] == epochs[0].spec.panel
-        assert 1 <= kinds.count("counter") <= league.COUNTERS and 1 <= kinds.count("champion") <= league.CHAMPIONS
+        assert 1 <= kinds.count("counter") <= COUNTERS and 1 <= kinds.count("champion") <= league.CHAMPIONS
         assert len({member.name for member in epoch.spec.panel}) == len(kinds)
 
 
