@@ -1,6 +1,8 @@
 """Progress on one scale, from battles that chose nothing: each epoch's champion, and the verdict on the latest."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from hashlib import sha256
 
 from pydantic import Field
 
@@ -16,7 +18,8 @@ CHAMPIONS_COMPARED = 6
 
 _DUELS = """
 SELECT persona, opponent, count(*), sum(share), max(sum(share * share) - sum(share) * avg(share), 0) FROM duels
-WHERE golden_digest = ? AND (learner IS NULL OR learner NOT IN (SELECT token FROM learners WHERE set_aside))
+WHERE golden_digest = ? AND persona IN (SELECT value FROM json_each(?))
+  AND (learner IS NULL OR learner NOT IN (SELECT token FROM learners WHERE set_aside))
 GROUP BY persona, opponent
 """
 
@@ -33,6 +36,7 @@ class LeagueEpoch(Model):
     champion: StoredPersona | None
     benchmark: Score | None
     has_ladder: bool
+    ladder: str | None = Field(description="A hash of its unseen part. `unseen` compares where this is the same.")
     unseen: Score | None = Field(description="On the unseen part of the epoch's ladder.")
     by_opponent: dict[str, Score]
     joined: list[PanelChange]
@@ -45,32 +49,79 @@ class Pairing(Model):
     score: Score = Field(description="The first's share.")
 
 
-class LeagueReport(Model):
+class Matchup(Model):
+    opponent: str
+    champion: Score
+    starter: Score
+
+
+class StarterComparison(Model):
+    """On the unseen part of the current ladder; without one, on the benchmark."""
+
+    champion: StoredPersona | None
+    has_ladder: bool
+    starter_id: int | None = Field(description="The best starter's, once it has been posted.")
+    starter: Score | None
+    gain: Score | None = Field(description="The champion's lead over it.")
+    verdict: str
+    matchups: list[Matchup]
+
+
+class LeagueReport(StarterComparison):
     epochs: list[LeagueEpoch]
     champions: list[StoredPersona] = Field(description="The latest few, newest first.")
     cross_table: list[Pairing]
-    starter_id: int | None = Field(description="The best starter's, once it has been posted.")
-    starter: Score | None = Field(
-        description="On the unseen part of the current ladder; without one, on the benchmark."
-    )
-    gain: Score | None = Field(description="The champion's lead over it there.")
-    verdict: str
     fought: dict[int, dict[str, int]] = Field(description="The battles of each of them, by named opponent.")
 
 
-def report(db: Connection) -> LeagueReport:
+def compared_with_starter(db: Connection) -> StarterComparison:
+    """It costs the same however many epochs there are."""
     current, starter = current_epoch(db), one_value(db, "SELECT value FROM meta WHERE name = 'starter'")
+    by_epoch = champions(db, current - 1, current) or champions(db, 1, current)
+    champion = registry.persona_by_id(db, by_epoch[max(by_epoch)]) if by_epoch else None
+    unseen = spec_of(db, current).unseen_by_key if current else {}
+    pair = champion.id if champion else 0, starter
+    duels = _duels(db, filter(None, pair))
+    own, theirs = (_against(duels[each], set(unseen) or None) for each in pair)
+    lead = paired_lead(own, theirs)
+    gain = Score(mean=0, low=0, high=0, samples=0) if pair[0] == starter else lead.score if lead else None
+    return StarterComparison(
+        champion=champion,
+        has_ladder=bool(unseen),
+        starter_id=starter,
+        starter=_score(theirs),
+        gain=gain,
+        verdict=_verdict(champion, gain, "the ladder's unseen bots" if unseen else "the benchmark"),
+        matchups=[
+            Matchup(
+                opponent=unseen[key].name if unseen else key,
+                champion=shown_score({}, {key: own[key]}),
+                starter=shown_score({}, {key: theirs[key]}),
+            )
+            for key in sorted(own.keys() & theirs.keys())
+        ],
+    )
+
+
+def _duels(db: Connection, personas: Iterable[int]) -> dict[int, dict[int | str, Scores]]:
+    duels: dict[int, dict[int | str, Scores]] = defaultdict(dict)
+    for persona, opponent, *sums in all_rows(db, _DUELS, [GOLDEN_DIGEST, str(list(personas))]):
+        duels[persona][opponent] = Scores(*sums)
+    return duels
+
+
+def report(db: Connection) -> LeagueReport:
+    current, comparison = current_epoch(db), compared_with_starter(db)
     by_epoch = champions(db, 1, current)
     personas = registry.personas_by_id(db, by_epoch.values())
-    duels: dict[int, dict[int | str, Scores]] = defaultdict(dict)
-    for persona, opponent, *sums in all_rows(db, _DUELS, [GOLDEN_DIGEST]):
-        duels[persona][opponent] = Scores(*sums)
+    everyone = list(filter(None, [*personas, comparison.starter_id]))
+    duels = _duels(db, everyone)
     changes: dict[tuple[int, str], list[PanelChange]] = defaultdict(list)
     for epoch, kind, persona, reason in all_rows(
         db, "SELECT epoch, kind, persona, reason FROM events WHERE kind IN ('joined', 'left') ORDER BY id"
     ):
         changes[epoch, kind].append(PanelChange(persona=persona, text=reason))
-    epochs, unseen = [], None
+    epochs = []
     for number, started, samples, has_ladder in all_rows(
         db,
         """SELECT number, started, (SELECT sum(samples) FROM cells WHERE epoch = number),
@@ -86,6 +137,7 @@ def report(db: Connection) -> LeagueReport:
                 champion=personas.get(champion),
                 benchmark=_score(benchmark),
                 has_ladder=bool(has_ladder),
+                ladder=sha256(" ".join(sorted(unseen)).encode()).hexdigest()[:12] if unseen else None,
                 unseen=_score(_against(duels[champion], unseen or set())),
                 by_opponent={name: shown_score({}, {name: sums}) for name, sums in benchmark.items()},
                 joined=changes[number, "joined"],
@@ -99,21 +151,14 @@ def report(db: Connection) -> LeagueReport:
         for second in latest[place + 1 :]
         if second in duels[first]
     ]
-    champion = next(iter(latest), 0)
-    own, theirs = (_against(duels[each], unseen) for each in (champion, starter))
-    lead = paired_lead(own, theirs)
-    gain = Score(mean=0, low=0, high=0, samples=0) if champion == starter else lead.score if lead else None
     return LeagueReport(
+        **dict(comparison),
         epochs=epochs,
         champions=[personas[each] for each in latest],
         cross_table=cross_table,
-        starter_id=starter,
-        starter=_score(theirs),
-        gain=gain,
-        verdict=_verdict(personas.get(champion), gain, "the ladder's unseen bots" if unseen else "the benchmark"),
         fought={
             persona: {name: sums.samples for name, sums in duels[persona].items() if isinstance(name, str)}
-            for persona in filter(None, [*personas, starter])
+            for persona in everyone
         },
     )
 

@@ -50,5 +50,9 @@ def choices(store: Store, query: Query) -> Json:
 
 
 def _conditions(spec: EpochSpec) -> Json:
-    panel = [opponent.name for opponent in spec.panel]
-    return spec.model_dump(include={"behaviour_version", "rounds", "objective", "setup"}) | {"panel": panel}
+    members = {
+        "panel": [spec.panel[at].name for at in spec.block],
+        "ladder": len(spec.ladder),
+        "unseen": len(spec.unseen),
+    }
+    return spec.model_dump(include={"behaviour_version", "rounds", "objective", "setup"}) | members

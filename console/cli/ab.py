@@ -23,8 +23,9 @@ from console.cli.common import (
     print_json,
     print_table,
     say,
+    suggest,
 )
-from console.cli.trial_options import GameOption, RoundsOption, TrialSeedOption, opened_lab, points
+from console.cli.trial_options import GameOption, ManyPaths, RoundsOption, TrialSeedOption, opened_lab, points
 from personas.errors import PersonasError
 from personas.game.setup import game_named
 
@@ -42,7 +43,7 @@ STOP_REASONS = {
 
 
 def register(app: typer.Typer) -> None:
-    app.command()(ab)
+    app.command(cls=ManyPaths)(ab)
 
 
 def ab(
@@ -55,7 +56,7 @@ def ab(
     ] = None,
     against: Annotated[
         list[str] | None,
-        typer.Option(metavar="WHO", help="An opponent, or a folder of bots (default: the panel). May be repeated."),
+        typer.Option(metavar="WHO|PATH...", help="Opponents, or folders of them (default: the stock panel)."),
     ] = None,
     battles: Annotated[
         int | None,
@@ -121,6 +122,8 @@ def ab(
         show(failure.result, as_json)
         raise
     show(result, as_json)
+    if not as_json:
+        suggest("to see it in the console", "serve", archive=archive)
 
 
 def show(result: "AbResult", as_json: bool) -> None:

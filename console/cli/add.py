@@ -14,6 +14,7 @@ from console.cli.common import (
     print_json,
     print_table,
     say,
+    suggest,
 )
 from personas.errors import PersonasError
 
@@ -57,7 +58,8 @@ def add(
     states = [(name, each.persona.name, "already scored" if each.scored else "waiting") for name, each in added]
     print_table(["from", f"in {client.location}", ""], states, left=3)
     if waiting := sum(not each.scored for _, each in added):
-        say(f"{waiting} waiting for `personas soak`. Until then, the role in a name is a guess.")
+        say(f"{waiting} waiting to be scored. Until then, the role in a name is a guess.")
+        suggest("to score them", "soak", "--minutes", 3, archive=archive)
 
 
 def _best_of(location: str) -> list[tuple[str, "NewPersona"]]:

@@ -38,7 +38,7 @@ JOBS = {
     "Breed bots": "soak grid league styles show lineage log counter audit",
     "Test and improve a bot": "battle gauntlet ab tune ladder spar trials",
     "Take bots elsewhere": "export live",
-    "Steer the breeding": "new-epoch add pin settings learning learners",
+    "Control the breeding": "new-epoch add pin settings learning learners",
     "Look after an archive": "serve table backup restore prune",
     "Study and extend the brain": "genes ruler check-parts verify",
 }
@@ -95,9 +95,12 @@ def _personas(
         ),
     ] = None,
 ) -> None:
-    """Breed Robocode Tank Royale duellists: four play styles at three skill levels.
+    """Breed, tune and test bots for Robocode Tank Royale and classic Robocode.
 
-    WHO is a persona's id or name, a cell (tank-strong), default, a panel opponent's name or a genome file.
+    To begin, run `personas soak --minutes 3`, or `personas gauntlet FOLDER` on a bot of your own.
+
+    WHO is champion, starter, a cell (tank-strong), a persona's id, name or file, default, or a stock opponent. Wherever
+    a battle is fought, it may also be a bot's folder or a classic robot's jar.
     """
 
 

@@ -8,8 +8,9 @@ import typer
 
 from console.cli.common import (
     DEFAULT_ARCHIVE,
-    WHO_HELP,
+    FIGHTER_HELP,
     ArchiveOption,
+    FighterArgument,
     GunCoolingOption,
     HeightOption,
     InactivityOption,
@@ -18,7 +19,6 @@ from console.cli.common import (
     SeedOption,
     SetOption,
     SkillOption,
-    WhoArgument,
     WidthOption,
     changed_arena,
     gene_text,
@@ -26,6 +26,7 @@ from console.cli.common import (
     print_json,
     print_table,
     say,
+    suggest,
 )
 from console.cli.sides import adjusted, identity, print_sides, totals
 from console.cli.signals import interrupt, on_stop_signals
@@ -57,8 +58,8 @@ def _teams(entrants: list["Entrant"], size: int) -> list["Entrant | Team"]:
 
 
 def battle(
-    who: WhoArgument,
-    opponents: Annotated[list[str], typer.Argument(metavar="WHO...", help=WHO_HELP, show_default=False)],
+    who: FighterArgument,
+    opponents: Annotated[list[str], typer.Argument(metavar="WHO...", help=FIGHTER_HELP, show_default=False)],
     team_size: Annotated[
         int, typer.Option(min=1, max=16, metavar="N", help="Make teams of N, from the WHOs in their order.")
     ] = 1,
@@ -118,8 +119,9 @@ def battle(
     say()
     print_sides(sides)
     say()
-    command = "personas ab" if game is DUEL else f"personas ab --game {game.name}"
-    say(f"One battle is noisy: `{command}` gives a difference with an interval.")
+    changes = [word for each in settings or [] for word in ("--set", each)] + (["--skill", skill] if skill else [])
+    in_game = [] if game is DUEL else ["--game", game.name]
+    suggest("since one battle is noisy", "ladder", who, "--against", *opponents, *changes, *in_game, archive=archive)
 
 
 def genes(

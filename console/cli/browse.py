@@ -14,6 +14,7 @@ from console.cli.common import (
     print_json,
     print_table,
     say,
+    suggest,
 )
 
 if TYPE_CHECKING:
@@ -63,6 +64,7 @@ def grid(
         say(f"Scores are mean {overview.objective} over n held-out battles, with 95% intervals.")
         if overview.pin:
             say(f"Pinned: {overview.pin.name}")
+        suggest("to see whether any of them beats the starter", "league", archive=archive)
 
 
 def _entry(entry: "Entry") -> dict[str, Any]:

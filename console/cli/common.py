@@ -2,6 +2,8 @@
 
 import json
 import math
+import os
+import shlex
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
@@ -17,7 +19,8 @@ if TYPE_CHECKING:
 DEFAULT_ARCHIVE = "personas.db"
 MAX_BATTLES = 10**9
 MAX_SEED = 2**63 - 1
-WHO_HELP = "A persona's id or name, a cell (tank-strong), default, a panel opponent's name or a persona file."
+WHO_HELP = "champion, starter, a cell (tank-strong), a persona's id, name or file, default, or a stock opponent."
+FIGHTER_HELP = f"{WHO_HELP} Or a bot's folder, or a classic robot's jar."
 
 
 def _existing_if_named(context: typer.Context, location: str) -> str:
@@ -35,12 +38,13 @@ _archive_option = partial(
     typer.Option, "--archive", envvar="PERSONAS_ARCHIVE", metavar="FILE_OR_URL", help="The archive's file or server."
 )
 WhoArgument = Annotated[str, typer.Argument(metavar="WHO", help=WHO_HELP, show_default=False)]
+FighterArgument = Annotated[str, typer.Argument(metavar="WHO", help=FIGHTER_HELP, show_default=False)]
 ArchiveOption = Annotated[str, _archive_option(callback=_existing_if_named)]
 NewArchiveOption = Annotated[str, _archive_option()]  # for the commands whose job is to start one
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 SetOption = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="GENE=VALUE", help="Change a gene of the first WHO. May be repeated."),
+    typer.Option("--set", metavar="GENE=VALUE", help="Change a gene or a knob of the first WHO. May be repeated."),
 ]
 SkillOption = Annotated[
     str | None,
@@ -52,7 +56,8 @@ GunCoolingOption = Annotated[
     float | None, typer.Option("--gun-cooling", metavar="RATE", help="Gun heat lost each turn.")
 ]
 InactivityOption = Annotated[
-    int | None, typer.Option("--inactivity", metavar="TURNS", help="Turns with no hit before both bots drain.")
+    int | None,
+    typer.Option("--inactivity", "--inactivity-turns", metavar="TURNS", help="Turns with no hit before energy drains."),
 ]
 SeedOption = Annotated[
     int, typer.Option("--seed", min=0, max=MAX_SEED, metavar="S", help="The same seed gives the same battles.")
@@ -72,7 +77,7 @@ def changed_arena(setup: Setup, *options: float | None) -> Setup:
 
 
 def printable(text: str) -> str:
-    """The text with its control characters spelled out, so that a name cannot steer the terminal."""
+    """The text with its control characters spelled out, so that a name cannot command the terminal."""
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
@@ -88,6 +93,13 @@ def say(line: str = "") -> None:
 def note(line: str) -> None:
     """One line of progress or warning, on standard error: safe beside `--json`."""
     print(printable(line), file=sys.stderr, flush=True)
+
+
+def suggest(purpose: str, *command: object, archive: str = DEFAULT_ARCHIVE) -> None:
+    """A report's last line: the next useful command, on the same archive and ready to paste."""
+    if archive != os.environ.get("PERSONAS_ARCHIVE", DEFAULT_ARCHIVE):
+        command += ("--archive", archive.partition("#")[0])  # an address may carry its key
+    say(f"Next, {purpose}: personas {shlex.join(map(str, command))}")
 
 
 def print_json(report: Mapping[str, Any]) -> None:

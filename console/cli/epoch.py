@@ -2,12 +2,25 @@
 
 from dataclasses import asdict
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer.core import TyperCommand
 
-from console.cli.common import DEFAULT_ARCHIVE, JobsOption, JsonOption, NewArchiveOption, note, print_json, say
+from console.cli.common import (
+    DEFAULT_ARCHIVE,
+    GunCoolingOption,
+    HeightOption,
+    InactivityOption,
+    JobsOption,
+    JsonOption,
+    NewArchiveOption,
+    WidthOption,
+    note,
+    print_json,
+    say,
+    suggest,
+)
+from console.cli.trial_options import ManyPaths
 from personas.errors import PersonasError, suggestion
 
 if TYPE_CHECKING:
@@ -26,18 +39,8 @@ class Thinking(StrEnum):
     lean = "lean"
 
 
-class _ManyPaths(TyperCommand):
-    """`--ladder` takes every word up to the next option, so that a shell's glob works."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        spread: list[str] = []
-        for word in args:
-            spread += ["--ladder", word] if spread[-2:-1] == ["--ladder"] and not word.startswith("-") else [word]
-        return super().parse_args(ctx, spread)
-
-
 def register(app: typer.Typer) -> None:
-    app.command(cls=_ManyPaths)(new_epoch)
+    app.command(cls=ManyPaths)(new_epoch)
 
 
 def new_epoch(
@@ -55,10 +58,10 @@ def new_epoch(
     rounds: Annotated[
         int | None, typer.Option(metavar="N", help="Rounds in a battle (at first 10, and 35 on a ladder).")
     ] = None,
-    width: Annotated[int | None, typer.Option(metavar="PX", help="Of the arena.")] = None,
-    height: Annotated[int | None, typer.Option(metavar="PX", help="Of the arena.")] = None,
-    gun_cooling: Annotated[float | None, typer.Option(metavar="RATE", help="Gun heat lost each turn.")] = None,
-    inactivity_turns: Annotated[int | None, typer.Option(metavar="N", help="Quiet turns before energy drains.")] = None,
+    width: WidthOption = None,
+    height: HeightOption = None,
+    gun_cooling: GunCoolingOption = None,
+    inactivity: InactivityOption = None,
     add_elites: Annotated[
         bool, typer.Option("--add-elites", help="Add the strong elites to the panel, and fix it.")
     ] = False,
@@ -92,7 +95,7 @@ def new_epoch(
 
     if choose_panel != bool(members) or (choose_panel and reset_panel):
         raise PersonasError("give the panel as --panel WHO WHO..., and without --reset-panel")
-    arena = {"width": width, "height": height, "gun_cooling": gun_cooling, "inactivity_turns": inactivity_turns}
+    arena = {"width": width, "height": height, "gun_cooling": gun_cooling, "inactivity_turns": inactivity}
     members = spelled_out(members or [])
     chosen = chosen_panel([resolve_opponent(who, archive) for who in members]) if members else None
     if chosen and members and (added := ", ".join(each.name for each in chosen[len(members) :])):
@@ -129,6 +132,7 @@ def new_epoch(
                 f"Its strong cells are bred on a ladder of {len(bots):,} bots, in {spec.ladder_rounds} rounds. Another "
                 f"{len(spec.unseen):,} stay unseen, and `personas league` gives the gain on those."
             )
+        suggest("to breed", "soak", "--hours", 1, archive=archive)
 
 
 def _axes(texts: list[str]) -> list["Axis"]:

@@ -18,6 +18,7 @@ from console.cli.common import (
     print_json,
     print_table,
     say,
+    suggest,
 )
 from console.cli.sides import adjusted
 from console.cli.trial_options import opened_lab
@@ -48,6 +49,7 @@ def gauntlet(
     as_json: JsonOption = False,
 ) -> None:
     """Fight the picked styles and the roster, and say where WHO is weak. After Ctrl-C, the same command resumes."""
+    from personas.persona import Persona
     from soak.lab.gauntlet.run import run_gauntlet
     from soak.who import resolve, resolve_opponent
 
@@ -57,6 +59,10 @@ def gauntlet(
     show(result.report, result.changes, result.folder, as_json, result.commands)
     if result.failure:
         raise result.failure
+    if not as_json and (isinstance(subject, Persona) or getattr(subject, "knobs", None)):
+        suggest("to tune it", "tune", who, "--out", "tuned.json", archive=archive)
+    elif not as_json:
+        suggest("to watch those moments", "serve", archive=archive)
 
 
 def show(

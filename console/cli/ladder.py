@@ -17,8 +17,9 @@ from console.cli.common import (
     print_json,
     print_table,
     say,
+    suggest,
 )
-from console.cli.trial_options import GameOption, ManyAgainst, RoundsOption, end_stopped, opened_lab, points
+from console.cli.trial_options import GameOption, ManyPaths, RoundsOption, end_stopped, opened_lab, points
 from personas.game.setup import game_named
 
 if TYPE_CHECKING:
@@ -36,13 +37,13 @@ _KINDS = {
 
 
 def register(app: typer.Typer) -> None:
-    app.command(cls=ManyAgainst)(ladder)
+    app.command(cls=ManyPaths)(ladder)
 
 
 def ladder(
     who: Annotated[list[str], typer.Argument(metavar="WHO...", help="Personas, bot folders or classic jars.")],
     against: Annotated[
-        list[str], typer.Option(metavar="PATH...", help="Classic jars, bot folders, folders of those, or any WHO.")
+        list[str], typer.Option(metavar="WHO|PATH...", help="Classic jars, bot folders, folders of those, or any WHO.")
     ],
     game: GameOption = "duel",
     rounds: RoundsOption = None,
@@ -74,6 +75,8 @@ def ladder(
     show(result, as_json)
     if not result.finished:
         end_stopped(result.trial)
+    if not as_json:
+        suggest("to watch a fight against each of the costliest", "serve", archive=archive)
 
 
 def show(result: "LadderResult", as_json: bool) -> None:
@@ -107,7 +110,6 @@ def show(result: "LadderResult", as_json: bool) -> None:
         say(f"Left out, since {len(result.failures)} failed: battles against {names}. The same command tries again.")
     say()
     say(f"This is trial {result.trial}. --json has every opponent.")
-    say("Next: personas serve, whose Ladders page plays a fight against each of the three costliest")
 
 
 def _print_costliest(result: "LadderResult") -> None:

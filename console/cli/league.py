@@ -2,7 +2,6 @@
 
 import threading
 import time
-from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -23,6 +22,7 @@ from console.cli.common import (
     print_json,
     print_table,
     say,
+    suggest,
 )
 from console.cli.sides import adjusted, require_local
 from personas.errors import PersonasError
@@ -71,6 +71,8 @@ def league(
         print_json(verdict | {"epochs": [_epoch_report(each) for each in report.epochs], "cross_table": pairs})
     elif report.epochs:
         _print_league(report)
+        best = "champion" if report.gain and report.gain.mean > 0 else "starter"
+        suggest("to make a bot of the better one", "export", best, "bots", "--java", archive=archive)
     else:
         say("The archive is empty; run `personas soak`.")
 
@@ -80,19 +82,18 @@ def _fight_what_is_missing(client: "ArchiveClient", battles: int | None, jobs: i
 
     from archive_server.errors import ArchiveError
     from soak import verdict
+    from soak.lab.progress import Meter, Progress, ProgressLine
     from soak.workers import open_pool
 
     try:
         if pairings := verdict.missing_pairings(client, battles):
-            duels, noted = verdict.planned(client, pairings, np.random.default_rng()), time.monotonic()
-            note(f"Fighting the {len(duels):,} battles that the archive lacks")
-            with open_pool(jobs) as pool:
-                started, outcomes = time.monotonic(), pool.outcomes_of(each.bout for each in duels)
-                for done, (duel, outcome) in enumerate(zip(duels, outcomes, strict=True), 1):
-                    duel.post(client, outcome.result.share) if outcome.result else note(str(outcome.failure))
-                    if (now := time.monotonic()) > noted + _SECONDS_BETWEEN_NOTES:
-                        noted, left = now, timedelta(seconds=round((now - started) * (len(duels) / done - 1)))
-                        note(f"{done:,} of {len(duels):,} battles, {left} left; Ctrl-C keeps those that are done")
+            duels, done = verdict.planned(client, pairings, np.random.default_rng()), 0
+            note(f"Fighting the {len(duels):,} battles that the archive lacks; Ctrl-C keeps those that are done")
+            with open_pool(jobs) as pool, ProgressLine(note) as line:
+                meter = Meter(lambda: Progress(done, len(duels)), 0)
+                for duel, outcome in zip(duels, pool.outcomes_of(each.bout for each in duels), strict=True):
+                    duel.post(client, outcome.result.share) if outcome.result else line.warn(str(outcome.failure))
+                    line.show(meter.read(done := done + 1))
     except ArchiveError as error:  # such as a read-only backup
         note(f"No more can be stored, so this is what the archive has: {error}")
     except PersonasError as error:  # such as a ladder that this machine lacks
@@ -154,7 +155,6 @@ def _print_league(report: "LeagueReport") -> None:
             say(f"  {change.text}")
     say()
     say("Shares are from battles that chose nothing, with 95% intervals. More --battles narrow them.")
-    say(f"Next: personas export {'champion' if report.gain and report.gain.mean > 0 else 'starter'} bots")
 
 
 def counter(
@@ -182,6 +182,7 @@ def counter(
     from personas.genome import GENES
     from personas.persona import Persona
     from soak.lab.best_response import MOVERS, CutShort, Exploiter
+    from soak.lab.progress import Progress
     from soak.lab.styles import styles_of_each_mover
     from soak.who import resolve_opponent
     from soak.workers import open_pool
@@ -207,11 +208,12 @@ def counter(
 
         def goes_on(search: "CounterSearch") -> bool:
             nonlocal noted
-            if (now := time.monotonic()) > noted + _SECONDS_BETWEEN_NOTES:
-                noted, best = now, search.leaders()[0]
-                note(
-                    f"{search.battles:,} battles; the best so far has about {best.floor:.0%}, on {best.genome['mover']}"
-                )
+            now = time.monotonic()
+            if now > noted + _SECONDS_BETWEEN_NOTES:
+                noted, best, spent = now, search.leaders()[0], now - started
+                left = min(seconds - spent, spent * (battles / search.battles - 1) if battles else seconds)
+                progress = Progress(search.battles, battles, seconds_left=left)
+                note(f"{progress}; the best so far has about {best.floor:.0%}, on {best.genome['mover']}")
             return now < started + seconds and search.battles < (battles or float("inf")) and not stop.is_set()
 
         starts = [each.genome for each in styles_of_each_mover(archive)]
@@ -239,3 +241,4 @@ def counter(
     else:
         say(f"Wrote {out}: {genome['gun']} gun on the {genome['mover']} mover, found in {found.battles:,} battles.")
         say(f"It takes {share.percent()} from {target.name}, over {share.n} fresh battles.")
+        suggest("to see how it does that", "battle", out, who, archive=archive)

@@ -1,4 +1,4 @@
-"""The commands that steer an archive or look after it."""
+"""The commands that control an archive or look after it."""
 
 from enum import StrEnum
 from pathlib import Path

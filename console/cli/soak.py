@@ -22,6 +22,7 @@ from console.cli.common import (
     note,
     print_json,
     say,
+    suggest,
 )
 from console.cli.sides import require_local
 from console.cli.signals import interrupt, on_stop_signals, stop_or_interrupt
@@ -108,6 +109,8 @@ def soak(
     if scheduler or cpu_seconds < runner.battle_cpu_seconds:
         cpu_seconds += runner.battle_cpu_seconds
     _report(runner, league, elapsed, cpu_seconds, as_json)
+    if not as_json:
+        suggest("for the progress of every epoch", "league", archive=archive)
 
 
 def _admit(paths: list[list["OutsideBot"]], epoch: "Epoch") -> None:
@@ -210,4 +213,3 @@ def _report(runner: "Runner", league: "LeagueReport", seconds: float, cpu_second
     in_battles = f"{runner.battle_cpu_seconds / cpu_seconds:.0%} of {cpu_seconds:,.0f} CPU seconds in battles"
     say(f"This soak: {learner.samples:,} battles and {learner.turns:,} turns in {seconds:,.0f} s, {in_battles}")
     say(league.verdict)
-    say("Next: personas league")

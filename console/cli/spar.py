@@ -13,6 +13,7 @@ from console.cli.common import (
     DEFAULT_ARCHIVE,
     MAX_SEED,
     ArchiveOption,
+    FighterArgument,
     GunCoolingOption,
     HeightOption,
     InactivityOption,
@@ -20,12 +21,12 @@ from console.cli.common import (
     JsonOption,
     SetOption,
     SkillOption,
-    WhoArgument,
     WidthOption,
     changed_arena,
     note,
     print_json,
     say,
+    suggest,
 )
 from console.cli.sides import adjusted, identity, note_conduct, print_sides, show_output, totals
 from console.cli.signals import interrupt, on_stop_signals
@@ -45,7 +46,7 @@ def register(app: typer.Typer) -> None:
 
 
 def spar(
-    who: WhoArgument,
+    who: FighterArgument,
     bot: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="The bot's folder, as the booter takes it.")
     ] = None,
@@ -85,6 +86,7 @@ def spar(
 
     from personas.game.battle import warm_up
     from personas.game.recorder import numbered
+    from soak.lab.progress import Meter, Progress
     from soak.opponents.classic.robot import ClassicRobot
     from soak.opponents.folder import BotFolder
     from soak.opponents.hosted_bot import BotFault, HostedBot, Timeouts, awaited, booted
@@ -102,6 +104,8 @@ def spar(
     timeouts = Timeouts(boot=boot_timeout, turn=turn_timeout)
     seeds = [(seed + index) % (MAX_SEED + 1) for index in range(battles)]
     warm_up()
+    done: list[int] = []
+    meter = Meter(lambda: Progress(len(done), battles), 0)
 
     def fight(hosted: HostedBot, index: int) -> "HostedResult":
         path = numbered(record, index + 1) if record and battles > 1 else record
@@ -109,7 +113,8 @@ def spar(
             first, hosted, rounds=rounds, seed=seeds[index], setup=setup, record=path, timeouts=timeouts
         )
         if battles > 1:
-            note(f"battle {index + 1} of {battles} (seed {seeds[index]}): {fought.share:.1%}")
+            done.append(index)
+            note(f"Battle {index + 1} (seed {seeds[index]}): {fought.share:.1%}; {meter.read(len(done))}")
         return fought
 
     def boot_and_fight(copy: Path | None, index: int) -> "HostedResult":
@@ -135,6 +140,8 @@ def spar(
         print_json(report)
     else:
         _print(report)
+        if bot:
+            suggest("to find where the bot is weak", "gauntlet", bot.absolute(), archive=archive)
 
 
 def _in_parallel(

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from console.cli.common import DEFAULT_ARCHIVE, ArchiveOption, JsonOption, print_json, print_table, say
+from console.cli.common import DEFAULT_ARCHIVE, ArchiveOption, JsonOption, print_json, print_table, say, suggest
 
 if TYPE_CHECKING:
     from archive_server.epoch_spec import Axis, StyleSpec
@@ -48,6 +48,10 @@ def styles(
     else:
         _print_picked(entries, pick, least) if pick else _print_map(whole.spec, entries)
         _print_summary(whole, whole.spec)
+        if pick:
+            suggest("to make bots of the most different", "export", "--styles", pick, "bots", archive=archive)
+        else:
+            suggest("for the most different, in words", "styles", "--pick", 8, archive=archive)
 
 
 def _entry_report(entry: "StyleEntry") -> dict[str, Any]:

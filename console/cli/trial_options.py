@@ -27,14 +27,15 @@ TrialSeedOption = Annotated[
 ]
 
 
-class ManyAgainst(TyperCommand):
-    """Once WHO has been given, `--against` takes every word up to the next option, so that a shell's glob works."""
+class ManyPaths(TyperCommand):
+    """`--ladder` takes every word up to the next option, so that a shell's glob works. After WHO, `--against` does."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        greedy = ["--ladder"] if not args or args[0].startswith("-") else ["--ladder", "--against"]
         spread: list[str] = []
         for word in args:
-            follows = spread[-2:-1] == ["--against"] and not word.startswith("-") and not args[0].startswith("-")
-            spread += ["--against", word] if follows else [word]
+            follows = len(spread) > 1 and spread[-2] in greedy and not word.startswith("-")
+            spread += [spread[-2], word] if follows else [word]
         return super().parse_args(ctx, spread)
 
 

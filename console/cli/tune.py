@@ -1,6 +1,5 @@
 """`personas tune`: better values for a bot's knobs, or a persona's genes."""
 
-import shlex
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -22,8 +21,9 @@ from console.cli.common import (
     print_json,
     print_table,
     say,
+    suggest,
 )
-from console.cli.trial_options import GameOption, ManyAgainst, RoundsOption, opened_lab, points
+from console.cli.trial_options import GameOption, ManyPaths, RoundsOption, opened_lab, points
 from personas.game.setup import game_named
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ _VERDICTS = {
 
 
 def register(app: typer.Typer) -> None:
-    app.command(cls=ManyAgainst)(tune)
+    app.command(cls=ManyPaths)(tune)
 
 
 def tune(
@@ -83,7 +83,7 @@ def tune(
         )
     show(result, as_json, out)
     if not as_json:
-        say(f"To try it on other opponents: `personas ab {shlex.quote(str(out))} {shlex.quote(who)}`.")
+        suggest("to try it on other opponents", "ab", out, who, archive=archive)
 
 
 def show(result: "TuneResult", as_json: bool, path: Path | None = None) -> None:

@@ -1,5 +1,9 @@
-"""What the console's workers do: film replays and tracks, begin epochs and fight live runs. Each answers in JSON."""
+"""What the console's workers do: film replays and tracks, export, begin epochs and fight live runs. All in JSON."""
 
+import shutil
+import tempfile
+from base64 import b64encode
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -8,9 +12,11 @@ from pydantic_core import to_json
 from archive_server.client import ArchiveClient
 from archive_server.errors import ArchiveError, Conflict
 from console.web.requests import EpochRequest, Scene
+from personas.bot.java.classic import export_classic, jar_in
+from personas.bot.java.rumble import export_java
 from personas.errors import PersonasError
 from personas.game.measures import in_words
-from personas.game.setup import Game
+from personas.game.setup import MELEE, Game
 from personas.persona import Persona
 from soak.epochs import EpochChange, start_epoch
 from soak.lab.portrait import fresh_measures, tracks
@@ -18,6 +24,7 @@ from soak.live.pacing import Pacer
 from soak.live.replay import film
 from soak.live.run import LiveRun
 from soak.opponents.bout import Bout
+from soak.roster import fit_for
 from soak.workers.supervisor import Parent, Task
 
 _PATIENCE_SECONDS = 30
@@ -44,6 +51,15 @@ def portraits(personas: dict[int, tuple[Persona, str]], parent: Parent) -> objec
 def _portrait(persona: Persona, description: str) -> object:
     own, enemy = tracks(persona)
     return {"own": own, "enemy": enemy, "description": description or in_words(fresh_measures(persona))}
+
+
+def exported(persona: Persona, kind: str, parent: Parent) -> object:
+    """One file: a classic robot's jar where this machine can build it, and else the bot's folder as a zip."""
+    flown = replace(persona, genome=fit_for(MELEE, persona.genome))
+    with tempfile.TemporaryDirectory() as work:
+        folder = (export_classic if kind == "classic" else export_java)(persona, Path(work), flown=flown)
+        file = jar_in(folder) or Path(shutil.make_archive(str(folder), "zip", work, folder.name))
+        return {"name": file.name, "base64": b64encode(file.read_bytes())}
 
 
 def new_epoch(location: Path, request: EpochRequest, parent: Parent) -> object:

@@ -37,6 +37,11 @@ class PortraitRequest(Model):
     ids: list[Id] = Field(min_length=1, max_length=12)
 
 
+class ExportRequest(Model):
+    who: Who
+    kind: Literal["java", "classic"]
+
+
 class EpochRequest(Model):
     previous: int = Field(ge=0, description="The epoch that the page showed, so that a stale page starts no other.")
     objective: Objective | None = None

@@ -16,7 +16,7 @@ from archive_server.views.rows import Json
 from console.web import battles, bots
 from console.web.compare import compare
 from console.web.importance import why_it_wins
-from console.web.requests import EpochRequest, PairReplay, PortraitRequest, SampleReplay
+from console.web.requests import EpochRequest, ExportRequest, PairReplay, PortraitRequest, SampleReplay
 from console.web.styles import styles
 from console.web.who import lasting_name, look_up, present_epoch
 from console.web.workers import ConsoleWorkers
@@ -37,6 +37,7 @@ def task_routes(store: Store, workers: ConsoleWorkers) -> list[Route]:
     return [
         Route("/console/replay", endpoint(partial(_replay, store, workers))),
         Route("/console/epoch", endpoint(partial(_new_epoch, store, workers)), methods=["POST"]),
+        Route("/console/bot", endpoint(partial(_bot, store, workers))),
         Route("/console/portraits", endpoint(partial(_portraits, store, workers))),
         read_route("/console/compare", store, compare),
         read_route("/console/styles", store, styles),
@@ -94,6 +95,12 @@ async def _portraits(store: Store, workers: ConsoleWorkers, request: Request) ->
     asked = PortraitRequest.model_validate({"ids": request.query_params.get("ids", "").split(",")})
     personas = await in_reader(_described, store, asked.ids)
     return Response(await workers.ask(partial(battles.portraits, personas)), media_type=_JSON)
+
+
+async def _bot(store: Store, workers: ConsoleWorkers, request: Request) -> Response:
+    asked = ExportRequest.model_validate(dict(request.query_params))
+    who = await in_reader(lambda store: look_up(store, asked.who, present_epoch(store)), store)
+    return Response(await workers.ask(partial(battles.exported, who.persona, asked.kind)), media_type=_JSON)
 
 
 async def _new_epoch(store: Store, workers: ConsoleWorkers, request: Request) -> Response:

@@ -25,7 +25,8 @@ class Progress:
         if self.seconds_left is None:
             return line
         minutes, seconds = divmod(max(round(self.seconds_left), 0), 60)
-        return f"{line}, about {minutes}:{seconds:02} left"
+        hours, minutes = divmod(minutes, 60)
+        return f"{line}, about {f'{hours}:{minutes:02}' if hours else minutes}:{seconds:02} left"
 
 
 class Meter:

@@ -4,7 +4,7 @@
 
 Battles are in turns per CPU second, beside classic Robocode's Walls against SpinBot in the same run. Time includes
 making the brains and reading the result. Classic Robocode hands each turn between threads, and what that costs depends
-on the load.
+on the load. So the two sides alternate, and each figure is a median, with the least and the most in brackets.
 """
 
 import argparse
@@ -17,22 +17,31 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 from personas.game.battle import warm_up
 from tests.benchmarks.classic import classic_turns_per_cpu_second
 from tests.benchmarks.part_profile import MATCHES, turns_per_cpu_second
 
 CHECKOUT = Path(__file__).parents[2]
+ALTERNATIONS = 5
 TARGETS = {"champion": 3.4, "default": 8, "simple": 100}
 
 
 def battles(seconds):
     warm_up()
-    classic = classic_turns_per_cpu_second()
-    print(f"{'classic Robocode, Walls v SpinBot':36}{classic:12,.0f}")
+    classic, ours = [], {match: [] for match in MATCHES}
+    for _ in range(ALTERNATIONS):
+        classic.append(classic_turns_per_cpu_second(rounds=100))
+        for match, rates in ours.items():
+            rates.append(turns_per_cpu_second(match, seconds / ALTERNATIONS))
+    print(
+        f"{'classic Robocode, Walls v SpinBot':36}{median(classic):12,.0f} ({min(classic):,.0f} to {max(classic):,.0f})"
+    )
     for match, (first, second, _) in MATCHES.items():
-        rate, label = turns_per_cpu_second(match, seconds), f"{first.name} v {second.name}"
-        print(f"{label:36}{rate:12,.0f}{rate / classic:8.1f} times (target {TARGETS[match]})")
+        ratios = [own / theirs for own, theirs in zip(ours[match], classic, strict=True)]
+        times = f"{median(ratios):8.1f} times ({min(ratios):.1f} to {max(ratios):.1f}; target {TARGETS[match]})"
+        print(f"{f'{first.name} v {second.name}':36}{median(ours[match]):12,.0f}{times}")
 
 
 def time_a_start(label, copy, gun="blend"):

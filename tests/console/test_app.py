@@ -4,7 +4,10 @@ import os
 import subprocess
 import sys
 
-from console.cli.common import print_json, print_table
+from typer.main import get_command
+
+from console.cli.app import build_app
+from console.cli.common import print_json, print_table, suggest
 
 HEAVY = {"numpy", "numba", "ribs", "scipy", "starlette", "httpx", "distributed"}
 
@@ -23,6 +26,25 @@ def test_help_gives_each_command_a_job_and_its_whole_summary(cli):
     shown = cli("--help").out
     assert "Other:" not in shown and "..." not in shown.partition("Breed bots:")[2]
     assert shown.index("Breed bots:") < shown.index("  soak ") < shown.index("Test and improve a bot:")
+
+
+def test_an_option_has_the_same_spellings_in_every_command():
+    spellings = {}
+    for command in get_command(build_app()).commands.values():
+        for option in command.params:
+            for word in option.opts:
+                spellings.setdefault(word, set()).add(tuple(option.opts))
+    assert [word for word, found in spellings.items() if len(found) > 1] == []
+    assert spellings["--inactivity-turns"] == spellings["--inactivity"]
+
+
+def test_the_next_command_keeps_the_archive_but_not_its_key(capsys):
+    suggest("to go on", "tune", "My Bot")
+    suggest("to go on", "grid", archive="http://127.0.0.1:8765/#key=secret")
+    assert capsys.readouterr().out.splitlines() == [
+        "Next, to go on: personas tune 'My Bot'",
+        "Next, to go on: personas grid --archive http://127.0.0.1:8765/",
+    ]
 
 
 def test_a_usage_error_is_one_line(cli):

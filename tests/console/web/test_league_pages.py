@@ -165,7 +165,7 @@ def test_a_bots_versions_and_recordings(page, visit, archive, archive_file, http
 
     visit("bots")
     expect(page.get_by_role("region", name=f"{MARKUP}, version abc00014")).to_contain_text("better, +10.0 points")
-    expect(page.get_by_role("link", name="Watch")).to_have_count(0)
+    expect(page.get_by_role("link", name="Watch the battle")).to_have_count(0)
     assert fits(page)
     page.get_by_role("button", name="abc00000").click()
     page.get_by_role("link", name="Watch the battle against Style 0").click()

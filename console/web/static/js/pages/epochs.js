@@ -52,6 +52,7 @@ function epochCard(epoch) {
           ["Cells filled", epoch.coverage, `of 12${epoch.waiting ? `; ${epoch.waiting} with an earlier score` : ""}`],
           ["Samples", count(epoch.samples)],
           ["Opponents", panel.length],
+          ...(epoch.ladder ? [["Ladder", count(epoch.ladder), `and ${count(epoch.unseen)} unseen`]] : []),
         ),
         h(
           "ul.changes",

@@ -10,6 +10,7 @@ import { icon } from "../widgets/icons.js";
 import { card, figures, heading } from "../widgets/layout.js";
 import { intervalBar, intervalText, personaAddress, scoreOf } from "../widgets/personas.js";
 import { likeness } from "../widgets/portrait.js";
+import { verdictCard } from "../widgets/verdict.js";
 import { ROLES, SKILLS, glyph, rank } from "../widgets/roles.js";
 
 const NEWS_MS = 8000;
@@ -52,6 +53,7 @@ export function gridPage({ epoch }) {
       );
     const log = h("a", { href: addressOf("activity") }, "All activity");
     return [
+      overview.epoch === data.current_epoch && verdictCard(data.comparison, overview.pin),
       heading(
         overview.epoch ? `Epoch ${overview.epoch}` : "The grid",
         `Held-out ${OBJECTIVES[overview.objective]} against the panel, with 95% intervals`,

@@ -1,11 +1,13 @@
 import { lossChart } from "../charts/losses.js";
 import { addressOf } from "../core/address.js";
+import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { count, percent, plural, points } from "../core/format.js";
 import { redraw } from "../core/redraw.js";
 import { breakable, card, headline, table } from "../widgets/layout.js";
 import { intervalText, leadText, toneOf, watchLink } from "../widgets/personas.js";
 import { asLead, trialPage } from "../widgets/trials.js";
+import { unseenCard } from "../widgets/unseen.js";
 
 const FIRST_OPPONENTS = 12;
 const LOSSES = {
@@ -63,6 +65,7 @@ export function laddersPage({ trial }) {
       title: "Ladders",
       about: "The mean share over other people’s bots, as the rumbles score it",
       command: "personas ladder WHO --against PATH",
+      lead: { load: () => get("console/league"), view: ({ league }) => unseenCard(league) },
       summary,
       details: (report, about) => h("div.thirds", costliestCard(report, about), lossesCard(report.entries[0])),
     },

@@ -19,6 +19,7 @@ import { ROLES, glyph } from "../widgets/roles.js";
 
 const FIRST_ANCESTORS = 12;
 const MORE_ANCESTORS = 200;
+const MOST_OPPONENTS = 30;
 const GENE_FILTERS = [
   ["changed", "Changed"],
   ["active", "In use"],
@@ -231,12 +232,20 @@ function styleCard({ profile: { persona, measures }, description, measure_help: 
   );
 }
 
-const opponentsCard = ({ opponents }) =>
-  opponents.length > 0 &&
-  card(
-    { title: "Results by opponent", about: "Over all of its samples, selecting and held out" },
-    table("Opponents", OPPONENT_COLUMNS, opponents, (record) => record.opponent),
+function opponentsCard({ opponents }) {
+  const isLong = opponents.length > MOST_OPPONENTS; // as on a ladder
+  const shown = isLong
+    ? opponents.toSorted((one, other) => one.share - other.share).slice(0, MOST_OPPONENTS)
+    : opponents;
+  const which = isLong ? `. These are the costliest ${MOST_OPPONENTS} of ${count(opponents.length)}.` : "";
+  return (
+    opponents.length > 0 &&
+    card(
+      { title: "Results by opponent", about: `Over all of its samples, selecting and held out${which}` },
+      table("Opponents", OPPONENT_COLUMNS, shown, (record) => record.opponent),
+    )
   );
+}
 
 const samplesCard = ({ samples }) =>
   samples.length > 0 && card({ title: "Latest samples" }, sampleTable(samples, { withPersona: false }));

@@ -1,4 +1,4 @@
-import { benchmarkChart, hardestFor } from "../charts/league.js";
+import { championChart, hardestFor } from "../charts/league.js";
 import { addressOf } from "../core/address.js";
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
@@ -18,6 +18,7 @@ import {
   personaLink,
   toneOf,
 } from "../widgets/personas.js";
+import { unseenCard } from "../widgets/unseen.js";
 
 const FIRST_PANELS = 3;
 const VERDICTS = { good: "Stronger", bad: "Weaker", soft: "No clear change" };
@@ -55,7 +56,7 @@ export function progressPage() {
       h(
         "div.stack",
         verdict(latest, baseline),
-        benchmarkChart(measured, baseline),
+        championChart("benchmark", measured, baseline?.benchmark),
         latest !== epochs.at(-1) &&
           notice(`The champion of epoch ${epochs.at(-1).epoch} is not measured yet: `, LEAGUE, " does that now."),
       ),
@@ -104,6 +105,7 @@ export function progressPage() {
     heading("Progress", "Each epoch’s champion on one scale: frozen opponents that nothing is selected on"),
     data.league.epochs.length
       ? [
+          unseenCard(data.league),
           h(
             "div.halves",
             h("div.stack", benchmarkCard(data), opponentsCard(data.league)),

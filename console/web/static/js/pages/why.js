@@ -9,7 +9,7 @@ import { OBJECTIVES } from "../widgets/epoch.js";
 import { select } from "../widgets/fields.js";
 import { card, empty, heading, notice, table, withCode } from "../widgets/layout.js";
 import { milestoneList } from "../widgets/milestones.js";
-import { personaLink, signedInterval } from "../widgets/personas.js";
+import { personaLink, reachOf, signedBar, signedInterval } from "../widgets/personas.js";
 import { ROLES, SKILLS } from "../widgets/roles.js";
 
 const FIRST_GENES = 15;
@@ -45,7 +45,6 @@ export function whyPage({ cell }) {
       return card({ title: "Genes that matter" }, empty(advice));
     }
     const shown = genes.slice(0, isEveryGeneShown ? Infinity : FIRST_GENES);
-    const reach = Math.max(...shown.flatMap(({ low, high }) => [-low, high]));
     const button = ({ name }) =>
       h("button.choice", { "aria-pressed": name === current.name, onclick: () => choose(name) }, h("code", name));
     const columns = [
@@ -55,7 +54,7 @@ export function whyPage({ cell }) {
         "wraps",
       ],
       ["Points", (gene) => h(gene.clear ? "b" : "span.soft", signed(100 * gene.effect)), "number"],
-      ["", (gene) => effectBar(gene, reach), "wide"],
+      ["", (gene) => signedBar({ ...gene, mean: gene.effect }, reachOf(shown), gene.clear), "wide"],
       ["95% interval", signedInterval, "number soft roomy"],
     ];
     const clear = genes.filter((gene) => gene.clear).length;
@@ -98,20 +97,6 @@ export function whyPage({ cell }) {
   }
 
   return { title: () => "Why it wins", load: () => get("console/importance", { cell }), view, isStill: true };
-}
-
-function effectBar({ effect, low, high, clear }, reach) {
-  const along = (value) => `${50 + (50 * value) / reach}%`;
-  return h(
-    "span.interval.signed",
-    {
-      class: clear && (effect > 0 ? "gain" : "loss"),
-      style: { "--mean": along(effect), "--low": along(low), "--high": along(high) },
-      "aria-hidden": true,
-    },
-    h("i.span"),
-    h("i.mean"),
-  );
 }
 
 const geneCard = (gene, elite) =>
