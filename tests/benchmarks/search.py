@@ -1,0 +1,221 @@
+"""What is claimed of the search. Soaks and fresh battles are kept in FOLDER, so a stopped command goes on.
+
+    python -m tests.benchmarks.search gain FOLDER       from the roster of 0.1.0: the strong row on the benchmark
+    python -m tests.benchmarks.search starters FOLDER   from the shipped starters: who fell behind, the verdict, holes
+    python -m tests.benchmarks.search scratch FOLDER    from scratch: the order of skills, successions, the map, bytes
+    python -m tests.benchmarks.search cut FOLDER        a soak cut into eight, by Ctrl-C and by kill, beside a whole one
+    python -m tests.benchmarks.search ablation FOLDER   `gain`, without each mechanism in turn
+    python -m tests.benchmarks.search race FOLDER       its errors, through a real archive
+    python -m tests.benchmarks.search size              lines and constants
+
+Soaks use every core, on each of --seeds. Intervals are over the seeds, or over battles where a line is of one seed.
+"""
+
+import argparse
+import ast
+import json
+import math
+import shelve
+import signal
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+from itertools import pairwise
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+
+from archive_server.client import ArchiveClient
+from archive_server.promotion import RoleRules, Rules
+from personas.persona import Persona
+from personas.roles import Role
+from personas.skills import Skill
+from soak.lab.audit import Examiner
+from soak.lab.stats import mean_interval, stratified_interval, wilson
+from soak.opponents.stock import BENCHMARK
+from soak.who import resolve
+from soak.workers import open_pool
+from tests.benchmarks import league, style_map
+from tests.soak.search.test_race import races
+
+ROOT = Path(__file__).parents[2]
+MINUTES = {"gain": 15, "starters": 45, "scratch": 30, "ablation": 10}
+FROM_0_1_0, FROM_SHIPPED = ["tests.benchmarks.league", "soak"], ["console", "soak", "--archive"]
+PIECES = 8
+
+
+def rows_of(path, sql):
+    if not path.exists():
+        return []
+    with closing(sqlite3.connect(f"file:{path}?mode=ro", uri=True, timeout=60)) as db:
+        return db.execute(sql).fetchall() if db.execute("PRAGMA user_version").fetchone()[0] else []
+
+
+def command(start, path, seed, *more):
+    return [sys.executable, "-m", *start, str(path), "--seed", str(seed), "--port", "0", *more]
+
+
+class Bench:
+    def __init__(self, options, pool, kept):
+        self.options, self.pool, self._kept = options, pool, kept
+
+    def soaks(self, name, start, *more):
+        for seed in self.options.seeds:
+            path = self.options.folder / f"{name}-{seed}.db"
+            if str(path) not in self._kept:
+                gaps = np.diff(np.ravel(rows_of(path, "SELECT DISTINCT time FROM samples ORDER BY time")))
+                if (left := self.options.minutes - gaps[gaps < league.PAUSE_SECONDS].sum() / 60) > 0:
+                    soak = command(start, path, seed, "--minutes", str(left), *more)
+                    subprocess.run(soak, check=True, stdout=subprocess.DEVNULL)
+                self._kept[str(path)] = True
+            yield path
+
+    def fresh(self, who, path):
+        """Shares against the benchmark, by block and opponent."""
+        persona = Persona(resolve(str(who), path).persona.genome)
+        if (key := f"{persona.genome.hash} {self.options.battles}") not in self._kept:
+            self._kept[key] = league.blocks(self.pool, persona, BENCHMARK, self.options.battles)
+        return self._kept[key]
+
+    def lead(self, who, other, path):
+        return stratified_interval((self.fresh(who, path) - self.fresh(other, path)).T.tolist())
+
+    def row(self, path, minutes=math.inf):
+        return np.mean([self.fresh(id, path) for _, id in league.strong_row(path, minutes)])
+
+    def gain(self, *without):
+        name, more = "-".join(["gain", f"{self.options.minutes:g}", *without]), [f"--without={e}" for e in without]
+        rows = np.array([self.row(path) for path in self.soaks(name, FROM_0_1_0, *more)])
+        print(f"The strong row{''.join(f' without {each}' for each in without)}: {mean_interval(rows).percent()}")
+        return rows
+
+    def ablation(self):
+        whole = self.gain()
+        for part in self.options.without or league.WITHOUT:
+            print(f"  so it earns {mean_interval(whole - self.gain(part)).percent()}", flush=True)
+
+    def starters(self):
+        for path in self.soaks(f"starters-{self.options.minutes:g}", FROM_SHIPPED):
+            print(path)
+            first = dict(rows_of(path, "SELECT role, id FROM seeds JOIN personas ON id = persona WHERE " + STARTERS))
+            for role, id in league.strong_row(path, math.inf):
+                print(f"  {role}-strong less its starter: {self.lead(id, first[role], path).percent()}")
+            asked = [sys.executable, "-m", "console", "league", "--json", "--archive", str(path)]
+            print(" ", json.loads(subprocess.check_output(asked))["verdict"])
+            with ArchiveClient.open(path) as archive:
+                print(f"  In fresh battles: {self.lead('champion', archive.league().starter_id, path).percent()}")
+                examiner, flattery = Examiner(archive.epoch().spec, self.pool, 0), []
+                for cell, elite in archive.overview().elites.items():
+                    if elite.epoch == archive.overview().epoch:
+                        persona = resolve(str(elite.persona.id), path).persona
+                        fresh = examiner.measure(persona, cell.role, 5 * self.options.battles).score.mean
+                        flattery.append(elite.standing.shown.mean - fresh)
+            print(f"  Shown less fresh, over the grid: {mean_interval(flattery or [math.nan]).percent()}")
+            league.holes(self.pool, SimpleNamespace(archives=[path], seconds=self.options.seconds))
+
+    def scratch(self):
+        for path in self.soaks(f"scratch-{self.options.minutes:g}", FROM_SHIPPED, "--from-scratch"):
+            shown = {tuple(key): each for *key, each in rows_of(path, "SELECT epoch, role, skill, shown FROM cells")}
+            gaps = [
+                (shown[epoch, role, higher] - shown[epoch, role, lower], epoch, role)
+                for epoch, role in {key[:2] for key in shown}
+                for lower, higher in pairwise(Skill)
+                if shown[epoch, role, lower] and shown[epoch, role, higher]
+            ]
+            gap, epoch, role = min(gaps, default=(math.nan, None, None))
+            print(
+                f"{path}\n  The least of {len(gaps)} gaps between skills: {100 * gap:.1f}, for {role} in epoch {epoch}"
+            )
+            held = rows_of(path, "SELECT role, persona FROM history WHERE skill = 'strong' AND persona ORDER BY id")
+            lines = [list(dict.fromkeys(id for own, id in held if own == role)) for role in Role]
+            if steps := [self.lead(new, old, path) for line in lines for old, new in pairwise(line)]:
+                worst, plainly = min(steps, key=lambda each: each.mean), sum(each.high < 0 for each in steps)
+                print(f"  The worst of {len(steps)} strong successions: {worst.percent()}; {plainly} are below zero")
+            with ArchiveClient.open(path) as archive, tempfile.TemporaryDirectory() as folder:
+                archive.download(copy := Path(folder, "compact.db"))
+                size = copy.stat().st_size / rows_of(path, "SELECT count(*) FROM samples")[0][0]
+                print(f"  A sample takes {size:.0f} bytes")
+                jury = style_map.Jury(self.pool, archive.epoch().spec)
+            style_map.growth(jury, SimpleNamespace(archive=path, minutes=[10**6]))
+
+    def cut(self):
+        samples, leads = self.options.samples, []
+        for seed in self.options.seeds:
+            paths = [self.options.folder / f"{name}-{samples}-{seed}.db" for name in ("whole", "cut")]
+            soak_until(paths[0], seed, samples, signal.SIGINT)
+            for piece in range(1, PIECES + 1):
+                soak_until(paths[1], seed, samples * piece // PIECES, signal.SIGKILL if piece % 2 else signal.SIGINT)
+            rows, epochs = [self.row(e) for e in paths], [len(rows_of(e, "SELECT number FROM epochs")) for e in paths]
+            print(f"Seed {seed}: whole {rows[0]:.1%} in {epochs[0]} epochs, and cut {rows[1]:.1%} in {epochs[1]}")
+            leads.append(rows[1] - rows[0])
+        print(f"Cut less whole: {mean_interval(leads).percent()}")
+
+    def race(self):
+        runs, spread = self.options.runs, self.options.spread
+        for lead in (0, 0.01):
+            if (key := f"race {lead} {runs} {spread}") not in self._kept:
+                with tempfile.TemporaryDirectory() as folder:
+                    self._kept[key] = races(Path(folder, "races.db"), lead, runs, spread=spread)
+            promoted, battles = zip(*self._kept[key], strict=True)
+            rate = wilson(sum(promoted), runs).percent()
+            print(f"A lead of {100 * lead:g}: promoted {rate}, after {np.mean(battles):.0f} battles", flush=True)
+
+
+STARTERS = "seeds.epoch = 1 AND skill = 'strong'"
+
+
+def soak_until(path, seed, samples, stop):
+    def is_done():
+        return sum(count for (count,) in rows_of(path, "SELECT samples FROM cells")) >= samples
+
+    if path.exists():
+        with ArchiveClient.open(path):  # which rolls back what a kill left
+            pass
+    if not is_done():
+        with subprocess.Popen(command(FROM_0_1_0, path, seed), stdout=subprocess.DEVNULL) as soak:
+            try:
+                while not is_done():
+                    assert soak.poll() is None, "the soak has failed"
+                    time.sleep(0.5)
+            finally:
+                soak.send_signal(stop)
+
+
+def size():
+    """A constant is a module's name for one number or several, tuned or not, or a field of the race's rules."""
+    race_fields = list(Rules.model_fields.keys() - RoleRules.model_fields.keys())
+    for pattern in ("soak/search/*.py", "archive_server/race.py", "soak/tuner/*.py"):
+        texts, names = [each.read_text() for each in sorted(ROOT.glob(pattern))], race_fields * ("race" in pattern)
+        for node in (node for text in texts for node in ast.parse(text).body if isinstance(node, ast.Assign)):
+            if any(isinstance(e, ast.Constant) and type(e.value) in (int, float) for e in ast.walk(node.value)):
+                names += [each.id for each in ast.walk(node.targets[0]) if isinstance(each, ast.Name)]
+        print(f"{pattern}: {sum(len(each.splitlines()) for each in texts)} lines, {len(names)} constants:", *names)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("what", choices=[*MINUTES, "cut", "race", "size"])
+    parser.add_argument("folder", type=Path, nargs="?", default=Path("search-benchmarks"))
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
+    parser.add_argument("--minutes", type=float, help=f"of each soak; by default {MINUTES}")
+    parser.add_argument("--battles", type=int, default=20, help="fresh ones, against each benchmark opponent")
+    parser.add_argument("--seconds", type=float, default=60, help="of the search for each counter")
+    parser.add_argument("--samples", type=int, default=12_000, help="of a soak that is cut")
+    parser.add_argument("--without", nargs="+", choices=league.WITHOUT)
+    parser.add_argument("--runs", type=int, default=200, help="races at each lead")
+    parser.add_argument("--spread", type=float, default=0.08, help="of one battle in a race")
+    options = parser.parse_args()
+    if options.what == "size":
+        return size()
+    options.minutes = options.minutes or MINUTES.get(options.what)
+    options.folder.mkdir(parents=True, exist_ok=True)
+    with shelve.open(str(options.folder / "kept")) as kept, open_pool() as pool:
+        getattr(Bench(options, pool, kept), options.what)()
+
+
+if __name__ == "__main__":
+    main()
