@@ -4,6 +4,7 @@ An index out of range, or a loop that never ends, then stops the battle and name
 """
 
 import math
+import operator
 import re
 from contextvars import ContextVar
 from typing import Any
@@ -82,14 +83,20 @@ class _Lower(lowering.Lower):
         return list(cgutils.unpack_tuple(self.builder, shape, kind.ndim))
 
     def _check_call(self, step: Any) -> None:
-        if isinstance(step, ir.Assign) and getattr(step.value, "op", "") == "call":
-            callee: Any = getattr(self.typeof(step.value.func.name), "typing_key", None)
+        if not (isinstance(step, ir.Assign) and isinstance(value := step.value, ir.Expr)):
+            return
+        if value.op == "call":
+            callee: Any = getattr(self.typeof(value.func.name), "typing_key", None)
             home = type(getattr(callee, "__self__", None)).__module__
-            if callee in _UNREPEATABLE or "random" in home:
-                raise PartError(
-                    f"{Place(self.loc.filename, self.loc.line)}: with {callee.__name__}, "
-                    "a seed would no longer give the same battle everywhere; use personas.maths and personas.dice"
-                )
+            if callee in _UNREPEATABLE or callee is pow or "random" in home:
+                self._refuse(callee.__name__, "personas.maths and personas.dice")
+        is_power = value.op in ("binop", "inplace_binop") and value.fn in (operator.pow, operator.ipow)
+        if is_power and not isinstance(self.typeof(value.rhs.name), types.Integer):
+            self._refuse("a fractional power", "a whole exponent, math.sqrt or personas.maths")
+
+    def _refuse(self, what: str, others: str) -> None:
+        place = Place(self.loc.filename, self.loc.line)
+        raise PartError(f"{place}: with {what}, a seed would no longer give the same battle everywhere; use {others}")
 
     def _count_branch(self) -> None:
         if not hasattr(self, "_branches"):

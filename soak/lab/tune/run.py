@@ -150,7 +150,7 @@ class _Tune:
 
     def _planned(self, search: Search) -> int:
         """The battles that the whole budget has room for, at the pace so far."""
-        done = self._before + search.probes
+        done = self._before + search.fought
         in_time = done * self._budget.seconds / search.seconds if search.probes else math.inf
         return int(min(self._budget.battles, in_time, 1e9))
 
@@ -162,7 +162,7 @@ class _Tune:
         return room if begun else max(room, BATCH)
 
     def _progress(self, search: Search) -> Progress:
-        done, planned = self._before + search.probes, self._planned(search)
+        done, planned = self._before + search.fought, self._planned(search)
         if planned < self._budget.battles:
             return Progress(
                 done, planned if search.probes else None, seconds_left=self._budget.seconds - search.seconds

@@ -60,6 +60,11 @@ class Search:
     def under_way(self) -> int:
         return sum(len(batch.probes) for batch in self._batches)
 
+    @property
+    def fought(self) -> int:
+        """The probes that have ended, though their batch may not have."""
+        return self.probes + sum(len(batch.outcomes) for batch in self._batches)
+
     def run(self, room: Callable[[], int]) -> Iterator[None]:
         """`room` is how many more probes may be begun. Batches are told in order, so a seed fixes a persona's tune."""
         at_once = 1 + math.ceil(self._trial.workers / BATCH)

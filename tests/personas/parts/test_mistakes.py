@@ -54,6 +54,7 @@ MISTAKES = {
     "plain": (aiming("x = 1", "return plain(x)  # here"), "put @kernel on it"),
     "allocates": (aiming("x = 1", "y = np.zeros(3)  # here", "return y[x]"), "cannot allocate"),
     "sine": (aiming("x = 1", "return math.sin(x)  # here"), "personas.maths"),
+    "power": (aiming("x = brain.genes.mine_gain**2", "return x**1.7  # here"), "a fractional power"),
     "random": (aiming("x = 1", "return np.random.random()  # here"), "personas.dice"),
     "no_return": (defined(aiming("if wave.aimed:", "    return 0.1")), "nothing on others"),
     "nothing": (defined(aiming("pass")), "always returns a number"),

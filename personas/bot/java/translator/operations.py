@@ -33,6 +33,7 @@ OPERATORS: dict[type, tuple[Callable[[Any, Any], Any], str, int]] = {
     ast.Div: (operator.truediv, "/", Rank.PRODUCT),
     ast.FloorDiv: (operator.floordiv, "Math.floorDiv", Rank.ATOM),
     ast.Mod: (operator.mod, "Math.floorMod", Rank.ATOM),
+    ast.Pow: (operator.pow, "raised", Rank.ATOM),
     ast.LShift: (operator.lshift, "<<", Rank.SHIFT),
     ast.RShift: (operator.rshift, ">>", Rank.SHIFT),
     ast.BitAnd: (operator.and_, "&", Rank.BIT_AND),
@@ -46,6 +47,8 @@ OPERATORS: dict[type, tuple[Callable[[Any, Any], Any], str, int]] = {
     ast.GtE: (operator.ge, ">=", Rank.ORDER),
 }
 _UNSIGNED = {">>": ">>>", "Math.floorDiv": "Long.divideUnsigned", "Math.floorMod": "Long.remainderUnsigned"}
+_ON_FRACTIONS = {"Math.floorDiv": "quotientOf", "Math.floorMod": "remainderOf"}
+_MOST_EXPONENT = 0x10000  # beyond it numba no longer multiplies, and asks the system
 _MATH = {
     **dict.fromkeys([math.sqrt, np.sqrt], "sqrt"),
     **dict.fromkeys([math.floor, np.floor], "floor"),
@@ -69,8 +72,8 @@ def _signature(function: Any, *kinds: Type) -> Any:
 
 def binary(symbol: ast.AST, left: Value, right: Value) -> Value:
     known = left.known is not None and right.known is not None
-    if isinstance(symbol, ast.Pow) and known:
-        return literal(left.known**right.known)
+    if isinstance(symbol, ast.Pow):
+        return literal(left.known**right.known) if known else _power(left, right)
     if type(symbol) not in OPERATORS:
         raise Untranslatable(f"the operator {type(symbol).__name__}")
     function, java, rank = OPERATORS[type(symbol)]
@@ -92,12 +95,19 @@ def binary(symbol: ast.AST, left: Value, right: Value) -> Value:
     value = function(left.known, right.known) if known and result in (types.boolean, types.int64) else None
     if rank == Rank.ATOM:
         if not whole:
-            raise Untranslatable("// or % on fractions")
+            return Value(f"{_ON_FRACTIONS[java]}({convert(left, result).code}, {convert(right, result).code})", result)
         return Value(f"{java}({as_long(one).code}, {as_long(other).code})", result, known=value)
     # Few people remember how the bitwise operators rank.
     least = (Rank.UNARY,) * 2 if Rank.BIT_OR <= rank <= Rank.BIT_AND or rank == Rank.SHIFT else (rank, rank + 1)
     code = f"{one.within(least[0])} {java} {other.within(least[1])}"
     return Value(code, result, rank, value, narrow=whole and one.narrow and other.narrow)
+
+
+def _power(base: Value, exponent: Value) -> Value:
+    if exponent.known is None or not is_whole(exponent.type) or not 0 <= exponent.known <= _MOST_EXPONENT:
+        raise Untranslatable("a power whose exponent is not a constant whole number, from 0 up")
+    kind = _signature(operator.pow, base.type, exponent.type).return_type
+    return Value(f"raised({as_long(convert(base, kind)).code}, {exponent.known})", kind)
 
 
 def negate(value: Value) -> Value:
@@ -176,11 +186,41 @@ def _library() -> dict[str, str]:
         methods[f"{kind}OfUnsigned"] = (
             f"static {kind} {kind}OfUnsigned(long a) {{ return a >= 0 ? a : 2 * ({kind}) ((a >>> 1) | (a & 1)); }}"
         )
+    methods["raised"] = "\n".join(map(_raised, ("long", "float", "double")))
+    methods["remainderOf"] = "\n".join(map(_remainder, ("float", "double")))
+    methods["quotientOf"] = "\n".join(map(_quotient, ("float", "double")))
     for kind, parser in ("float", "Float.parseFloat"), ("double", "Double.parseDouble"), ("long", "Long.parseLong"):
         methods[f"{kind}sOf"] = _table_reader(kind, parser)
     return methods | {
         f"{kind}sOf": _table_reader(kind, f"({kind}) Long.parseLong") for kind in ("byte", "short", "int")
     }
+
+
+def _raised(kind: str) -> str:
+    """By squaring, which rounds as numba does."""
+    return f"""static {kind} raised({kind} base, int exponent) {{
+    {kind} product = 1;
+    for (; exponent != 0; exponent >>= 1, base *= base) {{
+        product *= (exponent & 1) == 0 ? 1 : base;
+    }}
+    return product;
+}}"""
+
+
+def _remainder(kind: str) -> str:
+    """Python's has the sign of the divisor, and Java's that of the dividend."""
+    return f"""static {kind} remainderOf({kind} a, {kind} b) {{
+    {kind} rest = a % b;
+    return rest == 0 ? Math.copySign(rest, b) : (rest < 0) == (b < 0) ? rest : rest + b;
+}}"""
+
+
+def _quotient(kind: str) -> str:
+    return f"""static {kind} quotientOf({kind} a, {kind} b) {{
+    {kind} rest = a % b, nearly = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0) ? 1 : 0);
+    {kind} whole = ({kind}) Math.floor(nearly);
+    return b == 0 ? a / b : nearly == 0 ? 0 * a / b : nearly - whole > 0.5 ? whole + 1 : whole;
+}}"""
 
 
 def _table_reader(kind: str, parser: str) -> str:

@@ -12,7 +12,7 @@ from personas.jit import allocate, entry, kernel, record, switch
 from tests.personas.bot.java.jdk import Replays, first_difference, needs_jdk
 
 GIVEN = record(x="f8", y="f8", single="f4", whole="i8", bits="u8", word="i4", byte="u1", flag="?")
-FOUND = record(fractions=("f8", 16), wholes=("i8", 16))
+FOUND = record(fractions=("f8", 24), wholes=("i8", 16))
 POINT = record(x="f8", trail=("f4", 3))
 STATE = record(given=GIVEN, found=FOUND, points=(POINT, 2), bytes=("u1", 4), calls="i8")
 
@@ -85,6 +85,12 @@ def _fractions(state, given, found):
         found[11] = share * count - -given.x
     found[12] = _either(given.whole & 1, state, given.y)
     found[13] = np.sqrt(abs(given.single)) * given.single + np.rint(given.x)
+    found[14], found[15], found[16] = given.x**2, given.y**7, given.single**3
+    found[17], found[18], found[19] = given.x % (given.y or -0.5), given.x // (given.y or 3), given.x // 0.1
+    found[20] = given.single % np.float32(-1.7) + given.single // np.float32(0.3) + given.word % 2.5
+    value **= 2
+    value %= 0.75
+    found[21] = value
 
 
 @kernel
@@ -112,6 +118,7 @@ def _wholes(state, given, found):
     for back in range(6, 0, -2):
         turns += back * 16000000 * 1000
     found[10] = turns
+    found[11], found[12] = given.word**2, (given.byte - 100) ** 3 + given.byte**0
 
 
 @kernel
