@@ -1,7 +1,11 @@
 """`tune` beside Optuna's TPE and SPSA on the same number of battles, and how often it claims a gain that is not there.
 
-With a bot folder that has knobs, the battles are real, and each method's values are scored on fresh ones. Without, they
-come from a formula with eight knobs, whose truth is known. It needs `pip install optuna`.
+    python -m tests.benchmarks.tune [WHO [--genes GLOB...] [--against WHO...]] [--battles 160] [--seeds 0 1 2]
+
+With a WHO, which is a bot folder with knobs or a persona, the battles are real, and each method's values are scored on
+fresh ones. They are stored as a trial's are, so the same command resumes. TPE and SPSA fight one battle at a time: to
+use more cores, give each seed a process. With no WHO, shares come from a formula with eight knobs, whose truth is
+known. It needs `pip install optuna`.
 """
 
 import argparse
@@ -10,6 +14,7 @@ import os
 import random
 import tempfile
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 from unittest.mock import patch
 
@@ -18,12 +23,10 @@ import numpy as np
 from soak.lab.stats import mean_interval, wilson
 from soak.lab.trial import Lab
 from soak.lab.tune.run import TuneBudget, run_tune
+from soak.lab.tune.subject import Subject
 from soak.opponents.bout import Bout
-from soak.opponents.folder import BotFolder
 from soak.opponents.stock import PANEL
-from soak.tuner import GeneSpace
 from soak.who import resolve_opponent
-from soak.workers import open_pool
 from tests.soak.lab.stand_in import StandIn, knob_bot
 from tests.soak.tuner import problems
 
@@ -34,13 +37,14 @@ TPE_BATTLES = 3  # for each of its trials; with one, it keeps whichever was luck
 class Contest:
     """Shares for values, as vectors from 0 to 1. This is all that `problems.by_spsa` asks of a problem."""
 
-    def __init__(self, pool, bot, opponents, rounds, seed):
-        self.pool, self.bot, self.names, self.rounds = pool, bot, opponents, rounds
-        self.space, self.rng = GeneSpace(bot.knobs.values()), np.random.default_rng(seed)
-        self.start, self.seed = self.space.vector(bot.values), seed
+    def __init__(self, pool, who, opponents, rounds, seed, genes=()):
+        self.pool, self.subject, self.names, self.rounds = pool, Subject.of(who, genes), opponents, rounds
+        self.space, self.rng = self.subject.space, np.random.default_rng(seed)
+        self.start, self.seed = self.space.vector(self.subject.start), seed
+        self.genes = [gene.name for gene in self.space.genes]
 
     def at(self, vector):
-        return self.bot.with_values(self.space.decode(self.space.nearest_to(np.clip(vector, 0, 1)), self.bot.values))
+        return self.subject.at(self.space.decode(self.space.nearest_to(np.clip(vector, 0, 1)), self.subject.start))
 
     def fight(self, vector, opponent):
         bout = Bout(self.at(vector), self.names[opponent], self.rounds, int(self.rng.integers(2**53)))
@@ -48,25 +52,23 @@ class Contest:
 
     def by_tune(self, battles):
         """It is given its test on top, since the others fight none."""
-        with patch("soak.lab.trial.open_pool", lambda *_, **__: contextlib.nullcontext(self.pool)):
-            budget = TuneBudget(battles=round(battles * 4 / 3))
-            return run_tune(
-                Lab(), self.bot, self.names, budget, rounds=self.rounds, seed=int(self.rng.integers(10**9))
-            ).who
+        budget, seed = TuneBudget(battles=round(battles * 4 / 3)), int(self.rng.integers(10**9))
+        who = self.subject.entrant
+        return run_tune(Lab(jobs=1), who, self.names, budget, genes=self.genes, rounds=self.rounds, seed=seed).who
 
     def by_tpe(self, battles):
         import optuna
 
         def objective(trial):
-            vector = np.array([trial.suggest_float(name, 0, 1) for name in self.bot.knobs])
+            vector = np.array([trial.suggest_float(name, 0, 1) for name in self.genes])
             first = trial.number * TPE_BATTLES
             return fmean(self.fight(vector, at % len(self.names)) for at in range(first, first + TPE_BATTLES))
 
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=self.seed))
-        study.enqueue_trial(dict(zip(self.bot.knobs, self.start, strict=True)))
+        study.enqueue_trial(dict(zip(self.genes, self.start, strict=True)))
         study.optimize(objective, battles // TPE_BATTLES)
-        return self.at(np.array([study.best_params[name] for name in self.bot.knobs]))
+        return self.at(np.array([study.best_params[name] for name in self.genes]))
 
     def everyone(self, battles):
         yield "tune", self.by_tune(battles)
@@ -88,21 +90,25 @@ def on_a_formula(bot, battles, seed):
         return np.array(list(entrant.values.values()))
 
     pool = StandIn(lambda bout: problem.fight(vector(bout.first), opponents.index(bout.second)))
-    for name, tuned in Contest(pool, bot, opponents, 1, seed).everyone(battles):
-        yield name, problem.truth(vector(tuned)) - problem.truth(problem.start)
+    with patch("soak.lab.trial.open_pool", lambda *_, **__: contextlib.nullcontext(pool)):
+        for name, tuned in Contest(pool, bot, opponents, 1, seed).everyone(battles):
+            yield name, problem.truth(vector(tuned)) - problem.truth(problem.start)
 
 
-def on_a_bot(options, seed):
-    bot, opponents = BotFolder.open(options.bot), [resolve_opponent(each, "none.db") for each in options.against]
-    with open_pool() as pool:
+def in_battles(options, seed):
+    who, *opponents = (resolve_opponent(each, "personas.db") for each in (options.who, *options.against))
+    who = who.adjusted(options.set)
+    title = f"{who.name}, tuned by TPE and SPSA"
+    with Lab(jobs=1).trial("ab", title, [who, *opponents], "benchmark", seed=seed) as trial:
 
         def share(entrant):
             seeds = range(seed * options.fresh, (seed + 1) * options.fresh)
             bouts = (Bout(entrant, opponents[each % len(opponents)], options.rounds, each) for each in seeds)
-            return fmean(result.share for result in pool.fight_all(bouts))
+            return fmean(result.share for result in trial.fight_all(bouts))
 
-        before = share(bot)
-        for name, tuned in Contest(pool, bot, opponents, options.rounds, seed).everyone(options.battles):
+        before = share(who)
+        contest = Contest(trial, who, opponents, options.rounds, seed, options.genes)
+        for name, tuned in contest.everyone(options.battles):
             yield name, share(tuned) - before
 
 
@@ -117,25 +123,36 @@ def false_claims(bot, runs, battles):
     print(f"  and some knob is said to matter in {wilson(knobs, runs).percent()}")
 
 
+def compare(options, contest):
+    gains = {}
+    for seed in options.seeds:
+        for name, gain in contest(seed):
+            gains.setdefault(name, []).append(gain)
+    print(f"Gain in points after {options.battles} battles: the mean over {len(options.seeds)} seeds, and each seed's")
+    for name, each in gains.items():
+        lead = mean_interval(np.subtract(gains["tune"], each))
+        beside = f"  tune leads by {lead.percent()}" if len(each) > 1 and name != "tune" else ""
+        print(f"  {name:24}{100 * fmean(each):6.1f}  ({' '.join(f'{100 * gain:.1f}' for gain in each[:5])}){beside}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("bot", nargs="?", type=os.path.abspath)
+    parser.add_argument("who", nargs="?")
+    parser.add_argument("--set", nargs="+", default=[])
+    parser.add_argument("--genes", nargs="+", default=[])
     parser.add_argument("--against", nargs="+", default=["orbiter", "surfer", "matcher", "rammer"])
     parser.add_argument("--battles", type=int, default=160)
-    parser.add_argument("--fresh", type=int, default=100, help="battles that score each method's values")
+    parser.add_argument("--fresh", type=int, default=60, help="battles that score each method's values")
     parser.add_argument("--rounds", type=int, default=10)
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--null-runs", type=int, default=200)
-    options, gains = parser.parse_args(), {}
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
+    parser.add_argument("--null-runs", type=int, default=200, help="with no WHO")
+    options = parser.parse_args()
+    if options.who:
+        return compare(options, partial(in_battles, options))
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         os.environ["PERSONAS_STATE"] = folder
         stand_in = knob_bot(8)
-        for seed in range(options.seeds):
-            for name, gain in on_a_bot(options, seed) if options.bot else on_a_formula(stand_in, options.battles, seed):
-                gains.setdefault(name, []).append(gain)
-        print(f"Gain in share after {options.battles} battles, over {options.seeds} seeds:")
-        for name, each in gains.items():
-            print(f"  {name:24} {mean_interval(each).percent()}")
+        compare(options, partial(on_a_formula, stand_in, options.battles))
         if options.null_runs:
             false_claims(stand_in, options.null_runs, options.battles)
 
