@@ -3,11 +3,12 @@
 import time
 
 from archive_server.epochs import current_epoch, spec_of
+from archive_server.registry import genomes_of
 from archive_server.routes import Query, whole_number
 from archive_server.sql import Connection, Parameters, one_value
 from archive_server.store import Store
 from archive_server.views.rows import Json, records
-from personas.version import BEHAVIOUR_VERSION
+from personas.version import replays
 
 _FEED_LENGTH = 40
 _MOST_EVENTS = 10**6
@@ -39,12 +40,13 @@ def samples(db: Connection, ids: str, parameters: Parameters) -> list[Json]:
             WHERE samples.id IN ({ids}) ORDER BY samples.id DESC""",
         parameters,
     )
-    for sample in found:
+    for sample, genome in zip(found, genomes_of(db, [each["persona"] for each in found]), strict=True):
         spec = spec_of(db, sample["epoch"])
         del sample["measures"]
         sample["opponent_name"] = spec.panel[sample["opponent"]].name
         sample["outside_bot"] = spec.panel[sample["opponent"]].is_bot
-        sample["replayable"] = spec.behaviour_version == BEHAVIOUR_VERSION and not sample["outside_bot"]
+        sides = genome, spec.panel[sample["opponent"]].genome
+        sample["replayable"] = not sample["outside_bot"] and replays(spec.behaviour_version, sides)
     return found
 
 

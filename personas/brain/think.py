@@ -8,7 +8,7 @@ from personas.brain.movers.choices import drive_with
 from personas.brain.movers.ramming import consider_ramming
 from personas.brain.movers.steering import avoid_walls
 from personas.brain.policy import adapt
-from personas.brain.shield import raise_shield
+from personas.brain.shield.guard import guard, hold_shield
 from personas.brain.tracking.perception import perceive
 from personas.brain.tracking.radar import is_lost, patrol, sweep_radar
 from personas.brain.tracking.threats import track_threats
@@ -26,10 +26,14 @@ def _duel(brain: Record) -> None:
         adapt(brain)
         if brain.uses.threats:
             track_threats(brain)
-        drive_with(brain.genes.mover, brain, intent)
-        consider_ramming(brain)
         if brain.uses.shield and not brain.focus.crowded:
-            raise_shield(brain)
+            guard(brain)
+        shielded = brain.uses.shield and brain.shield.up
+        if brain.first_sight or not shielded or brain.shield.backing_off:
+            drive_with(brain.genes.mover, brain, intent)
+            consider_ramming(brain)
+        if shielded:
+            hold_shield(brain)
     if is_lost(brain):
         patrol(brain)
     intent.turn_rate = clamp(intent.turn_rate, -10.0, 10.0)

@@ -69,7 +69,9 @@ WAVE = record(
     imagined="?",
     spent="?",
     bullet_found="?",
+    shot_down="?",
     bullet_factor="f8",
+    bullet_angle="f8",
 )
 
 

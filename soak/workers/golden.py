@@ -16,6 +16,7 @@ _VARIANTS: tuple[dict[str, Value], ...] = (
     {"mover": "stop-and-go", "shield": "on"},
     {"gun": "blend", "blend_anti_mirror": "on", "mover": "surf"},
     {"mover": "minimum-risk", "risk_corner_liking": 1, "distance_by_lead": -0.5},
+    {"mover": "surf", "evade": "on", "evade_approach": 0.5, "evade_range": 600},
 )
 GOLDEN_OPPONENTS = (*PANEL, *UNSEEN, *(Persona(opponent("matcher").genome.replace(genes)) for genes in _VARIANTS))
 

@@ -2,7 +2,8 @@
 
 from personas.brain.firing.power import RESERVE, affordable, choose_power
 from personas.brain.guns.choices import aim_gun, show_gun, teach_gun
-from personas.brain.shield import SHIELD, fire_shield
+from personas.brain.shield import SHIELD
+from personas.brain.shield.intercept import fire_shield
 from personas.brain.shots import SLOTS, turns_to_cool
 from personas.brain.waves import PHASE, describe, launch, mark_crossing, radius
 from personas.dice import roll_bell
@@ -134,5 +135,5 @@ def work_gun(brain: Record) -> None:
             gunnery.aimed_turn = brain.turn if final and senses.scanned else -1
     turn = wrap(gunnery.aim - senses.gun_direction * RADIANS) * DEGREES
     intent.gun_turn_rate = clamp(turn, -MAX_GUN_TURN, MAX_GUN_TURN)
-    if brain.shield.up:
+    if brain.uses.shield and brain.shield.up:
         fire_shield(brain)

@@ -49,7 +49,7 @@ def count_shots(brain: Record) -> None:
         impact = senses.impacts[index]
         damage = bullet_damage(impact.bullet.power)
         if impact.kind == BULLET_HIT_ENEMY:
-            power.hits += 1.0
+            power.hits += not brain.shield.up
             power.enemy_energy -= damage
             power.points += damage + (SURVIVAL_POINTS if power.enemy_energy < 0.0 else 0.0)
         elif impact.kind == BULLET_HIT_ME:
@@ -71,6 +71,8 @@ def affordable(brain: Record, power: float) -> float:
 @kernel
 def choose_power(brain: Record) -> float:
     genes, energy = brain.genes, brain.me.energy
+    if brain.shield.up:
+        return clamp(affordable(brain, genes.shield_power), MIN_POWER, MAX_POWER)
     likely = clamp((hit_rate(brain) - genes.power_boost_rate) / _BOOST_RAMP, 0.0, 1.0)
     power = genes.power - genes.power_taper * max(0.0, brain.distance - 450.0) * (1 / 100)
     power += genes.power_confidence * clamp((energy - brain.power.enemy_energy) * (1 / 30), -1.0, 1.0)

@@ -10,6 +10,7 @@ from math import sqrt
 from personas.brain.policy import policy_genes
 from personas.brain.tracking.threats import THREATS
 from personas.game.rules import (
+    CLASSIC,
     ENERGY_PER_POWER_HIT,
     MIN_POWER,
     REFERENCE_SPEED,
@@ -22,7 +23,7 @@ from personas.jit import Record, kernel
 from personas.maths import clamp, rough_exp
 
 SURVIVAL_POINTS = 60.0
-_KILL_BONUS = 0.2
+KILL_BONUS = 0.2
 _LOGISTIC_FIT = 1.7  # scales the logistic curve to the normal distribution
 _CANDIDATES = (0.1, 0.25, 0.49, 0.99, 1.49, 1.99, 2.49)  # a gun cools in whole turns, so each is the most for its wait
 
@@ -43,9 +44,15 @@ THRIFT = Part(
 
 
 @kernel
+def turns_per_shot(setup: Record, power: float) -> float:
+    """On average over nearby powers. A classic gun cools on the turn that it fires."""
+    return gun_heat_after(power) / setup.gun_cooling + (0.5 if CLASSIC else 1.5)
+
+
+@kernel
 def _flows(brain: Record, power: float, hit_rate: float) -> tuple[float, float, float]:
     """For a gun, per turn: the energy spent, the damage dealt, and the variance of their difference."""
-    shots = 1.0 / (gun_heat_after(power) / brain.setup.gun_cooling + 1.5)
+    shots = 1.0 / turns_per_shot(brain.setup, power)
     swing = bullet_damage(power) + ENERGY_PER_POWER_HIT * power
     spent = power * (1.0 - ENERGY_PER_POWER_HIT * hit_rate)
     return shots * spent, shots * hit_rate * bullet_damage(power), shots * hit_rate * (1.0 - hit_rate) * swing * swing
@@ -62,8 +69,8 @@ def _outlook(brain: Record, power: float, hit_rate: float, their_hit_rate: float
     # The enemy will save energy too when it runs low, which adds doubt of its own.
     spread = brain.genes.thrift_doubt * sqrt(turns * (variance + their_variance) + 0.01 * theirs * theirs + 0.1)
     win = 1.0 / (1.0 + rough_exp(-_LOGISTIC_FIT * lead / spread))
-    my_points = win * SURVIVAL_POINTS + brain.policy.greed * dealt * turns * (1.0 + _KILL_BONUS * win)
-    their_points = (1.0 - win) * SURVIVAL_POINTS + taken * turns * (1.0 + _KILL_BONUS * (1.0 - win))
+    my_points = win * SURVIVAL_POINTS + brain.policy.greed * dealt * turns * (1.0 + KILL_BONUS * win)
+    their_points = (1.0 - win) * SURVIVAL_POINTS + taken * turns * (1.0 + KILL_BONUS * (1.0 - win))
     return (my_points + brain.power.points) / (my_points + their_points + brain.power.points + brain.power.their_points)
 
 

@@ -110,7 +110,7 @@ def _best_factor(brain: Record, wave: Record) -> float:
     forecaster, genes = brain.blend.forecaster, brain.genes
     half_width, (low, high) = 0.9 * half_width_at(wave, wave.distance), _within_swing(brain, wave)
     likeliest = likeliest_factor(forecaster, half_width, low, high, genes.blend_late_shot)
-    if not (brain.uses.surf and genes.bullet_shadows):
+    if not (brain.uses.surf and genes.bullet_shadows) or brain.shield.up:
         return likeliest
     if genes.blend_replan:
         survey_cover(brain)

@@ -257,7 +257,7 @@ def _sum_exposed(assessed: Record) -> None:
 def _count_evidence(brain: Record, wave: Record, assessed: Record) -> None:
     """Once a wave is over: each expert is charged what it put where we would have found a bullet."""
     danger = brain.danger
-    close_span(assessed.exposed, assessed.low, assessed.high)
+    close_span(assessed.exposed, assessed.low, assessed.high, 1.0)
     kept = 1.0 - 1.0 / brain.genes.danger_memory
     for expert in range(_experts(brain)):
         danger.expected[expert] *= kept

@@ -1,4 +1,8 @@
-"""Bullet shadows: the angles of an enemy wave on which a bullet would run into one of ours."""
+"""Bullet shadows: the angles of an enemy wave on which a bullet would run into one of ours.
+
+Classic Robocode moves its bullets one by one in a random order, and tests each against the others' latest stretches.
+So there a shadow has a fringe, where the two cross a turn apart and collide half of the time.
+"""
 
 from math import floor, sqrt
 
@@ -12,13 +16,14 @@ from personas.senses import BULLET_HIT_ME
 
 _KEPT = 8  # a power of two
 _LONGEST_FLIGHT = 150
+FRINGE_CHANCE = 0.5
 NO_SPAN = 99.0  # from this to its negative is the empty span of guess factors
 
 OWN_BULLET = record(
     x="f8", y="f8", dx="f8", dy="f8", speed="f8", direction="f8", left_turn="i8", last_turn="i8", version="i8"
 )
 # A wave's shadows, each kept until its bullet changes.
-SHADOW_SPANS = (record(version="i8", low="f8", high="f8"), _KEPT)
+SHADOW_SPANS = (record(version="i8", low="f8", high="f8", fringe_low="f8", fringe_high="f8"), _KEPT)
 
 SHADOWS = Part(
     name="shadows",
@@ -66,18 +71,18 @@ def track_own_bullets(brain: Record) -> bool:
 
 
 @kernel
-def close_span(exposed: Array, low: float, high: float) -> None:
+def close_span(exposed: Array, low: float, high: float, chance: float) -> None:
     """Takes the guess factors from low to high out of `exposed`, which holds the open part of each bin."""
     start, end = (low + EDGE) * BINS_PER_FACTOR, (high + EDGE) * BINS_PER_FACTOR
     for index in range(factor_bin(low), factor_bin(high) + 1):
-        exposed[index] *= 1.0 - max(0.0, min(end, index + 1.0) - max(start, float(index)))
+        exposed[index] *= 1.0 - chance * max(0.0, min(end, index + 1.0) - max(start, float(index)))
 
 
 @kernel
-def shadow_of(bullet: Record, wave: Record) -> tuple[float, float]:
-    """The guess factors that the bullet sweeps, on the one turn that it crosses the wave. Low is above high if none."""
-    first, speed, dx, dy = max(bullet.left_turn + 1, int(wave.fire_time + 1.5)), wave.speed, bullet.dx, bullet.dy
-    from_x, from_y, near = bullet.x - wave.x, bullet.y - wave.y, radius(wave, first - 0.5)
+def _crossing(bullet: Record, wave: Record, lead: int) -> tuple[float, float]:
+    """The guess factors that the bullet sweeps on the one turn that it crosses the wave as it is `lead` turns later."""
+    first, speed, dx, dy = max(bullet.left_turn + 1, int(wave.fire_time + 1.5) - lead), wave.speed, bullet.dx, bullet.dy
+    from_x, from_y, near = bullet.x - wave.x, bullet.y - wave.y, radius(wave, first + lead - 0.5)
     x, y = from_x + dx * (first - bullet.left_turn), from_y + dy * (first - bullet.left_turn)
     # The bullet meets the rear of the wave at the first root of a quadratic.
     apart, closing = x * x + y * y - near * near, near * speed - x * dx - y * dy
@@ -102,6 +107,21 @@ def shadow_of(bullet: Record, wave: Record) -> tuple[float, float]:
 
 
 @kernel
+def shadow_of(bullet: Record, wave: Record) -> tuple[float, float]:
+    """Low is above high if there is none."""
+    return _crossing(bullet, wave, 0)
+
+
+@kernel
+def with_fringe(bullet: Record, wave: Record, low: float, high: float) -> tuple[float, float]:
+    """Widens the bullet's shadow."""
+    for lead in (-1, 1):
+        other_low, other_high = _crossing(bullet, wave, lead)
+        low, high = min(low, other_low), max(high, other_high)
+    return low, high
+
+
+@kernel
 def cast_shadows(brain: Record, wave: Record, spans: Array, exposed: Array, is_new: bool) -> bool:
     """Brings `exposed` up to date, and says whether that changed it."""
     changed, count = is_new, min(brain.shadows.fired, _KEPT)
@@ -112,10 +132,16 @@ def cast_shadows(brain: Record, wave: Record, spans: Array, exposed: Array, is_n
         if is_new or span.version != bullet.version:
             low, high = shadow_of(bullet, wave) if bullet.last_turn > wave.fire_time else (NO_SPAN, -NO_SPAN)
             changed |= low != span.low
+            if CLASSIC:
+                fringe_low, fringe_high = with_fringe(bullet, wave, low, high)
+                changed |= fringe_low != span.fringe_low or fringe_high != span.fringe_high
+                span.fringe_low, span.fringe_high = fringe_low, fringe_high
             span.version, span.low, span.high = bullet.version, low, high
     if changed:
         for index in range(BINS):
             exposed[index] = 1.0
         for slot in range(count):
-            close_span(exposed, spans[slot].low, spans[slot].high)
+            close_span(exposed, spans[slot].low, spans[slot].high, 1.0)
+            if CLASSIC:
+                close_span(exposed, spans[slot].fringe_low, spans[slot].fringe_high, FRINGE_CHANCE)
     return changed

@@ -11,6 +11,7 @@ from personas.brain.beliefs import BrainView, point
 from personas.brain.classic import classic_speed
 from personas.brain.learning.profile import weight_below
 from personas.brain.movers.danger import DANGER, assess_waves, assessment, covered, covered_in_wait
+from personas.brain.movers.evasion import EVASION, evade
 from personas.brain.movers.shadows import OWN_BULLET
 from personas.brain.movers.steering import (
     BODY,
@@ -76,6 +77,16 @@ def _centre(brain: Record, wave: Record) -> tuple[float, float]:
 
 
 @kernel
+def _run_clear(wave: Record, stop: Record, front: float) -> None:
+    """A bot that is running as a wave passes its centre runs on, while the wave can still hit its far corners."""
+    body = stop.body
+    for turns in (1.0, 2.0, 3.0):
+        x, y = body.x + body.cos * body.speed * turns, body.y + body.sin * body.speed * turns
+        low, high = covered(wave, x, y, front + (turns - 1.0) * wave.speed, front + turns * wave.speed)
+        stop.low, stop.high = min(stop.low, low), max(stop.high, high)
+
+
+@kernel
 def _brake(brain: Record, wave: Record, stop: Record) -> None:
     """A classic bot cannot stop dead, so a plan that ends at speed goes on until it is at rest."""
     body, gap, front = stop.body, 1.0, 0.0
@@ -88,9 +99,12 @@ def _brake(brain: Record, wave: Record, stop: Record) -> None:
         if gap < BODY_REACH:
             low, high = covered(wave, body.x, body.y, front - wave.speed, front)
             stop.low, stop.high = min(stop.low, low), max(stop.high, high)
+    if gap <= 0.0:
+        _run_clear(wave, stop, front)
+        return
     low, high = covered(wave, body.x, body.y, front, 1e9)
     stop.low, stop.high = min(stop.low, low), max(stop.high, high)
-    stop.free_turn += 1 + int(gap / wave.speed) if gap > 0.0 else 0
+    stop.free_turn += 1 + int(gap / wave.speed)
 
 
 @inlined
@@ -105,17 +119,20 @@ def _price(brain: Record, wave: Record, stop: Record) -> None:
 def _stop_here(brain: Record, wave: Record, runner: Record, stop: Record, distance: float, front: float) -> None:
     body = runner.body
     stop.body = body
-    if runner.arrived or CLASSIC:
-        low, high = covered(wave, body.x, body.y, front, 1e9)
-    else:
-        low, high = covered_in_wait(wave, body.x - wave.x, body.y - wave.y, 1.0 / distance)
-    stop.low, stop.high = min(runner.low, low), max(runner.high, high)
-    if CLASSIC and not runner.arrived and body.speed != 0.0:
-        stop.low, stop.high = runner.low, runner.high
+    stop.low, stop.high = runner.low, runner.high
+    if CLASSIC and runner.arrived:
+        _run_clear(wave, stop, front)
+    elif CLASSIC and body.speed != 0.0:
         _brake(brain, wave, stop)
-    elif not runner.arrived:
-        stop.free_turn += 1 + int((distance - front) * (1.0 / wave.speed))
-        stop.body.speed = 0.0
+    else:
+        if runner.arrived or CLASSIC:
+            low, high = covered(wave, body.x, body.y, front, 1e9)
+        else:
+            low, high = covered_in_wait(wave, body.x - wave.x, body.y - wave.y, 1.0 / distance)
+        stop.low, stop.high = min(stop.low, low), max(stop.high, high)
+        if not runner.arrived:
+            stop.free_turn += 1 + int((distance - front) * (1.0 / wave.speed))
+            stop.body.speed = 0.0
     _price(brain, wave, stop)
 
 
@@ -284,6 +301,9 @@ def _order_waves(brain: Record) -> bool:
 def _drive(brain: Record, intent: Record) -> None:
     surf, me = brain.surf, brain.me
     assess_waves(brain)
+    if brain.uses.evasion and evade(brain):
+        surf.outdated, surf.has_goal, surf.wave_count = True, False, 0
+        return
     surf.outdated |= _order_waves(brain) or brain.first_sight or brain.senses.hit_bot or brain.ramming.turns > 0
     # A surfer that cannot stop holds a place by changing its mind.
     restless = brain.distance < _NEAR or surf.wave_count == 0 or not brain.genes.surf_stops
@@ -315,6 +335,7 @@ SURF = Mover(
     help="Predicts its own motion exactly, and runs to the place on the coming waves that is least likely to be hit.",
     genes=(
         toggle("surf_stops", "on", "Consider stopping dead, and not only running either way."),
+        toggle("evade", "off", "Leave the orbit to get away from an enemy that keeps driving at us."),
         whole("surf_waves", 2, 1, _MOST_WAVES, "", "How many waves it looks ahead. Each costs time."),
         whole("surf_options", 4, 1, 16, "", "The most plans for the first wave that it follows through the next."),
         number("surf_spacing", 6, 0, 60, "px", "The least distance between those plans."),
@@ -350,6 +371,7 @@ SURF = Mover(
         later_stops=_STOPS,
     ),
     uses=(DANGER, ORBITING),
+    may_use={"evade": EVASION},
     costly=("surf_waves", "surf_options"),
     drive=_drive,
     draw=_draw,

@@ -42,6 +42,7 @@ THREATS = Part(
         last_scan="i8",
         idle_turns="i8",
         gun_heat="f8",
+        cool_turns="i8",  # for which its gun has been cool
         last_power="f8",
         shots="f8",
         hits="f8",
@@ -91,7 +92,7 @@ def _add_wave(brain: Record, x: float, y: float, left_turn: int, power: float) -
 
 @kernel
 def _wall_loss(brain: Record, drop: float, gun_was_cool: bool) -> float:
-    """How much of an energy drop a wall explains. The speed of impact is hidden, so it is the likeliest one."""
+    """How much of an energy drop a wall explains. The speed of impact is hidden; a shot is likely like the last."""
     enemy, before, setup = brain.enemy, pose_at(brain.enemy_track, brain.turn - 1), brain.setup
     wall_gap = nearest_wall(setup, enemy.x, enemy.y) - BOT_RADIUS
     if enemy.speed != 0.0 or wall_gap > _SLACK or (enemy.x == before.x and enemy.y == before.y):
@@ -100,8 +101,11 @@ def _wall_loss(brain: Record, drop: float, gun_was_cool: bool) -> float:
     for change in (1.0, 0.0, -2.0):
         if abs(drop - wall_damage(clamp(pace + change, 0.0, MAX_SPEED))) < _SLACK:
             return drop
-    hardest = wall_damage(min(pace + 1.0, MAX_SPEED))
-    return hardest if gun_was_cool and drop > hardest else drop
+    softest, hardest = wall_damage(max(pace - 2.0, 0.0)), wall_damage(min(pace + 1.0, MAX_SPEED))
+    if not gun_was_cool or drop <= hardest:
+        return drop
+    # A classic bot can hit a wall at any speed, as it brakes.
+    return clamp(drop - brain.threats.last_power, softest, hardest) if CLASSIC else hardest
 
 
 @kernel
@@ -119,7 +123,9 @@ def _detect_shot(brain: Record) -> None:
     power = drop - _wall_loss(brain, drop, gun_was_cool)
     if CLASSIC and senses.hit_bot and abs(power - RAM_DAMAGE) < _SLACK:  # each bot rammed the other
         return
-    if unseen_turns <= 2 and MIN_POWER - _SLACK < power < MAX_POWER + _SLACK:
+    # A classic bot may fire the last of its energy, however little.
+    lightest = _SLACK if CLASSIC and senses.scan.energy < _SLACK else MIN_POWER - _SLACK
+    if unseen_turns <= 2 and lightest < power < MAX_POWER + _SLACK:
         origin = pose_at(brain.enemy_track, brain.turn - 1)
         threats.last_power = clamp(power, MIN_POWER, MAX_POWER)
         threats.gun_heat = gun_heat_after(threats.last_power)
@@ -129,7 +135,7 @@ def _detect_shot(brain: Record) -> None:
 
 
 @kernel
-def _match_bullet(brain: Record, bullet: Record) -> None:
+def _match_bullet(brain: Record, bullet: Record, shot_down: bool) -> None:
     cos, sin = rough_cos_sin(bullet.direction * RADIANS)
     for serial in range(brain.threats.oldest, brain.threats.next):
         wave = threat(brain, serial)
@@ -137,6 +143,7 @@ def _match_bullet(brain: Record, bullet: Record) -> None:
         off_origin = length(bullet.x - cos * flown - wave.x, bullet.y - sin * flown - wave.y)
         if wave.real and not wave.spent and off_origin < 45.0:
             wave.bullet_found = wave.spent = True
+            wave.shot_down, wave.bullet_angle = shot_down, bullet.direction * RADIANS
             wave.bullet_factor = factor_at(wave, wave.x + 100.0 * cos, wave.y + 100.0 * sin)
             return
 
@@ -148,15 +155,15 @@ def _read_impacts(brain: Record) -> None:
     for index in range(senses.impact_count):
         impact = senses.impacts[index]
         if impact.kind == BULLET_HIT_BULLET:
-            _match_bullet(brain, impact.other)
+            _match_bullet(brain, impact.other, True)
             continue
         threats.idle_turns = 0
         if impact.kind == BULLET_HIT_ENEMY:
             threats.expected_energy -= bullet_damage(impact.bullet.power)
         elif impact.kind == BULLET_HIT_ME:
             threats.expected_energy += ENERGY_PER_POWER_HIT * impact.bullet.power
-            threats.hits += 1.0
-            _match_bullet(brain, impact.bullet)
+            threats.hits += not brain.shield.up
+            _match_bullet(brain, impact.bullet, False)
     if threats.idle_turns > brain.setup.inactivity_turns:
         threats.expected_energy -= INACTIVITY_DAMAGE
     threats.idle_turns += 1
@@ -183,7 +190,7 @@ def _advance_waves(brain: Record) -> None:
             wave.spent |= brain.turn > wave.fire_time + 1.0
         elif not wave.crossed and flown + 0.5 * wave.speed >= distance:
             mark_crossing(wave, me, distance)
-            threats.shots += 1.0
+            threats.shots += not brain.shield.up
         wave.spent |= flown - 0.5 * wave.speed > distance + BODY_REACH
 
 
@@ -194,7 +201,9 @@ def track_threats(brain: Record) -> None:
         threats.oldest = threats.next
         threats.expected_energy, threats.last_scan = brain.enemy.energy, brain.turn
         threats.idle_turns = brain.turn - 1
-        threats.gun_heat = max(0.0, START_GUN_HEAT - brain.setup.gun_cooling * (brain.turn - 1))
+        # As it was last turn. A classic gun has not cooled yet on the first.
+        cooled_turns = brain.turn - (2 if CLASSIC else 1)
+        threats.gun_heat = max(0.0, START_GUN_HEAT - brain.setup.gun_cooling * cooled_turns)
         threats.last_power = threats.last_power or 2.0
     # A wave stays for the turn on which it ends, so that the mover can learn from it.
     while threats.oldest < threats.next:
@@ -203,6 +212,7 @@ def track_threats(brain: Record) -> None:
             break
         threats.oldest += 1
     _detect_shot(brain)
+    threats.cool_turns = threats.cool_turns + 1 if threats.gun_heat < _SLACK else 0
     _read_impacts(brain)
     if brain.genes.gun_heat_waves and brain.warning == inf:
         _imagine_shot(brain)

@@ -8,7 +8,6 @@ from console.web.server import serving
 from personas.game.battle import fight
 from personas.persona import Persona
 from personas.roles import Role
-from personas.version import BEHAVIOUR_VERSION
 from tests.console.web.family import begin_epoch, breed, genome, table
 
 
@@ -72,7 +71,7 @@ def test_bad_requests_are_told_why(http, tmp_path):
 
 def test_a_sample_of_another_behaviour_version_says_that_it_cannot_be_replayed(http, tmp_path):
     with ArchiveClient.open(tmp_path / "old.db", create=True) as archive:
-        begin_epoch(archive, behaviour_version=BEHAVIOUR_VERSION - 1)
+        begin_epoch(archive, behaviour_version=3)
         breed(archive, Role.TANK, 0.5)
     with serving(tmp_path / "old.db", port=0) as console:
         http.headers["Authorization"] = f"Bearer {console.key}"

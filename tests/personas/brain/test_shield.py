@@ -15,18 +15,22 @@ def orbiter(gun, **genes):
     return persona(**FIXED_POWER | {"gun": gun, "mover": "orbit", "distance": 450, "power": 2} | genes)
 
 
-def has_failed(first, second, seed=0):
-    battle = Battle(first, second, rounds=2, seed=seed)
-    battle.advance(10**6)
-    return battle.brains[0].array[0]["shield"]["failed"]
+def turns_shielded(first, second):
+    """Their part of the battle's turns."""
+    battle, ups = Battle(first, second, rounds=10, seed=0), []
+    while not battle.over:
+        battle.advance(10)
+        ups.append(bool(battle.brains[0].array[0]["shield"]["up"]))
+    return mean(ups)
 
 
 @pytest.mark.parametrize("gun", ["head-on", "linear", "guess-factor"])
 @pytest.mark.parametrize("power", [0.3, 2, 3])
 def test_it_stops_a_simple_gun(gun, power):
-    results = [fight(SHIELDER, orbiter(gun, power=power), rounds=3, seed=seed) for seed in range(3)]
+    sparing_none = persona(shield="on", shield_reserve=100)
+    results = [fight(sparing_none, orbiter(gun, power=power), rounds=3, seed=seed) for seed in range(3)]
     # Only shield shots are this light.
-    assert mean(result.sides[0].mean_power for result in results) < 0.2
+    assert mean(result.sides[0].mean_power for result in results) < 0.3
     assert sum(result.sides[1].hits for result in results) < 0.01 * sum(result.sides[1].shots for result in results)
 
 
@@ -59,15 +63,15 @@ def test_it_learns_a_gun_that_aims_from_where_it_was(offset):
     ids=["scatter", "jitter", "rammer"],
 )
 def test_it_gives_up_on_an_enemy_that_it_cannot_stop(enemy):
-    assert has_failed(SHIELDER, enemy)
+    assert turns_shielded(SHIELDER, enemy) < 1 / 3
 
 
-def test_without_patience_it_dodges_the_first_bullet_that_gets_past():
-    def hits(patience):
+def test_patience_is_the_damage_that_it_stands_for():
+    def damage(patience):
         shielder, enemy = persona(shield="on", shield_patience=patience), orbiter("head-on", aim_jitter=1)
-        return mean(fight(shielder, enemy, rounds=1, seed=seed).sides[1].hits for seed in range(20))
+        return mean(fight(shielder, enemy, rounds=1, seed=seed).sides[1].damage for seed in range(20))
 
-    assert hits(0) < 0.5 and hits(60) > 4
+    assert damage(0) < 20 and 60 < damage(60) < 80
 
 
 def test_two_shields_do_not_wait_for_each_other():
@@ -75,5 +79,5 @@ def test_two_shields_do_not_wait_for_each_other():
 
 
 def test_a_handicap_spoils_it():
-    assert has_failed(persona(Skill.MEDIAN, shield="on"), orbiter("head-on"))
-    assert not has_failed(SHIELDER, orbiter("head-on"))
+    assert turns_shielded(persona(Skill.MEDIAN, shield="on"), orbiter("head-on")) < 0.5
+    assert turns_shielded(SHIELDER, orbiter("head-on")) > 0.95

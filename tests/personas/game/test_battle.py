@@ -1,3 +1,4 @@
+import hashlib
 from dataclasses import astuple, replace
 
 import numpy as np
@@ -6,7 +7,7 @@ import pytest
 from personas.brain.state import PARTS, active_parts
 from personas.game.battle import Battle, fight
 from personas.genome import Genome
-from personas.version import GOLDEN_DIGEST
+from personas.version import GOLDEN_DIGEST, replays
 from soak.opponents.bout import Bout
 from soak.opponents.stock import OPPONENTS, PANEL
 from soak.workers import open_pool
@@ -21,6 +22,16 @@ def timeless(result):
 def test_the_golden_battle_is_pinned():
     """If this fails, battles come out differently: raise BEHAVIOUR_VERSION and pin the new digest."""
     assert golden_digest() == GOLDEN_DIGEST
+
+
+def test_battles_of_version_4_replay_unless_a_side_has_a_shield():
+    """The digest was taken with version 4."""
+    plain = [each for each in GOLDEN_OPPONENTS if "on" not in (each.genome["shield"], each.genome["evade"])]
+    digests = [fight(persona(), enemy, rounds=2, seed=seed).digest for seed, enemy in enumerate(plain)]
+    assert hashlib.sha256(" ".join(digests).encode()).hexdigest()[:16] == "1bf2f83a26ab5ec0"
+    genomes = [each.genome.to_json() for each in plain]
+    assert replays(4, genomes) and not replays(3, genomes)
+    assert not replays(4, [*genomes, Genome({"shield": "on"}).to_json()])
 
 
 def test_the_golden_battle_uses_every_part_of_a_duel():

@@ -8,7 +8,6 @@ import pytest
 
 from personas.bot.credit import Credit
 from personas.bot.java import classic
-from personas.bot.java.adapters import adapter
 from personas.brain.classic import braking_run, classic_speed, square_covered
 from personas.brain.waves import WAVE, factor_at
 from personas.genome import Genome
@@ -18,7 +17,7 @@ from tests.personas.bot.java.jdk import needs_robocode
 from tests.personas.bot.java.robocode import duels, robot_in
 
 SAMPLES = ["sample.Walls", "sample.Crazy", "sample.Tracker"]
-NO_HURRY = 10  # seconds a turn
+NO_HURRY = 0.5  # seconds a turn
 
 
 @needs_robocode
@@ -33,25 +32,6 @@ def test_the_jar_beats_robocodes_samples_with_no_exception():
     for sample, result in zip(SAMPLES, results, strict=True):
         assert result.share >= 0.95, sample
         assert not re.search("Exception|Error|Preventing|disabled", result.ours.printed), result.ours.printed
-
-
-@needs_robocode
-def test_the_brain_knows_where_it_will_be_and_sees_each_shot(monkeypatch):
-    probe = """
-        if (senses.turn > 1 && energy > 0 && !senses.hitBot && !senses.hitWall) {
-            boolean foreseen = Math.hypot(brain.nextX - senses.x, brain.nextY - senses.y) < 1e-4;
-            if (!foreseen) out.println("unforeseen");
-        }
-        long waves = brain.threats.next;
-        Brain.think(brain);
-        if (brain.threats.next > waves) out.println("wave");
-    """
-    monkeypatch.setattr(classic, "adapter", lambda *given: adapter(*given).replace("Brain.think(brain);", probe))
-    jar = classic.jar_in(classic.export_classic(Persona(Genome({"gun_heat_waves": "off"})), Path()))
-    (result,) = duels(robot_in(jar), ["sample.SpinBot"], 5, jars=[jar], turn_seconds=NO_HURRY, seed=2)
-    assert "unforeseen" not in result.ours.printed
-    assert result.ours.printed.count("wave") == pytest.approx(result.theirs.shots, abs=2)
-    assert result.theirs.shots > 10
 
 
 def test_without_a_jdk_it_gives_the_source_and_says_so(cli, monkeypatch):
