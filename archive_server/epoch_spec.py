@@ -27,7 +27,7 @@ from archive_server.models import (
     Word,
 )
 from archive_server.promotion import Rules
-from personas.game.setup import Setup
+from personas.game.setup import GameName, Setup
 from personas.roles import Behaviour, Cell
 from personas.skills import Skill
 
@@ -91,6 +91,7 @@ class StyleSpec(Model):
     axes: list[Axis] = Field(min_length=1, max_length=4)
     jury: list[Name] = Field(min_length=1, max_length=8, description="The panel members that a style is scored on.")
     doubt: Fraction = Field(default=0.03, description="Taken off a mean of one block, and less off one of more.")
+    competent: Fraction = Field(default=0.6, description="The least score of a style that is worth picking.")
 
     @property
     def niches(self) -> int:
@@ -112,6 +113,7 @@ class EpochSpec(Model):
     genome_schema: Count
     golden_digest: str = Field(max_length=200)
     panel: list[PanelMember] = Field(min_length=1, max_length=MAX_PANEL + MAX_LADDER)
+    game: GameName = Field(default="duel", description="In a melee, each member of the panel leads a line-up.")
     rounds: int = Field(default=10, ge=1, le=MAX_ROUNDS)
     setup: Setup = Setup()
     objective: Objective = "share"

@@ -64,12 +64,18 @@ def start(db: Connection, new: NewEpoch) -> int:
         return previous
     if previous != new.previous:
         raise Conflict(f"the archive is in epoch {previous}, not {new.previous}; another may have just begun")
+    if outgoing and spec.game != outgoing.game:
+        raise Conflict(another_game(outgoing.game, spec.game))
     if outgoing and spec.behaviour_version < outgoing.behaviour_version:
         raise Conflict(
             f"the archive is at behaviour version {outgoing.behaviour_version}, "
             f"and this is {spec.behaviour_version}; upgrade Personas"
         )
     return begin(db, spec, new.candidates)
+
+
+def another_game(own: str, wanted: str) -> str:
+    return f"an archive is for one game, and this one's is {own}: give --archive {wanted}.db, or another new file"
 
 
 def begin(db: Connection, spec: EpochSpec, candidates: Sequence[NewPersona] = ()) -> int:

@@ -60,6 +60,10 @@ class StyleMap(Model):
     personas: list[StyleEntry] = Field(description="Each filled niche's holder.")
 
     @property
+    def competent(self) -> float:
+        return self.spec.competent if self.spec else StyleSpec.model_fields["competent"].default
+
+    @property
     def qd_score(self) -> float:
         return sum(each.standing.shown.mean for each in self.personas if each.standing.shown)
 

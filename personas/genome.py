@@ -177,6 +177,10 @@ class Genome(Mapping[str, Value]):
             changes.append((gene.name, gene.parse(text)))
         return self.replace(without_repeats(changes))
 
+    @property
+    def has_melee_genes(self) -> bool:
+        return self._values["melee"] == "on"
+
     def with_melee_genes_of(self, other: "Genome") -> "Genome":
         return self.replace({name: other[name] for name, gene in GENES.items() if gene.melee})
 

@@ -2,41 +2,44 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from functools import cache
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from archive_server.bodies import NewEpoch
 from archive_server.client import ArchiveClient
-from archive_server.epoch_spec import Axis, Epoch, EpochSpec, PanelMember, StyleSpec
+from archive_server.epoch_spec import Axis, Epoch, EpochSpec, PanelMember
+from archive_server.epochs import another_game
 from archive_server.errors import Conflict
 from archive_server.floor_rules import FloorRules
 from archive_server.models import MAX_PANEL, MAX_ROUNDS, GeneValue, NewPersona, Objective
 from archive_server.registry import is_persona_name
 from personas.errors import PersonasError
-from personas.game.measures import MEASURES
-from personas.game.setup import Setup
+from personas.game.measures import measures_in
+from personas.game.setup import DUEL, GAMES, Game, Setup
 from personas.genome import GENOME_SCHEMA, Genome
 from personas.persona import Persona
 from personas.roles import Behaviour
 from personas.skills import Skill
 from personas.version import BEHAVIOUR_VERSION, GOLDEN_DIGEST
+from soak.formats import FORMATS
 from soak.opponents import named
-from soak.opponents.bout import Bout, Lineup, Opponent, Team
+from soak.opponents.bout import Bout, Engine, Entrant, Opponent, engine_for, version_of
+from soak.opponents.games import led_by, side_in
 from soak.opponents.ladder import OutsideBot
-from soak.opponents.stock import NEUTRAL, OPPONENTS, PANEL
+from soak.opponents.melee_stock import stock_of
 from soak.opponents.unseen import ladder_member, split
-from soak.roster import starters
+from soak.roster import starters_for
 from soak.who import from_profile
 from soak.workers import Pool, open_pool
 
 if TYPE_CHECKING:
     from personas.game.battle import BattleResult
 
-DEFAULT_ROUNDS, LADDER_ROUNDS = 10, 35
-DEFAULT_AXES = {"distance": 5, "speed": 4, "reversals": 4, "radial": 3}
+LADDER_ROUNDS = 35
 _FULL: dict[str, GeneValue] = {
     "gun_heat_waves": "on",
     "blend_knn": "on",
@@ -53,19 +56,19 @@ _FULL: dict[str, GeneValue] = {
 THINKING = {"full": _FULL, "lean": {name: Genome()[name] for name in _FULL}}
 # A raised shield stands still and fires the lightest shots, which would hide a persona's role and style.
 ROLE_GENES: dict[str, GeneValue] = {"shield": "off"}
-JURY = ("oscillator", "orbiter", "surfer", "matcher")  # quick to fight, and two of them learn
-_NEUTRAL_ROUNDS = 20  # for each skill and opponent, in battles of the epoch's length
+_NEUTRAL_BATTLES = 2  # for each skill and opponent, if they are of the usual length
 
 
 @dataclass(frozen=True)
 class EpochChange:
     """What is not given stays as it was."""
 
+    game: Game | None = None  # of a first epoch
     objective: Objective | None = None
     rounds: int | None = None
     setup: Mapping[str, Any] = field(default_factory=dict)  # changes to the arena's settings
     add_elites: bool = False  # the outgoing strong elites join the panel
-    panel: Sequence[Opponent] | None = None  # replaces the outgoing panel
+    panel: Sequence[Entrant] | None = None  # replaces the outgoing panel
     ladder: Sequence[OutsideBot] | None = None  # replaces the outgoing ladder; a new panel has none without it
     league: bool | None = None  # a panel that the user chose stays fixed, unless this says otherwise
     thinking: str | None = None
@@ -78,26 +81,45 @@ class EpochChange:
         Setup(**self.setup)
 
 
-def axis_of(measure: str, bins: int) -> Axis:
-    return Axis(measure=measure, low=MEASURES[measure].low, high=MEASURES[measure].high, bins=bins)
-
-
 def persona_of(opponent: PanelMember) -> Persona:
     return Persona(Genome.from_json(opponent.genome), opponent.skill, opponent.name)
 
 
-def opponent_of(member: PanelMember) -> Opponent:
+def entrant_of(member: PanelMember) -> Entrant:
     return named.folder_of(member) if member.is_bot else persona_of(member)
 
 
+def opponents_of(spec: EpochSpec, members: Iterable[PanelMember]) -> list[Opponent]:
+    """Each as it is met in the epoch's game. A ladder's bot is joined by others of its part; the rest, by personas."""
+    game = GAMES[spec.game]
+    groups = {"panel": spec.role_tellers, "seen": spec.panel[len(spec.block) :], "unseen": spec.unseen}
+    company = cache(lambda group: list(map(entrant_of, groups[group])) if game.sides > 2 else [])
+    unseen = {each.content_hash for each in spec.unseen}
+
+    def group_of(member: PanelMember) -> str:
+        return "panel" if member.kind != "ladder" else "unseen" if member.content_hash in unseen else "seen"
+
+    return [led_by(game, entrant_of(each), company(group_of(each))) for each in members]
+
+
+def benchmark_of(game: Game) -> dict[str, Opponent]:
+    """No search meets any of these."""
+    everyone = stock_of(game).benchmark
+    return {each.name: led_by(game, each, everyone) for each in everyone}
+
+
+def game_of_archive(archive: ArchiveClient) -> Game:
+    return GAMES[archive.epoch().spec.game] if archive.overview().epoch else DUEL
+
+
 def sample_bout(spec: EpochSpec, persona: Persona, member: PanelMember, opponent: Opponent, seed: int) -> Bout:
-    """`opponent` is `opponent_of(member)`."""
+    """`opponent` is the member, as `opponents_of` gives it."""
     if member.tells_role and any(persona.genome[name] != value for name, value in spec.role_genes.items()):
         persona = replace(persona, genome=persona.genome.replace(spec.role_genes))
-    return Bout(persona, opponent, spec.rounds_against(member), seed, spec.setup)
+    return Bout(side_in(GAMES[spec.game], persona), opponent, spec.rounds_against(member), seed, spec.setup)
 
 
-def chosen_panel(opponents: Sequence[Opponent]) -> list[Opponent]:
+def chosen_panel(opponents: Sequence[Entrant], game: Game = DUEL) -> list[Entrant]:
     """Checks a user's choice. Bots alone are joined by the map's jury, since a child must be screened on something."""
     identities = [_identity(each) for each in opponents]
     for at, identity in enumerate(identities):
@@ -107,7 +129,11 @@ def chosen_panel(opponents: Sequence[Opponent]) -> list[Opponent]:
     if len(opponents) < 2:
         raise PersonasError("a panel needs at least two opponents; `personas counter WHO` breeds against one")
     has_persona = any(isinstance(each, Persona) for each in opponents)
-    return [*opponents, *([] if has_persona else (OPPONENTS[name] for name in JURY))]
+    for each in opponents:
+        side_in(game, each)  # refuses a team of another size
+    stock = stock_of(game)
+    jury = sorted((each for each in stock.panel if each.name in stock.jury), key=lambda e: stock.jury.index(e.name))
+    return [*opponents, *([] if has_persona else jury)]
 
 
 def fights_alike(spec: EpochSpec) -> bool:
@@ -161,16 +187,20 @@ def _start_after(
     if outgoing:
         _refuse_newer(outgoing)
     old = outgoing.spec if outgoing else None
-    rounds = change.rounds or (old.rounds if old else DEFAULT_ROUNDS)
-    setup = replace(old.setup if old else Setup(), **change.setup)
-    panel = _next_panel(archive, old, change)
+    game = _next_game(old, change)
+    rounds = change.rounds or (old.rounds if old else FORMATS[game].rounds)
+    setup = replace(old.setup if old else game.setup, **change.setup)
+    panel = _next_panel(archive, old, change, game)
+    met = [led_by(game, each, [other for other in panel if isinstance(other, Persona)]) for each in panel]
     offered = {}
     if old and fights_alike(old) and (rounds, setup) == (old.rounds, old.setup):
-        offered = {_identity(persona_of(each)): each.offered for each in old.panel if not each.is_bot}
-    if unmeasured := [each for each in panel if _identity(each) not in offered]:
+        known = [each for each in old.panel if not each.is_bot]
+        offered = {version_of(met): each.offered for met, each in zip(opponents_of(old, known), known, strict=True)}
+    if unmeasured := [each for each in met if version_of(each) not in offered]:
         with nullcontext(pool) if pool else open_pool(jobs) as workers:
             for each in unmeasured:
-                offered[_identity(each)] = offers_from(list(workers.fight_all(offer_bouts(each, rounds, setup))))
+                results = workers.fight_all(offer_bouts(each, rounds, setup, game))
+                offered[version_of(each)] = offers_from(list(results))
     recruits = {
         each.name: each
         for each in (old.panel if old and change.panel is None else [])
@@ -178,7 +208,7 @@ def _start_after(
     }
     members = [
         (recruits.get(each.name) or _member(each, offers, panel)).model_copy(update={"offered": offers})
-        for each, offers in ((each, offered[_identity(each)]) for each in panel)
+        for each, offers in zip(panel, (offered[version_of(each)] for each in met), strict=True)
     ]
     # A bot tells no role, so it stays on without being measured again, even where its folder is not.
     members += [each for each in (old.bots if old and change.panel is None else []) if each.kind == "bot"]
@@ -186,7 +216,9 @@ def _start_after(
     for bot in (each for each in panel if isinstance(each, OutsideBot)):
         named.remember(bot)
     chosen = change.add_elites or change.panel is not None or change.ladder is not None
-    in_league = not chosen and (old.league if old and old.styles else len(panel) == len(PANEL))
+    in_league = (
+        game is DUEL and not chosen and (old.league if old and old.styles else len(panel) == len(stock_of(game).panel))
+    )
     thinking = THINKING[change.thinking] if change.thinking else (old and old.thinking) or THINKING["full"]
     spec = EpochSpec(
         behaviour_version=BEHAVIOUR_VERSION,
@@ -195,19 +227,34 @@ def _start_after(
         panel=[*members, *ladder],
         unseen=unseen,
         ladder_rounds=change.rounds or (old.ladder_rounds if old and old.ladder else LADDER_ROUNDS),
+        game=game.name,
         rounds=rounds,
         setup=setup,
+        rules=FORMATS[game].rules,
         objective=change.objective or (old.objective if old else "share"),
         thinking=thinking,
         role_genes=ROLE_GENES,
-        styles=_style_spec(members, change.axes or (old.styles.axes if old and old.styles else None)),
+        styles=FORMATS[game].styles(
+            _jury(game, members), list(change.axes or (old.styles.axes if old and old.styles else []))
+        ),
         league=in_league if change.league is None else change.league,
     )
     candidates = [
         NewPersona(genome=genome.replace(thinking).to_json(), skill=cell.skill, target=cell.role, emitter="starter")
-        for cell, genome in ({} if old or change.from_scratch else starters()).items()
+        for cell, genome in ({} if old or change.from_scratch else starters_for(game)).items()
     ]
     return archive.start_epoch(NewEpoch(previous=outgoing.number if outgoing else 0, spec=spec, candidates=candidates))
+
+
+def _next_game(old: EpochSpec | None, change: EpochChange) -> Game:
+    game = change.game or (GAMES[old.game] if old else DUEL)
+    if old and old.game != game.name:
+        raise PersonasError(another_game(old.game, game.name))
+    if change.league and game is not DUEL:
+        raise PersonasError(f"only duels have a league; in a {game.name}, --add-elites makes the panel harder")
+    if lacking := [each.measure for each in change.axes or () if each.measure not in measures_in(game)]:
+        raise PersonasError(f"a duel has no measure {lacking[0]}: it is for --game melee or twin-duel")
+    return game
 
 
 def _next_ladder(
@@ -230,11 +277,11 @@ def _next_ladder(
     return seen, unseen
 
 
-def _name_of(bot: OutsideBot | Team | Lineup, has_namesake: bool) -> str:
+def _name_of(bot: OutsideBot, has_namesake: bool) -> str:
     return bot.name[:180] + (f" {bot.content_hash[:8]}" if has_namesake else "")
 
 
-def _member(opponent: Opponent, offered: dict[Skill, Behaviour], panel: Sequence[Opponent]) -> PanelMember:
+def _member(opponent: Entrant, offered: dict[Skill, Behaviour], panel: Sequence[Entrant]) -> PanelMember:
     if isinstance(opponent, Persona):
         genome = opponent.genome.to_json()
         return PanelMember(name=opponent.name, genome=genome, skill=opponent.grid_skill, offered=offered)
@@ -242,20 +289,22 @@ def _member(opponent: Opponent, offered: dict[Skill, Behaviour], panel: Sequence
     return PanelMember(name=name, genome={}, offered=offered, kind="bot", content_hash=opponent.content_hash)
 
 
-def _style_spec(panel: list[PanelMember], axes: Sequence[Axis] | None) -> StyleSpec:
-    names = list(dict.fromkeys(member.name for member in panel if member.tells_role))
-    jury = JURY if set(JURY) <= set(names) else names[:: math.ceil(len(names) / len(JURY))]
-    return StyleSpec(axes=list(axes or (axis_of(*each) for each in DEFAULT_AXES.items())), jury=list(jury))
+def _jury(game: Game, panel: list[PanelMember]) -> list[str]:
+    names, usual = list(dict.fromkeys(member.name for member in panel if member.tells_role)), stock_of(game).jury
+    return list(usual) if set(usual) <= set(names) else names[:: math.ceil(len(names) / len(usual))]
 
 
-def _next_panel(archive: ArchiveClient, old: EpochSpec | None, change: EpochChange) -> list[Opponent]:
+def _next_panel(archive: ArchiveClient, old: EpochSpec | None, change: EpochChange, game: Game) -> list[Entrant]:
     """Without the outgoing panel's outside bots."""
     if change.panel is not None:
         panel = list(change.panel)
     elif old and (old.styles or fights_alike(old)):
         panel = [persona_of(each) for each in old.panel if not each.is_bot]
     else:  # an epoch of 0.1.0 had its stock opponents, and the elites that the user added
-        panel = [*PANEL, *(persona_of(each) for each in (old.panel if old else []) if is_persona_name(each.name))]
+        panel = [
+            *stock_of(game).panel,
+            *(persona_of(each) for each in (old.panel if old else []) if is_persona_name(each.name)),
+        ]
     if change.add_elites:
         # Weaker skills would lower the bar.
         elites = [elite for cell, elite in archive.overview().elites.items() if cell.skill == Skill.STRONG]
@@ -268,18 +317,18 @@ def _next_panel(archive: ArchiveClient, old: EpochSpec | None, change: EpochChan
     return panel
 
 
-def _identity(opponent: Opponent) -> tuple[str, Skill | None]:
+def _identity(opponent: Entrant) -> tuple[str, Skill | None]:
     if isinstance(opponent, Persona):
         return opponent.genome.hash, opponent.grid_skill
     return opponent.content_hash, None
 
 
-def offer_bouts(opponent: Opponent, rounds: int, setup: Setup) -> list[Bout]:
+def offer_bouts(opponent: Opponent, rounds: int, setup: Setup, game: Game = DUEL) -> list[Bout]:
     """The neutral genome's battles, on fixed seeds so that every machine measures the same."""
-    seeds = range(min(math.ceil(_NEUTRAL_ROUNDS / rounds), 8) if isinstance(opponent, Persona) else 1)
-    return [
-        Bout(Persona(NEUTRAL, skill, "neutral"), opponent, rounds, seed, setup) for seed in seeds for skill in Skill
-    ]
+    replays = engine_for(opponent) is Engine.ARENA
+    seeds = range(min(math.ceil(_NEUTRAL_BATTLES * FORMATS[game].rounds / rounds), 8) if replays else 1)
+    neutral = [side_in(game, Persona(stock_of(game).neutral, skill, "neutral")) for skill in Skill]
+    return [Bout(each, opponent, rounds, seed, setup) for seed in seeds for each in neutral]
 
 
 def offers_from(results: Sequence["BattleResult"]) -> dict[Skill, Behaviour]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from personas.game.setup import DUEL, Game
 from personas.genome import Genome
-from personas.roles import Cell, Role
+from personas.roles import CELLS, Cell, Role
 from personas.skills import Skill
 
 
@@ -34,14 +34,24 @@ def champion_cell() -> Cell:
 
 
 @cache
+def _roster_of(game: Game) -> Any:
+    return _roster() if game is DUEL else json.loads((files("soak") / "melee_roster.json").read_bytes())[game.name]
+
+
+def starters_for(game: Game) -> dict[Cell, Genome]:
+    """In the other games, the cells differ only in their melee genes."""
+    if game is DUEL:
+        return starters()
+    best, bred = starters()[champion_cell()], _roster_of(game)["cells"]
+    return {cell: best.replace(bred[str(cell)]) for cell in CELLS if str(cell) in bred}
+
+
+@cache
 def game_starter(game: Game) -> Genome:
     """The best duellist, with the melee genes that were bred for the game."""
-    best = starters()[champion_cell()]
-    if game is DUEL:
-        return best
-    return best.replace(json.loads((files("soak") / "melee_roster.json").read_bytes())[game.name]["genes"])
+    return starters_for(game)[Cell(Role(_roster_of(game)["champion"]), Skill.STRONG)]
 
 
 def fit_for(game: Game, genome: Genome) -> Genome:
     """A duellist is given the melee genes of the game's starter, which change nothing in a duel."""
-    return genome if game is DUEL or genome["melee"] == "on" else genome.with_melee_genes_of(game_starter(game))
+    return genome if game is DUEL or genome.has_melee_genes else genome.with_melee_genes_of(game_starter(game))

@@ -9,11 +9,13 @@ from archive_server.bodies import DuelPost
 from archive_server.client import ArchiveClient
 from archive_server.league_report import LeagueReport
 from archive_server.models import SEED_LIMIT, Duel
+from personas.game.setup import DUEL, GAMES
 from personas.persona import Persona
 from personas.version import GOLDEN_DIGEST
-from soak.epochs import opponent_of
+from soak.epochs import benchmark_of, opponents_of
+from soak.formats import FORMATS
 from soak.opponents.bout import Bout, Opponent
-from soak.opponents.stock import BENCHMARK
+from soak.opponents.games import side_in
 from soak.roster import champion_cell
 from soak.who import as_candidate, runnable, starter
 
@@ -25,16 +27,18 @@ def missing_pairings(archive: ArchiveClient, battles: int | None = None, for_ver
     """So that each has `battles`. The verdict's come first, and are at least `for_verdict` in all."""
     if not archive.overview().champion:
         return []
-    spec, shipped = archive.epoch().spec, starter(champion_cell()).persona
+    spec = archive.epoch().spec
+    game = GAMES[spec.game]
+    shipped = starter(champion_cell() if game is DUEL else game).persona
     best = as_candidate(replace(shipped, genome=shipped.genome.replace(spec.thinking)), "starter")
     archive.post_duels(DuelPost(golden_digest=GOLDEN_DIGEST, starter=best, duels=[]))
-    report, benchmark = archive.league(), [each.name for each in BENCHMARK]
+    report, benchmark = archive.league(), list(benchmark_of(game))
     yardstick, usual = list(spec.unseen_by_key) or benchmark, BATTLES if battles is None else battles
     # A ladder has many bots, and they are slow, so each is met only as often as gives as many battles in all.
     each = -(-max(BATTLES * len(benchmark), for_verdict // 2) // len(yardstick)) if battles is None else battles
     compared = list(dict.fromkeys(filter(None, (report.champions[0].id, report.starter_id))))
     met = {(pair.first, pair.second): pair.score.samples for pair in report.cross_table}
-    pairs = combinations([champion.id for champion in report.champions], 2)
+    pairs = combinations([champion.id for champion in report.champions] if game.sides == 2 else [], 2)
     others = [persona for persona in report.fought if spec.unseen or persona not in compared]
     return [
         *_lacking(report, compared, yardstick, each),
@@ -60,16 +64,19 @@ class PlannedDuel:
 
 
 def planned(archive: ArchiveClient, pairings: list[Pairing], rng: np.random.Generator) -> list[PlannedDuel]:
-    """On seeds that no sample has. Against personas they are in the classic format, whatever the epoch's."""
+    """On seeds that no sample has. Against personas they are in the game's usual format, whatever the epoch's."""
     spec, sides = archive.epoch().spec, set(chain(*pairings))
-    named: dict[int | str, Opponent] = {each.name: each for each in BENCHMARK}
-    named |= {key: opponent_of(member) for key, member in spec.unseen_by_key.items() if key in sides}
+    game, unseen = GAMES[spec.game], {key: member for key, member in spec.unseen_by_key.items() if key in sides}
+    named: dict[int | str, Opponent] = dict(zip(unseen, opponents_of(spec, unseen.values()), strict=True))
+    named.update(benchmark_of(game).items())
     for profile in (archive.profile(side) for side in sides if isinstance(side, int)):
         if genome := runnable(profile.genome):
-            named[profile.persona.id] = Persona(genome, name=profile.persona.name)
+            named[profile.persona.id] = side_in(game, Persona(genome, name=profile.persona.name))
     duels = []
     for first, second in (each for each in pairings if named.keys() >= set(each)):
-        bout = Bout(named[first], named[second], seed=int(rng.integers(SEED_LIMIT, 2 * SEED_LIMIT)))
+        bout = Bout(
+            named[first], named[second], FORMATS[game].rounds, int(rng.integers(SEED_LIMIT, 2 * SEED_LIMIT)), game.setup
+        )
         duels.append(
             PlannedDuel(
                 (first, second), bout if bout.replays else replace(bout, rounds=spec.ladder_rounds, setup=spec.setup)

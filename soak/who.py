@@ -19,6 +19,7 @@ from soak.opponents import tuned_file
 from soak.opponents.bout import Entrant
 from soak.opponents.folder import BotFolder
 from soak.opponents.ladder import is_jar, open_ladder
+from soak.opponents.melee_stock import FIGHTERS
 from soak.opponents.stock import BENCHMARK, OPPONENTS, believed_preference
 from soak.roster import champion_cell, game_starter, starters
 
@@ -70,7 +71,7 @@ def resolve_opponent(who: str, archive_location: str | Path) -> Entrant:
 
 
 def _built_in() -> dict[str, Persona]:
-    return {"default": Persona(Genome())} | OPPONENTS
+    return {"default": Persona(Genome())} | OPPONENTS | FIGHTERS
 
 
 def resolve(who: str, archive_location: str | Path) -> Who:

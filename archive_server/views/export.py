@@ -23,7 +23,8 @@ from archive_server.tallies import COUNTED, sample_ids
 from archive_server.views.history import closing_rows
 from archive_server.views.rows import Json
 from personas.errors import suggestion
-from personas.game.measures import MEASURES, mean_measures
+from personas.game.measures import mean_measures, measures_in
+from personas.game.setup import GAMES
 from personas.gene_history import VALUES_BEFORE
 from personas.roles import Cell
 
@@ -122,7 +123,7 @@ def _persona_pages(store: Store, name: str, epoch: Epoch) -> Iterator[Page]:
     if name == "genes":
         from personas.genome import GENES  # loads numba, which the other exports do without
 
-        header += [*(f"measure_{each}" for each in MEASURES), *GENES, "elite_of"]
+        header += [*(f"measure_{each}" for each in measures_in(GAMES[epoch.spec.game])), *GENES, "elite_of"]
     with store.reading() as db:
         last = one_value(db, "SELECT max(id) FROM personas")
         cells = {elite: cell for cell, (elite, _) in holders(db, epoch.number).items()}

@@ -45,7 +45,7 @@ def milestones(store: Store, query: Query) -> list[Json]:
 def _milestone(db: Connection, epoch: int, persona: int, ancestor: int) -> Json:
     entries = elites.entries(db, epoch, [persona, ancestor])
     old, new = (registry.genome_of(db, each) for each in (ancestor, persona))
-    active = {gene.name for gene in Genome.for_display(new).active_genes()}
+    active = {gene.name for gene in Genome.for_display(new).active_genes(melee=True)}
     changes = [change for change in registry.changes(old, new) if change.gene in active]
     changes.sort(key=lambda change: -GENES[change.gene].gap(change.old, change.new))
     return {

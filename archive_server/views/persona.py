@@ -11,7 +11,7 @@ from archive_server.store import Store
 from archive_server.tallies import epochs_fought_in
 from archive_server.views.activity import samples
 from archive_server.views.rows import Json
-from personas.game.measures import MEASURES, in_words
+from personas.game.measures import CROWD_MEASURES, MEASURES, in_words
 from personas.genome import GENES, Genome
 from personas.persona import Persona
 from personas.persona_file import to_document
@@ -40,7 +40,7 @@ def dossier(store: Store, query: Query) -> Json:
             "recruits": len(spec.panel) - len(spec.role_tellers) if spec else 0,
             "on_map": style_map.standing_on_map(db, spec_of(db, current), persona.id) if current else None,
             "description": in_words(profile.measures) or None,
-            "measure_help": {name: each.help for name, each in MEASURES.items()},
+            "measure_help": {name: each.help for name, each in (MEASURES | CROWD_MEASURES).items()},
             "file": to_document(Persona(genome, persona.skill, persona.name, role)),
             "epoch": epoch,
             "current_epoch": current,
@@ -59,5 +59,5 @@ def dossier(store: Store, query: Query) -> Json:
 
 
 def gene_rows(genome: Genome) -> list[Json]:
-    active = {gene.name for gene in genome.active_genes()}
+    active = {gene.name for gene in genome.active_genes(genome.has_melee_genes)}
     return [asdict(gene) | {"value": genome[name], "active": name in active} for name, gene in GENES.items()]

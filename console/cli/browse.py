@@ -140,7 +140,8 @@ def _resolve_for_display(who: str, archive: str) -> "Who":
 
 def _print_genes(genome: "Genome", changes: list["GeneChange"], every_gene: bool) -> None:
     """Unless all are wanted, those that are furthest from the default."""
-    active, parent = genome.active_genes(), {change.gene: change.old for change in changes}
+    active = genome.active_genes(genome.has_melee_genes)
+    parent = {change.gene: change.old for change in changes}
     changed = [gene for gene in active if genome[gene.name] != gene.default]
     changed.sort(key=lambda gene: -gene.gap(genome[gene.name], gene.default))
     listed = active if every_gene else changed[:_GENES_LISTED]

@@ -1,5 +1,6 @@
 """`personas new-epoch`"""
 
+from contextlib import suppress
 from dataclasses import asdict
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from archive_server.epoch_spec import Axis
 
 _MOST_NICHES = 2000
+_OPPONENTS = {"duel": "opponents", "melee": "melee line-ups", "twin-duel": "teams of two"}
 
 
 class ObjectiveChoice(StrEnum):
@@ -54,9 +56,12 @@ def new_epoch(
             metavar="PATH...", help="Breed for the mean share over these jars, bot folders, or folders of them."
         ),
     ] = None,
+    game: Annotated[
+        str | None, typer.Option("--game", metavar="GAME", help="duel, melee or twin-duel. An archive is for one game.")
+    ] = None,
     objective: Annotated[ObjectiveChoice | None, typer.Option(case_sensitive=False, help="What a score is.")] = None,
     rounds: Annotated[
-        int | None, typer.Option(metavar="N", help="Rounds in a battle (at first 10, and 35 on a ladder).")
+        int | None, typer.Option(metavar="N", help="Rounds in a battle (at first 10; 5 in a melee; 35 on a ladder).")
     ] = None,
     width: WidthOption = None,
     height: HeightOption = None,
@@ -88,26 +93,34 @@ def new_epoch(
 ) -> None:
     """Start an epoch in which the elites must earn their cells again. What is not given stays as it is."""
     from archive_server.client import ArchiveClient
-    from soak.epochs import EpochChange, chosen_panel, start_epoch
+    from archive_server.errors import NotFound
+    from personas.game.setup import DUEL, game_named
+    from soak.epochs import EpochChange, chosen_panel, game_of_archive, start_epoch
+    from soak.lab.entrants import side_named
     from soak.opponents.ladder import open_ladder
-    from soak.opponents.stock import PANEL
-    from soak.who import resolve_opponent, spelled_out
+    from soak.opponents.melee_stock import stock_of
+    from soak.who import spelled_out
 
     if choose_panel != bool(members) or (choose_panel and reset_panel):
         raise PersonasError("give the panel as --panel WHO WHO..., and without --reset-panel")
+    played = DUEL if game is None else game_named(game)
+    if game is None and (members or ladder or reset_panel):
+        with suppress(NotFound), ArchiveClient.open(archive) as client:
+            played = game_of_archive(client)
     arena = {"width": width, "height": height, "gun_cooling": gun_cooling, "inactivity_turns": inactivity}
     members = spelled_out(members or [])
-    chosen = chosen_panel([resolve_opponent(who, archive) for who in members]) if members else None
+    chosen = chosen_panel([side_named(who, archive) for who in members], played) if members else None
     if chosen and members and (added := ", ".join(each.name for each in chosen[len(members) :])):
         note(f"Adding {added}: children are screened, and their roles measured, against personas")
     change = EpochChange(
+        game=None if game is None else played,
         objective="survival" if objective == ObjectiveChoice.survival else "share" if objective else None,
         rounds=rounds,
         setup={name: value for name, value in arena.items() if value is not None},
         add_elites=add_elites,
-        panel=PANEL if reset_panel else chosen,
-        ladder=open_ladder(ladder, note) if ladder else None,
-        league=True if league is None and reset_panel and not (add_elites or ladder) else league,
+        panel=stock_of(played).panel if reset_panel else chosen,
+        ladder=open_ladder(ladder, note, played.team_size) if ladder else None,
+        league=True if league is None and reset_panel and played is DUEL and not (add_elites or ladder) else league,
         thinking=thinking,
         axes=_axes(axis) if axis else None,
         from_scratch=from_scratch,
@@ -118,13 +131,13 @@ def new_epoch(
     spec = epoch.spec
     panel, bots = ([spec.panel[at].name for at in part] for part in (spec.block, spec.ladder))
     if as_json:
-        facts = spec.model_dump(include={"objective", "rounds", "league", "thinking", "styles"})
+        facts = spec.model_dump(include={"game", "objective", "rounds", "league", "thinking", "styles"})
         facts |= {"ladder": bots, "unseen": [each.name for each in spec.unseen], "ladder_rounds": spec.ladder_rounds}
         print_json({"epoch": epoch.number, **facts, "setup": asdict(spec.setup), "panel": panel, "candidates": carried})
     else:
         say(
-            f"Epoch {epoch.number} has begun: {len(panel)} opponents{'' if spec.league else ' that stay fixed'}, "
-            f"{spec.rounds} rounds, objective {spec.objective}. "
+            f"Epoch {epoch.number} has begun: {len(panel)} {_OPPONENTS[spec.game]}"
+            f"{'' if spec.league else ' that stay fixed'}, {spec.rounds} rounds, objective {spec.objective}. "
             f"{carried} candidates wait for `personas soak` to score them."
         )
         if bots:
@@ -151,15 +164,17 @@ def _axis(text: str) -> "Axis":
 
     from archive_server.epoch_spec import Axis
     from archive_server.errors import describe
-    from personas.game.measures import MEASURES
+    from personas.game.measures import measures_in
+    from personas.game.setup import MELEE
 
     word, *numbers = (part.strip() for part in text.split(":"))
     name = word.casefold().replace("-", "_")
-    if name not in MEASURES:
-        raise PersonasError(f"there is no measure {word!r:.60}{suggestion(name[:60], MEASURES)}")
+    measures = measures_in(MELEE)
+    if name not in measures:
+        raise PersonasError(f"there is no measure {word!r:.60}{suggestion(name[:60], measures)}")
     if len(numbers) not in (1, 3):
         raise PersonasError(f"an axis looks like {name}:6 or {name}:6:LOW:HIGH, not {text!r:.60}")
-    bins, low, high = [*numbers, MEASURES[name].low, MEASURES[name].high][:3]
+    bins, low, high = [*numbers, measures[name].low, measures[name].high][:3]
     try:
         return Axis.model_validate({"measure": name, "bins": bins, "low": low, "high": high})
     except ValidationError as error:

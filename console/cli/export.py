@@ -62,7 +62,7 @@ def _melee_source(who: str, archive: str) -> "Persona":
     if is_file := not is_url(who) and path_of(who).suffix.casefold() == ".db":
         require_file(path_of(who))
     source = (resolve(CHAMPION, who) if is_file or is_url(who) else resolve(who, archive)).persona
-    if source.genome["melee"] == "off":
+    if not source.genome.has_melee_genes:
         raise PersonasError(f"--melee: {source.name} has no melee genes; for a bot without any, give --set melee=off")
     return source
 

@@ -15,13 +15,13 @@ def report(archive: str, cell_name: str | None, names: Collection[str], limit: i
     from archive_server.registry import require_cell
     from personas.genome import Genome
     from personas.version import BEHAVIOUR_VERSION
-    from soak.lab.importance import LEAST_PROBES, importance, latest_epoch, leading_cell, opponents_of
+    from soak.lab.importance import LEAST_PROBES, importance, latest_epoch, leading_cell, opponent_weights
 
     with ArchiveClient.open(archive) as client:
         cell = leading_cell(client.overview()) if cell_name is None else require_cell(cell_name)
         elite, probes = client.profile(str(cell)), client.probes(str(cell), limit)
-        opponents = opponents_of(client.epoch(latest_epoch(probes.probes)).spec, cell)
-    found = importance(probes.probes, Genome.from_json(elite.genome), opponents)
+        spec = client.epoch(latest_epoch(probes.probes)).spec
+    found = importance(probes.probes, Genome.from_json(elite.genome), opponent_weights(spec, cell), spec.game != "duel")
     genes, unprobed = [e for e in found.genes if e.name in names], [name for name in found.unprobed if name in names]
     if as_json:
         about = {"cell": str(cell), "persona": elite.persona.id} | probes.model_dump(exclude={"probes", "last_sample"})

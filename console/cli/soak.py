@@ -68,11 +68,10 @@ def soak(
     as_json: JsonOption = False,
 ) -> None:
     """Breed personas on all cores. Ctrl-C stops it cleanly, and running it again resumes."""
-    from soak.opponents.ladder import open_ladder
     from soak.workers import open_pool
 
     seconds = _duration(hours, minutes)
-    folders = [open_ladder([each], note) for each in bots or []]
+    folders = [_bots_at(each) for each in bots or []]
     cpu_before = _cpu_seconds()
     with ExitStack() as stack:
         stop = threading.Event()
@@ -111,6 +110,14 @@ def soak(
     _report(runner, league, elapsed, cpu_seconds, as_json)
     if not as_json:
         suggest("for the progress of every epoch", "league", archive=archive)
+
+
+def _bots_at(path: Path) -> list["OutsideBot"]:
+    """The epoch's game is not known yet, so this takes a twin duel's teams too."""
+    from personas.game.setup import TWIN_DUEL
+    from soak.opponents.ladder import open_ladder
+
+    return open_ladder([path], note, TWIN_DUEL.team_size)
 
 
 def _admit(paths: list[list["OutsideBot"]], epoch: "Epoch") -> None:

@@ -20,7 +20,8 @@ def styles(
         int | None, typer.Option(min=1, max=10_000, metavar="N", help="List the N most different competent personas.")
     ] = None,
     at_least: Annotated[
-        float | None, typer.Option(metavar="SHARE", help="The least score that counts (with --pick, by default 0.6).")
+        float | None,
+        typer.Option(metavar="SHARE", help="The least score that counts (with --pick, 0.6, or 0.12 in a melee)."),
     ] = None,
     archive: ArchiveOption = DEFAULT_ARCHIVE,
     as_json: JsonOption = False,
@@ -28,13 +29,13 @@ def styles(
     """Show the map of play styles: the best strong persona in each niche of measured behaviour."""
     from archive_server.client import ArchiveClient
     from personas.errors import PersonasError
-    from soak.lab.styles import COMPETENT, competent, most_different
+    from soak.lab.styles import competent, most_different
 
     if at_least is not None and not 0 <= at_least <= 1:
         raise PersonasError(f"--at-least is a share from 0 to 1, such as 0.7, not {at_least:g}")
     with ArchiveClient.open(archive) as client:
         whole = client.styles()
-    least = at_least if at_least is not None else COMPETENT if pick else 0
+    least = at_least if at_least is not None else whole.competent if pick else 0
     entries = competent(whole.personas, least)
     entries = most_different(entries, pick) if pick else entries
     if as_json:

@@ -8,7 +8,7 @@ from archive_server.views.milestones import milestones
 from archive_server.views.rows import Json
 from personas.genome import GENES, Genome
 from personas.version import BEHAVIOUR_VERSION
-from soak.lab.importance import importance, latest_epoch, leading_cell, opponents_of
+from soak.lab.importance import importance, latest_epoch, leading_cell, opponent_weights
 
 
 def why_it_wins(store: Store, query: Query) -> Json:
@@ -18,8 +18,9 @@ def why_it_wins(store: Store, query: Query) -> Json:
     except NotFound:
         return {"cell": cell, "elite": None}
     probes = store.probes(cell, DEFAULT_PROBES)
-    opponents = opponents_of(store.epoch(latest_epoch(probes.probes)).spec, require_cell(cell))
-    found = importance(probes.probes, Genome.from_json(elite.genome), opponents)
+    spec = store.epoch(latest_epoch(probes.probes)).spec
+    opponents = opponent_weights(spec, require_cell(cell))
+    found = importance(probes.probes, Genome.from_json(elite.genome), opponents, spec.game != "duel")
     return vars(found) | {
         "cell": cell,
         "elite": elite.persona,

@@ -1,16 +1,16 @@
 """What the browser may ask of a worker, and the limits on it."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
 from archive_server.models import MAX_ROUNDS, Id, Model, Objective
 from personas.game.rules import MAX_BOTS
+from personas.game.setup import GameName
 
 MAX_REPLAY_ROUNDS = 35
 
 Who = Annotated[str, Field(min_length=1, max_length=200)]
-GameName = Literal["duel", "melee", "twin-duel"]
 
 
 class Scene(Model):

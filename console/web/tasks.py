@@ -24,7 +24,7 @@ from personas.errors import PersonasError
 from personas.game.measures import in_words
 from personas.game.setup import GAMES
 from personas.persona import Persona
-from soak.epochs import persona_of, sample_bout
+from soak.epochs import opponents_of, sample_bout
 from soak.opponents.bout import Bout
 from soak.opponents.games import opposition_in, side_in
 from soak.opponents.stock import OPPONENTS
@@ -57,7 +57,7 @@ def _sample_bout(store: Store, asked: SampleReplay) -> tuple[Bout, Json]:
         raise Conflict(f"sample {asked.sample} is {why}, so it cannot be replayed")
     spec = store.epoch(sample["epoch"]).spec
     persona, opponent = from_profile(store.profile(sample["persona"])).persona, spec.panel[sample["opponent"]]
-    return sample_bout(spec, persona, opponent, persona_of(opponent), sample["seed"]), {"sample": sample}
+    return sample_bout(spec, persona, opponent, opponents_of(spec, [opponent])[0], sample["seed"]), {"sample": sample}
 
 
 def _pair_bout(store: Store, asked: PairReplay) -> tuple[Bout, Json]:

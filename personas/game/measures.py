@@ -12,7 +12,7 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from personas.game.setup import Setup
+from personas.game.setup import DUEL, Game, Setup
 
 Series = NDArray[np.floating]
 _STILL = 0.5  # px a turn
@@ -154,6 +154,10 @@ def prey_energy(track: Track) -> float:
     """The mean energy that the bots it hits have left."""
     assert track.crowd
     return track.crowd.prey_energy
+
+
+def measures_in(game: Game) -> dict[str, Measure]:
+    return MEASURES if game is DUEL else MEASURES | CROWD_MEASURES
 
 
 def measures_of(track: Track) -> dict[str, float]:

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from personas.errors import PersonasError, suggestion
+
+GameName = Literal["duel", "melee", "twin-duel"]
 
 # The official server's own limits, but for inactivity, which it leaves open.
 LIMITS = {"width": (400, 5000), "height": (400, 5000), "gun_cooling": (0.1, 3.0), "inactivity_turns": (0, 2**31 - 1)}
@@ -30,7 +33,7 @@ class Setup:
 
 @dataclass(frozen=True)
 class Game:
-    name: str
+    name: GameName
     wire_name: str  # the server's game type
     sides: int
     team_size: int
@@ -41,7 +44,7 @@ class Game:
 DUEL = Game("duel", "classic", 2, 1, Setup(), 35)
 MELEE = Game("melee", "melee", 10, 1, Setup(1000, 1000), 35)
 TWIN_DUEL = Game("twin-duel", "twinduel", 2, 2, Setup(800, 800), 75)
-GAMES = {game.name: game for game in (DUEL, MELEE, TWIN_DUEL)}
+GAMES: dict[str, Game] = {game.name: game for game in (DUEL, MELEE, TWIN_DUEL)}
 
 
 def game_named(name: str) -> Game:

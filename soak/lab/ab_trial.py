@@ -8,7 +8,7 @@ from pathlib import Path
 from archive_server.client import ArchiveClient
 from archive_server.errors import NotFound
 from personas.errors import PersonasError
-from personas.game.setup import DUEL, Game, Setup
+from personas.game.setup import Game, Setup
 from soak.lab.ab import Arm, Experiment
 from soak.lab.ab_report import Comparison, compare
 from soak.lab.entrants import changed, listed, rounds_for, told_apart
@@ -65,9 +65,9 @@ def arms_of(
 
 
 def usual_arena(location: str | Path, game: Game) -> Setup:
-    """The epoch's, for a duel; else the game's own."""
+    """The epoch's, if it is of that game; else the game's own."""
     with suppress(NotFound), ArchiveClient.open(location) as archive:
-        return archive.epoch().spec.setup if game is DUEL else game.setup
+        return spec.setup if (spec := archive.epoch().spec).game == game.name else game.setup
     return game.setup
 
 

@@ -13,15 +13,16 @@ from archive_server.epoch_spec import EpochSpec
 from archive_server.models import SEED_LIMIT, Entry
 from archive_server.scorecard import objective_first
 from personas.errors import PersonasError
+from personas.game.setup import GAMES
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import CELLS, Behaviour, Cell, Role, role_of
 from personas.skills import Skill
-from soak.epochs import opponent_of, require_alike, sample_bout
+from soak.epochs import benchmark_of, opponents_of, require_alike, sample_bout
 from soak.lab.best_response import MOVERS, BestResponse, Exploiter
 from soak.lab.stats import Interval, mean_interval, share_interval
 from soak.opponents.bout import Bout, Opponent
-from soak.opponents.stock import BENCHMARK
+from soak.opponents.games import side_in
 from soak.who import from_profile
 from soak.workers import Pool
 
@@ -92,7 +93,8 @@ class Examiner:
     def __init__(self, spec: EpochSpec, pool: Pool, seed: int) -> None:
         self._spec, self._pool = spec, pool
         self._rng = np.random.default_rng(seed)
-        self.panel = [opponent_of(spec.panel[at]) for at in spec.block]
+        self.panel = opponents_of(spec, (spec.panel[at] for at in spec.block))
+        self.benchmark = list(benchmark_of(GAMES[spec.game]).values())
 
     def measure(self, persona: Persona, role: Role, battles: int) -> Measured:
         blocks = self._blocks(persona, self.panel, battles)
@@ -127,7 +129,7 @@ class Examiner:
         bouts = (
             sample_bout(spec, persona, spec.panel[at], opponents[at], seed)
             if opponents is self.panel
-            else Bout(persona, opponents[at], spec.rounds, seed, spec.setup)
+            else Bout(side_in(GAMES[spec.game], persona), opponents[at], spec.rounds, seed, spec.setup)
             for block in seeds
             for at, seed in enumerate(block)
         )
@@ -156,13 +158,15 @@ def audit(
         raise PersonasError(f"epoch {epoch.number} has no elite to audit yet; run `personas soak`")
     personas = {cell: from_profile(archive.profile(elite.persona.id)).persona for cell, elite in elites.items()}
     examiner, audited = Examiner(epoch.spec, pool, seed), []
+    is_duel = epoch.spec.game == "duel"
+    default = Persona(Genome({} if is_duel else {"melee": "on"}))
     exploiter = Exploiter(pool, seed, epoch.spec.rounds, epoch.spec.setup)
     for number, (cell, persona) in enumerate(personas.items(), 1):
         progress(f"Re-fighting {persona.name} ({number} of {len(personas)})")
         fresh = examiner.measure(persona, cell.role, battles)
-        unseen = share_interval(examiner.block_scores(persona, BENCHMARK, battles))
+        unseen = share_interval(examiner.block_scores(persona, examiner.benchmark, battles))
         counter = None
-        if counter_battles and cell.skill == Skill.STRONG:
+        if counter_battles and cell.skill == Skill.STRONG and is_duel:
             progress(f"Breeding a counter to {persona.name}")
             counter = exploiter.against(
                 persona,
@@ -177,7 +181,7 @@ def audit(
         champion = personas[max(strong, key=lambda each: each.fresh.score.mean).cell]
         progress(f"Comparing {champion.name} with the default genome")
         leads = (
-            examiner.lead(champion, Persona(Genome()), each, compare_battles) for each in (examiner.panel, BENCHMARK)
+            examiner.lead(champion, default, each, compare_battles) for each in (examiner.panel, examiner.benchmark)
         )
         comparison = LeadOverDefault(champion.name, *leads)
     return Audit(epoch.number, audited[0].fresh.score.n * len(examiner.panel), audited, comparison)

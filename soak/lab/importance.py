@@ -74,12 +74,15 @@ def latest_epoch(probes: Sequence[Probe]) -> int | None:
     return max((battle.epoch for probe in probes for battle in probe.battles), default=None)
 
 
-def opponents_of(spec: EpochSpec, cell: Cell) -> dict[str, float]:
+def opponent_weights(spec: EpochSpec, cell: Cell) -> dict[str, float]:
     return weights_of(spec.panel[at] for at in (spec.ladder if spec.breeds_on_ladder(cell) else spec.block))
 
 
-def importance(probes: Sequence[Probe], elite: Genome, opponents: Mapping[str, float]) -> Importance:
-    space = GeneSpace(elite.active_genes(), lambda values: as_genome(values).active_genes())
+def importance(
+    probes: Sequence[Probe], elite: Genome, opponents: Mapping[str, float], melee: bool = False
+) -> Importance:
+    genes_bred = [gene for gene in elite.active_genes(melee=True) if gene.melee == melee]
+    space = GeneSpace(genes_bred, lambda values: as_genome(values).active_genes(melee))
     tuner, told = Tuner(space, opponents, elite), []
     for probe in probes:
         battles = [each for each in probe.battles if each.opponent in opponents]

@@ -13,13 +13,11 @@ from archive_server.client import ArchiveClient
 from archive_server.locations import is_url, path_of
 from archive_server.style_map import StyleEntry
 from personas import persona_file
-from personas.game.measures import MEASURES, in_words
+from personas.game.measures import CROWD_MEASURES, MEASURES, in_words
 from personas.genome import Genome
 from personas.persona import Persona
 from soak.who import from_profile
 
-COMPETENT = 0.6  # against the map's jury
-_MOVEMENT = [name for name in MEASURES if name != "power"]
 _SAME_MOVER = 0.5  # two of one mover look more alike than their measures say
 
 
@@ -47,7 +45,9 @@ def competent(entries: Sequence[StyleEntry], at_least: float) -> list[StyleEntry
 
 def gaps_between(measures: Sequence[Mapping[str, float]], movers: Sequence[str]) -> np.ndarray:
     """How differently each two personas move, from 0 to 2."""
-    places = np.array([[MEASURES[name].position(each.get(name, 0)) for name in _MOVEMENT] for each in measures])
+    crowd = {name: each for name, each in CROWD_MEASURES.items() if name in measures[0]}
+    movement = [each for name, each in (MEASURES | crowd).items() if name != "power"]
+    places = np.array([[each.position(own.get(each.name, 0)) for each in movement] for own in measures])
     differences = np.abs(places[:, np.newaxis] - places).clip(max=1)
     alike = np.array(movers)[:, np.newaxis] == np.array(movers)
     return (differences.max(axis=2) + differences.mean(axis=2)) * np.where(alike, _SAME_MOVER, 1)
@@ -68,19 +68,19 @@ def most_different(able: Sequence[StyleEntry], count: int) -> list[StyleEntry]:
 
 def picked_styles(location: str | Path, count: int) -> list[Style]:
     """From the archive's map, or the shipped set where there is no map yet."""
-    return _from_map(location, lambda entries: most_different(competent(entries, COMPETENT), count))[:count]
+    return _from_map(location, lambda entries, least: most_different(competent(entries, least), count))[:count]
 
 
 def styles_of_each_mover(location: str | Path) -> list[Persona]:
-    styles = _from_map(location, lambda entries: {e.persona.mover: e for e in competent(entries, 0)[::-1]}.values())
+    styles = _from_map(location, lambda entries, _: {e.persona.mover: e for e in competent(entries, 0)[::-1]}.values())
     return [each.persona for each in styles]
 
 
-def _from_map(location: str | Path, choose: Callable[[list[StyleEntry]], Iterable[StyleEntry]]) -> list[Style]:
+def _from_map(location: str | Path, choose: Callable[[list[StyleEntry], float], Iterable[StyleEntry]]) -> list[Style]:
     if is_url(location) or path_of(location).exists():
         with ArchiveClient.open(location) as archive:
-            entries = archive.styles().personas
-            while chosen := list(choose(entries)):
+            entries = (whole := archive.styles()).personas
+            while chosen := list(choose(entries, whole.competent)):
                 if not (unable := [each for each in chosen if not _can_fight(archive, each)]):
                     return [_style(archive, each) for each in chosen]
                 entries = [each for each in entries if each not in unable]

@@ -10,15 +10,16 @@ from archive_server.client import ArchiveClient
 from archive_server.epoch_spec import Epoch
 from archive_server.models import GeneChange, this_platform
 from archive_server.registry import changes
-from personas.game.setup import DUEL, Game, Setup
+from personas.game.setup import DUEL, GAMES, Game, Setup
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import Behaviour, Cell, Role, role_of
-from soak.epochs import DEFAULT_ROUNDS, EpochChange, persona_of, start_epoch
+from soak.epochs import EpochChange, opponents_of, start_epoch
+from soak.formats import FORMATS
 from soak.live.driver import DriverInput
 from soak.live.frames import MAX_BATTLE_TURNS, MAX_ROUND_TURNS, Camera, Json, battle_of, cast_of
 from soak.opponents.bout import Bout, Team
-from soak.opponents.games import in_game, opposition_in
+from soak.opponents.games import in_game, opposition_in, side_in
 from soak.opponents.stock import PANEL
 from soak.search.activity import Sampling
 from soak.who import from_profile
@@ -211,9 +212,10 @@ def _exhibition(
     """Against one of the panel, under the epoch's conditions if there is one."""
     seed = secrets.randbits(32)
     if epoch is None:
-        return Matchup(Bout(persona, secrets.choice(PANEL), DEFAULT_ROUNDS, seed, Setup()), why, cell)
+        return Matchup(Bout(persona, secrets.choice(PANEL), FORMATS[DUEL].rounds, seed, Setup()), why, cell)
     spec, index = epoch.spec, secrets.choice([at for at, each in enumerate(epoch.spec.panel) if not each.is_bot])
-    bout = Bout(persona, persona_of(spec.panel[index]), spec.rounds, seed, spec.setup)
+    game, (opponent,) = GAMES[spec.game], opponents_of(spec, [spec.panel[index]])
+    bout = Bout(side_in(game, persona), opponent, spec.rounds, seed, spec.setup)
     offered = spec.panel[index].offered[persona.grid_skill]
     return Matchup(bout, why, cell, offered, elite_scores[index] if elite_scores else None, spec.objective)
 

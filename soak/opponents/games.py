@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 
 from personas.game.setup import DUEL, Game
+from personas.persona import Persona
 from soak.opponents.bout import Entrant, Lineup, Opponent, Team, version_of
 from soak.opponents.ladder import OutsideBot, require_team_of
 
 _NAMES_SHOWN = 3
+_LEADING_SEATS = 3  # of a persona in its own line-up
 
 
 def side_in(game: Game, who: Entrant | Team) -> Entrant | Team:
@@ -26,6 +28,20 @@ def opposition_in(game: Game, opponents: Sequence[Entrant | Team]) -> list[Oppon
         return list(sides)
     dealt = cycle(sorted(sides, key=version_of))
     return [_lineup(tuple(islice(dealt, seats))) for _ in range(math.ceil(len(sides) / seats))]
+
+
+def led_by(game: Game, leader: Entrant, company: Sequence[Entrant]) -> Opponent:
+    """What a member of a panel stands for. In a melee it is a line-up under its name, which others of `company` fill.
+
+    Stored samples are replayed by this, so it may not change within a behaviour version.
+    """
+    if game.sides == 2:
+        return side_in(game, leader)
+    own = version_of(leader)
+    ranked = sorted(((version_of(each), each) for each in company), key=lambda each: (each[0] < own, each[0]))
+    others = [each for version, each in ranked if version != own and isinstance(each, Persona | type(leader))]
+    seats = chain([leader] * (_LEADING_SEATS if isinstance(leader, Persona) else 1), cycle(others or [leader]))
+    return Lineup(tuple(islice(seats, game.sides - 1)), f"the {leader.name} line-up")
 
 
 def _lineup(sides: tuple[Entrant | Team, ...]) -> Lineup:

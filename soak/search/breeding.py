@@ -16,21 +16,31 @@ _SHOWY_PARTS = (*GENES["mover"].choices, "range", "orbiting")
 _FOUNDERS_STEP = {"distance": 145, "power": 0.6}  # from the neutral genome's: behaviour follows a gene only in part
 # The boost makes any persona heavy against opponents that are easy to hit, and thrift makes it light against the rest.
 _FOUNDERS_HABITS: dict[int, dict[str, Value]] = {-1: {"power_boost": 0}, 1: {"thrift": "off"}}
+_SHOWY_MELEE_GENES = ("melee_power", "melee_weak_target", "melee_near_target")
+_MELEE_RANGES: dict[int, dict[str, Value]] = {-1: {"melee_hunt": 4.5, "melee_attention": 1}, 1: {"melee_hunt": 0}}
+_MELEE_POWERS: dict[int, dict[str, Value]] = {
+    -1: {"melee_power": 0.7, "melee_power_taper": 0.15},
+    1: {"melee_power": 2.8, "melee_power_taper": 0.1, "melee_low_energy": 10},
+}
 _GENES_NUDGED, _NUDGE_SIZE, _SHOWY_ODDS = 5, 0.3, 6
-
-
-def shows(gene: Gene) -> bool:
-    """Whether it changes how a persona plays, and not only how well."""
-    return (gene.part in _SHOWY_PARTS and "_by_" not in gene.name) or gene.name in ("power", "mover")
 
 
 class Breeding:
     """It leaves alone the genes that the epoch's thinking time sets."""
 
+    melee = False  # whether it moves the melee genes, or all the others
+
     def __init__(self, thinking: Mapping[str, Value], rng: np.random.Generator) -> None:
         self._thinking, self.rng = thinking, rng
-        genes = [gene for gene in GENES.values() if gene.name not in thinking and not gene.melee]
-        self.space = GeneSpace(genes, lambda values: as_genome(values).active_genes())
+        genes = [gene for gene in GENES.values() if gene.name not in thinking and gene.melee == self.melee]
+        self.space = GeneSpace(genes, lambda values: as_genome(values).active_genes(self.melee))
+
+    def shows(self, gene: Gene) -> bool:
+        """Whether it changes how a persona plays, and not only how well."""
+        return (gene.part in _SHOWY_PARTS and "_by_" not in gene.name) or gene.name in ("power", "mover")
+
+    def first_styles(self, base: Genome) -> list[Genome]:
+        return [base.replace({"mover": mover}) for mover in GENES["mover"].choices]
 
     def within_budget(self, genome: Genome) -> Genome:
         return genome.replace(self._thinking)
@@ -52,11 +62,32 @@ class Breeding:
         """A few genes moved at random, on the same mover."""
         space, vector = self.space, self.space.vector(genome)
         odds = space.active(genome) * [
-            (gene.name != "mover") * (_SHOWY_ODDS if shows(gene) else 1) for gene in space.genes
+            (gene.name != "mover") * (_SHOWY_ODDS if self.shows(gene) else 1) for gene in space.genes
         ]
         moved = self.rng.choice(len(odds), _GENES_NUDGED, replace=False, p=odds / odds.sum())
         vector[moved] += self.rng.normal(0, _NUDGE_SIZE, len(moved))
         return Genome(space.decode(space.nearest_to(vector), genome))
+
+
+class MeleeBreeding(Breeding):
+    """It leaves the duel genes alone, so that what it breeds can join any duellist."""
+
+    melee = True
+
+    def __init__(self, thinking: Mapping[str, Value], rng: np.random.Generator) -> None:
+        super().__init__({**thinking, "melee": "on"}, rng)
+
+    def shows(self, gene: Gene) -> bool:
+        return gene.part == "melee-mover" or gene.name in _SHOWY_MELEE_GENES
+
+    def first_styles(self, base: Genome) -> list[Genome]:
+        return [base.replace({gene.name: gene.high}) for gene in self.space.genes if self.shows(gene)]
+
+    def start_from(self, genome: Genome) -> Genome:
+        return self.within_budget(genome)
+
+    def founder(self, role: Role) -> Genome:
+        return self.within_budget(Genome(_MELEE_RANGES[role.distance_sign] | _MELEE_POWERS[role.power_sign]))
 
 
 def as_genome(values: Mapping[str, Value]) -> Genome:

@@ -15,10 +15,10 @@ from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import Cell
 from personas.skills import Skill
-from soak.epochs import opponent_of, sample_bout
+from soak.epochs import opponents_of, sample_bout
 from soak.opponents.bout import Bout, Opponent
 from soak.search.activity import Contender, Sampling
-from soak.search.breeding import Breeding
+from soak.search.breeding import Breeding, MeleeBreeding
 from soak.who import runnable
 
 _GENOMES_REMEMBERED = 1024
@@ -38,9 +38,9 @@ class Snapshot:
     def enter(self, epoch: Epoch) -> None:
         assert isinstance(epoch.spec.rules, Rules), "no learner joins an epoch with an earlier release's rules"
         self.epoch, self.spec, self.rules = epoch, epoch.spec, epoch.spec.rules
-        self.panel = [opponent_of(member) for member in epoch.spec.panel]
+        self.panel = opponents_of(epoch.spec, epoch.spec.panel)
         self.failures: Counter[int] = Counter()  # in a row, by opponent
-        self.breeding = Breeding(epoch.spec.thinking, self.rng)
+        self.breeding = (Breeding if epoch.spec.game == "duel" else MeleeBreeding)(epoch.spec.thinking, self.rng)
         self.refresh()
 
     def refresh(self) -> None:

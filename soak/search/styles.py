@@ -15,12 +15,11 @@ from ribs.schedulers import Scheduler
 from archive_server.epoch_spec import StyleSpec
 from archive_server.models import Job
 from archive_server.style_map import StyleEntry
-from personas.genome import GENES, Genome
+from personas.genome import Genome
 from personas.roles import Cell, Role, role_of
 from personas.skills import Skill
 from soak.opponents.stock import believed_preference
 from soak.search.activity import Activity, Earn, Sampling, child_of
-from soak.search.breeding import shows
 from soak.search.snapshot import Snapshot
 from soak.tuner import GeneSpace
 
@@ -46,7 +45,7 @@ class StyleSearch:
 
     def __init__(self, snapshot: Snapshot, spec: StyleSpec, earn: Earn) -> None:
         self._snapshot, self._spec, self._earn = snapshot, spec, earn
-        self._space = GeneSpace(filter(shows, snapshot.breeding.space.genes))
+        self._space = GeneSpace(filter(snapshot.breeding.shows, snapshot.breeding.space.genes))
         self._archive = GridArchive(
             solution_dim=len(self._space.genes),
             dims=[axis.bins for axis in spec.axes],
@@ -92,7 +91,7 @@ class StyleSearch:
     def _new_scheduler(self, base: Genome) -> Scheduler:
         snapshot, start = self._snapshot, self._space.vector(base)
         size, common = snapshot.overview.settings.mutation_size, {"archive": self._archive, "batch_size": _BATCH}
-        founders = [self._space.vector(base.replace({"mover": mover})) for mover in GENES["mover"].choices]
+        founders = list(map(self._space.vector, snapshot.breeding.first_styles(base)))
         emitters = [
             GaussianEmitter(**common, sigma=2 * size, initial_solutions=founders, seed=snapshot.seed()),
             IsoLineEmitter(**common, iso_sigma=size / 3, x0=start, seed=snapshot.seed()),

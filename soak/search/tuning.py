@@ -43,16 +43,15 @@ class Tuning:
     """Lives for one epoch. What the four strong cells' probes show together is a hint to every cell's own tuner.
 
     A battle's edge rests on thousands of shots, where its score rests on ten rounds. So for genes that aim or dodge the
-    hint comes from the edge. A ladder's battles are long, and there it comes from the score.
+    hint comes from the edge. It comes from the score in a ladder's long battles, and in a crowd's.
     """
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot, self._space = snapshot, snapshot.breeding.space
         self._tuners = {cell: self._new_tuner() for cell in CELLS}
         self._scores, self._edges = self._new_tuner(), self._new_tuner()
-        self._by_score = np.array(
-            [gene.part in _TACTICAL_PARTS or bool(snapshot.spec.ladder) for gene in self._space.genes]
-        )
+        all_by_score = bool(snapshot.spec.ladder) or snapshot.breeding.melee
+        self._by_score = np.array([gene.part in _TACTICAL_PARTS or all_by_score for gene in self._space.genes])
         self._probes: dict[Cell, list[int]] = defaultdict(list)  # for each battle, its probe's id
         self._last_sample = 0
         self._read_at: int | None = None

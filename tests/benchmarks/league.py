@@ -149,7 +149,7 @@ def _three_each(pool, genomes, target):
 
 def soak(path, without, soak_options):
     released = json.loads(subprocess.check_output(["git", "show", f"{RELEASE_0_1_0}:soak/roster.json"]))
-    epochs.starters = lambda: genomes_in(released)
+    epochs.starters_for = lambda game: genomes_in(released)
     for part in without:
         WITHOUT[part]()
     return run(["soak", "--archive", path, *soak_options])

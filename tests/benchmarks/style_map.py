@@ -26,10 +26,12 @@ from ribs.schedulers import Scheduler
 from archive_server import style_map
 from archive_server.client import ArchiveClient
 from personas.game.measures import MEASURES, in_words
+from personas.game.setup import DUEL
 from personas.genome import Genome
 from personas.persona import Persona
 from soak.epochs import persona_of
-from soak.lab.styles import COMPETENT, competent, most_different
+from soak.formats import FORMATS
+from soak.lab.styles import competent, most_different
 from soak.opponents.bout import Bout
 from soak.opponents.stock import SIMPLE
 from soak.search.breeding import Breeding
@@ -138,7 +140,7 @@ def baselines(jury, options):
 def picks(jury, options):
     holders, _ = as_of(options.archive, options.minutes[-1])
     personas = {entry.persona.id: persona for entry, persona in holders}
-    picked = most_different(competent([entry for entry, _ in holders], COMPETENT), 8)
+    picked = most_different(competent([entry for entry, _ in holders], FORMATS[DUEL].competent), 8)
     chosen = [personas[each.persona.id] for each in picked]
     simple = jury.battles(chosen, SIMPLE * 2)[..., 0].mean(axis=1)
     taught, tested = (jury.battles(chosen, jury.members * 3)[..., 1:] for _ in range(2))

@@ -11,7 +11,7 @@ from archive_server.gauntlets import recordings_folder
 from archive_server.models import Duel, Job, NewPersona, Sample
 from personas.roles import Role
 from personas.version import GOLDEN_DIGEST
-from soak.epochs import axis_of
+from soak.formats import axis_of
 from soak.opponents.stock import BENCHMARK
 from tests.console.web.conftest import PORTRAITS, fits
 from tests.console.web.family import BUILD, LEARNER, MARKUP, begin_epoch, breed, gauntlet, genome, table

@@ -15,6 +15,7 @@ from personas.skills import Skill
 from personas.version import BEHAVIOUR_VERSION
 from soak import epochs
 from soak.lab.audit import audit, corrected_qd_score
+from soak.opponents.melee_stock import stock_of
 from soak.search.breeding import Breeding
 from soak.search.learner import Learner
 from soak.who import as_candidate, from_profile
@@ -147,7 +148,7 @@ def test_an_elite_that_a_new_epoch_puts_out_of_its_role_is_followed_by_its_own_c
 
 
 def test_a_new_archive_takes_the_starters_unless_it_is_from_scratch(tmp_path, landscape, monkeypatch):
-    monkeypatch.setattr(epochs, "starters", lambda: {CELLS[0]: Genome({"distance": 222})})
+    monkeypatch.setattr(epochs, "starters_for", lambda game: {CELLS[0]: Genome({"distance": 222})})
     for from_scratch in (False, True):
         with ArchiveClient.open(tmp_path / f"{from_scratch}.db", create=True) as archive:
             begin(archive, landscape, from_scratch=from_scratch)
@@ -183,7 +184,7 @@ def join(archive, landscape, owns_archive):
 
 
 def test_a_newer_soak_starts_an_epoch_on_its_own_file_but_not_on_a_shared_server(archive, landscape, monkeypatch):
-    monkeypatch.setattr(epochs, "PANEL", PANEL)
+    monkeypatch.setattr(epochs, "stock_of", lambda game: stock_of(game)._replace(panel=PANEL))
     with ArchiveClient.open("model.db", create=True) as model:
         older = begin(model, landscape).spec.model_copy(update={"behaviour_version": BEHAVIOUR_VERSION - 1})
     archive.start_epoch(NewEpoch(previous=0, spec=older))

@@ -7,7 +7,8 @@ from ribs.archives import GridArchive
 from archive_server.epoch_spec import StyleSpec
 from archive_server.models import Job
 from personas.skills import Skill
-from soak.epochs import DEFAULT_AXES, EpochChange, axis_of, start_epoch
+from soak.epochs import EpochChange, start_epoch
+from soak.formats import DEFAULT_AXES, axis_of
 from tests.archive_server import builders
 from tests.archive_server.builders import blocks, persona, post, send
 from tests.soak.search.landscape import begin, soak

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from archive_server.client import ArchiveClient
-from soak.epochs import opponent_of
+from soak.epochs import entrant_of
 from soak.opponents.classic.engine import stop_engine
 from tests.personas.bot.java.jdk import needs_robocode
 from tests.soak.opponents.bots import write_bot
@@ -30,7 +30,7 @@ def test_a_jar_is_fought_in_battle_and_found_again_for_a_panel(cli):
         stop_engine()
     cli("new-epoch", "--panel", "spinner", jar.path, "--rounds", 1, "--jobs", 1, "--json").json  # noqa: B018
     with ArchiveClient.open("personas.db") as archive:
-        assert opponent_of(archive.epoch().spec.panel[-1]) == jar
+        assert entrant_of(archive.epoch().spec.panel[-1]) == jar
 
 
 @pytest.mark.parametrize(
