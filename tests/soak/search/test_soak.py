@@ -53,7 +53,7 @@ def test_every_part_of_the_search_breeds_within_the_thinking_budget(soaked):
 
 def test_shown_scores_survive_an_audit_that_changes_nothing(soaked, monkeypatch):
     archive, landscape = soaked
-    monkeypatch.setattr("soak.lab.audit.BENCHMARK", PANEL[5:])
+    monkeypatch.setattr("soak.lab.audit.benchmark_of", lambda game: dict(enumerate(PANEL[5:])))
     before = archive.overview()
     result = audit(archive, landscape, battles=195, compare_battles=200, counter_battles=200, seed=0)
     assert (archive.overview(), result.battles, result.empty) == (before, 200, [])
