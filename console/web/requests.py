@@ -1,6 +1,6 @@
 """What the browser may ask of a worker, and the limits on it."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
