@@ -220,4 +220,4 @@ def test_an_empty_archive_and_a_stopped_server_say_what_to_do(blank_page, tmp_pa
     expect(title(page)).to_have_text("The server is not answering")
 
     with serving(tmp_path / "empty.db", port=urlsplit(console.url).port):
-        expect(title(page)).to_have_text("Charts")
+        expect(title(page)).to_have_text("Styles")
