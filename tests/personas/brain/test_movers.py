@@ -26,8 +26,8 @@ def tracks(first, second):
     return np.array(places).swapaxes(0, 1)
 
 
-def hit_rate(shooter, target, rounds=30):
-    side = fight(shooter, target, rounds=rounds).sides[0]
+def hit_rate(shooter, target, seed=0):
+    side = fight(shooter, target, rounds=30, seed=seed).sides[0]
     return side.hits / side.shots
 
 
@@ -59,8 +59,9 @@ def test_minimum_risk_likes_walls_and_corners_by_its_genes():
 
 def test_the_pursuer_dodges_on_the_way_in():
     shooter = plain("orbit", "linear", power=2)
-    cautious, reckless = (hit_rate(shooter, plain("pursue", pursue_caution=each), 300) for each in (80, 0))
-    assert cautious < 0.72 * reckless
+    rates = [[hit_rate(shooter, plain("pursue", pursue_caution=each), seed) for seed in range(10)] for each in (80, 0)]
+    ratios = np.divide(*rates)
+    assert ratios.max() < 0.8 and ratios.mean() + 2.26 * ratios.std(ddof=1) / np.sqrt(10) < 0.7  # its 95% bound
 
 
 def test_the_pursuer_heads_its_target_off():

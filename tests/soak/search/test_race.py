@@ -1,6 +1,8 @@
 """The race on battles whose true shares are known: its rule by itself, and as a soak runs it through a real archive."""
 
+from collections import defaultdict
 from functools import partial
+from itertools import cycle
 from statistics import fmean, median
 from types import SimpleNamespace
 
@@ -9,12 +11,13 @@ import pytest
 
 from archive_server.client import ArchiveClient
 from archive_server.race import Step, Verdict, next_step, verdict
-from archive_server.scorecard import Scorecard
+from archive_server.scorecard import LEAST_PAIRS, Scorecard, Scores
 from personas.roles import Cell, Role
 from personas.skills import Skill
+from soak.opponents.unseen import ladder_member
 from soak.search.grid import Grid
 from soak.search.learner import Learner
-from tests.archive_server.builders import OFFERED, PANEL_SIZE, begin, blocks, genome, persona, send, spec
+from tests.archive_server.builders import OFFERED, PANEL_SIZE, begin, blocks, campaign, genome, persona, send, spec
 
 CELL = Cell(Role.TANK, Skill.STRONG)
 
@@ -73,6 +76,32 @@ def is_promoted(rng, lead):
 def test_its_errors_are_within_the_stated_rates(lead, low, high):
     rng = np.random.default_rng(0)
     assert low <= fmean(is_promoted(rng, lead) for _ in range(200)) <= high
+
+
+def is_promoted_on_a_ladder(rng, lead):
+    """Two bots in five are beaten whatever the genes, and the rest differ far more than two personas do."""
+    stock, bots = spec(), 500
+    ladder = [ladder_member(SimpleNamespace(content_hash="0123abcd"), "bot")] * bots
+    epoch, levels = stock.model_copy(update={"panel": stock.panel + ladder}), rng.uniform(0.75, 0.95, bots)
+    contested = np.arange(bots) % 5 > 1
+    settled = Scorecard(epoch, CELL.skill, CELL.role)
+    for sample in campaign(0.8):
+        settled.add(sample)
+    standing, scores = settled.standing(), (defaultdict(Scores), defaultdict(Scores))
+    for at in cycle(range(bots)):
+        for own, gain in zip(scores, (lead / 0.6, 0), strict=True):
+            own[PANEL_SIZE + at].add_score(rng.normal(levels[at] + gain, 0.024) if contested[at] else 0.99)
+        if at % LEAST_PAIRS == LEAST_PAIRS - 1:
+            sums = ({bot: (e.samples, e.score, e.spread) for bot, e in own.items()} for own in scores)
+            outcome = verdict(epoch, CELL, *(standing.model_copy(update={"ladder": each}) for each in sums))
+            if outcome != Verdict.OPEN:
+                return outcome == Verdict.BETTER
+
+
+@pytest.mark.parametrize(("lead", "low", "high"), [(0, 0, 0.05), (0.004, 0.8, 1)])
+def test_its_errors_on_a_ladder_are_within_the_stated_rates(lead, low, high):
+    rng = np.random.default_rng(0)
+    assert low <= fmean(is_promoted_on_a_ladder(rng, lead) for _ in range(200)) <= high
 
 
 def test_a_narrow_lead_must_last_longer_than_a_wide_one(tmp_path):

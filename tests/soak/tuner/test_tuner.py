@@ -68,7 +68,7 @@ def test_it_moves_numbers_and_choices_as_far_as_its_limit_allows():
     for seed in range(4):
         tuner, told = learn(figures, 200, room=[0.2], seed=seed)
         centre, promise = tuner.best()
-        assert centre["gain"] > 0.5 and centre["price"] < -0.7 and (centre["gun"], centre["shield"]) == ("gf", "off")
+        assert centre["gain"] > 0.8 and centre["price"] < -0.8 and (centre["gun"], centre["shield"]) == ("gf", "off")
         assert sum(values["gun"] == "random" for values, _ in told[400:]) < 5
         truth = np.mean([figures(centre, each)[0] - figures(SPACE.defaults, each)[0] for each in PANEL])
         promised.append(promise / truth)
