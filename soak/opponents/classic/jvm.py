@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from collections import deque
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -46,11 +47,17 @@ def require_engine() -> tuple[str, Path]:
             "a classic robot needs Robocode: `apt install robocode`, or install it from robocode.sourceforge.io "
             "and set ROBOCODE_HOME to its folder"
         )
-    said = subprocess.run([java, "-version"], capture_output=True, text=True, errors="replace").stderr
+    said = _version_of(java)
     version = re.search(r'version "(\d+)', said)
     if not version or int(version[1]) not in _JAVAS:
         raise PersonasError(f"{wanted}, for its security manager, and {java} says: {said.strip().splitlines()[:1]}")
     return java, library
+
+
+@cache
+def _version_of(java: str) -> str:
+    """It starts a JVM, and a soak asks once for each robot of its ladder."""
+    return subprocess.run([java, "-version"], capture_output=True, text=True, errors="replace").stderr
 
 
 class JvmEnded(Exception):
