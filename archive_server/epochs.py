@@ -43,6 +43,11 @@ def spec_of(db: Connection, epoch: int) -> EpochSpec:
     return _joined(*row)
 
 
+def archive_game(db: Connection) -> str:
+    """An archive is for one game."""
+    return spec_of(db, epoch).game if (epoch := current_epoch(db)) else "duel"
+
+
 def described(db: Connection, number: int) -> Epoch:
     spec = spec_of(db, number)
     ((started, pruned),) = all_rows(db, "SELECT started, pruned FROM epochs WHERE number = ?", [number])

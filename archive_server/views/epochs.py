@@ -55,4 +55,4 @@ def _conditions(spec: EpochSpec) -> Json:
         "ladder": len(spec.ladder),
         "unseen": len(spec.unseen),
     }
-    return spec.model_dump(include={"behaviour_version", "rounds", "objective", "setup"}) | members
+    return spec.model_dump(include={"game", "behaviour_version", "rounds", "objective", "setup"}) | members

@@ -1,5 +1,6 @@
 """Progress across epochs."""
 
+from archive_server.epochs import archive_game
 from archive_server.routes import Query
 from archive_server.sql import one_value
 from archive_server.store import Store
@@ -14,5 +15,5 @@ AND last_seen + 600 >= (SELECT first_seen FROM learners WHERE finder = 'soak' OR
 
 def league(store: Store, query: Query) -> Json:
     with store.reading() as db:
-        latest_soak = one_value(db, _LATEST_SOAK)
-    return {"league": store.league(), "latest_soak": latest_soak}
+        latest_soak, game = one_value(db, _LATEST_SOAK), archive_game(db)
+    return {"league": store.league(), "latest_soak": latest_soak, "game": game}

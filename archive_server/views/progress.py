@@ -1,7 +1,7 @@
 """An epoch's grid, and how it came to be so."""
 
 from archive_server import reports
-from archive_server.epochs import current_epoch, spec_of
+from archive_server.epochs import archive_game, current_epoch, spec_of
 from archive_server.league_report import compared_with_starter
 from archive_server.promotion import Tier
 from archive_server.routes import Query, whole_number
@@ -26,6 +26,7 @@ def grid(store: Store, query: Query) -> Json:
             "history": history.thinned(db, overview, _SPARKLINE_STEPS),
             "events": events(db, "events.epoch = ? AND kind = 'promotion'", [overview.epoch], _LATEST_PROMOTIONS),
             "learners": active_learners(db),
+            "game": archive_game(db),
             "comparison": compared_with_starter(db),
         }
 

@@ -14,9 +14,10 @@ from archive_server.errors import ArchiveError, Conflict
 from console.web.requests import EpochRequest, Scene
 from personas.bot.java.classic import export_classic, jar_in
 from personas.bot.java.rumble import export_java
+from personas.bot.team import export_team, team_folder
 from personas.errors import PersonasError
 from personas.game.measures import in_words
-from personas.game.setup import MELEE, Game
+from personas.game.setup import MELEE, TWIN_DUEL, Game
 from personas.persona import Persona
 from soak.epochs import EpochChange, start_epoch
 from soak.lab.portrait import fresh_measures, tracks
@@ -53,12 +54,18 @@ def _portrait(persona: Persona, description: str) -> object:
     return {"own": own, "enemy": enemy, "description": description or in_words(fresh_measures(persona))}
 
 
-def exported(persona: Persona, kind: str, parent: Parent) -> object:
-    """One file: a classic robot's jar where this machine can build it, and else the bot's folder as a zip."""
-    flown = replace(persona, genome=fit_for(MELEE, persona.genome))
+def exported(persona: Persona, kind: str, is_team: bool, parent: Parent) -> object:
+    """One file: a classic robot's jar where this machine can build it, and else what `export` writes, as a zip."""
+    flown = replace(persona, genome=fit_for(TWIN_DUEL if is_team else MELEE, persona.genome))
     with tempfile.TemporaryDirectory() as work:
-        folder = (export_classic if kind == "classic" else export_java)(persona, Path(work), flown=flown)
-        file = jar_in(folder) or Path(shutil.make_archive(str(folder), "zip", work, folder.name))
+        bots = Path(work, "bots")
+        if kind == "classic":
+            folder = export_classic(persona, bots, flown=flown, team=is_team)
+        else:
+            folder = export_java(persona, bots, flown=flown)
+            if is_team:
+                export_team(folder, team_folder(folder), for_rumble=False)
+        file = jar_in(folder) or Path(shutil.make_archive(str(Path(work, folder.name)), "zip", bots))
         return {"name": file.name, "base64": b64encode(file.read_bytes())}
 
 

@@ -23,7 +23,7 @@ class Scene(Model):
 class PairReplay(Scene):
     first: Who
     second: Annotated[str, Field(min_length=1, max_length=2000)]  # in a melee, several with commas between
-    game: GameName = "duel"
+    game: GameName | None = Field(None, description="By default, the archive's.")
     seed: int = Field(0, ge=0, lt=2**63)
     epoch: int | None = Field(None, ge=0, le=10**9, description="Whose panel the names may come from.")
     rounds: int = Field(3, ge=1, le=MAX_REPLAY_ROUNDS)

@@ -9,6 +9,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from archive_server.api import endpoint, in_reader, read_body, read_route
+from archive_server.epoch_spec import EpochSpec
 from archive_server.errors import Conflict, NotFound
 from archive_server.store import Store
 from archive_server.views.activity import samples
@@ -22,13 +23,14 @@ from console.web.who import lasting_name, look_up, present_epoch
 from console.web.workers import ConsoleWorkers
 from personas.errors import PersonasError
 from personas.game.measures import in_words
-from personas.game.setup import GAMES
+from personas.game.setup import DUEL, GAMES, Game
 from personas.persona import Persona
-from soak.epochs import opponents_of, sample_bout
-from soak.opponents.bout import Bout
+from soak.epochs import benchmark_of, opponents_of, sample_bout
+from soak.opponents.bout import Bout, Opponent
 from soak.opponents.games import opposition_in, side_in
 from soak.opponents.stock import OPPONENTS
 from soak.who import from_profile
+from soak.workers.supervisor import Task
 
 _JSON = "application/json"
 
@@ -63,13 +65,27 @@ def _sample_bout(store: Store, asked: SampleReplay) -> tuple[Bout, Json]:
 def _pair_bout(store: Store, asked: PairReplay) -> tuple[Bout, Json]:
     """`same` is what to add to the query, so that later rounds are of this very battle."""
     epoch = present_epoch(store) if asked.epoch is None else asked.epoch
-    game = GAMES[asked.game]
-    names = asked.second.split(",")[: game.sides - 1] if game.sides > 2 else [asked.second]
-    first, *others = (look_up(store, name, epoch) for name in (asked.first, *names))
-    same = {"first": lasting_name(first), "second": ",".join(map(lasting_name, others)), "epoch": epoch}
-    (second,) = opposition_in(game, [each.persona for each in others])
+    spec = store.epoch(epoch).spec if epoch else None
+    game = GAMES[asked.game or (spec.game if spec else DUEL.name)]
+    first = look_up(store, asked.first, epoch)
+    if second := _lineups(spec, game).get(name := asked.second.strip().casefold()):
+        names = [name]
+    else:
+        typed = asked.second.split(",")[: game.sides - 1] if game.sides > 2 else [asked.second]
+        others = [look_up(store, name, epoch) for name in typed]
+        (second,), names = opposition_in(game, [each.persona for each in others]), list(map(lasting_name, others))
+    same = {"first": lasting_name(first), "second": ",".join(names), "epoch": epoch, "game": game.name}
     bout = Bout(side_in(game, first.persona), second, asked.rounds, asked.seed, game.setup)
     return bout, {"sample": None, "same": same}
+
+
+def _lineups(spec: EpochSpec | None, game: Game) -> dict[str, Opponent]:
+    """In an archive of melees, a name on the panel or the benchmark stands for the line-up that it leads."""
+    if spec is None or spec.game != game.name or game.sides == 2:
+        return {}
+    members = [each for each in spec.panel if not each.is_bot]
+    panel = dict(zip((each.name for each in members), opponents_of(spec, members), strict=True))
+    return {name.casefold(): lineup for name, lineup in (benchmark_of(game) | panel).items()}
 
 
 async def _replay(store: Store, workers: ConsoleWorkers, request: Request) -> Response:
@@ -97,10 +113,15 @@ async def _portraits(store: Store, workers: ConsoleWorkers, request: Request) ->
     return Response(await workers.ask(partial(battles.portraits, personas)), media_type=_JSON)
 
 
+def _export_task(store: Store, asked: ExportRequest) -> Task:
+    epoch = present_epoch(store)
+    is_team = bool(epoch) and GAMES[store.epoch(epoch).spec.game].team_size > 1
+    return partial(battles.exported, look_up(store, asked.who, epoch).persona, asked.kind, is_team)
+
+
 async def _bot(store: Store, workers: ConsoleWorkers, request: Request) -> Response:
-    asked = ExportRequest.model_validate(dict(request.query_params))
-    who = await in_reader(lambda store: look_up(store, asked.who, present_epoch(store)), store)
-    return Response(await workers.ask(partial(battles.exported, who.persona, asked.kind)), media_type=_JSON)
+    task = await in_reader(_export_task, store, ExportRequest.model_validate(dict(request.query_params)))
+    return Response(await workers.ask(task), media_type=_JSON)
 
 
 async def _new_epoch(store: Store, workers: ConsoleWorkers, request: Request) -> Response:

@@ -22,7 +22,7 @@ def grow(path, times, *, as_epochs):
         changed |= {"persona": f"iif(persona IN ({elites}), persona, persona + :copy * {born})", "id": "NULL"}
         changed |= {"hash": "randomblob(8)", "seed": "seed + :copy", "number": "number + :copy"}
         changed |= {"epoch": "epoch + :copy"} if as_epochs else {}
-        for table in ["epochs", "cells"] * as_epochs + _OF_PERSONAS + _LOGS:
+        for table in ["epochs", "cells", "duels"] * as_epochs + _OF_PERSONAS + _LOGS:
             own = changed | ({"samples": f"samples + :copy * {fought}"} if table in _LOGS and not as_epochs else {})
             names = [name for _, name, *_ in db.execute(f"PRAGMA table_info({table})")]
             db.execute(f"CREATE TEMP TABLE first_{table} AS SELECT {', '.join(names)} FROM {table}")

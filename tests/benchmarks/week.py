@@ -20,16 +20,21 @@ from statistics import median
 import httpx
 import psutil
 
-from archive_server.bodies import Post, Run
+from archive_server.bodies import DuelPost, Post, Run
 from archive_server.client import ArchiveClient
-from archive_server.models import Sample
+from archive_server.models import Duel, Sample
 from archive_server.views import VIEWS
+from personas.version import GOLDEN_DIGEST
+from soak.opponents.stock import BENCHMARK
+from soak.search.league import EPOCH_SAMPLES
+from soak.verdict import BATTLES
 from tests.benchmarks.growth import grow
 from tests.faults.farm import KEY, Farm
 
 COMMANDS = ["grid", "show tank-strong", "lineage tank-strong", "log", "learners", "styles", "league --battles 0"]
-PAGES = [*(VIEWS.keys() - {"export"}), "styles", "importance", "bots", "compare"]
-QUERY = {"who": "tank-strong", "first": "tank-strong", "second": "support-strong"}
+COMMANDS += ["show champion", "trials", "pin", "settings", "genes --importance"]
+PAGES = [*(VIEWS.keys() - {"export"}), "styles", "importance", "bots", "trials", "compare"]
+QUERY = {"who": "tank-strong", "first": "tank-strong", "second": "support-strong", "kind": "ladder"}
 REPEATS = 3
 EXPORTED = 1_000_000
 
@@ -82,6 +87,25 @@ def time_posts_beside_an_export(http, server, path):
     )
 
 
+def grow_a_week(source, path, wanted, fixed_panel):
+    """Its epochs are as long as a league's, and each champion has made-up results against the benchmark."""
+    with ArchiveClient.open(source) as archive:
+        archive.download(path)
+        samples, champion = archive.overview().samples, archive.overview().champion
+    print(f"{samples:,} samples take {path.stat().st_size / samples:.0f} bytes each")
+    duels = [
+        Duel(persona=champion, opponent=each.name, seed=seed, share=0.6 + 0.01 * seed)
+        for each in BENCHMARK
+        for seed in range(BATTLES)
+    ]
+    with ArchiveClient.open(path) as archive:
+        archive.post_duels(DuelPost(golden_digest=GOLDEN_DIGEST, duels=duels))
+    grow(path, times := -(-(wanted if fixed_panel else min(EPOCH_SAMPLES[-1], wanted)) // samples), as_epochs=False)
+    grow(path, epochs := -(-wanted // (times * samples)), as_epochs=True)
+    total = epochs * times * samples
+    print(f"{total:,} in {epochs:,} epochs take {path.stat().st_size / total:.0f}", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("archive", type=Path)
@@ -92,14 +116,8 @@ def main():
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=".") as folder, Farm(asked.keep or Path(folder, "week.db")) as farm:
         if not farm.path.exists():
-            with ArchiveClient.open(asked.archive) as archive:
-                archive.download(farm.path)
-                samples = archive.overview().samples
-            print(f"{samples:,} samples take {farm.path.stat().st_size / samples:.0f} bytes each")
-            grow(farm.path, times := asked.samples // samples, as_epochs=not asked.fixed_panel)
-            print(f"{times * samples:,} take {farm.path.stat().st_size / times / samples:.0f}", flush=True)
-        if not asked.export:
-            time_commands(farm.path)
+            grow_a_week(asked.archive, farm.path, asked.samples, asked.fixed_panel)
+        time_commands(farm.path)
         server = psutil.Process(farm.serve().pid)
         with httpx.Client(base_url=farm.url, headers={"Authorization": f"Bearer {KEY}"}, trust_env=False) as http:
             if asked.export:

@@ -7,11 +7,15 @@ import pytest
 from playwright.sync_api import expect
 
 from archive_server.bodies import DuelPost, NewEpoch
+from archive_server.client import ArchiveClient
 from archive_server.models import Duel, NewPersona
+from console.web.server import serving
+from personas.game.setup import GAMES
 from personas.roles import Role
 from personas.version import GOLDEN_DIGEST
+from soak.epochs import benchmark_of
 from tests.console.web.conftest import fits
-from tests.console.web.family import MARKUP, breed, genome
+from tests.console.web.family import MARKUP, begin_epoch, breed, genome
 
 STARTER = NewPersona(genome=genome(distance=333).to_json(), skill="strong", target="utility", emitter="starter")
 
@@ -92,3 +96,34 @@ def test_a_ladders_curve_is_of_the_unseen_bots_that_it_has_now(page, visit, arch
         assert fits(page)
     visit("epochs")
     expect(page.get_by_role("region", name="Epoch 4")).to_contain_text("Ladder1 and 2 unseen")
+
+
+@pytest.mark.phone
+@pytest.mark.parametrize(
+    ("game", "words", "sides"), [("melee", "a fair share is 10%", 10), ("twin-duel", "team of two", 2)]
+)
+def test_an_archive_of_another_game_says_so_and_plays_that_game(blank_page, tmp_path, game, words, sides):
+    page, rival = blank_page, next(iter(benchmark_of(GAMES[game])))
+    with ArchiveClient.open(tmp_path / "other.db", create=True) as archive:
+        begin_epoch(archive, game=game)
+        breed(archive, Role.TANK, 0.2)
+        post_duels(archive, {1: {rival: 0.15}})
+    with serving(tmp_path / "other.db", port=0) as console:
+        page.goto(console.sign_in)
+        expect(page.get_by_text(words)).to_be_visible()
+        if game == "twin-duel":
+            with page.expect_download() as download:
+                page.get_by_role("button", name="Tank Royale team").tap()
+            with zipfile.ZipFile(download.value.path()) as packed:
+                assert any(b"teamMembers" in packed.read(name) for name in packed.namelist() if name.endswith(".json"))
+        page.get_by_role("link", name="Progress").tap()
+        link = page.get_by_role("table", name="Benchmark opponents").get_by_role("link")
+        expect(link).to_have_text("15.0%")
+        expect(page.get_by_role("region", name="Champion against champion")).to_have_count(int(sides == 2))
+        with page.expect_response("**/console/replay?*") as replay:
+            page.goto(f"{console.url}/{link.get_attribute('href').replace('rounds=10', 'rounds=1')}")
+        expect(page.get_by_label("Game")).to_have_value(game)
+        names = replay.value.json()["film"]["battle"]["names"]
+        assert len(names) == sides * GAMES[game].team_size
+        assert sum(rival in name for name in names) == (3 if game == "melee" else 2)
+        assert fits(page)

@@ -33,7 +33,7 @@ function epochCard(epoch) {
       symbol: "download",
       action: () => download("console/export", { table, epoch: number }, `epoch-${number}-${table}.csv`),
     });
-  const conditions = `${capitalised(OBJECTIVES[epoch.objective])} over ${plural(epoch.rounds, "round")}, ${setup.width} × ${setup.height}, behaviour version ${epoch.behaviour_version}`;
+  const conditions = `${capitalised(OBJECTIVES[epoch.objective])} over ${plural(epoch.rounds, "round")} of the ${epoch.game.replace("-", " ")}, ${setup.width} × ${setup.height}, behaviour version ${epoch.behaviour_version}`;
   const tools = [
     isCurrent && h("span.tag.good", "Current"),
     Boolean(epoch.pruned) && h("span.tag", "Samples pruned"),

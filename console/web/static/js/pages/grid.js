@@ -4,7 +4,7 @@ import { addressOf } from "../core/address.js";
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { capitalised, cellName, count, fixed, plural, points, spaced } from "../core/format.js";
-import { OBJECTIVES, epochNotice, isWaiting, leagueNotice, pastEpoch, qdScore } from "../widgets/epoch.js";
+import { OBJECTIVES, OPPOSITION, epochNotice, isWaiting, leagueNotice, pastEpoch, qdScore } from "../widgets/epoch.js";
 import { eventList } from "../widgets/feeds.js";
 import { icon } from "../widgets/icons.js";
 import { card, figures, heading } from "../widgets/layout.js";
@@ -53,10 +53,10 @@ export function gridPage({ epoch }) {
       );
     const log = h("a", { href: addressOf("activity") }, "All activity");
     return [
-      overview.epoch === data.current_epoch && verdictCard(data.comparison, overview.pin),
+      overview.epoch === data.current_epoch && verdictCard(data.comparison, overview.pin, data.game),
       heading(
         overview.epoch ? `Epoch ${overview.epoch}` : "The grid",
-        `Held-out ${OBJECTIVES[overview.objective]} against the panel, with 95% intervals`,
+        `Held-out ${OBJECTIVES[overview.objective]} ${OPPOSITION[data.game]}, with 95% intervals`,
         summary(data),
       ),
       epochNotice(data, ""),

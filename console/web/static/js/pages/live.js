@@ -66,7 +66,7 @@ export function livePage() {
     );
   }
 
-  function duelCard({ elites }) {
+  function duelCard({ elites, conditions }) {
     const everyone = [...elites, { id: "default", name: "default", skill: "strong" }];
     const opponent = everyone.find(({ id }) => String(id) === against) ?? everyone[0];
     const level = skill ?? SKILL_LEVELS[opponent.skill];
@@ -104,7 +104,7 @@ export function livePage() {
               oninput: ({ target }) => choose(String(opponent.id), Number(target.value)),
             }),
           ),
-          select({ name: "game", "aria-label": "Game" }, GAMES),
+          select({ name: "game", "aria-label": "Game", value: conditions?.game ?? "duel" }, GAMES),
           h("button.button", "Play against"),
         ),
         keyHelp(DRIVING_KEYS),

@@ -108,8 +108,13 @@ export function progressPage() {
           unseenCard(data.league),
           h(
             "div.halves",
-            h("div.stack", benchmarkCard(data), opponentsCard(data.league)),
-            h("div.stack", crossTableCard(data.league), panelsCard(data.league)),
+            h("div.stack", benchmarkCard(data), data.game !== "melee" && opponentsCard(data.league)),
+            h(
+              "div.stack",
+              data.game === "melee"
+                ? opponentsCard(data.league)
+                : [crossTableCard(data.league), panelsCard(data.league)],
+            ),
           ),
           epochsCard(data.league),
         ]

@@ -66,7 +66,7 @@ export function replayPage({ sample, first, second, game, seed, rounds, trial, r
       { "aria-label": "Choose a fight", onsubmit: onSubmit((values) => go("replay", values)) },
       field("First", input("first", first ?? favourites[0]?.name ?? "default")),
       field("Second", input("second", second ?? favourites.at(-1)?.name ?? "default")),
-      field("Game", select({ name: "game", value: game ?? "duel" }, GAMES)),
+      field("Game", select({ name: "game", value: game ?? conditions?.game ?? "duel" }, GAMES)),
       field(
         "Rounds",
         h("input", { name: "rounds", type: "number", min: 1, max: MOST_ROUNDS, required: true, value: rounds ?? 3 }),

@@ -7,6 +7,12 @@ import { notice } from "./layout.js";
 
 export const OBJECTIVES = { share: "score share", survival: "survival" };
 
+export const OPPOSITION = {
+  duel: "against the panel",
+  melee: "in melees of ten, where a fair share is 10%",
+  "twin-duel": "as a team of two, against the panel’s teams",
+};
+
 export const qdScore = ({ cells }) => cells.reduce((sum, { elite }) => sum + (elite?.standing.shown?.mean ?? 0), 0);
 
 /** What links from this page should carry: its epoch, once that is over. */

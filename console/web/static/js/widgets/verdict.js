@@ -9,9 +9,9 @@ import { leadOf, leadText, personaLink, reachOf, signedBar, toneOf } from "./per
 import { clearPinButton, pinButton } from "./pin.js";
 
 const MOST_MATCHUPS = 10;
-const KINDS = { java: "Tank Royale bot", classic: "Classic robot" };
+const KINDS = { java: ["Tank Royale bot", "Tank Royale team"], classic: ["Classic robot", "Classic team"] };
 
-export function verdictCard(comparison, pin) {
+export function verdictCard(comparison, pin, game) {
   const { champion, starter_id: starter, gain, matchups } = comparison;
   // Until they have been compared, the champion is the archive's best guess.
   const isChampionBetter = champion && (!gain?.samples || gain.mean > 0);
@@ -28,7 +28,7 @@ export function verdictCard(comparison, pin) {
         h("small.soft", "Take ", isChampionBetter ? personaLink(champion) : "the best starter", ":"),
         h(
           "div.row",
-          Object.keys(KINDS).map((kind) => downloadButton(best ?? "starter", kind)),
+          Object.keys(KINDS).map((kind) => downloadButton(best ?? "starter", kind, game === "twin-duel")),
           best && (pin?.id === best ? clearPinButton() : pinButton(() => best)),
         ),
       ),
@@ -42,13 +42,13 @@ export function verdictLine({ gain, verdict }) {
   return headline([h("span", { class: toneOf(gain) }, signed(100 * gain.mean)), h("small", " points")], verdict);
 }
 
-function downloadButton(who, kind) {
+function downloadButton(who, kind, isTeam) {
   async function action() {
     const { name, base64 } = await get("console/bot", { who, kind }, COMPILE_PATIENCE_MS);
     save(new Blob([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))]), name);
     return `Saved ${name}.`;
   }
-  return actionButton({ id: `download ${kind}`, label: KINDS[kind], symbol: "download", action });
+  return actionButton({ id: `download ${kind}`, label: KINDS[kind][Number(isTeam)], symbol: "download", action });
 }
 
 function matchupList(matchups) {
