@@ -45,7 +45,17 @@ def ruler(
     archive: ArchiveOption = DEFAULT_ARCHIVE,
     as_json: JsonOption = False,
 ) -> None:
-    """Score every gun's aim on recorded tracks."""
+    """Score every gun's aim on recorded tracks.
+
+    The guns have a perfect radar, learn across a recording's rounds, and aim at bullet speeds 17, 15.5, 14 and 11.
+    Errors are in degrees, counter-clockwise. An aim with no intercept before the round ends is skipped. The lead over
+    the pattern gun has the recording as the unit of its interval, or the round if there is only one.
+
+    A recording that is cut off is used up to its last whole round. One without the target, a melee or a damaged file
+    is passed over with a note. A line may have 4 MiB, and a round a million turns.
+
+    With --json, a row has n, mean_abs_error, rms_error, mean_error, hit_proxy, correlation and slope.
+    """
     from soak.lab.ruler import Ruler, contenders
     from soak.who import resolve
 

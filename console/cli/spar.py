@@ -75,7 +75,13 @@ def spar(
     archive: ArchiveOption = DEFAULT_ARCHIVE,
     as_json: JsonOption = False,
 ) -> None:
-    """Fight a Tank Royale bot in any language, on our arena, with no server to install."""
+    """Fight a Tank Royale bot in any language, on our arena, with no server to install.
+
+    The share is WHO's. The bot is booted afresh for each battle; one that you start with --wait fights them all on one
+    connection, and has no time limit if it reports a debugger.
+
+    --json gives share, low, high, rounds, turns, slow_turns, skipped_turns, idle_battles, persona, bot and battles.
+    """
     if wait == (bot is not None):
         raise PersonasError("give either --bot FOLDER, or --wait and start the bot yourself")
     if keep_files and wait:
