@@ -37,6 +37,7 @@ SHIELD = Part(
         number("shield_patience", 40, 0, 60, "energy", "The damage that it stands for in a round, to learn from."),
         number("shield_tolerance", 0.1, 0, 0.5, "", "More damage that it will stand for, per point of energy stopped."),
         number("shield_step", 0.01, 0.001, 1, "px", "Its least step off a bullet's line. More is easier to see."),
+        number("shield_memory", 0.95, 0.3, 1, "", "How much of a reading's record it keeps from one shot to the next."),
         number("shield_range", 60, 40, 300, "px", "It hands over to the mover before the enemy comes this near."),
         number("shield_room", 90, 0, 400, "px", "It backs off from a start that is nearer than this."),
         number("shield_setback", 15, 0, 60, "points", "What it holds against itself when it has to hand over."),

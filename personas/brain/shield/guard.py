@@ -29,7 +29,7 @@ def _settle(brain: Record, wave: Record, shot: Record) -> None:
         shield.works |= wave.shot_down
         shield.allowance += brain.genes.shield_tolerance * wave.power if wave.shot_down else -bullet_damage(wave.power)
         if shot.at_rest:
-            study(shield.reader, wave, shot)
+            study(shield.reader, wave, shot, brain.genes.shield_memory)
     elif shot.at_rest and shot.stage == PAST:
         note_miss(shield.reader, wave, shot)
     shot.stage = SETTLED

@@ -18,7 +18,6 @@ _READINGS = ORIGINS * _OFFSETS
 _DOUBTS = (0.7, 1.2, 0.0, 1.4, 1.3)
 _CLASSIC_DOUBTS = (0.0, 0.7, 1.2, 1.4, 1.3)
 _MISMATCH = 2.5  # leaks; a bullet that is found says more than one that got past
-_MEMORY = 0.95  # of a reading's record, from one shot to the next
 _MOST_SUPPORT = 4  # bullets at one angle, which as many others must outvote
 _NEAR_MISS = 0.05  # px; an error of this size counts half
 _SAME = 0.002  # px
@@ -98,13 +97,13 @@ def note_miss(reader: Record, wave: Record, shot: Record) -> None:
 
 
 @kernel
-def study(reader: Record, wave: Record, shot: Record) -> None:
+def study(reader: Record, wave: Record, shot: Record, memory: float) -> None:
     """Learns from a bullet that was found."""
     error = abs(wrap(wave.bullet_angle - likeliest_angle(reader, wave, shot))) * wave.distance
     reader.noise = max(reader.noise * _NOISE_MEMORY, error if error < _MOST_NOISE else 0.0)
     for reading in range(_READINGS):
         error = abs(wrap(wave.bullet_angle - _angle_by(reader, wave, shot, reading))) * wave.distance
-        reader.errors[reading] = _MEMORY * reader.errors[reading] + _MISMATCH * error / (error + _NEAR_MISS)
+        reader.errors[reading] = memory * reader.errors[reading] + _MISMATCH * error / (error + _NEAR_MISS)
         origin, kind = reading % ORIGINS, reading // ORIGINS
         if kind == _USUAL_ANGLE:
             reader.support[origin] = min(reader.support[origin] + (1 if error < _SAME else -1), _MOST_SUPPORT)
