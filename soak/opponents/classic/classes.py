@@ -41,7 +41,7 @@ def _version(library: Path) -> str:
 
 
 def compiled_classes(library: Path) -> Path:
-    """A folder with `host`, for the class path, and `robots`, with the seats."""
+    """A folder with `host.zip`, for the class path, and `robots`, with the seats."""
     folder = cache_folder() / "kernels" / f"classic-{_version(library)}"
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -64,3 +64,6 @@ def _build(library: Path, folder: Path) -> None:
     for number in range(SEATS):
         (seats / f"Seat{number}.java").unlink()
         (seats / f"Seat{number}.properties").write_text(f"robot.classname={seat_class(number)}\nrobot.version=1\n")
+    # Java looks for its own services in a folder on the class path, and that would count as a robot reading files.
+    shutil.make_archive(str(folder / "host"), "zip", folder / "host")
+    shutil.rmtree(folder / "host")

@@ -27,6 +27,7 @@ Entrant = Persona | ClassicRobot
 PATIENCE_SECONDS = 20.0  # for 200 turns
 _SCORE_FIGURES = 8
 _BANNED = "has been banned"
+_REFUSED = "SYSTEM: Preventing"
 _RUN_ENDED = r": (?:Exception|Throwable): "  # the engine's words for an exception that ended a robot's round
 _TRACE = re.compile(r"^\s+at \S+\(", re.MULTILINE)
 _DEFAULT_SETUP = Setup()
@@ -168,7 +169,8 @@ def _conduct(entrant: Entrant, name: str, idle: bool, printed: str, engine_said:
     about_it = re.findall(rf"^\.*({re.escape(name)}[ :].*)", engine_said, re.MULTILINE)  # dots show its progress
     crashes = sum(bool(re.search(_RUN_ENDED, line)) for line in about_it)
     if banned := next((line for line in about_it if _BANNED in line), None):
-        raise BotFault(f"Robocode stopped {entrant.name}: {banned.partition(' This ')[0].rstrip('.')}", printed)
+        cause = "\n".join(line for line in printed.splitlines() if _REFUSED in line) or printed
+        raise BotFault(f"Robocode stopped {entrant.name}: {banned.partition(' This ')[0].rstrip('.')}", cause)
     if crashes >= (1 if isinstance(entrant, Persona) else rounds):
         raise BotFault(f"{entrant.name} crashed: an exception ended its run method", _last_trace(printed))
     if idle and _TRACE.search(printed):

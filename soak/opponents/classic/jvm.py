@@ -73,7 +73,7 @@ class Jvm:
         shutil.copytree(classes / "robots", self._home / "robots")
         (self._home / "config").mkdir()
         (self._home / "config" / "robocode.properties").write_text(f"robocode.cpu.constant={_TURN_NANOSECONDS}\n")
-        class_path = os.pathsep.join(map(str, (library, classes / "host")))
+        class_path = os.pathsep.join(map(str, (library, classes / "host.zip")))
         self._process = psutil.Popen(
             [java, *_OPTIONS, f"-DWORKINGDIRECTORY={self._home}", "-cp", class_path, "personas.brain.Host"],
             cwd=self._home,

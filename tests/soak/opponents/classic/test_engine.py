@@ -189,3 +189,9 @@ def test_personas_in_a_classic_team_tell_each_other_what_they_see(orbiter):
         return fight_classic([(member, listener), (orbiter, orbiter)], rounds=1, setup=TWIN_DUEL.setup).conduct[1]
 
     assert not listener_beside(persona(melee="on")).idle and listener_beside(DEFAULT).idle
+
+
+def test_a_robot_may_use_what_java_loads_on_demand():
+    stop_engine()
+    dated = gunner(move="out.println(new java.util.Date() + java.time.ZoneId.getAvailableZoneIds().iterator().next());")
+    assert fight_classic([DEFAULT, robot("Dated", dated)], rounds=1).sides[1].shots > 0
