@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from console.cli.common import note
+from console.cli.common import TYPED_PARTS, note
 from personas.errors import PersonasError
 
 # These import numba, ribs and the like only inside their commands.
@@ -67,6 +67,7 @@ def _use_parts(paths: list[str] | None) -> None:
         from personas.part_files import use_parts
 
         use_parts(*paths)
+        TYPED_PARTS.extend(paths)
 
 
 def _print_version(wanted: bool) -> None:

@@ -83,6 +83,7 @@ def battle(
     from soak.lab.entrants import side_named
     from soak.opponents.bout import Bout, Lineup, entrants_of, sides_of
     from soak.opponents.conduct import remarks
+    from soak.opponents.folder import BotFolder
     from soak.opponents.hosting import HostedResult
 
     changed = adjusted(side_named(who, archive), settings, skill)
@@ -114,7 +115,8 @@ def battle(
         ]
     at_skill = "" if skill is None else f" at skill {identity(changed)['skill']}"
     say(f"{first.name}{at_skill} took {result.share:.1%} of the score against {second.name}.")
-    effort = f"{result.turns:,} turns in {result.cpu_seconds:.2f} CPU s"
+    is_timed = not any(isinstance(each, BotFolder) for each in entrants_of(*teams))  # a bot's own process is not
+    effort = f"{result.turns:,} turns" + f" in {result.cpu_seconds:.2f} CPU s" * is_timed
     say(f"{rounds:,} rounds, seed {seed}, {effort}, digest {result.digest}.")
     say()
     print_sides(sides)

@@ -107,8 +107,8 @@ def show(
         from soak.lab.portrait import fresh_measures
 
         measures = fresh_measures(persona)
-    if measures:
-        say(f"Style: {in_words(measures)}")
+    if style := in_words(measures):
+        say(f"Style: {style}")
     if profile and not profile.standing:
         say("Its role is not measured yet: it has fought no samples.")
     elif persona.role:

@@ -16,6 +16,7 @@ from personas.game.setup import Setup
 if TYPE_CHECKING:
     from rich.table import Table
 
+TYPED_PARTS: list[str] = []  # by --parts, which the next command needs too
 DEFAULT_ARCHIVE = "personas.db"
 MAX_BATTLES = 10**9
 MAX_SEED = 2**63 - 1
@@ -96,9 +97,10 @@ def note(line: str) -> None:
 
 
 def suggest(purpose: str, *command: object, archive: str = DEFAULT_ARCHIVE) -> None:
-    """A report's last line: the next useful command, on the same archive and ready to paste."""
+    """A report's last line: the next useful command, with the same archive and parts, ready to paste."""
     if archive != os.environ.get("PERSONAS_ARCHIVE", DEFAULT_ARCHIVE):
         command += ("--archive", archive.partition("#")[0])  # an address may carry its key
+    command += tuple(word for path in TYPED_PARTS for word in ("--parts", path))
     say(f"Next, {purpose}: personas {shlex.join(map(str, command))}")
 
 

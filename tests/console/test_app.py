@@ -38,6 +38,12 @@ def test_an_option_has_the_same_spellings_in_every_command():
     assert spellings["--inactivity-turns"] == spellings["--inactivity"]
 
 
+def test_the_next_command_keeps_the_parts(capsys, monkeypatch):
+    monkeypatch.setattr("console.cli.common.TYPED_PARTS", ["my gun.py"])
+    suggest("to go on", "soak")
+    assert capsys.readouterr().out == "Next, to go on: personas soak --parts 'my gun.py'\n"
+
+
 def test_the_next_command_keeps_the_archive_but_not_its_key(capsys):
     suggest("to go on", "tune", "My Bot")
     suggest("to go on", "grid", archive="http://127.0.0.1:8765/#key=secret")
