@@ -103,9 +103,9 @@ def compared_with_starter(db: Connection) -> StarterComparison:
     )
 
 
-def _duels(db: Connection, personas: Iterable[int]) -> dict[int, dict[int | str, Scores]]:
+def _duels(db: Connection, personas: Iterable[int], digest: str = GOLDEN_DIGEST) -> dict[int, dict[int | str, Scores]]:
     duels: dict[int, dict[int | str, Scores]] = defaultdict(dict)
-    for persona, opponent, *sums in all_rows(db, _DUELS, [GOLDEN_DIGEST, str(list(personas))]):
+    for persona, opponent, *sums in all_rows(db, _DUELS, [digest, str(list(personas))]):
         duels[persona][opponent] = Scores(*sums)
     return duels
 
@@ -116,6 +116,8 @@ def report(db: Connection) -> LeagueReport:
     personas = registry.personas_by_id(db, by_epoch.values())
     everyone = list(filter(None, [*personas, comparison.starter_id]))
     duels = _duels(db, everyone)
+    # Battles of two behaviour versions are never mixed, but an older release's archive still shows its own.
+    scored = duels if duels or not current else _duels(db, everyone, spec_of(db, current).golden_digest)
     changes: dict[tuple[int, str], list[PanelChange]] = defaultdict(list)
     for epoch, kind, persona, reason in all_rows(
         db, "SELECT epoch, kind, persona, reason FROM events WHERE kind IN ('joined', 'left') ORDER BY id"
@@ -128,7 +130,7 @@ def report(db: Connection) -> LeagueReport:
                   json_array_length(spec, '$.unseen') FROM epochs""",
     ):
         champion, unseen = by_epoch.get(number, 0), set(spec_of(db, number).unseen_by_key) if has_ladder else None
-        benchmark = _against(duels[champion], None)
+        benchmark = _against(scored[champion], None)
         epochs.append(
             LeagueEpoch(
                 epoch=number,
@@ -138,7 +140,7 @@ def report(db: Connection) -> LeagueReport:
                 benchmark=_score(benchmark),
                 has_ladder=bool(has_ladder),
                 ladder=sha256(" ".join(sorted(unseen)).encode()).hexdigest()[:12] if unseen else None,
-                unseen=_score(_against(duels[champion], unseen or set())),
+                unseen=_score(_against(scored[champion], unseen or set())),
                 by_opponent={name: shown_score({}, {name: sums}) for name, sums in benchmark.items()},
                 joined=changes[number, "joined"],
                 left=changes[number, "left"],

@@ -75,7 +75,8 @@ def time_posts_beside_an_export(http, server, path):
         exporting = threads.submit(export, http, epoch.number)
         while not exporting.done():
             figures = {"share": 0.5, "survival": 0.5, "distance": 400, "power": 2, "turns": 9000}
-            run = Run(persona=1, samples=[Sample(opponent=each, seed=next(seeds), **figures) for each in range(8)])
+            samples = [Sample(opponent=each, seed=next(seeds), **figures) for each in epoch.spec.block]
+            run = Run(persona=1, samples=samples)
             start = time.perf_counter()
             archive.post(Post(epoch=epoch.number, learner="0123abcd", finder="soak", runs=[run], **build))
             waits.append(time.perf_counter() - start)
