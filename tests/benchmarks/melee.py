@@ -4,7 +4,7 @@
     python -m tests.benchmarks.melee speed [--battles 3]          ten simple bots, beside classic Robocode's ten samples
     python -m tests.benchmarks.melee champions JAR... [--battles 5]      in classic Robocode, with each robot's rank
     python -m tests.benchmarks.melee gain ARCHIVE [--battles 10]  its strong row against its founders, on the benchmark
-    python -m tests.benchmarks.melee defaults [--battles 200]     proposes defaults for the melee genes
+    python -m tests.benchmarks.melee tune FILE [--battles 200]    writes a persona with tuned melee genes, for `add`
     python -m tests.benchmarks.melee roster ARCHIVE "THE COMMANDS THAT MADE IT"      ships its elites as the starters
 
 A battle with nine of classic Robocode's champions takes several CPU minutes.
@@ -108,7 +108,7 @@ def gain(options):
     print(f"The strong row: {points(map(fmean, zip(*gains, strict=True)))}")
 
 
-def defaults(options):
+def tune(options):
     """Most sides of each battle are probes, so it learns seven times as fast as a soak."""
     start, rng = Genome({"melee": "on"}), random.Random(0)
     genes = [gene for gene in GENES.values() if gene.melee and not gene.choices and "team" not in gene.name]
@@ -120,7 +120,8 @@ def defaults(options):
         for values, side in zip(probes, result.sides, strict=False):
             tuner.tell(values, Result("field", seed, side.score / sum(each.score for each in result.sides)))
     values, promise = tuner.best()
-    print(json.dumps({gene.name: values[gene.name] for gene in genes if values[gene.name] != start[gene.name]}))
+    moved = {gene.name: values[gene.name] for gene in genes if values[gene.name] != start[gene.name]}
+    Path(options.words[0]).write_text(json.dumps({"genes": {"melee": "on"} | moved}), encoding="utf-8")
     print(f"They promise {100 * promise:+.1f} points, which flatters: test them on fresh battles.")
 
 
@@ -138,7 +139,7 @@ def roster(options):
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (strength, speed, champions, gain, defaults, roster)}
+    parts = {each.__name__: each for each in (strength, speed, champions, gain, tune, roster)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", choices=parts)
     parser.add_argument("words", nargs="*")

@@ -52,7 +52,9 @@ def play(game, options, folder):
         handshake = {"type": "ControllerHandshake", "name": "Personas", "version": "1"}
         server.send(json.dumps(handshake | {"sessionId": until(server, "ServerHandshake")["sessionId"]}))
         for command in commands:
-            bot = stack.enter_context(subprocess.Popen(command, env=environment, cwd=folder, stdout=printed))
+            bot = stack.enter_context(
+                subprocess.Popen(command, env=environment, cwd=folder, stdout=printed, stderr=printed)
+            )
             stack.callback(bot.terminate)
         bots = until(server, "BotListUpdate", lambda message: len(message["bots"]) == len(commands))["bots"]
         setup = game_setup(game.setup, options.rounds, [game.team_size] * game.sides)
@@ -61,6 +63,8 @@ def play(game, options, folder):
         server.send(json.dumps({"type": "StartGame", "gameSetup": setup, "botAddresses": addresses}))
         rows = until(server, "GameEndedEventForObserver")["results"]
     text = (folder / "printed").read_text()
+    if "Exception" in text or "Traceback" in text:
+        raise SystemExit(f"a bot failed in the {game.name}:\n{text[:2000]}")
     skipped = text.count("skipped turn ") + sum(map(int, re.findall(r"skipped turns: (\d+)", text)))
     share = sum(row["totalScore"] for row in rows if row["name"].startswith("Ours")) / sum(
         e["totalScore"] for e in rows
