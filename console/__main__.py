@@ -1,5 +1,6 @@
 """The `personas` executable."""
 
+import gc
 import io
 import os
 import sys
@@ -10,6 +11,8 @@ INTERRUPTED = 130
 def main() -> None:
     # Battles fill the cores themselves; idle BLAS threads would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make a great many objects and no garbage. Collecting less often saves a fifth of a short command.
+    gc.set_threshold(10_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a bot's name may not fit the output's encoding
     try:
@@ -23,6 +26,7 @@ def main() -> None:
         # The reader has left. Python flushes again on exit, and that must go nowhere.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 1
+    gc.freeze()  # nor is there any need to look through them all on the way out
     sys.exit(status)
 
 

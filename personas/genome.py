@@ -63,17 +63,19 @@ def without_repeats(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _clamped(name: str, value: Any) -> Value:
-    """Nearly every value is legal as it stands, and this is on the path of every post."""
-    gene = GENES[name]
-    if type(value) is float and type(gene.default) is float and gene.low <= value <= gene.high:
-        return value + 0.0  # which takes the sign off a zero
-    return value if type(value) is str and value in gene.choices else gene.clamp(value)
-
-
 def _legal(values: Mapping[str, Any]) -> dict[str, Value]:
+    """Nearly every value is legal as it stands, and this is on the path of every post and every stored probe."""
     if values.keys() <= GENES.keys():
-        return {name: _clamped(name, value) for name, value in values.items()}
+        legal = dict(values)
+        for name, value in legal.items():
+            gene = GENES[name]
+            if type(value) is not type(gene.default) or not (
+                value in gene.choices if gene.choices else gene.low <= value <= gene.high
+            ):
+                legal[name] = gene.clamp(value)
+            elif not value:
+                legal[name] = abs(value)  # which takes the sign off a zero
+        return legal
     genes = [(find_gene(name), value) for name, value in values.items()]
     return without_repeats((gene.name, gene.clamp(value)) for gene, value in genes)
 

@@ -141,7 +141,8 @@ def _overviews(location: str | Path) -> Iterator[Overview]:
     """The latest epoch's first; none if there is no archive."""
     if is_url(location) or path_of(location).exists():
         with ArchiveClient.open(location) as archive:
-            yield from map(archive.overview, range(archive.overview().epoch, 0, -1))
+            yield (latest := archive.overview())
+            yield from map(archive.overview, range(latest.epoch - 1, 0, -1))
 
 
 def _first_stored(ids: Iterable[int | None], location: str | Path) -> Who | None:

@@ -86,6 +86,7 @@ def test_a_jobs_examples_run_in_order(cli, job):
         smaller = SMALLER.get(name, "").split() + ["--jobs", "1"] * (name in SMALLER)
         smaller += ["--battles", "600"] * (name == "soak" and job == "research")
         smaller += ["--styles", "1"] * (name == "export" and "--styles" in words)
+        smaller += ["--against", "orbiter"] * ("--share" in words)  # the page before has fought the sample
         ran = cli(*words, *smaller)
         assert ran.status == 0, (words, ran.err)
         for suggested in re.findall(r"^Next, .*: personas (.*)$", ran.out, re.MULTILINE):

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from soak.search.counters import CounterSearch
 
 _SECONDS_BETWEEN_NOTES = 10
+_EPOCHS_LISTED = 30
 _FRESH_BATTLES = 40
 _FRESH_BOT_BATTLES = 6
 
@@ -61,7 +62,8 @@ def league(
     from archive_server.client import ArchiveClient
 
     with ArchiveClient.open(archive) as client:
-        _fight_what_is_missing(client, battles, jobs)
+        if battles != 0:
+            _fight_what_is_missing(client, battles, jobs)
         report = client.league()
     if as_json:
         pairs = [
@@ -133,9 +135,11 @@ def _print_league(report: "LeagueReport") -> None:
             f"{each.samples:,}",
             *(score_text(score) if (score := getattr(each, name)) else "-" for name in columns.values()),
         )
-        for each in report.epochs
+        for each in [*report.epochs[:-_EPOCHS_LISTED][:1], *report.epochs[-_EPOCHS_LISTED:]]
     ]
     print_table(["epoch", "champion", "samples", *columns], rows, left=2)
+    if len(rows) < len(report.epochs):
+        say(f"These are the first epoch and the latest {_EPOCHS_LISTED}; --json has all {len(report.epochs):,}.")
     if report.cross_table:
         shares = {}
         for each in report.cross_table:

@@ -29,7 +29,7 @@ def styles(
     """Show the map of play styles: the best strong persona in each niche of measured behaviour."""
     from archive_server.client import ArchiveClient
     from personas.errors import PersonasError
-    from soak.lab.styles import competent, most_different
+    from soak.lab.variety import competent, most_different
 
     if at_least is not None and not 0 <= at_least <= 1:
         raise PersonasError(f"--at-least is a share from 0 to 1, such as 0.7, not {at_least:g}")

@@ -7,7 +7,7 @@ from archive_server.views.rows import Json
 from console.web.who import present_epoch
 from personas.game.measures import in_words, measures_in
 from personas.game.setup import DUEL, GAMES
-from soak.lab.styles import competent, most_different
+from soak.lab.variety import competent, most_different
 
 _PICKED = 8
 

@@ -13,8 +13,9 @@ from soak.lab.gauntlet.even import EvenSearch
 from soak.lab.portrait import fresh_measures
 from soak.lab.progress import Progress
 from soak.lab.stats import Interval, mean_interval
-from soak.lab.styles import gaps_between, picked_styles, shipped_styles
+from soak.lab.styles import picked_styles, shipped_styles
 from soak.lab.trial import Lab, Trial
+from soak.lab.variety import gaps_between
 from soak.opponents.bout import Bout, Entrant
 from soak.opponents.stock import OPPONENTS
 

@@ -39,7 +39,9 @@ class GeneSpace:
 
     def encode(self, values: Values) -> Options:
         """Each gene's nearest option."""
-        return np.array([self._nearest(place, values[gene.name]) for place, gene in enumerate(self.genes)], np.intp)
+        own = [values[gene.name] for gene in self.genes]
+        known = enumerate(map(dict.get, self._known, own))
+        return np.array([self._nearest(at, own[at]) if option is None else option for at, option in known], np.intp)
 
     def decode(self, options: Options, base: Values, of_base: Options | None = None) -> dict[str, Value]:
         """A gene that stays at the option nearest to its value in `base` keeps that very value."""

@@ -5,7 +5,6 @@ import sqlite3
 from contextlib import closing
 from dataclasses import fields
 
-from archive_server.epochs import carry_into
 from archive_server.scorecard import Sums
 
 _OF_PERSONAS = ["personas", "styles", "samples", "tallies", "standings"]
@@ -31,8 +30,12 @@ def grow(path, times, *, as_epochs):
             db.executemany(f"INSERT OR IGNORE INTO {table} SELECT {columns} FROM first_{table}", copies)
         db.execute(f"UPDATE learners SET samples = samples * {times}")
         if as_epochs:
-            for epoch in range(2, times + 1):
-                carry_into(db, epoch)
+            # Only the elites: a soak would have scored those, so they do not pass on again.
+            db.execute(
+                """INSERT OR IGNORE INTO seeds (epoch, persona, role)
+                   SELECT epoch + 1, elite, role FROM cells WHERE elite AND epoch < ?""",
+                [times],
+            )
         else:
             sums = ", ".join(f"{each.name} = {each.name} * {times}" for each in fields(Sums))
             db.execute(f"UPDATE tallies SET {sums} WHERE persona IN ({elites})")

@@ -68,7 +68,7 @@ def starts(seconds):
         time_a_start("first start", copy)
         time_a_start("later start", copy)
         (guns / "echo.py").write_text(
-            re.search(r"```python\n(.*?)```", (CHECKOUT / "docs/brain.md").read_text(), re.S)[1]
+            re.search(r"```python\n(.*?)```", (CHECKOUT / "docs/parts.md").read_text(), re.S)[1]
         )
         edit(guns / "__init__.py", "GUNS = (", "from .echo import ECHO\nGUNS = (ECHO, ")
         time_a_start("after adding a gun", copy, "echo")

@@ -31,7 +31,7 @@ from personas.genome import Genome
 from personas.persona import Persona
 from soak.epochs import persona_of
 from soak.formats import FORMATS
-from soak.lab.styles import competent, most_different
+from soak.lab.variety import competent, most_different
 from soak.opponents.bout import Bout
 from soak.opponents.stock import SIMPLE
 from soak.search.breeding import Breeding

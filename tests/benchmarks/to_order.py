@@ -11,8 +11,9 @@ import numpy as np
 
 from soak.lab import to_order
 from soak.lab.stats import mean_interval
-from soak.lab.styles import gaps_between, shipped_styles
+from soak.lab.styles import shipped_styles
 from soak.lab.trial import Lab
+from soak.lab.variety import gaps_between
 from soak.opponents.bout import Bout
 from soak.who import resolve_opponent
 

@@ -5,7 +5,7 @@ import pytest
 
 from personas import persona_file
 from personas.game.battle import fight
-from soak.lab.styles import gaps_between
+from soak.lab.variety import gaps_between
 from soak.opponents.stock import opponent
 
 
