@@ -66,12 +66,11 @@ def without_repeats(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
 def _legal(values: Mapping[str, Any]) -> dict[str, Value]:
     """Nearly every value is legal as it stands, and this is on the path of every post and every stored probe."""
     if values.keys() <= GENES.keys():
-        legal = dict(values)
+        legal: dict[str, Any] = dict(values)
         for name, value in legal.items():
             gene = GENES[name]
-            if type(value) is not type(gene.default) or not (
-                value in gene.choices if gene.choices else gene.low <= value <= gene.high
-            ):
+            is_its_kind = type(value) is type(gene.default)
+            if not is_its_kind or not (value in gene.choices if gene.choices else gene.low <= value <= gene.high):
                 legal[name] = gene.clamp(value)
             elif not value:
                 legal[name] = abs(value)  # which takes the sign off a zero
