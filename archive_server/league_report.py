@@ -49,7 +49,7 @@ class Pairing(Model):
     score: Score = Field(description="The first's share.")
 
 
-class Matchup(Model):
+class SharesAgainst(Model):
     opponent: str
     champion: Score
     starter: Score
@@ -64,7 +64,7 @@ class StarterComparison(Model):
     starter: Score | None
     gain: Score | None = Field(description="The champion's lead over it.")
     verdict: str
-    matchups: list[Matchup]
+    matchups: list[SharesAgainst]
 
 
 class LeagueReport(StarterComparison):
@@ -93,7 +93,7 @@ def compared_with_starter(db: Connection) -> StarterComparison:
         gain=gain,
         verdict=_verdict(champion, gain, "the ladder's unseen bots" if unseen else "the benchmark"),
         matchups=[
-            Matchup(
+            SharesAgainst(
                 opponent=unseen[key].name if unseen else key,
                 champion=shown_score({}, {key: own[key]}),
                 starter=shown_score({}, {key: theirs[key]}),

@@ -184,7 +184,7 @@ class Ledger:
         self.load(filter(None, (persona, elite)))
         if elite is None:
             return self._may_succeed(persona, cell)
-        return race.verdict(self._spec, cell, self.standing(persona), self.standing(elite)) == race.Verdict.BETTER
+        return race.verdict(self._spec, cell, self.standing(persona), self.standing(elite)) == race.RaceResult.BETTER
 
     def _contest(self, cell: Cell) -> None:
         eligible = all_rows(self._db, _CHALLENGERS, {"epoch": self._epoch, "eligible": Tier.ELIGIBLE, **cell._asdict()})

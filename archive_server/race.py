@@ -16,7 +16,7 @@ from personas.roles import Cell
 _SAMPLES_TO_SETTLE = 80
 
 
-class Verdict(Enum):
+class RaceResult(Enum):
     BETTER = auto()
     NO_BETTER = auto()
     OPEN = auto()
@@ -30,40 +30,40 @@ class Step(Enum):
     LADDER = auto()
 
 
-def verdict(spec: EpochSpec, cell: Cell, own: Standing, elite: Standing) -> Verdict:
+def verdict(spec: EpochSpec, cell: Cell, own: Standing, elite: Standing) -> RaceResult:
     rules = spec.rules
     if isinstance(rules, FloorRules):
-        return Verdict.BETTER if rules.beats(own, elite) else Verdict.NO_BETTER
+        return RaceResult.BETTER if rules.beats(own, elite) else RaceResult.NO_BETTER
     lead, error, wanted = own.mean - elite.mean, math.hypot(own.error, elite.error), rules.lead
     if spec.breeds_on_ladder(cell):
         if lead < -rules.far_weaker:  # the panel guards against holes that the ladder does not show
-            return Verdict.NO_BETTER
+            return RaceResult.NO_BETTER
         if (on_ladder := _on_ladder(own, elite)) is None:
-            return Verdict.OPEN
+            return RaceResult.OPEN
         lead, error, wanted = on_ladder.lead, on_ladder.error, rules.ladder_lead
     elif lead == error == 0:  # both survive every round
-        return Verdict.BETTER if own.tiebreak > elite.tiebreak else Verdict.NO_BETTER
+        return RaceResult.BETTER if own.tiebreak > elite.tiebreak else RaceResult.NO_BETTER
     log_likelihood_ratio = wanted * (lead - wanted / 2) / (error**2 + 1e-12)
     if log_likelihood_ratio >= -math.log(rules.false_promotions):
-        return Verdict.BETTER
-    return Verdict.NO_BETTER if log_likelihood_ratio <= math.log(rules.missed_promotions) else Verdict.OPEN
+        return RaceResult.BETTER
+    return RaceResult.NO_BETTER if log_likelihood_ratio <= math.log(rules.missed_promotions) else RaceResult.OPEN
 
 
 def next_step(spec: EpochSpec, cell: Cell, own: Standing, elite: Standing | None) -> Step | None:
     """None once its race is over."""
-    rules, outcome = spec.rules, verdict(spec, cell, own, elite) if elite else Verdict.BETTER
-    if outcome == Verdict.NO_BETTER or rules.reason_to_demote(own, cell.role):
+    rules, outcome = spec.rules, verdict(spec, cell, own, elite) if elite else RaceResult.BETTER
+    if outcome == RaceResult.NO_BETTER or rules.reason_to_demote(own, cell.role):
         return None
     if own.blocks < rules.min_blocks:
         return Step.SELECT
     if not own.settled:
         may_settle = rules.is_settled(own.preference.depth_in(cell.role), own.in_role, _SAMPLES_TO_SETTLE)
         return Step.SELECT if may_settle else None
-    if outcome == Verdict.OPEN and not spec.breeds_on_ladder(cell):
+    if outcome == RaceResult.OPEN and not spec.breeds_on_ladder(cell):
         return Step.SELECT
     if not own.held_out_blocks:
         return Step.HOLD_OUT
-    return Step.LADDER if outcome == Verdict.OPEN else None
+    return Step.LADDER if outcome == RaceResult.OPEN else None
 
 
 def lead_of(own: Standing, other: Standing) -> float:

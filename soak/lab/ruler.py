@@ -28,7 +28,7 @@ LEAST_SEPARATION = 2.0
 
 
 @dataclass(frozen=True)
-class Contender:
+class Aimer:
     """A row of the table: a gun's lead, or an oracle's where there is no genome, times a gain for each band."""
 
     name: str
@@ -36,20 +36,20 @@ class Contender:
     gains: Gains = (1.0,)
 
 
-def contenders(genome: Genome, guns: Sequence[str] = (), gains: Sequence[Gains] = ()) -> list[Contender]:
+def contenders(genome: Genome, guns: Sequence[str] = (), gains: Sequence[Gains] = ()) -> list[Aimer]:
     """The guns named, or all of them, set up by the genome; then the pattern gun's gains; then the oracles."""
     known = GENES["gun"].choices
     named = list(dict.fromkeys(gun.strip().lower() for gun in guns))
     for gun in named:
         if gun not in known:
             raise PersonasError(f"there is no gun {gun!r}{suggestion(gun, known) or '; try ' + ', '.join(known)}")
-    rows = [Contender(gun, genome.replace({"gun": gun})) for gun in named or known]
+    rows = [Aimer(gun, genome.replace({"gun": gun})) for gun in named or known]
     pattern = genome.replace({"gun": PATTERN})
     for table in dict.fromkeys(gains or (() if named else GAIN_SWEEP)):
-        rows.append(Contender(f"{PATTERN} x " + ",".join(f"{gain:g}" for gain in table), pattern, table))
+        rows.append(Aimer(f"{PATTERN} x " + ",".join(f"{gain:g}" for gain in table), pattern, table))
     if not named:
-        rows.append(Contender(f"{PATTERN} x learned", pattern.replace({"lead_gain": "learned"})))
-    return [*rows, Contender(WHOLE_TICK_ORACLE, None), Contender(ORACLE, None)]
+        rows.append(Aimer(f"{PATTERN} x learned", pattern.replace({"lead_gain": "learned"})))
+    return [*rows, Aimer(WHOLE_TICK_ORACLE, None), Aimer(ORACLE, None)]
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ class SelfCheck:
 
 
 class Ruler:
-    def __init__(self, rows: Sequence[Contender]) -> None:
+    def __init__(self, rows: Sequence[Aimer]) -> None:
         self.contenders = rows
         self.recordings = self.rounds = self.ticks = self.skipped = 0
         self.notes: list[str] = []

@@ -13,7 +13,7 @@ from personas.game.rules import BOT_RADIUS, DISABLED_BELOW, MAX_SPEED, bullet_sp
 from personas.game.setup import Setup
 from personas.genome import Genome
 from soak.lab.gun_bench import GunBench
-from soak.lab.ruler import Contender, Ruler
+from soak.lab.ruler import Aimer, Ruler
 from soak.opponents.bout import Bout
 from soak.opponents.hosting import HostedResult
 
@@ -168,7 +168,7 @@ def _streaks(holds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def read_evidence(path: Path) -> Evidence:
     recording, evidence = Recording(path, 0), Evidence()
     genomes = {gun: Genome({"gun": gun}) for gun in GUNS}
-    ruler = Ruler([Contender(gun, genome) for gun, genome in genomes.items()])
+    ruler = Ruler([Aimer(gun, genome) for gun, genome in genomes.items()])
     benches = {genome: GunBench(genome, recording.setup) for genome in genomes.values()}
     for played in recording.rounds():
         ruler.score(played, benches)

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from archive_server.client import ArchiveClient
-from archive_server.race import Step, Verdict, next_step, verdict
+from archive_server.race import RaceResult, Step, next_step, verdict
 from archive_server.scorecard import LEAST_PAIRS, Scorecard, Scores
 from personas.roles import Cell, Role
 from personas.skills import Skill
@@ -69,7 +69,7 @@ def is_promoted(rng, lead):
         if step == Step.SELECT and theirs.blocks <= ours.blocks:
             theirs = fight(elite, 0.5)
         ours = fight(own, 0.5 + lead, step == Step.HOLD_OUT)
-    return verdict(epoch, CELL, ours, theirs) == Verdict.BETTER
+    return verdict(epoch, CELL, ours, theirs) == RaceResult.BETTER
 
 
 @pytest.mark.parametrize(("lead", "low", "high"), [(0, 0, 0.05), (0.01, 0.8, 1)])
@@ -94,8 +94,8 @@ def is_promoted_on_a_ladder(rng, lead):
         if at % LEAST_PAIRS == LEAST_PAIRS - 1:
             sums = ({bot: (e.samples, e.score, e.spread) for bot, e in own.items()} for own in scores)
             outcome = verdict(epoch, CELL, *(standing.model_copy(update={"ladder": each}) for each in sums))
-            if outcome != Verdict.OPEN:
-                return outcome == Verdict.BETTER
+            if outcome != RaceResult.OPEN:
+                return outcome == RaceResult.BETTER
 
 
 @pytest.mark.parametrize(("lead", "low", "high"), [(0, 0, 0.05), (0.004, 0.8, 1)])
