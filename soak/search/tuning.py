@@ -64,14 +64,18 @@ class Tuning:
         """Aimed at a child of `parent` that is well inside the role."""
         self._read()
         snapshot, spec, tuner = self._snapshot, self._snapshot.spec, self._tuners[cell]
-        start, standing = self._start(parent), parent.standing
-        room = (np.array(self._depths(cell, standing.preference, standing.in_role)) - _DEEP_ENOUGH).round(2).tolist()
+        children = [each for each in snapshot.challengers if each.persona.parents == [parent.persona.id]]
+        latest = max([parent, *children], key=lambda each: each.persona.id)  # the next child will be most like it
+        start, standing = self._start(parent), latest.standing
+        in_role = standing.in_role if standing.role == cell.role else 1 - standing.in_role
+        room = (np.array(self._depths(cell, standing.preference, in_role)) - _DEEP_ENOUGH).round(2).tolist()
         figures = [self._score_weights(cell, start), *[weights_of(spec.role_tellers)] * len(room)]
         if spec.breeds_on_ladder(cell):  # the score on the panel is one more limit, which keeps probes off bad moves
-            room.append(snapshot.rules.far_weaker / 2)
+            room.append(round(snapshot.rules.far_weaker / 2 + standing.mean - parent.standing.mean, 3))
             figures.append(weights_of(spec.panel[at] for at in spec.block))
         names = dict.fromkeys(name for each in figures for name in each)
-        tuner.aim({name: [each.get(name, 0) for each in figures] for name in names}, start, room)
+        weights = {name: [each.get(name, 0) for each in figures] for name in names}
+        tuner.aim(weights, start, room, self._start(latest))
         tuner.reach, tuner.hint = 2 * snapshot.overview.settings.mutation_size, self._hint()
         return tuner
 

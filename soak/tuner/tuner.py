@@ -60,20 +60,24 @@ class Tuner:
         self.start: Values = {}
         self._model: Model | None = None
         self._centre: tuple[dict[str, Value], float] | None = None
-        self._room, self._new = np.zeros(0), 0
+        self._limits: tuple[list[float], Values] = [], {}
+        self._new = 0
         self.aim(opponents, start or space.defaults, room)
 
-    def aim(self, opponents: Mapping[str, float | Sequence[float]], start: Values, room: Sequence[float] = ()) -> None:
+    def aim(
+        self,
+        opponents: Mapping[str, float | Sequence[float]],
+        start: Values,
+        room: Sequence[float] = (),
+        measured_at: Values | None = None,
+    ) -> None:
+        """If `room` was `measured_at` an earlier centre, the next makes up for what the curves got wrong there."""
         if (opponents, start) != (self._opponents, self.start):
             weights = np.array([np.broadcast_to(each, 1 + len(room)) for each in opponents.values()], float)
-            self._opponents, self.start, self._weights, self._model = (
-                opponents,
-                start,
-                weights / weights.sum(axis=0),
-                None,
-            )
-        if not np.array_equal(room, self._room):
-            self._room, self._centre = np.array(room, float), None
+            self._weights, self._model = weights / weights.sum(axis=0), None
+            self._opponents, self.start = opponents, start
+        if (limits := (list(room), measured_at or start)) != self._limits:
+            self._limits, self._centre = limits, None
 
     def ask(self, count: int = 8) -> list[dict[str, Value]]:
         """A batch of probes. Fight them all against the same opponents."""
@@ -123,8 +127,9 @@ class Tuner:
         if self._centre is None:
             start = self.space.encode(self.start)
             gains, errors = model.curves.gains(start)
-            options = self._climb(start, gains - _CAUTION * errors)
-            self._centre = self.space.decode(options, self.start), gains[0, np.arange(len(start)), options].sum()
+            cautious, genes, (room, measured_at) = gains - _CAUTION * errors, np.arange(len(start)), self._limits
+            options = self._climb(start, cautious, room - cautious[1:, genes, self.space.encode(measured_at)].sum(1))
+            self._centre = self.space.decode(options, self.start), gains[0, genes, options].sum()
         return self._centre
 
     @property
@@ -148,7 +153,7 @@ class Tuner:
         batches: dict[Hashable, int] = {}
         return Battles(
             np.array([options for options, _ in told], np.int16).reshape(len(told), len(self.space.genes)),
-            np.array([(each.score, *each.limited) for _, each in told]).reshape(len(told), 1 + len(self._room)),
+            np.array([(each.score, *each.limited) for _, each in told]).reshape(len(told), self._weights.shape[1]),
             np.array([places[each.opponent] for _, each in told], np.intp),
             np.array([batches.setdefault((each.opponent, each.batch), len(batches)) for _, each in told], np.intp),
         )
@@ -169,7 +174,7 @@ class Tuner:
         noise = self.model.noise[:, np.newaxis, np.newaxis]
         return noise[0] * np.sum((np.minimum(changes + held, 0) / noise[1:]) ** 2, axis=0)
 
-    def _climb(self, start: Options, gains: Vector) -> Options:
+    def _climb(self, start: Options, gains: Vector, room: Vector) -> Options:
         """One gene at a time. The limits are soft at first, so a gain may be taken before the move that pays for it."""
         genes, worth = np.arange(len(start)), np.where(np.isnan(self.space.positions), -np.inf, gains[0])
         worth[genes, start] = 1e-12  # it wins a tie
@@ -180,7 +185,7 @@ class Tuner:
         for stiffness in _STIFFNESS:
             while True:
                 held = gains[1:, genes, chosen]
-                others = self._room[:, np.newaxis] + held.sum(axis=1, keepdims=True) - held
+                others = room[:, np.newaxis] + held.sum(axis=1, keepdims=True) - held
                 total = worth - stiffness * self._breach(gains[1:], others[..., np.newaxis])
                 rises = total - total[genes, chosen, np.newaxis]
                 gene, option = np.unravel_index(rises.argmax(), rises.shape)

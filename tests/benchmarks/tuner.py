@@ -73,7 +73,7 @@ PEERS = {
     "SPSA": (problems.by_spsa, list(product((0.05, 0.1, 0.2), (0.005, 0.015, 0.05, 0.15)))),
     "CMA-MAE": (by_cma_mae, list(product((0.02, 0.05, 0.1), (12, 36)))),
 }
-BEST_ON_BRAIN = {"SPSA": (0.1, 0.015), "CMA-MAE": (0.05, 36)}
+BEST_ON_BRAIN = {"SPSA": (0.2, 0.015), "CMA-MAE": (0.02, 36)}
 
 
 class Real:

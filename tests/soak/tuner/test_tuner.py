@@ -97,6 +97,21 @@ def test_a_start_outside_its_limit_is_brought_inside_though_that_costs_score():
     assert 0.5 <= 2 * tuner.best()[0]["price"] < 0.9
 
 
+def test_a_centre_that_broke_a_limit_is_followed_by_one_that_makes_up_for_it():
+    def depth(values):
+        return values["price"] - 0.8 * values["gain"]
+
+    def figures(values, _):
+        """The probes show less than half of what `gain` really costs."""
+        return 0.1 * values["gain"] - 0.02 * values["price"], values["price"] - 0.3 * values["gain"]
+
+    tuner, _ = learn(figures, 100, room=[0])
+    first = tuner.best()[0]
+    tuner.aim(PANEL, tuner.start, [depth(first)], first)
+    second = tuner.best()[0]
+    assert depth(first) < -0.3 and depth(second) > -0.1 and second["gain"] > 0.5
+
+
 def test_its_state_follows_from_the_probes_told():
     tuner, told = learn(lambda values, _: 0.1 * values["gain"], 30)
     again = Tuner(SPACE, PANEL, seed=1)
