@@ -11,6 +11,7 @@ and `soak` needs the project's git history.
 
 import argparse
 import json
+import math
 import sqlite3
 import subprocess
 import time
@@ -30,8 +31,12 @@ from soak.lab.stats import mean_interval, share_interval
 from soak.opponents.bout import Bout
 from soak.opponents.stock import BENCHMARK, PANEL, UNSEEN
 from soak.roster import genomes_in
-from soak.search import tuning
+from soak.search import league, tuning
+from soak.search.breeding import Breeding
 from soak.search.holes import Holes
+from soak.search.schedule import Earnings
+from soak.search.styles import StyleSearch
+from soak.tuner import model
 from soak.who import resolve
 from soak.workers import open_pool
 
@@ -39,6 +44,12 @@ RELEASE_0_1_0 = "7959f3c"
 PAUSE_SECONDS = 300  # without a sample: the soak was stopped, and later resumed
 WITHOUT = {
     "counters": lambda: setattr(Holes, "breed", lambda self: None),
+    "map": lambda: setattr(StyleSearch, "next_activity", lambda self: None),
+    "following-the-gain": lambda: setattr(Earnings, "earn", lambda self, part, gain: None),
+    "own-curves": lambda: setattr(model, "_BATTLES_FOR_OWN_CURVES", math.inf),
+    "idle-parts": lambda: setattr(Breeding, "start_from", Breeding.within_budget),
+    "guards": lambda: setattr(league, "_GUARDS", 0),
+    "grace": lambda: setattr(league, "_GRACE", 0),
     "edge": lambda: setattr(tuning, "_TACTICAL_PARTS", [gene.part for gene in GENES.values()]),
     "hint": lambda: setattr(tuning.Tuning, "_hint", lambda self: None),
     "hole-weight": lambda: setattr(tuning, "_HOLE_WEIGHT", 1),
