@@ -24,7 +24,7 @@ _COEFFICIENTS = 6
 _SMOOTH_OVER = 1.5  # of a gene's range
 _BEND = 4  # a gene that matters is expected to fall away from the start, by this times the square of its move
 _SIZES = 4.0 ** np.arange(-3, 3)  # that a curve may have, in one battle's spreads
-_UNMET_BATTLES = 16  # added to each opponent's, so that a newcomer's first few do not swamp the rest
+UNMET_BATTLES = 16  # added to each opponent's, so that a newcomer's first few do not swamp the rest
 _BATTLES_FOR_OWN_CURVES = 40
 _SWEEPS = 3
 _TINY = 1e-12
@@ -73,7 +73,7 @@ class Model:
     curves: Curves  # of the weighted mean over the opponents
     measured: Curves  # each gene as the battles alone show it, which is noisier, but not drawn towards no effect
     spreads: Vector  # of one battle, by opponent, f
-    battles: Vector  # by opponent, with the unmet ones
+    met: Vector  # battles, by opponent
     noise: Vector  # by f: one battle's spread, apart from what the genes explain
 
 
@@ -96,7 +96,7 @@ def fit(space: GeneSpace, battles: Battles, weights: Vector, start: Options, hin
     units = weights * spreads
     unit, left = units.sum(axis=0) + _TINY, figures / spreads[battles.opponent]
     # However often an opponent was drawn, it counts for its weight.
-    counts = units / (met + _UNMET_BATTLES)[:, np.newaxis]
+    counts = units / (met + UNMET_BATTLES)[:, np.newaxis]
     counts *= met @ counts / (met @ counts**2 + _TINY**2)
     layers, spread = [], np.zeros((len(unit), len(varied), _COEFFICIENTS, _COEFFICIENTS))
     for opponent, rows in enumerate(rows_of):
@@ -127,7 +127,7 @@ def fit(space: GeneSpace, battles: Battles, weights: Vector, start: Options, hin
         rest, measured.covariance[:, varied] = common.in_units(*common.unexplained(left))
         measured.mean[:, varied] = mean[:, varied] + rest
     noise = unit * np.sqrt(common.variance)
-    return Model(Curves(space, mean, covariance), measured, spreads, met + _UNMET_BATTLES, noise)
+    return Model(Curves(space, mean, covariance), measured, spreads, met, noise)
 
 
 class _Regression:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from personas.genes import Value
-from soak.tuner.model import IDLE, Battles, Curves, Model, fit
+from soak.tuner.model import IDLE, UNMET_BATTLES, Battles, Curves, Model, fit
 from soak.tuner.space import GeneSpace, Options, Values, Vector
 
 _CAUTION = 0.25  # standard deviations taken off what a move promises
@@ -103,10 +103,13 @@ class Tuner:
         cost = np.array([costs.get(name, 0) for name in self._opponents]) + 0.0
         cost[cost == 0] = np.median(list(costs.values()) or [1]) or 1
         needs = (self._weights * model.spreads / np.sum(self._weights * model.spreads, axis=0)) ** 2
-        chances = (needs[:, 0] + _LIMITS_WORTH * needs[:, 1:].sum(axis=1)) / cost / model.battles
-        unmet = np.array([name not in costs for name in self._opponents])
-        if chances[unmet].any() and chances[~unmet].any():
-            chances[unmet] *= min(1, chances[~unmet].sum() / chances[unmet].sum())
+        due = np.sqrt((needs[:, 0] + _LIMITS_WORTH * needs[:, 1:].sum(axis=1)) / cost)
+        chances = due * (due / due.sum() * model.met.sum() + UNMET_BATTLES) / (model.met + UNMET_BATTLES)
+        new, known = ((self._weights[:, 0] > 0) & each for each in (model.met == 0, model.met > 0))
+        if chances[new].sum() > chances[known].sum() > 0:
+            half = chances[new | known].sum() / 2
+            for each in (new, known):
+                chances[each] *= half / chances[each].sum()
         return self._rng.choice(list(self._opponents), count, p=chances / chances.sum()).tolist()
 
     def tell(self, values: Values, *results: Result) -> None:

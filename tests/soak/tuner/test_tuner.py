@@ -147,6 +147,19 @@ def test_opponents_are_drawn_by_what_they_teach_for_their_cost():
     assert drawn["even"] > 2 * drawn["slow"] > 2 * drawn["beaten"] > 0
 
 
+def test_a_few_quick_opponents_that_only_set_limits_take_little_from_hundreds_of_slow_ones():
+    opponents = {f"slow{each}": (1, 0) for each in range(500)} | {f"quick{each}": (0, 1) for each in range(14)}
+    rng, tuner, spent = np.random.default_rng(0), Tuner(GeneSpace(KNOBS), opponents, room=[1], seed=0), Counter()
+    for batch in range(150):
+        (name,) = tuner.draw_opponents()
+        spent[name] += (cost := 1 if "quick" in name else 40)
+        for values in tuner.ask():
+            tuner.tell(values, Result(name, batch, rng.normal(), [rng.normal()], cost))
+    slow = [cost for name, cost in spent.items() if "slow" in name]
+    assert sum(slow) > 50 * 40 and sum(slow) > 0.95 * spent.total()
+    assert len(slow) < 0.7 * sum(slow) / 40  # it goes back to them
+
+
 def test_a_hundred_genes_are_tuned_on_hundreds_of_opponents_that_are_each_met_once_or_twice():
     problem = problems.ladder(0)
     assert problem.gain(problems.by_tuner(problem, 2400)) > 0.6
