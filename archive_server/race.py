@@ -66,6 +66,11 @@ def next_step(spec: EpochSpec, cell: Cell, own: Standing, elite: Standing | None
     return Step.LADDER if outcome == RaceResult.OPEN else None
 
 
+def trails(spec: EpochSpec, cell: Cell, own: Standing, elite: Standing) -> bool:
+    begun = _on_ladder(own, elite) if spec.breeds_on_ladder(cell) else own.blocks >= spec.rules.min_blocks
+    return bool(begun) and lead_of(own, elite) < 0
+
+
 def lead_of(own: Standing, other: Standing) -> float:
     on_ladder = _on_ladder(own, other)
     return on_ladder.lead if on_ladder else own.mean - other.mean

@@ -1,9 +1,7 @@
 """Fills the twelve cells and defends them. Each step follows from the archive, so a stop loses no race."""
 
-from itertools import chain
-
 from archive_server.models import Entry, Job, Standing
-from archive_server.race import Step, next_step
+from archive_server.race import Step, next_step, trails
 from archive_server.scorecard import LEAST_PAIRS
 from personas.genome import Genome
 from personas.roles import CELLS, Cell
@@ -51,9 +49,11 @@ class Grid:
         return any(map(self._open_race, self._snapshot.elites))
 
     def race(self) -> Activity | None:
-        """Races that are under way come first, so that each ends soon."""
-        free = [cell for cell in self._in_turn() if cell not in self._busy and cell in self._snapshot.elites]
-        return next(filter(None, chain(map(self._open_race, free), map(self._new_race, free))), None)
+        """A challenger that trails gives way to a newer centre, since proving it no better takes longest of all."""
+        for cell in (each for each in self._in_turn() if each not in self._busy and each in self._snapshot.elites):
+            if activity := self._open_race(cell, trailing=False) or self._new_race(cell) or self._open_race(cell):
+                return activity
+        return None
 
     def recheck(self, *, held_out_only: bool = False) -> Activity | None:
         """Selecting blocks wear off an elite's luck; held-out ones sharpen the score shown."""
@@ -97,9 +97,12 @@ class Grid:
     def _fill(self, cell: Cell) -> Activity | None:
         return self._open_race(cell) or self._new_race(cell)
 
-    def _open_race(self, cell: Cell) -> Activity | None:
+    def _open_race(self, cell: Cell, *, trailing: bool = True) -> Activity | None:
         elite = self._snapshot.elites.get(cell)
         for entry in self._contenders(cell):
+            may_trail = trailing and (entry in self._snapshot.challengers or entry.persona.emitter != "centre")
+            if elite and not may_trail and trails(self._spec, cell, entry.standing, elite.standing):
+                continue
             if step := next_step(self._spec, cell, entry.standing, elite.standing if elite else None):
                 return self._step(entry, step, elite)
         return None

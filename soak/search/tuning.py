@@ -52,7 +52,7 @@ class Tuning:
         self._scores, self._edges = self._new_tuner(), self._new_tuner()
         all_by_score = bool(snapshot.spec.ladder) or snapshot.breeding.melee
         self._by_score = np.array([gene.part in _TACTICAL_PARTS or all_by_score for gene in self._space.genes])
-        self._probes: dict[Cell, list[int]] = defaultdict(list)  # for each battle, its probe's id
+        self._probes: dict[Cell, list[int]] = defaultdict(list)  # for each battle that scores, its probe's id
         self._last_sample = 0
         self._read_at: int | None = None
 
@@ -115,7 +115,8 @@ class Tuning:
         for probe in found.probes:
             if genome := runnable(probe.genome):
                 cell, battles = probe.cell, probe.battles
-                self._probes[cell] += [probe.id] * len(battles)
+                is_slow = snapshot.spec.breeds_on_ladder(cell)
+                self._probes[cell] += [probe.id for each in battles if each.cpu_seconds or not is_slow]
                 self._tuners[cell].tell(genome, *(self._result(cell, each) for each in battles))
                 if cell.skill == Skill.STRONG:
                     self._scores.tell(genome, *(result_of(each, each.score) for each in battles))

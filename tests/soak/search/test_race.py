@@ -17,6 +17,7 @@ from personas.skills import Skill
 from soak.opponents.unseen import ladder_member
 from soak.search.grid import Grid
 from soak.search.learner import Learner
+from soak.search.tuning import Tuning
 from tests.archive_server.builders import OFFERED, PANEL_SIZE, begin, blocks, campaign, genome, persona, send, spec
 
 CELL = Cell(Role.TANK, Skill.STRONG)
@@ -114,6 +115,20 @@ def test_a_narrow_lead_must_last_longer_than_a_wide_one(tmp_path):
 def test_a_race_goes_on_though_every_step_is_a_new_learners(tmp_path):
     ((promoted, battles),) = races(tmp_path / "a.db", 0.04, 1, resumed=True)
     assert promoted and battles > 4 * PANEL_SIZE
+
+
+@pytest.mark.parametrize(("share", "job"), [(0.495, "mutate"), (0.505, "candidate")])
+def test_a_challenger_gives_way_to_a_newer_centre_only_if_it_trails(archive, monkeypatch, share, job):
+    begin(archive)
+    send(archive, persona(0), noisy(0.5) + blocks(1, 0.5, held_out=True))
+    send(archive, persona(1, emitter="centre"), noisy(share))
+    monkeypatch.setattr(Tuning, "battles_since", lambda *_: 1000)
+    monkeypatch.setattr(Tuning, "tuner", lambda *_: SimpleNamespace(centre=({"distance": 123}, 0.05)))
+    assert next(Grid(Learner(archive).snapshot).race())[0].job == job
+
+
+def noisy(share):
+    return blocks(2, share - 0.05) + blocks(2, share + 0.05)
 
 
 def test_a_hopeless_challenger_is_dropped_within_two_blocks(tmp_path):
