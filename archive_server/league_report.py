@@ -1,8 +1,8 @@
 """Progress on one scale, from battles that chose nothing: each epoch's champion, and the verdict on the latest."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable
-from hashlib import sha256
 
 from pydantic import Field
 
@@ -22,6 +22,9 @@ WHERE golden_digest = ? AND persona IN (SELECT value FROM json_each(?))
   AND (learner IS NULL OR learner NOT IN (SELECT token FROM learners WHERE set_aside))
 GROUP BY persona, opponent
 """
+_MET_UNSEEN = """
+SELECT DISTINCT persona FROM duels WHERE golden_digest = ? AND +opponent IN (SELECT value FROM json_each(?))
+"""
 
 
 class PanelChange(Model):
@@ -36,7 +39,6 @@ class LeagueEpoch(Model):
     champion: StoredPersona | None
     benchmark: Score | None
     has_ladder: bool
-    ladder: str | None = Field(description="A hash of its unseen part. `unseen` compares where this is the same.")
     unseen: Score | None = Field(description="On the unseen part of the epoch's ladder.")
     by_opponent: dict[str, Score]
     joined: list[PanelChange]
@@ -67,10 +69,18 @@ class StarterComparison(Model):
     matchups: list[SharesAgainst]
 
 
+class UnseenGain(Model):
+    champion: StoredPersona
+    gain: Score = Field(description="Its lead over the best starter, on the unseen bots that both have met.")
+
+
 class LeagueReport(StarterComparison):
     epochs: list[LeagueEpoch]
     champions: list[StoredPersona] = Field(description="The latest few, newest first.")
     cross_table: list[Pairing]
+    unseen_gains: list[UnseenGain] = Field(
+        description="Of each champion that has met the current ladder's, oldest first."
+    )
     fought: dict[int, dict[str, int]] = Field(description="The battles of each of them, by named opponent.")
 
 
@@ -139,7 +149,6 @@ def report(db: Connection) -> LeagueReport:
                 champion=personas.get(champion),
                 benchmark=_score(benchmark),
                 has_ladder=bool(has_ladder),
-                ladder=sha256(" ".join(sorted(unseen)).encode()).hexdigest()[:12] if unseen else None,
                 unseen=_score(_against(scored[champion], unseen or set())),
                 by_opponent={name: shown_score({}, {name: sums}) for name, sums in benchmark.items()},
                 joined=changes[number, "joined"],
@@ -158,11 +167,23 @@ def report(db: Connection) -> LeagueReport:
         epochs=epochs,
         champions=[personas[each] for each in latest],
         cross_table=cross_table,
+        unseen_gains=_unseen_gains(db, current, comparison.starter_id) if comparison.has_ladder else [],
         fought={
             persona: {name: sums.samples for name, sums in duels[persona].items() if isinstance(name, str)}
             for persona in everyone
         },
     )
+
+
+def _unseen_gains(db: Connection, epoch: int, starter: int | None) -> list[UnseenGain]:
+    """By champion and not by epoch, since a ladder's epoch lasts as long as the ladder."""
+    unseen = set(spec_of(db, epoch).unseen_by_key)
+    rows = all_rows(db, _MET_UNSEEN, [GOLDEN_DIGEST, json.dumps(sorted(unseen))])
+    personas = registry.personas_by_id(db, [id for (id,) in rows])
+    duels = {id: _against(met, unseen) for id, met in _duels(db, personas).items()}
+    theirs = duels.pop(starter or 0, {})
+    leads = {id: paired_lead(own, theirs) for id, own in sorted(duels.items())}
+    return [UnseenGain(champion=personas[id], gain=lead.score) for id, lead in leads.items() if lead]
 
 
 def _against(duels: ByOpponent, unseen: set[str] | None) -> ByOpponent:

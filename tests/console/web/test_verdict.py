@@ -87,12 +87,14 @@ def test_a_ladders_curve_is_of_the_unseen_bots_that_it_has_now(page, visit, arch
     begin(2, {1: "seen.Bot", 2: "old.Bot", 3: "older.Bot"})
     for epoch in 3, 4:
         begin(epoch, {1: "seen.Bot", 4: MARKUP, 5: "new.Bot"})
+    post_duels(archive, {3: dict.fromkeys(archive.epoch().spec.unseen_by_key, 0.7)})  # one that an epoch outlasted
+    assert [round(100 * each.gain.mean) for each in archive.league().unseen_gains] == [-10, 1, 2]
     expect(page.get_by_role("region", name="Verdict").get_by_role("listitem")).to_contain_text([MARKUP, "new.Bot"])
     for address in "ladders", "progress":
         visit(address)
         unseen = page.get_by_role("region", name="The unseen bots")
         expect(unseen).to_contain_text("+2.0 points against the ladder's unseen bots")
-        expect(unseen.get_by_role("group", name="in 2 epochs, now 82.0%")).to_be_visible()
+        expect(unseen.get_by_role("group", name="of 3 champions: now +2.0 points")).to_be_visible()
         assert fits(page)
     visit("epochs")
     expect(page.get_by_role("region", name="Epoch 4")).to_contain_text("Ladder1 and 2 unseen")

@@ -1,4 +1,4 @@
-import { championChart, hardestFor } from "../charts/league.js";
+import { benchmarkChart, hardestFor } from "../charts/league.js";
 import { addressOf } from "../core/address.js";
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
@@ -56,7 +56,7 @@ export function progressPage() {
       h(
         "div.stack",
         verdict(latest, baseline),
-        championChart("benchmark", measured, baseline?.benchmark),
+        benchmarkChart(measured, baseline),
         latest !== epochs.at(-1) &&
           notice(`The champion of epoch ${epochs.at(-1).epoch} is not measured yet: `, LEAGUE, " does that now."),
       ),
