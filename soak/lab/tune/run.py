@@ -96,9 +96,12 @@ def run_tune(
     return Tuned(**vars(result), who=tuned, path=out)
 
 
-def _test_pairs(searched: float) -> int:
+def _test_pairs(searched: float, opponents: int, room: float = math.inf) -> int:
+    """If they go round, each opponent gets as many, so that each weighs the same. `room` is in battles."""
     least, most = _TEST_PAIRS
-    return min(max(round(searched * _TEST_PART / (1 - _TEST_PART) / 2), least), most)
+    wanted = min(max(searched * _TEST_PART / (1 - _TEST_PART) / 2, least), most)
+    step = opponents if wanted > opponents else 1
+    return max(step * int(min(round(wanted / step), min(room / 2, most) / step)), least)
 
 
 class _Tune:
@@ -158,7 +161,7 @@ class _Tune:
         if self._budget.is_timed and self._trial.has_reached_its_size and search.probes:
             return 0
         planned, begun = self._planned(search), search.probes + search.under_way
-        room = planned - 2 * _test_pairs(planned * (1 - _TEST_PART)) - self._before - begun
+        room = planned - 2 * _test_pairs(planned * (1 - _TEST_PART), len(search.opponents)) - self._before - begun
         return room if begun else max(room, BATCH)
 
     def _progress(self, search: Search) -> Progress:
@@ -173,8 +176,8 @@ class _Tune:
         """The shares of the tuned values and the starting ones. Its size is fixed before its first battle."""
         dice, opponents = self._dice("test", search.probes), list(search.opponents.values())
         dice.shuffle(opponents)
-        count = _test_pairs(self._before + search.probes)
-        count -= count % len(opponents) if count > len(opponents) else 0  # so that each weighs the same
+        searched = self._before + search.probes
+        count = _test_pairs(searched, len(opponents), self._budget.battles - searched)
         meetings = [(opponent, dice.getrandbits(53)) for opponent in islice(cycle(opponents), count)]
         bouts = [self._bout(arm, *meeting) for meeting in meetings for arm in (tuned, self._subject.entrant)]
         outcomes: list[Outcome] = []

@@ -10,7 +10,7 @@ from soak.lab import trial
 from soak.lab.trial import Lab, Stopped
 from soak.lab.tune.run import TuneBudget, run_tune
 from soak.opponents.folder import BotFolder
-from soak.opponents.stock import SIMPLE
+from soak.opponents.stock import PANEL, SIMPLE
 from soak.who import resolve_opponent
 from tests.soak.lab.stand_in import StandIn, knob_bot
 from tests.soak.lab.test_trials import QUICK
@@ -44,6 +44,14 @@ def test_a_tune_finds_the_knob_that_matters_and_a_fresh_test_bears_it_out(fights
     searched, tested = pool.bouts[: -result.test_battles], pool.bouts[-result.test_battles :]
     assert not {bout.seed for bout in searched} & {bout.seed for bout in tested}
     assert resolve_opponent("tuned.json", "none.db").values == result.genes
+
+
+@pytest.mark.parametrize("battles", [100, 120, 140, 165])
+def test_the_fresh_test_weighs_the_opponents_alike_and_the_budget_is_used(fights, battles):
+    fights(peaked)
+    result = run_tune(Lab(), knob_bot(1), PANEL[:6], TuneBudget(battles=battles))
+    assert result.test_battles % 12 == 0
+    assert battles - 2 <= result.battles <= battles
 
 
 @pytest.mark.parametrize("stop_after", [70, 170], ids=["in the search", "in the test"])
