@@ -47,6 +47,7 @@ _VISITS_KEPT = 2048
 _TICKS_KEPT = 4096
 _TICK_STRIDE = 2  # waves a turn apart say nearly the same
 _DRAWN_SLICES = 48
+_NARROWEST = 0.04
 _COARSE_WEIGHTS = (2, 2.4, 0.9)
 _FINE_WEIGHTS = (7.5, 4.5, 2.6, 2.1, 1.5, 1.5, 3.4, 1.5, 0.9, 1.6)
 
@@ -94,7 +95,8 @@ DANGER = Part(
         number("danger_recent", 0.052, 0.01, 1, "", "Trust at first in the latest few bullets."),
         number("danger_prior", 1.1, 0.1, 20, "bullets", "How much evidence it takes to move that trust."),
         number("danger_memory", 1800, 30, 3000, "waves", "How long evidence about the experts lasts."),
-        number("danger_width", 0.07, 0.04, 0.4, "", "How far each guess spreads, in guess factors."),
+        number("danger_width", 0.07, _NARROWEST, 0.4, "", "How far each guess spreads, in guess factors."),
+        number("danger_sharpness", 1, 1, 8, "", "How much less the simple guns' and the coarse guesses spread."),
         whole("danger_neighbours", 25, 2, 60, "", "How many past bullets vote."),
         number("danger_half_life", 150, 3, 400, "bullets", "The age at which a past bullet counts half."),
         toggle("flattener", "on", "Avoid where we have been, which is where a learning gun fires."),
@@ -112,6 +114,7 @@ DANGER = Part(
         trust=("f8", _EXPERTS),
         next_tick="i8",
         bump=BUMP,
+        sharp_bump=BUMP,
         tick_wave=WAVE,
         waves=(_ASSESSMENT, SLOTS),
         coarse=SITUATIONS,
@@ -174,26 +177,28 @@ def danger_between(assessed: Record, low: float, high: float) -> float:
 
 
 @kernel
-def _poll(brain: Record, opinion: Array, memory: Record, wanted: int, half_life: float, sharpen: bool) -> None:
-    add_nearest(opinion, brain.danger.bump, brain.search, memory, wanted, half_life)
+def _poll(
+    brain: Record, opinion: Array, bump: Array, memory: Record, wanted: int, half_life: float, sharpen: bool
+) -> None:
+    add_nearest(opinion, bump, brain.search, memory, wanted, half_life)
     normalise(opinion, sharpen)
 
 
 @kernel
 def _recall_bullets(brain: Record, wave: Record, opinions: Array) -> None:
-    coarse, fine, genes = brain.danger.coarse, brain.danger.fine, brain.genes
+    coarse, fine, genes, sharp = brain.danger.coarse, brain.danger.fine, brain.genes, brain.danger.sharp_bump
     for expert in (_COARSE, _FINE, _RECENT):
         clear(opinions[expert])
     find(brain.search, coarse, wave, _BULLETS_KEPT)
-    _poll(brain, opinions[_COARSE], coarse, genes.danger_neighbours, genes.danger_half_life, False)
-    _poll(brain, opinions[_RECENT], coarse, 2 * genes.danger_neighbours, 2.0, False)
+    _poll(brain, opinions[_COARSE], sharp, coarse, genes.danger_neighbours, genes.danger_half_life, False)
+    _poll(brain, opinions[_RECENT], sharp, coarse, 2 * genes.danger_neighbours, 2.0, False)
     find(brain.search, fine, wave, _BULLETS_KEPT)
-    _poll(brain, opinions[_FINE], fine, genes.danger_neighbours, genes.danger_half_life, False)
+    _poll(brain, opinions[_FINE], brain.danger.bump, fine, genes.danger_neighbours, genes.danger_half_life, False)
 
 
 @kernel
 def _form_opinions(brain: Record, wave: Record, opinions: Array) -> None:
-    danger, genes, bump = brain.danger, brain.genes, brain.danger.bump
+    danger, genes, bump = brain.danger, brain.genes, brain.danger.sharp_bump
     for expert in range(_experts(brain)):
         clear(opinions[expert])
     for index in range(factor_bin(-1.0), factor_bin(1.0)):
@@ -209,9 +214,9 @@ def _form_opinions(brain: Record, wave: Record, opinions: Array) -> None:
     if genes.flattener and (brain.threats.hits + 1.0) / (brain.threats.shots + 30.0) > genes.flattener_gate:
         visits, ticks, wanted = danger.visits, danger.ticks, genes.flattener_neighbours
         find(brain.search, visits, wave, _VISITS_KEPT)
-        _poll(brain, opinions[_FLAT], visits, wanted, genes.flattener_half_life, True)
+        _poll(brain, opinions[_FLAT], danger.bump, visits, wanted, genes.flattener_half_life, True)
         find(brain.search, ticks, wave, _TICKS_KEPT)
-        _poll(brain, opinions[_TICK_FLAT], ticks, wanted, 7.0 * genes.flattener_half_life, True)
+        _poll(brain, opinions[_TICK_FLAT], danger.bump, ticks, wanted, 7.0 * genes.flattener_half_life, True)
         if genes.viewpoints:
             add_viewpoints(brain, opinions[_VIEWPOINTS:], wave)
 
@@ -319,6 +324,7 @@ def assess_waves(brain: Record) -> None:
     if brain.first_sight:
         danger.next_tick = brain.turn + 1
         shape_bump(danger.bump, brain.genes.danger_width)
+        shape_bump(danger.sharp_bump, max(_NARROWEST, brain.genes.danger_width / brain.genes.danger_sharpness))
         _weigh_experts(brain)
     if brain.genes.self_match:
         log_own_move(brain)

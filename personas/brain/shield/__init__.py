@@ -34,8 +34,10 @@ SHIELD = Part(
     help="Stands still and shoots the enemy's bullets down, in those rounds in which that should concede less.",
     tactical=True,
     genes=(
-        number("shield_patience", 40, 0, 60, "energy", "The damage that it stands for in a round, to learn from."),
-        number("shield_tolerance", 0.1, 0, 0.5, "", "More damage that it will stand for, per point of energy stopped."),
+        number("shield_patience", 24, 0, 60, "energy", "The damage that it stands for in a round, to learn from."),
+        number(
+            "shield_tolerance", 0.15, 0, 0.5, "", "More damage that it will stand for, per point of energy stopped."
+        ),
         number("shield_step", 0.01, 0.001, 1, "px", "Its least step off a bullet's line. More is easier to see."),
         number("shield_memory", 0.95, 0.3, 1, "", "How much of a reading's record it keeps from one shot to the next."),
         number("shield_range", 60, 40, 300, "px", "It hands over to the mover before the enemy comes this near."),
@@ -51,8 +53,8 @@ SHIELD = Part(
         up="?",
         opening="?",  # there is still time to move before the enemy's first shot
         backing_off="?",
-        works="?",  # it has stopped a bullet
-        allowance="f8",  # the damage that it will still stand for in this round
+        stopped="f8",  # energy
+        harm="f8",  # the damage that it has taken in this round
         their_power="f8",  # of late
         quiet="i8",  # turns with the enemy's gun cool and no bullet on its way
         aside="f8",  # how far it has stepped from its place

@@ -11,9 +11,10 @@ from personas.senses import BULLET_HIT_ENEMY, BULLET_HIT_ME
 
 MOVER, SHIELDED = range(2)
 _SHIELD_CREDIT = 180.0  # points: three clean rounds
+_FORGIVEN = 40.0  # points
 _MOVER_CREDIT = 80.0  # half a round
 
-ACCOUNT = record(charged="i8", conceded=("f8", 2), scored=("f8", 2), open="?")
+ACCOUNT = record(charged="i8", conceded=("f8", 2), scored=("f8", 2), open="?", hopeless="?")
 
 
 @kernel
@@ -35,7 +36,7 @@ def begin_round(account: Record, genes: Record) -> bool:
     """Says whether the shield gets it."""
     account.scored[account.charged] += SURVIVAL_POINTS * account.open
     credit = _SHIELD_CREDIT + min(genes.shield_hope, account.scored[MOVER])
-    shielded = (account.conceded[SHIELDED] - genes.shield_patience) / (account.scored[SHIELDED] + credit)
+    shielded = (account.conceded[SHIELDED] - _FORGIVEN) / (account.scored[SHIELDED] + credit)
     fought = (account.conceded[MOVER] + genes.shield_rival * _MOVER_CREDIT) / (account.scored[MOVER] + _MOVER_CREDIT)
-    account.open, account.charged = True, SHIELDED if shielded <= fought else MOVER
+    account.open, account.charged = True, SHIELDED if shielded <= fought and not account.hopeless else MOVER
     return bool(account.charged == SHIELDED)

@@ -11,7 +11,11 @@ from personas.brain.tracking.threats import is_noticed, threat
 from personas.game.rules import MAX_POWER, MIN_POWER, bullet_damage, bullet_speed, gun_heat_after
 from personas.jit import Record, kernel
 
-_POWER_MEMORY = 0.2
+_POWER_MEMORY = 0.45
+_LUCK = 5.0  # energy, which it may stop of a gun that it cannot read
+_HEALTHY = 70.0  # energy
+_MOST_STOPPED = 200.0  # energy
+_LESSON = 0.4  # what a hit counts for if it shows how the gun can be read
 _ANSWER_COST = 0.12  # energy
 _ANSWER_TURNS = 2.0  # to notice a shot and aim
 _SPARE_ENERGY = 5.0
@@ -26,10 +30,11 @@ _CHASE_TURNS = 120.0  # before which a chaser looks like any bot that is finding
 def _settle(brain: Record, wave: Record, shot: Record) -> None:
     shield = brain.shield
     if wave.bullet_found:
-        shield.works |= wave.shot_down
-        shield.allowance += brain.genes.shield_tolerance * wave.power if wave.shot_down else -bullet_damage(wave.power)
-        if shot.at_rest:
-            study(shield.reader, wave, shot, brain.genes.shield_memory)
+        foreseen = shot.at_rest and study(shield.reader, wave, shot, brain.genes.shield_memory)
+        if wave.shot_down:
+            shield.stopped = min(shield.stopped + wave.power, _MOST_STOPPED)
+        else:
+            shield.harm += bullet_damage(wave.power) * (_LESSON if foreseen else 1.0)
     elif shot.at_rest and shot.stage == PAST:
         note_miss(shield.reader, wave, shot)
     shot.stage = SETTLED
@@ -76,13 +81,19 @@ def _is_within(brain: Record, distance: float) -> bool:
 
 
 @kernel
-def _is_beaten(brain: Record) -> bool:
-    """The enemy is too near, or its gun cannot be read, or its bullets are so light that it would outlast us."""
-    shield = brain.shield
-    too_near = not shield.opening and _is_within(brain, brain.genes.shield_range)
-    outlasted = _ANSWER_COST * brain.power.enemy_energy > shield.their_power * (brain.me.energy - _SPARE_ENERGY)
+def _check_hold(brain: Record) -> None:
+    """Hands over if the enemy is too near, cannot be read, or fires so light that it would outlast us."""
+    shield, genes, their_energy = brain.shield, brain.genes, brain.power.enemy_energy
+    too_near = not shield.opening and _is_within(brain, genes.shield_range)
     chased = brain.uses.evasion and brain.policy.watched > _CHASE_TURNS and is_chased(brain)
-    return bool(too_near or chased or shield.allowance < 0.0 or outlasted)
+    unread = shield.harm > genes.shield_patience + genes.shield_tolerance * shield.stopped
+    outlasted = _ANSWER_COST * their_energy > shield.their_power * (brain.me.energy - _SPARE_ENERGY)
+    if too_near or chased or unread or outlasted:
+        shield.account.conceded[SHIELDED] += genes.shield_setback
+        shield.account.hopeless = (unread and shield.stopped < _LUCK) or (outlasted and their_energy > _HEALTHY)
+        shield.up = False
+    # Two shields would otherwise wait for each other for ever.
+    shield.up &= shield.quiet <= _SILENCE or their_energy <= _NEARLY_DEAD
 
 
 @kernel
@@ -91,7 +102,7 @@ def _open_round(brain: Record) -> None:
     # What is left of a melee is no opening.
     shield.up = shield.opening = begin_round(shield.account, brain.genes) and brain.threats.gun_heat > 0.0
     shield.target = shield.quiet = 0
-    shield.aside, shield.allowance, shield.their_power = 0.0, brain.genes.shield_patience, MAX_POWER
+    shield.aside, shield.harm, shield.their_power = 0.0, 0.0, MAX_POWER
 
 
 @kernel
@@ -105,11 +116,7 @@ def guard(brain: Record) -> None:
     _follow_all(brain)
     shield.opening &= brain.threats.gun_heat > _SETTLING_TURNS * brain.setup.gun_cooling
     shield.backing_off = shield.opening and _is_within(brain, brain.genes.shield_room)
-    if _is_beaten(brain):
-        shield.account.conceded[SHIELDED] += brain.genes.shield_setback
-        shield.up = False
-    # Two shields would otherwise wait for each other for ever.
-    shield.up &= shield.quiet <= _SILENCE or brain.power.enemy_energy <= _NEARLY_DEAD
+    _check_hold(brain)
     brain.surf.outdated = True
 
 
@@ -125,7 +132,7 @@ def _can_spare_a_shot(brain: Record) -> bool:
     delay = (busy - brain.threats.gun_heat) / brain.setup.gun_cooling - _ANSWER_TURNS
     nearest = brain.distance + delay * min(0.0, brain.enemy.retreat)
     flight = (nearest - genes.shield_range) / bullet_speed(shield.their_power)
-    return bool(shield.works and brain.me.energy > genes.shield_reserve and delay < genes.shield_delay * flight)
+    return bool(shield.stopped > 0.0 and brain.me.energy > genes.shield_reserve and delay < genes.shield_delay * flight)
 
 
 @kernel

@@ -97,13 +97,15 @@ def note_miss(reader: Record, wave: Record, shot: Record) -> None:
 
 
 @kernel
-def study(reader: Record, wave: Record, shot: Record, memory: float) -> None:
-    """Learns from a bullet that was found."""
+def study(reader: Record, wave: Record, shot: Record, memory: float) -> bool:
+    """Learns from a bullet that was found. Says whether any reading had foreseen it."""
+    foreseen = False
     error = abs(wrap(wave.bullet_angle - likeliest_angle(reader, wave, shot))) * wave.distance
     reader.noise = max(reader.noise * _NOISE_MEMORY, error if error < _MOST_NOISE else 0.0)
     for reading in range(_READINGS):
         error = abs(wrap(wave.bullet_angle - _angle_by(reader, wave, shot, reading))) * wave.distance
         reader.errors[reading] = memory * reader.errors[reading] + _MISMATCH * error / (error + _NEAR_MISS)
+        foreseen |= error < _MOST_NOISE
         origin, kind = reading % ORIGINS, reading // ORIGINS
         if kind == _USUAL_ANGLE:
             reader.support[origin] = min(reader.support[origin] + (1 if error < _SAME else -1), _MOST_SUPPORT)
@@ -112,3 +114,4 @@ def study(reader: Record, wave: Record, shot: Record, memory: float) -> None:
             reader.support[origin] = 1
         if kind != _NO_OFFSET:
             reader.offsets[reading] = wrap(wave.bullet_angle - shot.origins[origin]) / _unit(wave, reading)
+    return foreseen
