@@ -51,6 +51,8 @@ _FULL: dict[str, GeneValue] = {
     "surf_waves": 3,
     "surf_options": 11,
     "viewpoints": "on",
+    "evade_horizon": 42,
+    "evade_routes": 24,
 }
 # Evolution would always buy strength with time, and slow itself down, so the epoch sets these genes.
 THINKING = {"full": _FULL, "lean": {name: Genome()[name] for name in _FULL}}
