@@ -69,7 +69,7 @@ class Curves:
 
 
 @dataclass(frozen=True)
-class Model:
+class Surrogate:
     curves: Curves  # of the weighted mean over the opponents
     measured: Curves  # each gene as the battles alone show it, which is noisier, but not drawn towards no effect
     spreads: Vector  # of one battle, by opponent, f
@@ -77,7 +77,7 @@ class Model:
     noise: Vector  # by f: one battle's spread, apart from what the genes explain
 
 
-def fit(space: GeneSpace, battles: Battles, weights: Vector, start: Options, hint: Curves | None) -> Model:
+def fit(space: GeneSpace, battles: Battles, weights: Vector, start: Options, hint: Curves | None) -> Surrogate:
     """`weights` are by opponent, f. `hint` is taken as the first figure's curves as far as the battles bear it out."""
     genes, shapes = _terms(space)
     varied = np.flatnonzero(np.any(battles.options != battles.options[:1], axis=0)[genes])
@@ -127,7 +127,7 @@ def fit(space: GeneSpace, battles: Battles, weights: Vector, start: Options, hin
         rest, measured.covariance[:, varied] = common.in_units(*common.unexplained(left))
         measured.mean[:, varied] = mean[:, varied] + rest
     noise = unit * np.sqrt(common.variance)
-    return Model(Curves(space, mean, covariance), measured, spreads, met, noise)
+    return Surrogate(Curves(space, mean, covariance), measured, spreads, met, noise)
 
 
 class _Regression:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from personas.genes import Value
-from soak.tuner.model import IDLE, UNMET_BATTLES, Battles, Curves, Model, fit
+from soak.tuner.model import IDLE, UNMET_BATTLES, Battles, Curves, Surrogate, fit
 from soak.tuner.space import GeneSpace, Options, Values, Vector
 
 _CAUTION = 0.25  # standard deviations taken off what a move promises
@@ -58,7 +58,7 @@ class Tuner:
         self._told: deque[tuple[NDArray[np.int16], Result]] = deque(maxlen=memory)
         self._opponents: Mapping[str, float | Sequence[float]] = {}
         self.start: Values = {}
-        self._model: Model | None = None
+        self._model: Surrogate | None = None
         self._centre: tuple[dict[str, Value], float] | None = None
         self._limits: tuple[list[float], Values] = [], {}
         self._new = 0
@@ -136,7 +136,7 @@ class Tuner:
         return self._centre
 
     @property
-    def model(self) -> Model:
+    def model(self) -> Surrogate:
         """It may lag a little behind what was told, since a fit takes time."""
         if self._model is None or self._new > _REFIT_AFTER * len(self._told):
             self._model = fit(self.space, self._battles(), self._weights, self.space.encode(self.start), self.hint)
