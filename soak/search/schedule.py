@@ -11,7 +11,7 @@ from soak.search.holes import Holes
 from soak.search.league import League
 from soak.search.snapshot import Snapshot
 
-FLOORS = {"grid": 0.55, "map": 0.12, "counters": 0.08}  # of the battles for new children; the rest follow the gain
+FLOORS = {"grid": 0.65, "map": 0.12, "counters": 0.08}  # of the battles for new children; the rest follow the gain
 _LATELY = 600  # CPU seconds of battles, over which a gain fades to 1/e
 _WORTH_A_SOAK = 0.003  # of score, lately
 
