@@ -24,7 +24,7 @@ from soak.search.snapshot import Snapshot
 from soak.tuner import GeneSpace
 
 _EMITTERS = ("nudge", "crossover", "cma")
-_BATCH = 8  # of each emitter, and of holders that are re-checked beside them
+_BATCH = 8  # of each emitter
 _BATCHES_BETWEEN_LOOKS = 4
 _CHILD_BLOCKS = 3
 _WORTH = 0.1  # of a point on the whole map, beside one of the strong row
@@ -77,7 +77,7 @@ class StyleSearch:
             samplings.append(
                 snapshot.sampling(child_of([parent], genome, cell, str(emitter)), Job.STYLE, snapshot.spec.jury)
             )
-        rechecks = [self._recheck(self._unchecked.pop()) for _ in range(min(_BATCH, len(self._unchecked)))]
+        rechecks = [self._recheck(self._unchecked.pop()) for _ in range(min(len(samplings) // 2, len(self._unchecked)))]
         try:
             yield [*samplings, *rechecks]
         finally:

@@ -84,8 +84,10 @@ class Bench:
     def lead(self, who, other, path):
         return stratified_interval((self.fresh(who, path) - self.fresh(other, path)).T.tolist())
 
-    def row(self, path, minutes=math.inf):
-        return np.mean([self.fresh(id, path) for _, id in league.strong_row(path, minutes)])
+    def row(self, path):
+        shares = np.hstack([self.fresh(id, path) for _, id in league.strong_row(path, math.inf)])
+        print(f"{path}: {stratified_interval(shares.T.tolist()).percent()}", flush=True)
+        return shares.mean()
 
     def gain(self, *without):
         name, more = "-".join(["gain", f"{self.options.minutes:g}", *without]), [f"--without={e}" for e in without]
