@@ -69,6 +69,7 @@ def test_browsing_and_pinning(tab, archive):
     tab.visit("compare?first=4&second=2")
     tab.shows("12 battles")
     for section, words in {
+        "Roster": "has yet to be compared",
         "Progress": "No champion has met",
         "Styles": "The style map is empty",
         "Trials": "None yet",
