@@ -1,14 +1,14 @@
 // Keeps what is being read where it is, when an update makes something above it grow or shrink.
 
 // Rows are left out, or the page would follow a feed's row down as new ones arrive.
-const BLOCKS = "main .card, main .cell, main .chart, main h2";
+const BLOCKS = "main .card, main .cell, main .chart, main canvas";
 
 export function keepingPlace(update) {
   const anchors = scrollY > 0 ? [...document.querySelectorAll(BLOCKS)].map(placed).filter(isInView) : [];
   update();
-  // The first that begins in view; failing that, the one that fills it.
+  // The one at the middle of the screen, where the eye is.
   const kept = anchors.filter(({ block }) => block.isConnected);
-  const anchor = kept.find(({ top }) => top >= 0) ?? kept.at(-1);
+  const anchor = kept.findLast(({ top }) => top < innerHeight / 2) ?? kept[0];
   const moved = anchor ? placed(anchor.block).top - anchor.top : 0;
   if (moved) scrollBy(0, moved);
 }
