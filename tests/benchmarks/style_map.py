@@ -53,7 +53,8 @@ def as_of(path, minutes):
                 db.execute("DELETE FROM samples WHERE time > (SELECT min(time) FROM samples) + ?", [60 * minutes])
                 db.execute("DELETE FROM styles")
                 for (learner,) in db.execute("SELECT id FROM learners").fetchall():
-                    style_map.recount(db, specs, learner)
+                    with style_map.recounting(db, specs, learner):
+                        pass
                 turns = db.execute("SELECT sum(turns) FROM samples WHERE job = 'style'").fetchone()[0]
             holders = archive.styles().personas
             return [(each, from_profile(archive.profile(each.persona.id)).persona) for each in holders], turns
