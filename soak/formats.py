@@ -25,10 +25,12 @@ class Format(NamedTuple):
         return StyleSpec(axes=axes, jury=jury, doubt=self.doubt, competent=self.competent)
 
 
-# A melee's shares are a fifth of a duel's, and so are the gaps between them. Its rounds cost ten times as much.
+# A melee's shares are a fifth of a duel's, and so are the gaps between them. Nine enemies leave less choice of distance.
+_MELEE_RULES = Rules(lead=0.005, ladder_lead=0.002, far_weaker=0.015, distance_margin=25, power_margin=0.25)
+# A melee's rounds cost ten times a duel's.
 FORMATS: dict[Game, Format] = {
     DUEL: Format(10, DEFAULT_AXES, Rules(), doubt=0.03, competent=0.6),
-    MELEE: Format(5, _CROWD_AXES, Rules(lead=0.005, ladder_lead=0.002, far_weaker=0.015), doubt=0.008, competent=0.12),
+    MELEE: Format(5, _CROWD_AXES, _MELEE_RULES, doubt=0.008, competent=0.12),
     TWIN_DUEL: Format(10, _CROWD_AXES, Rules(lead=0.015), doubt=0.03, competent=0.6),
 }
 

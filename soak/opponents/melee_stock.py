@@ -5,7 +5,7 @@ A gene that is not named has the value that it had when it was added, so tuning 
 
 from typing import NamedTuple
 
-from personas.game.setup import DUEL, Game
+from personas.game.setup import DUEL, MELEE, TWIN_DUEL, Game
 from personas.genome import Genome
 from personas.persona import Persona
 from soak.opponents.stock import BENCHMARK, NEUTRAL, OPPONENTS, PANEL
@@ -45,13 +45,14 @@ class Stock(NamedTuple):
 
 _OF_DUELS = Stock(PANEL, BENCHMARK, ("oscillator", "orbiter", "surfer", "matcher"), NEUTRAL)
 # The rumble's melees have duellists too. The neutral genome keeps a middling distance, so that every role has room.
-_OF_CROWDS = Stock(
+_OF_TWINS = Stock(
     (*_PANEL, *(OPPONENTS[name] for name in ("spinner", "orbiter", "surfer"))),
     (*_BENCHMARK, *(OPPONENTS[name] for name in ("gridlock", "hunter", "marksman"))),
     ("scavenger", "bruiser", "drifter"),
     _with(NEUTRAL, hunt=1.8, power=1.8, power_taper=0.15, low_energy=15),
 )
+_OF_MELEES = _OF_TWINS._replace(neutral=_with(_OF_TWINS.neutral, hunt=3, attention=1.3))
 
 
 def stock_of(game: Game) -> Stock:
-    return _OF_DUELS if game is DUEL else _OF_CROWDS
+    return {DUEL: _OF_DUELS, MELEE: _OF_MELEES, TWIN_DUEL: _OF_TWINS}[game]

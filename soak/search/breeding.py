@@ -17,10 +17,13 @@ _FOUNDERS_STEP = {"distance": 145, "power": 0.6}  # from the neutral genome's: b
 # The boost makes any persona heavy against opponents that are easy to hit, and thrift makes it light against the rest.
 _FOUNDERS_HABITS: dict[int, dict[str, Value]] = {-1: {"power_boost": 0}, 1: {"thrift": "off"}}
 _SHOWY_MELEE_GENES = ("melee_power", "melee_weak_target", "melee_near_target")
-_MELEE_RANGES: dict[int, dict[str, Value]] = {-1: {"melee_hunt": 4.5, "melee_attention": 1}, 1: {"melee_hunt": 0}}
+_MELEE_RANGES: dict[int, dict[str, Value]] = {
+    -1: {"melee_hunt": 5, "melee_crowding": 0.5, "melee_attention": 0.5},
+    1: {"melee_hunt": 0},
+}
 _MELEE_POWERS: dict[int, dict[str, Value]] = {
     -1: {"melee_power": 0.7, "melee_power_taper": 0.15},
-    1: {"melee_power": 2.8, "melee_power_taper": 0.1, "melee_low_energy": 10},
+    1: {"melee_power": 2.9, "melee_power_taper": 0, "melee_low_energy": 6},
 }
 _GENES_NUDGED, _NUDGE_SIZE, _SHOWY_ODDS = 5, 0.3, 6
 

@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.melee strength [--battles 20]      against the best duellists, on fresh seeds
     python -m tests.benchmarks.melee speed [--battles 3]          ten simple bots, beside classic Robocode's ten samples
-    python -m tests.benchmarks.melee champions JAR... [--battles 5]      in classic Robocode, with each robot's rank
+    python -m tests.benchmarks.melee champions JAR... [--battles 5] [--rounds 35]      in classic Robocode, with each robot's rank
     python -m tests.benchmarks.melee gain ARCHIVE [--battles 10]  its strong row against its founders, on the benchmark
     python -m tests.benchmarks.melee tune FILE [--battles 200]    writes a persona with tuned melee genes, for `add`
     python -m tests.benchmarks.melee roster ARCHIVE "THE COMMANDS THAT MADE IT"      ships its elites as the starters
@@ -73,7 +73,9 @@ def champions(options):
     robots = [ClassicRobot.open(Path(jar)) for jar in options.words]
     entrants, shares = [Persona(game_starter(MELEE), name="starter:melee"), *robots], []
     for seed in range(options.battles or 5):
-        result = fight_classic(entrants, seed=FRESH + seed, setup=MELEE.setup, patience=PATIENCE_SECONDS)
+        result = fight_classic(
+            entrants, rounds=options.rounds, seed=FRESH + seed, setup=MELEE.setup, patience=PATIENCE_SECONDS
+        )
         shares.append([side.score / sum(each.score for each in result.sides) for side in result.sides])
         print(*(f"{share:6.1%}" for share in shares[-1]), f"in {result.cpu_seconds:.0f} CPU s", flush=True)
     ranked = sorted(zip(entrants, zip(*shares, strict=True), strict=True), key=lambda each: -sum(each[1]))
@@ -144,5 +146,6 @@ if __name__ == "__main__":
     parser.add_argument("part", choices=parts)
     parser.add_argument("words", nargs="*")
     parser.add_argument("--battles", type=int)
+    parser.add_argument("--rounds", type=int, default=MELEE.rounds)
     arguments = parser.parse_args()
     parts[arguments.part](arguments)
