@@ -25,7 +25,7 @@ class Format(NamedTuple):
         return StyleSpec(axes=axes, jury=jury, doubt=self.doubt, competent=self.competent)
 
 
-# A melee's shares are a fifth of a duel's, and so are the gaps between them. Nine enemies leave less choice of distance.
+# A melee's shares are a fifth of a duel's, as are the gaps between them. Nine enemies leave less choice of distance.
 _MELEE_RULES = Rules(lead=0.005, ladder_lead=0.002, far_weaker=0.015, distance_margin=25, power_margin=0.25)
 # A melee's rounds cost ten times a duel's.
 FORMATS: dict[Game, Format] = {

@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.melee strength [--battles 20]      against the best duellists, on fresh seeds
     python -m tests.benchmarks.melee speed [--battles 3]          ten simple bots, beside classic Robocode's ten samples
-    python -m tests.benchmarks.melee champions JAR... [--battles 5] [--rounds 35]      in classic Robocode, with each robot's rank
+    python -m tests.benchmarks.melee champions JAR... [--battles 5] [--rounds 35]      in classic Robocode, with ranks
     python -m tests.benchmarks.melee gain ARCHIVE [--battles 10]  its strong row against its founders, on the benchmark
     python -m tests.benchmarks.melee tune FILE [--battles 200]    writes a persona with tuned melee genes, for `add`
     python -m tests.benchmarks.melee roster ARCHIVE "THE COMMANDS THAT MADE IT"      ships its elites as the starters
