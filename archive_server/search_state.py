@@ -6,6 +6,7 @@ from archive_server.elites import entries
 from archive_server.epochs import current_epoch
 from archive_server.ledger import elites_of
 from archive_server.models import Count, Entry, Fraction, GenomeJson, Model
+from archive_server.registry import checked
 from archive_server.sql import Connection, all_rows
 from personas.roles import Cell, Role
 
@@ -42,4 +43,6 @@ def counters(db: Connection) -> list[Counters]:
 
 
 def keep_counters(db: Connection, found: Counters) -> None:
+    for leader in found.leaders:
+        checked(leader.genome)
     db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (f"counters_{found.role}", found.model_dump_json()))

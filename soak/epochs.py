@@ -25,7 +25,7 @@ from personas.persona import Persona
 from personas.roles import Behaviour
 from personas.skills import Skill
 from personas.version import BEHAVIOUR_VERSION, GOLDEN_DIGEST
-from soak.formats import FORMATS
+from soak.formats import FORMATS, ROLE_GENES
 from soak.opponents import named
 from soak.opponents.bout import Bout, Engine, Entrant, Opponent, engine_for, version_of
 from soak.opponents.games import led_by, side_in
@@ -56,8 +56,6 @@ _FULL: dict[str, GeneValue] = {
 }
 # Evolution would always buy strength with time, and slow itself down, so the epoch sets these genes.
 THINKING = {"full": _FULL, "lean": {name: Genome()[name] for name in _FULL}}
-# A raised shield stands still and fires the lightest shots, which would hide a persona's role and style.
-ROLE_GENES: dict[str, GeneValue] = {"shield": "off"}
 _NEUTRAL_BATTLES = 2  # for each skill and opponent, if they are of the usual length
 
 

@@ -38,3 +38,7 @@ FORMATS: dict[Game, Format] = {
 def axis_of(measure: str, bins: int) -> Axis:
     known = (MEASURES | CROWD_MEASURES)[measure]
     return Axis(measure=measure, low=known.low, high=known.high, bins=bins)
+
+
+# A raised shield stands still and fires the lightest shots, which would hide a persona's role and style.
+ROLE_GENES: dict[str, str] = {"shield": "off"}

@@ -116,8 +116,10 @@ def check_archive(path, acknowledged):
             expected = {key: samples for key, samples in fought.items() if key in counted or samples > FEW_SAMPLES}
             assert counted == expected, table
     assert not Counter(acknowledged) - Counter(stored), "acknowledged samples are missing"
-    # Every battle has a seed of its own, so this also finds one stored again under another persona or epoch.
-    assert len({seed for *_, seed, _ in stored}) == len(stored), "a battle is stored twice"
+    # The probes of a batch share their seeds. This also finds a battle that is stored again under another epoch.
+    assert len({(persona, opponent, seed) for _, persona, opponent, seed, _ in stored}) == len(stored), (
+        "a battle is stored twice"
+    )
     with Store.open(path) as store:
         overview = store.overview()
         scored = {cell: elite.persona.id for cell, elite in overview.elites.items() if elite.epoch == overview.epoch}

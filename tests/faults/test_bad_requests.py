@@ -60,6 +60,7 @@ SOUND_QUERY = {"who": 1, "epoch": 1, "number": 1, "limit": 5, "skip": 1, "table"
 SPECIAL_QUERIES = {
     "/personas/backup": [{"epoch": 1}],
     "/personas/probes": [{"cell": "tank-strong", "limit": 5}],
+    "/console/bot": [{"who": "spinner", "kind": "java"}],
     "/console/portraits": [{"ids": 1}],
     "/console/compare": [{"first": 1, "second": "default"}],
     "/console/recording": [{"gauntlet": GAUNTLET.id, "recording": GAUNTLET.rows[0].recording}],
@@ -130,6 +131,11 @@ class Server:
                 "golden_digest": spec["golden_digest"],
                 "learner": LEARNER,
                 "duels": [{"persona": 1, "opponent": opponent, "seed": 1, "share": 0.5} for opponent in ("miser", 1)],
+            },
+            "/personas/counters": {
+                "role": "tank",
+                "epoch": epoch["number"],
+                "leaders": [{"genome": genome, "battles": 2.0, "share": 0.5}],
             },
             "/personas/candidates": {"personas": [persona]},
             "/personas/gauntlets": GAUNTLET.model_dump(mode="json"),

@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from archive_server.client import ArchiveClient
+from archive_server.errors import ArchiveError
 from archive_server.models import NewPersona
 from soak.epochs import EpochChange, start_epoch
 from tests.faults.farm import KEY, check_archive
@@ -117,5 +118,5 @@ def test_the_checks_notice_a_lost_sample_and_a_wrong_elite(farm):
         persona = archive.pin(NewPersona(genome=genome, skill="weak")).id
     with closing(sqlite3.connect(farm.path)) as db, db:
         db.execute("UPDATE cells SET elite = ? WHERE role = 'tank' AND skill = 'weak'", [persona])
-    with pytest.raises(AssertionError):
+    with pytest.raises(ArchiveError, match="cells and events disagree"):
         check_archive(farm.path, [])

@@ -34,11 +34,9 @@ SHIELD = Part(
     help="Stands still and shoots the enemy's bullets down, in those rounds in which that should concede less.",
     tactical=True,
     genes=(
-        number("shield_patience", 24, 0, 60, "energy", "The damage that it stands for in a round, to learn from."),
-        number(
-            "shield_tolerance", 0.15, 0, 0.5, "", "More damage that it will stand for, per point of energy stopped."
-        ),
-        number("shield_step", 0.01, 0.001, 1, "px", "Its least step off a bullet's line. More is easier to see."),
+        number("shield_patience", 12, 0, 60, "energy", "The damage that it stands for in a round, beyond one hit."),
+        number("shield_tolerance", 0.1, 0, 0.5, "", "More damage that it will stand for, per point of energy stopped."),
+        number("shield_step", 0.09, 0.001, 1, "px", "Its least step off a bullet's line. More is easier to see."),
         number("shield_memory", 0.95, 0.3, 1, "", "How much of a reading's record it keeps from one shot to the next."),
         number("shield_range", 60, 40, 300, "px", "It hands over to the mover before the enemy comes this near."),
         number("shield_room", 100, 0, 400, "px", "It backs off from a start that is nearer than this."),

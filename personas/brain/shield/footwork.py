@@ -1,7 +1,7 @@
 """How a bot moves behind its shield: as little as it can, since the enemy's gun learns from every move.
 
 Bullets on one line never cross. So if a bullet comes straight at us, we step aside, fire, and step back. The step is
-a hundredth of a pixel or so, which few guns notice, and wider only against a gun that is itself inexact.
+a small part of a pixel, which few guns notice, and wider only against a gun that is itself inexact.
 """
 
 from personas.brain.movers.steering import would_hit_wall

@@ -13,6 +13,7 @@ from personas.jit import Record, kernel
 
 _POWER_MEMORY = 0.45
 _LUCK = 5.0  # energy, which it may stop of a gun that it cannot read
+_ONE_HIT = 12.0  # energy; only a hit can show a gun's offset
 _HEALTHY = 70.0  # energy
 _MOST_STOPPED = 200.0  # energy
 _LESSON = 0.4  # what a hit counts for if it shows how the gun can be read
@@ -86,7 +87,7 @@ def _check_hold(brain: Record) -> None:
     shield, genes, their_energy = brain.shield, brain.genes, brain.power.enemy_energy
     too_near = not shield.opening and _is_within(brain, genes.shield_range)
     chased = brain.uses.evasion and brain.policy.watched > _CHASE_TURNS and is_chased(brain)
-    unread = shield.harm > genes.shield_patience + genes.shield_tolerance * shield.stopped
+    unread = shield.harm > _ONE_HIT + genes.shield_patience + genes.shield_tolerance * shield.stopped
     outlasted = _ANSWER_COST * their_energy > shield.their_power * (brain.me.energy - _SPARE_ENERGY)
     if too_near or chased or unread or outlasted:
         shield.account.conceded[SHIELDED] += genes.shield_setback

@@ -9,6 +9,7 @@ from archive_server.gauntlets import GauntletRow
 from personas.game.battle import BattleResult
 from personas.genome import Genome
 from personas.persona import Persona
+from soak.formats import ROLE_GENES
 from soak.lab.gauntlet.attrition import Attrition, log_odds
 from soak.lab.gauntlet.evidence import Evidence, StudiedResult
 from soak.roster import champion_cell, starters
@@ -27,7 +28,7 @@ def stand_ins(result: BattleResult) -> dict[str, Persona]:
     genomes = {
         PLAIN: plain,
         PLAIN_FROM_AFAR: plain.replace({"distance": max(FAR, side.mean_distance)}),
-        BEST: best.replace(alike),
+        BEST: best.replace(alike | ROLE_GENES),
     }
     return {name: Persona(genome, name=f"the {name} stand-in") for name, genome in genomes.items()}
 

@@ -18,6 +18,7 @@ from personas.game.recorder import SUFFIX
 from personas.game.setup import Setup
 from personas.persona import Persona
 from personas.version import GOLDEN_DIGEST
+from soak.formats import ROLE_GENES
 from soak.lab.entrants import told_apart
 from soak.lab.gauntlet import scores
 from soak.lab.gauntlet.changes import Changes, changes, last_version
@@ -52,6 +53,7 @@ _Job = tuple[Bout, Callable[[BattleResult], None]]
 def lineup(location: str | Path, styles: int) -> list[Persona]:
     picked = [style.persona for style in picked_styles(location, styles)] if styles else []
     everyone = [*picked, *(starter(cell).persona for cell in starters())]
+    everyone = [replace(each, genome=each.genome.replace(ROLE_GENES)) for each in everyone]
     return list({persona.identity: persona for persona in everyone}.values())
 
 

@@ -41,7 +41,7 @@ def test_a_ladder_names_who_costs_most_and_plays_the_fight(page, visit, cli, gam
 def test_a_tune_is_shown_as_it_runs_stops_and_ends(page, visit, archive_file, monkeypatch):
     def tune(lab, battles):
         subject, genes = Persona(genome(power=0.1), name=MARKUP), ["power", "distance", "gun"]
-        return run.run_tune(lab, subject, [OPPONENTS["orbiter"]], run.TuneBudget(battles), genes=genes, rounds=1)
+        return run.run_tune(lab, subject, [OPPONENTS["matcher"]], run.TuneBudget(battles), genes=genes, rounds=1)
 
     monkeypatch.setattr(run, "_SECONDS_BETWEEN_REPORTS", 0.2)
     visit("tunes")
@@ -60,7 +60,7 @@ def test_a_tune_is_shown_as_it_runs_stops_and_ends(page, visit, archive_file, mo
     expect(
         page.get_by_text(f"fresh test of {result.test_battles} battles they took {result.share:.1%}")
     ).to_be_visible()
-    expect(page.get_by_role("heading", name=f"{MARKUP} against orbiter")).to_be_visible()
+    expect(page.get_by_role("heading", name=f"{MARKUP} against matcher")).to_be_visible()
     assert fits(page)
 
 

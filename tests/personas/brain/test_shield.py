@@ -71,7 +71,7 @@ def test_patience_is_the_damage_that_it_stands_for():
         shielder, enemy = persona(shield="on", shield_patience=patience), orbiter("head-on", aim_jitter=1)
         return mean(fight(shielder, enemy, rounds=1, seed=seed).sides[1].damage for seed in range(20))
 
-    assert damage(0) < 20 and 60 < damage(60) < 80
+    assert damage(0) < 32 and 72 < damage(60) < 92
 
 
 def test_two_shields_do_not_wait_for_each_other():

@@ -107,7 +107,7 @@ def test_ctrl_c_keeps_what_was_fought():
 
 
 def test_a_persona_runs_a_whole_gauntlet(cli):
-    report = cli("gauntlet", "default", "--skill", 0.3, *QUICK, "--json").json
+    report = cli("gauntlet", "default", "--skill", 0.3, *QUICK, "--rounds", 3, "--json").json
     shares = [row["share"] for row in report["rows"]]
     assert report["finished"]
     assert len(shares) == 12
