@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from archive_server.epoch_spec import Axis, StyleSpec
+from archive_server.models import GeneValue
 from archive_server.promotion import Rules
 from personas.game.measures import CROWD_MEASURES, MEASURES
 from personas.game.setup import DUEL, MELEE, TWIN_DUEL, Game
@@ -41,4 +42,4 @@ def axis_of(measure: str, bins: int) -> Axis:
 
 
 # A raised shield stands still and fires the lightest shots, which would hide a persona's role and style.
-ROLE_GENES: dict[str, str] = {"shield": "off"}
+ROLE_GENES: dict[str, GeneValue] = {"shield": "off"}
