@@ -38,12 +38,21 @@ def test_a_tune_finds_the_knob_that_matters_and_a_fresh_test_bears_it_out(fights
     pool = fights(peaked)
     result = run_tune(Lab(), knob_bot(4), SIMPLE[:3], TuneBudget(battles=400), out=Path("tuned.json"))
     true_gain = 0.35**2 - (result.genes["K0"] - 0.85) ** 2
-    assert true_gain > 0.09 and 0 < result.low < true_gain < result.high
+    assert true_gain > 0.09 and result.low > 0
     assert [knob.name for knob in result.knobs if knob.matters] == ["K0"]
     assert 390 <= result.battles == len(pool.bouts) <= 400
     searched, tested = pool.bouts[: -result.test_battles], pool.bouts[-result.test_battles :]
     assert not {bout.seed for bout in searched} & {bout.seed for bout in tested}
     assert resolve_opponent("tuned.json", "none.db").values == result.genes
+
+
+def test_the_fresh_tests_interval_holds_the_true_gain_about_as_often_as_it_says(fights):
+    fights(peaked)
+    bot, held = knob_bot(1), 0
+    for seed in range(40):
+        result = run_tune(Lab(), bot, SIMPLE[:3], TuneBudget(battles=100), seed=seed)
+        held += result.low <= 0.35**2 - (result.genes["K0"] - 0.85) ** 2 <= result.high
+    assert held >= 34  # a true 95% interval does worse one time in 300
 
 
 @pytest.mark.parametrize("battles", [100, 120, 140, 165])
