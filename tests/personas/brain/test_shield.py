@@ -67,11 +67,13 @@ def test_it_gives_up_on_an_enemy_that_it_cannot_stop(enemy):
 
 
 def test_patience_is_the_damage_that_it_stands_for():
-    def damage(patience):
+    def enemy_sides(patience):
         shielder, enemy = persona(shield="on", shield_patience=patience), orbiter("head-on", aim_jitter=1)
-        return mean(fight(shielder, enemy, rounds=1, seed=seed).sides[1].damage for seed in range(20))
+        return [fight(shielder, enemy, rounds=1, seed=seed).sides[1] for seed in range(20)]
 
-    assert damage(0) < 32 and 72 < damage(60) < 92
+    impatient, patient = enemy_sides(0), enemy_sides(60)
+    assert mean(side.damage for side in impatient) < 32 and 72 < mean(side.damage for side in patient) < 92
+    assert mean(side.hits for side in patient) > 4
 
 
 def test_two_shields_do_not_wait_for_each_other():
