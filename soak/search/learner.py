@@ -123,15 +123,17 @@ class Learner:
             )
             self.snapshot.failures[opponent] = 0
             self._unposted.append((assignment, sample))
+            if opponent in self.epoch.spec.ladder:
+                self.snapshot.costs[opponent] = result.cpu_seconds
+                if opponent not in self.snapshot.ladder:
+                    self._call_off(assignment.wait)
 
     def abandon(self, assignment: Assignment) -> None:
         """For a battle that crashed or that a person touched: it never scores, and its activity is called off."""
         wait, series = assignment.wait, assignment.part_of
         if isinstance(series, Sampling) and wait.epoch == self.epoch.number:
             self.snapshot.failures[series.opponents[assignment.place]] += 1
-        wait.called_off = True
-        wait.activity.close()
-        self._waiting = deque(each for each in self._waiting if each.wait is not wait)
+        self._call_off(wait)
 
     def flush(self) -> list[RunReceipt]:
         """Posts what is finished, and returns a receipt for each sampling in it. If it raises, nothing is lost."""
@@ -152,6 +154,11 @@ class Learner:
         for cell, elite in self.snapshot.elites.items():
             if cell.skill == Skill.STRONG and cell in before and elite.persona.id != before[cell].persona.id:
                 self.schedule.earnings.earn("grid", lead_of(elite.standing, before[cell].standing) / len(Role))
+
+    def _call_off(self, wait: _Wait) -> None:
+        wait.called_off = True
+        wait.activity.close()
+        self._waiting = deque(each for each in self._waiting if each.wait is not wait)
 
     def _advance(self, wait: _Wait) -> None:
         for series in next(wait.activity, ()):

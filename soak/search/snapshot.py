@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from statistics import median
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from soak.who import runnable
 
 _GENOMES_REMEMBERED = 1024
 _MOST_FAILURES = 2  # in a row, before a ladder's bot is passed over
+_TOO_SLOW = 20  # times the median cost of a ladder's battle, or of a second
 
 
 class Snapshot:
@@ -40,6 +42,7 @@ class Snapshot:
         self.epoch, self.spec, self.rules = epoch, epoch.spec, epoch.spec.rules
         self.panel = opponents_of(epoch.spec, epoch.spec.panel)
         self.failures: Counter[int] = Counter()  # in a row, by opponent
+        self.costs: dict[int, float] = {}  # CPU seconds of the latest battle, by bot of the ladder
         self.breeding = (Breeding if epoch.spec.game == "duel" else MeleeBreeding)(epoch.spec.thinking, self.rng)
         self.refresh()
 
@@ -58,7 +61,9 @@ class Snapshot:
 
     @property
     def ladder(self) -> list[int]:
-        working = [at for at in self.spec.ladder if self.failures[at] < _MOST_FAILURES]
+        """Without the few bots that would take most of the CPU."""
+        most = _TOO_SLOW * max(median(self.costs.values() or [0]), 1)
+        working = [at for at in self.spec.ladder if self.failures[at] < _MOST_FAILURES and self.costs.get(at, 0) < most]
         if self.spec.ladder and not working:
             raise PersonasError("every bot of the ladder keeps failing, so the soak has stopped")
         return working

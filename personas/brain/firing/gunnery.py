@@ -1,6 +1,7 @@
 """Following our waves, turning the gun and pulling the trigger."""
 
 from personas.brain.firing.power import RESERVE, affordable, choose_power
+from personas.brain.firing.steps import misleading
 from personas.brain.guns.choices import aim_gun, show_gun, teach_gun
 from personas.brain.shield import SHIELD
 from personas.brain.shield.intercept import fire_shield
@@ -102,7 +103,9 @@ def _trigger(brain: Record) -> float:
         return 0.0
     power = affordable(brain, gunnery.power)
     off_mark = abs(wrap(gunnery.aim - senses.gun_direction * RADIANS)) * brain.distance
-    return power if power >= MIN_POWER and off_mark < _AIM_TOLERANCE else 0.0
+    if power < MIN_POWER or off_mark >= _AIM_TOLERANCE:
+        return 0.0
+    return misleading(power, senses.energy) if brain.genes.power_steps else power
 
 
 @kernel

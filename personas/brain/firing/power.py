@@ -1,5 +1,6 @@
 """How hard to fire."""
 
+from personas.brain.firing.steps import halfway_above, nearest_step
 from personas.brain.firing.thrift import SURVIVAL_POINTS, THRIFT, thrifty_power
 from personas.brain.policy import blind_chance, policy_genes
 from personas.game.rules import MAX_POWER, MIN_POWER, REFERENCE_SPEED, bullet_damage, bullet_speed
@@ -23,6 +24,7 @@ POWER = Part(
         number("power_taper", 0.1, 0, 0.5, "", "Power taken off for each 100 px beyond 450."),
         number("power_confidence", 0.2, 0, 1.5, "", "Power added for each 30 of energy that we lead by, or taken off."),
         number("power_low_energy", 10, 1, 80, "energy", "Below this energy, unlikely shots shrink with it."),
+        toggle("power_steps", "off", "Round to 0.45, 0.95 and so on, which waste no cooling and mislead many surfers."),
         toggle("thrift", "on", "Fire lighter still when saving energy is likelier to win the round."),
         *policy_genes("power", "Fire heavier", "closing", "crowding", "hitting", "dodging", "light"),
     ),
@@ -65,11 +67,12 @@ def kill_power(energy: float) -> float:
 @kernel
 def affordable(brain: Record, power: float) -> float:
     """The power cut to what a kill needs and what we can spare; below MIN_POWER, that is no shot."""
-    return min(power, kill_power(brain.power.enemy_energy), brain.me.energy - RESERVE)
+    kill = kill_power(brain.power.enemy_energy)
+    return min(power, halfway_above(kill) if brain.genes.power_steps else kill, brain.me.energy - RESERVE)
 
 
 @kernel
-def choose_power(brain: Record) -> float:
+def _wanted_power(brain: Record) -> float:
     genes, energy = brain.genes, brain.me.energy
     if brain.shield.up:
         return clamp(affordable(brain, genes.shield_power), MIN_POWER, MAX_POWER)
@@ -80,3 +83,12 @@ def choose_power(brain: Record) -> float:
     power += likely * (max(genes.power, power) + genes.power_boost - power)
     power = clamp(affordable(brain, power + brain.policy.extra_power), MIN_POWER, MAX_POWER)
     return thrifty_power(brain, power, hit_rate(brain)) if genes.thrift else power
+
+
+@kernel
+def choose_power(brain: Record) -> float:
+    power = _wanted_power(brain)
+    if not brain.genes.power_steps:
+        return power
+    kills = power >= kill_power(brain.power.enemy_energy)
+    return max(affordable(brain, halfway_above(power) if kills else nearest_step(power)), MIN_POWER)

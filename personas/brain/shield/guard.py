@@ -16,7 +16,9 @@ _LUCK = 5.0  # energy, which it may stop of a gun that it cannot read
 _ONE_HIT = 12.0  # energy; only a hit can show a gun's offset
 _HEALTHY = 70.0  # energy
 _MOST_STOPPED = 200.0  # energy
-_LESSON = 0.4  # what a hit counts for if it shows how the gun can be read
+_LESSON = 0.4  # what a hit counts for if it got past an answer, and shows how the gun can be read
+_BATTERED = 30.0  # energy, taken in one round
+_ENOUGH_TO_FIGHT = 60.0  # energy
 _ANSWER_COST = 0.12  # energy
 _ANSWER_TURNS = 2.0  # to notice a shot and aim
 _SPARE_ENERGY = 5.0
@@ -35,7 +37,8 @@ def _settle(brain: Record, wave: Record, shot: Record) -> None:
         if wave.shot_down:
             shield.stopped = min(shield.stopped + wave.power, _MOST_STOPPED)
         else:
-            shield.harm += bullet_damage(wave.power) * (_LESSON if foreseen else 1.0)
+            shield.taken += bullet_damage(wave.power)
+            shield.harm += bullet_damage(wave.power) * (_LESSON if foreseen and shot.covered > 0.0 else 1.0)
     elif shot.at_rest and shot.stage == PAST:
         note_miss(shield.reader, wave, shot)
     shot.stage = SETTLED
@@ -45,7 +48,7 @@ def _settle(brain: Record, wave: Record, shot: Record) -> None:
 def _follow(brain: Record, wave: Record, shot: Record) -> None:
     shield = brain.shield
     if shot.known_serial != wave.serial + 1:
-        shot.known_serial, shot.stage = wave.serial + 1, WAITING
+        shot.known_serial, shot.stage, shot.covered = wave.serial + 1, WAITING, 0.0
         note_origins(brain, wave, shot)
         shield.their_power += _POWER_MEMORY * (wave.power - shield.their_power)
     if wave.spent and shot.stage != SETTLED:
@@ -83,13 +86,14 @@ def _is_within(brain: Record, distance: float) -> bool:
 
 @kernel
 def _check_hold(brain: Record) -> None:
-    """Hands over if the enemy is too near, cannot be read, or fires so light that it would outlast us."""
+    """Hands over if the enemy is too near, cannot be read, is winning the round, or fires so light as to outlast us."""
     shield, genes, their_energy = brain.shield, brain.genes, brain.power.enemy_energy
     too_near = not shield.opening and _is_within(brain, genes.shield_range)
     chased = brain.uses.evasion and brain.policy.watched > _CHASE_TURNS and is_chased(brain)
     unread = shield.harm > _ONE_HIT + genes.shield_patience + genes.shield_tolerance * shield.stopped
     outlasted = _ANSWER_COST * their_energy > shield.their_power * (brain.me.energy - _SPARE_ENERGY)
-    if too_near or chased or unread or outlasted:
+    losing = shield.taken > _BATTERED and brain.me.energy < min(their_energy, _ENOUGH_TO_FIGHT)
+    if too_near or chased or unread or losing or outlasted:
         shield.account.conceded[SHIELDED] += genes.shield_setback
         shield.account.hopeless = (unread and shield.stopped < _LUCK) or (outlasted and their_energy > _HEALTHY)
         shield.up = False
@@ -103,7 +107,7 @@ def _open_round(brain: Record) -> None:
     # What is left of a melee is no opening.
     shield.up = shield.opening = begin_round(shield.account, brain.genes) and brain.threats.gun_heat > 0.0
     shield.target = shield.quiet = 0
-    shield.aside, shield.harm, shield.their_power = 0.0, 0.0, MAX_POWER
+    shield.aside, shield.taken, shield.harm, shield.their_power = 0.0, 0.0, 0.0, MAX_POWER
 
 
 @kernel
