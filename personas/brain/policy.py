@@ -49,7 +49,9 @@ POLICY = Part(
 
 def policy_genes(output: str, effect: str, *signs: str, **needs: str) -> tuple[Gene, ...]:
     """An output's weights. They belong to the part that heeds it, and so are active just when that part is."""
-    return tuple(number(f"{output}_by_{sign}", 0, -1, 1, "", f"{effect} for {_SIGNS[sign]}.", **needs) for sign in signs)
+    return tuple(
+        number(f"{output}_by_{sign}", 0, -1, 1, "", f"{effect} for {_SIGNS[sign]}.", **needs) for sign in signs
+    )
 
 
 @kernel

@@ -28,11 +28,10 @@ def _duel(brain: Record) -> None:
             track_threats(brain)
         if brain.uses.shield and not brain.focus.crowded:
             guard(brain)
-        shielded = brain.uses.shield and brain.shield.up
-        if brain.first_sight or not shielded or brain.shield.backing_off:
+        if brain.first_sight or not brain.shield.up or brain.shield.backing_off:
             drive_with(brain.genes.mover, brain, intent)
             consider_ramming(brain)
-        if shielded:
+        if brain.shield.up:
             hold_shield(brain)
     if is_lost(brain):
         patrol(brain)

@@ -28,7 +28,6 @@ _MOST_USUAL_BATTLES = 10  # against one opponent
 _MOST_FAILED_OPPONENTS = 5  # before a WHO's first result
 _RECORDED_OPPONENTS = 3
 _RECORDED_ROUNDS = 5
-_SECONDS_BETWEEN_REPORTS = 10
 
 
 @dataclass(frozen=True)
@@ -103,16 +102,14 @@ class _Ladder:
                 seed = _seed_of(trial, self.opponents[at], battle)
                 for who, subject in enumerate(self.subjects):
                     trial.submit(Bout(subject, self.opponents[at], self.rounds, seed, self.setup), (who, at, battle))
-        reported = trial.seconds
         while trial.pending:
             for outcome in trial.collect():
                 if outcome.result:
                     self.results[outcome.tag] = outcome.result
                 else:
                     self._fail(outcome.tag[0], outcome.bout.second.name, str(outcome.failure))
-            if trial.seconds > reported + _SECONDS_BETWEEN_REPORTS and (so_far := self.result(trial, finished=False)):
+            if trial.is_due_to_report() and (so_far := self.result(trial, finished=False)):
                 _keep(trial, so_far)
-                reported = trial.seconds
 
     def record_costliest(self, trial: Trial, result: LadderResult) -> LadderResult:
         """The console runs no outside bot, so what it can show must be recorded now."""

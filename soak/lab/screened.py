@@ -9,7 +9,7 @@ from soak.opponents.bout import Bout, Opponent
 from soak.opponents.stock import opponent
 from soak.search.activity import Activity, Series
 from soak.search.breeding import Breeding
-from soak.search.counters import Counter, CounterSearch
+from soak.search.counters import Counter, CounterSearch, best_of_each_mover
 
 _STAND_INS = [opponent(name) for name in ("oscillator", "surfer", "matcher")]
 _PROVEN_STARTS = 5
@@ -44,8 +44,8 @@ class ScreenedSearch(CounterSearch):
         else:
             best = (yield from self._screen(self._proven))[:_PROVEN_STARTS]
             others = [each for each in (yield from self._screen(self._starts)) if each not in best]
-            of_each_mover = {each["mover"]: each for each in reversed(others)}.values()
-            counters = list(map(Counter, best + [each for each in others if each in of_each_mover][:_OTHER_STARTS]))
+            best += best_of_each_mover(others, lambda genome: genome["mover"])[:_OTHER_STARTS]
+            counters = list(map(Counter, best))
         yield from self._fight(counters, 1)
 
     def _screen(self, genomes: Iterable[Genome]) -> Generator[Sequence[Series], None, list[Genome]]:

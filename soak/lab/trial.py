@@ -36,6 +36,7 @@ from soak.workers import Outcome, Pool, open_pool
 from soak.workers.pool import BoutQueue
 
 _MOST_SIZES = 1000
+_SECONDS_BETWEEN_REPORTS = 10
 _SECONDS_BETWEEN_POSTS = 0.5  # quicker battles share a commit
 
 
@@ -120,6 +121,7 @@ class Trial(BoutQueue):
         self._conduct: defaultdict[str, list[Conduct]] = defaultdict(list)
         self._started = self._posted = time.monotonic()
         self._seconds_before, self._delivered = stored.seconds, 0
+        self._reported = stored.seconds
         self._is_kept, self._is_stopping = True, False
 
     @property
@@ -191,6 +193,12 @@ class Trial(BoutQueue):
 
     def reach_size(self) -> None:
         self._post(sizes=sorted({*self._stored.sizes, self._size})[-_MOST_SIZES:])
+
+    def is_due_to_report(self) -> bool:
+        """True once in a while, so that the console can follow a long trial."""
+        if due := self.seconds > self._reported + _SECONDS_BETWEEN_REPORTS:
+            self._reported = self.seconds
+        return due
 
     def report(self, summary: str, report: object = None, *, finished: bool) -> None:
         """Keeps what the trial has to say so far."""

@@ -1,8 +1,11 @@
 """The best response to one opponent: a (mu + lambda) strategy that keeps a few parents of every mover."""
 
+import itertools
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -19,6 +22,8 @@ _LUCK = 0.1  # of one battle's share
 _GAP = 0.04  # a parent this far behind is bred from 1/e as often
 _AGGRESSIVE = {"distance": 150, "power": 2.6, "thrift": "off", "power_low_energy": 1}
 
+Ranked = TypeVar("Ranked")
+
 
 @dataclass
 class Counter:
@@ -33,6 +38,12 @@ class Counter:
     @property
     def floor(self) -> float:
         return self.share - _LUCK / math.sqrt(self.battles)
+
+
+def best_of_each_mover(ranked: Iterable[Ranked], mover: Callable[[Ranked], object], count: int = 1) -> list[Ranked]:
+    """The first so many on each mover, in their order."""
+    places: dict[object, Iterator[int]] = defaultdict(itertools.count)
+    return [each for each in ranked if next(places[mover(each)]) < count]
 
 
 def on_every_mover(genome: Genome, movers: Iterable[str] = GENES["mover"].choices) -> list[Genome]:
@@ -57,7 +68,7 @@ class CounterSearch:
 
     def leaders(self) -> list[Counter]:
         """The best of each mover, best first."""
-        return sorted({each.mover: each for each in reversed(self.kept)}.values(), key=self.news, reverse=True)
+        return sorted(best_of_each_mover(self.kept, lambda each: each.mover), key=self.news, reverse=True)
 
     def news(self, counter: Counter) -> float:
         return counter.floor - self.known.get(counter.mover, 0)
@@ -90,5 +101,4 @@ class CounterSearch:
             counter.share += (sum(series.shares) - battles * counter.share) / counter.battles
         self.battles += battles * len(counters)
         ranked = sorted({each.genome: each for each in counters + self.kept}.values(), key=self.news, reverse=True)
-        movers = [each.mover for each in ranked]
-        self.kept = [each for at, each in enumerate(ranked) if movers[:at].count(movers[at]) < _PARENTS]
+        self.kept = best_of_each_mover(ranked, lambda each: each.mover, _PARENTS)

@@ -5,7 +5,7 @@ from archive_server.search_state import Counters, StoredCounter
 from personas.genome import GENES
 from personas.roles import Cell, Role
 from soak.search.activity import Activity, Earn
-from soak.search.counters import Counter, CounterSearch, on_every_mover
+from soak.search.counters import Counter, CounterSearch, best_of_each_mover, on_every_mover
 from soak.search.snapshot import Snapshot
 from soak.who import runnable
 
@@ -63,8 +63,7 @@ class Holes:
         """The greatest news on each mover, whichever elite it is about."""
         found = [(cell, each) for cell in self._snapshot.strong_row for each in self._search(cell).leaders()]
         found.sort(key=lambda pair: -self._searches[pair[0]].news(pair[1]))
-        movers = [counter.mover for _, counter in found]
-        return [each for at, each in enumerate(found) if movers.index(movers[at]) == at][:COUNTERS]
+        return best_of_each_mover(found, lambda pair: pair[1].mover)[:COUNTERS]
 
     def takings(self, cells: list[Cell]) -> list[tuple[float, PanelMember]]:
         """The most that each member takes from one of these cells' elites."""

@@ -10,6 +10,7 @@ from archive_server.errors import Conflict
 from archive_server.models import Job
 from soak.epochs import offer_bouts, offers_from
 from soak.search.activity import Activity, Contender, Series, child_of
+from soak.search.counters import best_of_each_mover
 from soak.search.holes import COUNTERS, Holes
 from soak.search.snapshot import Snapshot
 
@@ -82,5 +83,5 @@ def _seated(sitting: list[tuple[float, PanelMember]], newcomers: list[PanelMembe
     """Guards against forgetting, whose holes have closed the most; then of each mover the counter that takes most."""
     guards = [member for _, member in sorted(sitting, key=lambda each: each[0] - each[1].took)][:_GUARDS]
     ranked = [member for _, member in sorted([*sitting, *((e.took, e) for e in newcomers)], key=lambda e: -e[0])]
-    best = {member.mover: member for member in reversed(ranked)}.values()
-    return [*guards, *(each for each in ranked if each in best and each not in guards)][:COUNTERS]
+    best = best_of_each_mover(ranked, lambda member: member.mover)
+    return [*guards, *(each for each in best if each not in guards)][:COUNTERS]

@@ -13,6 +13,7 @@ from soak.search.snapshot import Snapshot
 
 FLOORS = {"grid": 0.65, "map": 0.12, "counters": 0.08}  # of the battles for new children; the rest follow the gain
 _LATELY = 600  # CPU seconds of battles, over which a gain fades to 1/e
+_LATELY_ON_A_LADDER = 7200  # where one race takes longer than that
 _WORTH_A_SOAK = 0.003  # of score, lately
 
 
@@ -45,7 +46,7 @@ class Earnings:
     def __init__(self) -> None:
         self._gained: dict[str, float] = dict.fromkeys(FLOORS, 0.0)
         self._spent: dict[str, float] = dict.fromkeys(FLOORS, 1.0)
-        self._seconds = 0.0
+        self._seconds, self.lately = 0.0, _LATELY
 
     def earn(self, part: str, gain: float) -> None:
         self._gained[part] += max(gain, 0)
@@ -58,7 +59,7 @@ class Earnings:
             self._spent[part] += seconds
             self._seconds += seconds
             for sums in (self._gained, self._spent):
-                sums.update({name: each * (1 - 1 / _LATELY) ** seconds for name, each in sums.items()})
+                sums.update({name: each * (1 - 1 / self.lately) ** seconds for name, each in sums.items()})
 
     @property
     def shares(self) -> dict[str, float]:
@@ -68,7 +69,7 @@ class Earnings:
 
     @property
     def nothing_pays(self) -> bool:
-        return self._seconds > 2 * _LATELY and sum(self._gained.values()) < _WORTH_A_SOAK
+        return self._seconds > 2 * self.lately and sum(self._gained.values()) < _WORTH_A_SOAK
 
 
 class Schedule:
@@ -84,6 +85,7 @@ class Schedule:
     def enter_epoch(self) -> None:
         snapshot, spec = self._snapshot, self._snapshot.spec
         self._grid, self._league = Grid(snapshot), None
+        self.earnings.lately = _LATELY_ON_A_LADDER if spec.ladder else _LATELY
         self._children: dict[str, Callable[[], Activity | None]] = {"grid": self._grid.probe}
         self._duels: Iterator[Activity] = iter(())
         if spec.styles and spec.jury and not self._watched:

@@ -15,6 +15,8 @@ _SHORT = 0.05
 _LEAST = 0.3  # lighter shots only save energy, and stay as they are
 _NUDGE = 4e-16  # about the last digit of a power
 _NUDGES = 24
+_TENTH_OF_SPEED = 1 / 30  # in power
+_ENOUGH_TO_SHIFT = 10.0  # energy
 
 
 @kernel
@@ -35,9 +37,10 @@ def _tenths(power: float) -> float:
 
 @kernel
 def misleading(power: float, energy: float) -> float:
-    """The same power but for its last digits, such that it and the loss of energy round apart, if they can."""
-    for nudge in range(_NUDGES, 0, -1):  # the largest also misleads those that round the power itself
-        nudged = power + _NUDGE * (nudge if nudge & 1 else -nudge)
-        if _tenths(nudged) != _tenths(energy - (energy - nudged)):
-            return nudged
+    """All but the same power, such that it and the loss of energy round apart, if they can."""
+    for tenths in range(2 if energy > _ENOUGH_TO_SHIFT else 1):
+        for nudge in range(_NUDGES, 0, -1):  # the largest also misleads those that round the power itself
+            nudged = power + tenths * _TENTH_OF_SPEED + _NUDGE * (nudge if nudge & 1 else -nudge)
+            if _tenths(nudged) != _tenths(energy - (energy - nudged)):
+                return nudged
     return power

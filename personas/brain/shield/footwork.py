@@ -4,6 +4,8 @@ Bullets on one line never cross. So if a bullet comes straight at us, we step as
 a small part of a pixel, which few guns notice, and wider only against a gun that is itself inexact.
 """
 
+from math import pi
+
 from personas.brain.movers.steering import would_hit_wall
 from personas.brain.shield.intercept import is_on_the_mark, least_step, place_by_line, shot_on
 from personas.brain.tracking.threats import threat
@@ -46,9 +48,9 @@ def _would_be_seen(brain: Record) -> bool:
 
 @kernel
 def _may_step(brain: Record, wave: Record) -> bool:
-    in_reach = abs(wrap(shot_on(brain, wave).angle + 2.0 * HALF_PI - brain.senses.gun_direction / DEGREES))
+    swing = abs(wrap(shot_on(brain, wave).angle + pi - brain.senses.gun_direction / DEGREES))
     in_a_hurry = wave.power < _QUICK_POWER or wave.distance - radius(wave, brain.turn) < _HURRY_TURNS * wave.speed
-    return bool(in_reach * DEGREES < MAX_GUN_TURN - 0.5 and (in_a_hurry or not _would_be_seen(brain)))
+    return bool(swing * DEGREES < MAX_GUN_TURN - 0.5 and (in_a_hurry or not _would_be_seen(brain)))
 
 
 @kernel

@@ -17,7 +17,6 @@ _ONE_HIT = 12.0  # energy; only a hit can show a gun's offset
 _HEALTHY = 70.0  # energy
 _MOST_STOPPED = 200.0  # energy
 _LESSON = 0.4  # what a hit counts for if it got past an answer, and shows how the gun can be read
-_BATTERED = 30.0  # energy, taken in one round
 _ENOUGH_TO_FIGHT = 60.0  # energy
 _ANSWER_COST = 0.12  # energy
 _ANSWER_TURNS = 2.0  # to notice a shot and aim
@@ -90,9 +89,10 @@ def _check_hold(brain: Record) -> None:
     shield, genes, their_energy = brain.shield, brain.genes, brain.power.enemy_energy
     too_near = not shield.opening and _is_within(brain, genes.shield_range)
     chased = brain.uses.evasion and brain.policy.watched > _CHASE_TURNS and is_chased(brain)
-    unread = shield.harm > _ONE_HIT + genes.shield_patience + genes.shield_tolerance * shield.stopped
+    patience = _ONE_HIT + genes.shield_patience
+    unread = shield.harm > patience + genes.shield_tolerance * shield.stopped
     outlasted = _ANSWER_COST * their_energy > shield.their_power * (brain.me.energy - _SPARE_ENERGY)
-    losing = shield.taken > _BATTERED and brain.me.energy < min(their_energy, _ENOUGH_TO_FIGHT)
+    losing = shield.taken > patience and brain.me.energy < min(their_energy, _ENOUGH_TO_FIGHT)
     if too_near or chased or unread or losing or outlasted:
         shield.account.conceded[SHIELDED] += genes.shield_setback
         shield.account.hopeless = (unread and shield.stopped < _LUCK) or (outlasted and their_energy > _HEALTHY)

@@ -33,7 +33,6 @@ _STYLES = 6
 _EVEN_BATTLES = 3  # for each style
 _TEST_PART = 0.25  # of all the battles
 _TEST_PAIRS = (4, 1000)
-_SECONDS_BETWEEN_REPORTS = 10
 
 
 @dataclass(frozen=True)
@@ -139,10 +138,8 @@ class _Tune:
         trial = self._trial
         search = Search(trial, self._subject, opponents, self._bout, self._lab.warn)
         trial.follow(lambda: self._progress(search))
-        reported = trial.seconds
         for _ in search.run(lambda: self._room(search)):
-            if trial.seconds > reported + _SECONDS_BETWEEN_REPORTS:
-                reported = trial.seconds
+            if trial.is_due_to_report():
                 trial.report("", self._result(search, search.tuner.centre[0], [], finished=False), finished=False)
         if self._planned(search) < self._budget.battles:
             trial.reach_size()  # a clock cannot be read again, and a resumed test must be of the same values

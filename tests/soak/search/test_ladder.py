@@ -1,7 +1,10 @@
 """Breeding on a ladder: through a real archive on the landscape, and through the commands with real bots."""
 
-from collections import Counter
+import sqlite3
+from collections import Counter, defaultdict
+from contextlib import closing
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 from types import SimpleNamespace
@@ -12,9 +15,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from archive_server.client import ArchiveClient
+from archive_server.league import champions
+from archive_server.scorecard import Scores, paired_lead
 from personas.errors import PersonasError
 from personas.genome import Genome
-from personas.roles import CELLS
+from personas.roles import CELLS, Role
 from soak.epochs import EpochChange, start_epoch
 from soak.opponents import named
 from soak.opponents.classic.robot import ClassicRobot
@@ -79,7 +84,23 @@ def test_the_champion_gains_on_robots_that_nothing_selected_on_and_the_verdict_s
     champion = resolve("champion", archive.location).persona.genome
     truth = fmean(ladder.on_ladder(champion, each) - ladder.on_ladder(Genome(), each) for each in unseen)
     report = cli("league", "--archive", archive.location, "--json").json
-    assert 0 < report["gain"]["low"] < truth < report["gain"]["high"] and truth > 0.02
+    assert report["gain"]["low"] > 0 and truth > 0.02
+    # Any one interval misses now and then, so the same battles are drawn afresh many times.
+    duels = query("SELECT persona, opponent, share FROM duels WHERE opponent LIKE 'unseen%'", archive.location)
+    ids, robots = (archive.overview().champion, archive.league().starter_id), archive.epoch().spec.unseen_by_key
+    genomes, dice = dict(zip(ids, (champion, Genome()), strict=True)), np.random.default_rng(0)
+
+    def gain(share_of):
+        sums = {each: defaultdict(Scores) for each in ids}
+        for persona, key, stored in (each for each in duels if each[0] in ids):
+            sums[persona][key].add_score(share_of(genomes[persona], ROBOTS[robots[key].content_hash], stored))
+        return paired_lead(*sums.values()).score
+
+    assert gain(lambda genome, robot, stored: stored).model_dump(include={"mean", "low", "high"}) == pytest.approx(
+        {key: report["gain"][key] for key in ("mean", "low", "high")}
+    )
+    redrawn = [gain(lambda genome, robot, _: ladder.on_ladder(genome, robot, dice.normal())) for _ in range(200)]
+    assert sum(each.low < truth < each.high for each in redrawn) >= 180
     assert report["epochs"][-1]["unseen"] == pytest.approx(report["starter"]["mean"] + report["gain"]["mean"], abs=0.01)
     first, second, *_ = cli("league", "--archive", archive.location).out.splitlines()
     assert "beats the best starter" in first and "unseen" in first and "unseen" in second
@@ -121,3 +142,40 @@ def test_an_author_is_wholly_seen_or_wholly_unseen_and_one_that_was_bred_on_neve
     assert not set(split(bots, [each.content_hash for each in unseen])[1]) & set(unseen)
     with pytest.raises(PersonasError, match="none could stay unseen"):
         split(bots, [each.content_hash for each in bots])
+
+
+def test_a_robot_that_would_take_most_of_the_cpu_is_soon_passed_over(tmp_path, monkeypatch):
+    class WithSlowRobots(Ladder):
+        def fight(self, bout):
+            result = super().fight(bout)
+            if not bout.replays:
+                met[bout.second] += 1
+                result.cpu_seconds = 300 if bout.second in slow else 1
+            return result
+
+    met, slow = Counter(), list(ROBOTS.values())[1::6]
+    monkeypatch.setattr(named, "remember", lambda bot: None)
+    monkeypatch.setattr(named, "folder_of", lambda member: ROBOTS[member.content_hash])
+    monkeypatch.setattr("soak.search.styles.StyleSearch.next_activity", lambda self: None)
+    with ArchiveClient.open(tmp_path / "personas.db", create=True) as archive:
+        begin(archive, WithSlowRobots(), ladder=list(ROBOTS.values()))
+        soak(archive, WithSlowRobots(), 1500)
+    # Those already under way are finished, but not one batch of eight probes.
+    assert 0 < max(met[each] for each in slow) < 8 and met.total() > 10 * len(met)
+
+
+@pytest.mark.parametrize(("lead", "winner"), [(0.004, Role.TANK), (0.05, Role.UTILITY)])
+def test_the_panels_best_stays_champion_until_another_surely_beats_it_on_the_ladder(soaked, tmp_path, lead, winner):
+    soaked[0].download(copy := tmp_path / "copy.db")
+    row = {cell.role: each.persona.id for cell, each in soaked[0].overview().elites.items() if cell.skill == "strong"}
+    with closing(sqlite3.connect(copy)) as db:
+        db.execute("UPDATE standings SET mean = 0.5 + 0.1 * (persona = ?)", [row[Role.TANK]])
+        db.execute("DELETE FROM tallies WHERE opponent >= ?", [len(PANEL)])
+        for at, role in product(soaked[0].epoch().spec.ladder, (Role.TANK, Role.UTILITY)):
+            share = 0.9 + (role == Role.UTILITY) * (lead + 0.02 * (-1) ** at)
+            db.execute(
+                "INSERT INTO tallies SELECT epoch, persona, ?, held_out, 1, ?, 0, tiebreak, distance, power, tank, "
+                "support, damage, utility FROM tallies WHERE (persona, opponent, held_out) = (?, 0, 0)",
+                (at, share, row[role]),
+            )
+        assert champions(db, 1, 1) == {1: row[winner]}
