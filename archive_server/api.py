@@ -2,6 +2,7 @@
 
 import secrets
 import tempfile
+from asyncio import CancelledError
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,7 +19,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from archive_server import readers
-from archive_server.errors import ArchiveError, TooLarge, WrongKey, describe
+from archive_server.errors import ArchiveError, TooLarge, Unavailable, WrongKey, describe
 from archive_server.routes import READS, WRITES, Query
 from archive_server.store import Store
 from personas.errors import PersonasError
@@ -63,6 +64,8 @@ def endpoint(handler: Callable[[Request], Awaitable[Any]]) -> Callable[[Request]
             return refusal(error)
         except ClientDisconnect:
             return refusal(ArchiveError("the request was cut off"))
+        except CancelledError:  # uvicorn would print a traceback for each request that outlasts its stop
+            return refusal(Unavailable("the server is stopping"))
         if isinstance(result, Response):
             return result
         return Response(to_json(result), media_type="application/json", headers={"Cache-Control": "no-store"})

@@ -1,9 +1,11 @@
 """Starting the server, and what it refuses."""
 
+import asyncio
 import json
 import re
 import signal
 import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from subprocess import PIPE
@@ -144,3 +146,21 @@ def test_a_crowd_of_replays_is_turned_away_while_the_archive_answers(http):
     statuses = [replay.result().status_code for replay in replays]
     assert set(statuses) == {200, 429}
     assert statuses.count(200) >= POOL_SIZE + MAX_WAITING
+
+
+def test_a_request_that_outlasts_the_server_is_refused_without_a_traceback(tmp_path, monkeypatch, caplog):
+    asked = threading.Event()
+
+    async def for_ever(self, task):
+        asked.set()
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr("console.web.workers.ConsoleWorkers.ask", for_ever)
+    monkeypatch.setattr("console.web.server._SHUTDOWN_GRACE_SECONDS", 0.1)
+    with ThreadPoolExecutor() as threads:
+        with serving(tmp_path / "personas.db", port=0) as console:
+            options = {"headers": {"Authorization": f"Bearer {console.key}"}, "trust_env": False, "timeout": 30}
+            answer = threads.submit(httpx.get, f"{console.url}/console/bot?who=default&kind=classic", **options)
+            assert asked.wait(30), answer.result().text
+        assert answer.result().json() == {"error": "the server is stopping"}
+    assert not any(each.exc_info for each in caplog.records)

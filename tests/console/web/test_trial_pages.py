@@ -43,7 +43,7 @@ def test_a_tune_is_shown_as_it_runs_stops_and_ends(page, visit, archive_file, mo
         subject, genes = Persona(genome(power=0.1), name=MARKUP), ["power", "distance", "gun"]
         return run.run_tune(lab, subject, [OPPONENTS["matcher"]], run.TuneBudget(battles), genes=genes, rounds=1)
 
-    monkeypatch.setattr(run, "_SECONDS_BETWEEN_REPORTS", 0.2)
+    monkeypatch.setattr("soak.lab.trial._SECONDS_BETWEEN_REPORTS", 0.2)
     visit("tunes")
     with ThreadPoolExecutor() as threads:
         running = threads.submit(tune, Lab(archive_file, jobs=1, stop=(stop := threading.Event())), 10**6)
