@@ -15,7 +15,7 @@ from personas.errors import PersonasError
 from personas.game.arena import Arena
 from personas.game.arena.messages import exact_score, half_up
 from personas.game.arena.world import NOBODY
-from personas.game.counts import COUNTS
+from personas.game.counts import COUNTS, TRACKED_TURNS
 from personas.game.loop import play
 from personas.game.measures import Crowd, Track, mean_measures, measures_of
 from personas.game.setup import Setup, game_of
@@ -182,11 +182,13 @@ class Battle:
         nearest = counts["nearest"][:bots, :tracked]
         alive = np.flatnonzero(nearest[bot] != NOBODY)
         crowd = Crowd(
-            attention=np.count_nonzero(nearest[:, alive] == bot, axis=0),
+            attention=(nearest == bot).sum(axis=0, dtype=np.int8).take(alive),
             prey_energy=float(counted["prey_energy"]) / max(1, sum(counted["hits"].tolist())),
         )
-        enemy = tracks[nearest[bot, alive], :, alive].T
-        return measures_of(Track(tracks[bot][:, alive], enemy, turns[alive], mean_power, self.setup, crowd))
+        # `take` from the flat array is several times as fast as indexing by three arrays.
+        xs = nearest[bot].take(alive).astype(np.intp) * (2 * TRACKED_TURNS) + alive
+        own, enemy = tracks[bot].take(alive, axis=1), counts["tracks"].take([xs, xs + TRACKED_TURNS])
+        return measures_of(Track(own, enemy, turns.take(alive), mean_power, self.setup, crowd))
 
     def result(self) -> BattleResult:
         """Scores count the rounds that have ended."""

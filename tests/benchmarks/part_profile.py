@@ -1,6 +1,6 @@
 """Where a battle's CPU time goes, by part. Needs Linux's `perf`, and `nm`.
 
-    python -m tests.benchmarks.part_profile [champion|default|simple] [--seconds 5] [--kernels]
+    python -m tests.benchmarks.part_profile [champion|default|simple|melee] [--seconds 5] [--kernels]
 
 The kernels that take a whole brain or world are compiled apart here, so that samples can be told apart. Smaller ones
 count towards their caller. That makes a battle a little slower than it really is.
@@ -24,23 +24,24 @@ from personas.game.loop import play
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.persona_file import load
-from soak.opponents.stock import OPPONENTS
+from soak.opponents.stock import OPPONENTS, SIMPLE
 
 CHAMPION = load(Path(__file__).with_name("champion-0.1.0.json"))
 DEFAULT = Persona(Genome())
-# Two personas, and the rounds of a battle: ten as in a soak, but 200 for the simple pair as for classic Robocode's.
+# The personas, and the rounds of a battle: ten as in a soak, but 200 for the simple pair as for classic Robocode's.
 MATCHES = {
     "champion": (CHAMPION, CHAMPION, 10),
     "default": (DEFAULT, DEFAULT, 10),
     "simple": (OPPONENTS["wall-follower"], OPPONENTS["spinner"], 200),
+    "melee": (*SIMPLE * 2, 35),
 }
 
 
 def turns_per_cpu_second(match, seconds):
-    first, second, rounds = MATCHES[match]
+    *sides, rounds = MATCHES[match]
     started, turns = time.process_time(), 0
     for seed in itertools.count():
-        turns += fight(first, second, rounds=rounds, seed=seed).turns
+        turns += fight(*sides, rounds=rounds, seed=seed).turns
         if (spent := time.process_time() - started) >= seconds:
             return turns / spent
 

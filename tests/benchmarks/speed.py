@@ -30,7 +30,7 @@ TARGETS = {"champion": 3.4, "default": 8, "simple": 100}
 
 def battles(seconds):
     warm_up()
-    classic, ours = [], {match: [] for match in MATCHES}
+    classic, ours = [], {match: [] for match in TARGETS}
     for _ in range(ALTERNATIONS):
         classic.append(classic_turns_per_cpu_second(rounds=100))
         for match, rates in ours.items():
@@ -38,7 +38,8 @@ def battles(seconds):
     print(
         f"{'classic Robocode, Walls v SpinBot':36}{median(classic):12,.0f} ({min(classic):,.0f} to {max(classic):,.0f})"
     )
-    for match, (first, second, _) in MATCHES.items():
+    for match in TARGETS:
+        first, second, _ = MATCHES[match]
         ratios = [own / theirs for own, theirs in zip(ours[match], classic, strict=True)]
         times = f"{median(ratios):8.1f} times ({min(ratios):.1f} to {max(ratios):.1f}; target {TARGETS[match]})"
         print(f"{f'{first.name} v {second.name}':36}{median(ours[match]):12,.0f}{times}")
