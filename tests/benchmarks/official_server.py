@@ -2,6 +2,7 @@
 
     python -m tests.benchmarks.official_server ws://localhost:7654 [--api-jar JAR] [--rounds 10] [--turn-ms 30]
 
+Start it with `--tps -1`, or a round takes minutes.
 With the Java API's jar the export is the Java one, and else the plain one. The other bots drive in circles and fire.
 """
 

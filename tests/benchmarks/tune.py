@@ -30,7 +30,7 @@ from soak.who import resolve_opponent
 from tests.soak.lab.stand_in import StandIn, knob_bot
 from tests.soak.tuner import problems
 
-SPSA_SETTINGS = [(0.1, 0.08), (0.2, 0.08)]  # step and rate: the best of a grid, on two landscapes
+SPSA_RATE = 0.08  # with the steps of METHODS, the best of a grid on two landscapes
 TPE_BATTLES = 3  # for each of its trials; with one, it keeps whichever was luckiest
 
 
@@ -70,15 +70,20 @@ class Contest:
         study.optimize(objective, battles // TPE_BATTLES)
         return self.at(np.array([study.best_params[name] for name in self.genes]))
 
-    def everyone(self, battles):
-        yield "tune", self.by_tune(battles)
-        yield "tune, half the battles", self.by_tune(battles // 2)
-        yield "TPE", self.by_tpe(battles)
-        for step, rate in SPSA_SETTINGS:
-            yield f"SPSA, step {step}", self.at(problems.by_spsa(self, battles, step, rate))
+    def by_spsa(self, battles, step):
+        return self.at(problems.by_spsa(self, battles, step, SPSA_RATE))
 
 
-def on_a_formula(bot, battles, seed):
+METHODS = {
+    "tune": Contest.by_tune,
+    "tune-in-half": lambda contest, battles: contest.by_tune(battles // 2),
+    "TPE": Contest.by_tpe,
+    "SPSA-0.1": partial(Contest.by_spsa, step=0.1),
+    "SPSA-0.2": partial(Contest.by_spsa, step=0.2),
+}
+
+
+def on_a_formula(bot, options, seed):
     problem = problems.knobs(seed)
     opponents = list(PANEL[: len(problem.names)])
     knobs = {
@@ -91,7 +96,8 @@ def on_a_formula(bot, battles, seed):
 
     pool = StandIn(lambda bout: problem.fight(vector(bout.first), opponents.index(bout.second)))
     with patch("soak.lab.trial.open_pool", lambda *_, **__: contextlib.nullcontext(pool)):
-        for name, tuned in Contest(pool, bot, opponents, 1, seed).everyone(battles):
+        for name in options.methods:
+            tuned = METHODS[name](Contest(pool, bot, opponents, 1, seed), options.battles)
             yield name, problem.truth(vector(tuned)) - problem.truth(problem.start)
 
 
@@ -107,9 +113,9 @@ def in_battles(options, seed):
             return fmean(result.share for result in trial.fight_all(bouts))
 
         before = share(who)
-        contest = Contest(trial, who, opponents, options.rounds, seed, options.genes)
-        for name, tuned in contest.everyone(options.battles):
-            yield name, share(tuned) - before
+        for name in options.methods:
+            contest = Contest(trial, who, opponents, options.rounds, seed, options.genes)
+            yield name, share(METHODS[name](contest, options.battles)) - before
 
 
 def false_claims(bot, runs, battles):
@@ -124,14 +130,15 @@ def false_claims(bot, runs, battles):
 
 
 def compare(options, contest):
-    gains = {}
+    gains, first = {}, options.methods[0]
     for seed in options.seeds:
         for name, gain in contest(seed):
             gains.setdefault(name, []).append(gain)
+            print(f"Seed {seed}: {name} gains {100 * gain:.1f}", flush=True)
     print(f"Gain in points after {options.battles} battles: the mean over {len(options.seeds)} seeds, and each seed's")
     for name, each in gains.items():
-        lead = mean_interval(np.subtract(gains["tune"], each))
-        beside = f"  tune leads by {lead.percent()}" if len(each) > 1 and name != "tune" else ""
+        lead = mean_interval(np.subtract(gains[first], each))
+        beside = f"  {first} leads by {lead.percent()}" if len(each) > 1 and name != first else ""
         print(f"  {name:24}{100 * fmean(each):6.1f}  ({' '.join(f'{100 * gain:.1f}' for gain in each[:5])}){beside}")
 
 
@@ -141,6 +148,7 @@ def main():
     parser.add_argument("--set", nargs="+", default=[])
     parser.add_argument("--genes", nargs="+", default=[])
     parser.add_argument("--against", nargs="+", default=["orbiter", "surfer", "matcher", "rammer"])
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
     parser.add_argument("--battles", type=int, default=160)
     parser.add_argument("--fresh", type=int, default=60, help="battles that score each method's values")
     parser.add_argument("--rounds", type=int, default=10)
@@ -152,7 +160,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         os.environ["PERSONAS_STATE"] = folder
         stand_in = knob_bot(8)
-        compare(options, partial(on_a_formula, stand_in, options.battles))
+        compare(options, partial(on_a_formula, stand_in, options))
         if options.null_runs:
             false_claims(stand_in, options.null_runs, options.battles)
 
