@@ -11,6 +11,7 @@ from archive_server.ledger import log_event
 from archive_server.models import NewPersona, Settings, StoredPersona, this_platform
 from archive_server.sql import Connection, one_value
 from personas.errors import suggestion
+from personas.words import counted
 
 
 def change_settings(db: Connection, changes: Mapping[str, Any]) -> Settings:
@@ -29,7 +30,7 @@ def add(db: Connection, personas: Sequence[NewPersona]) -> list[Added]:
     known = one_value(db, "SELECT count(*) FROM seeds WHERE epoch = ?", [epoch])
     ids = [enter(db, each, this_platform(), epoch) for each in personas]
     if new := one_value(db, "SELECT count(*) FROM seeds WHERE epoch = ?", [epoch]) - known:
-        log_event(db, epoch, "added", f"{new} candidate{'s' * (new > 1)} added")
+        log_event(db, epoch, "added", f"{counted(new, 'candidate')} added")
     stored = registry.personas_by_id(db, ids)
     blocks = "SELECT blocks FROM standings WHERE epoch = ? AND persona = ?"
     return [Added(persona=stored[id], scored=bool(one_value(db, blocks, (epoch, id)))) for id in ids]

@@ -28,6 +28,7 @@ from console.cli.common import (
 from console.cli.trial_options import GameOption, ManyPaths, RoundsOption, TrialSeedOption, opened_lab, points
 from personas.errors import PersonasError
 from personas.game.setup import game_named
+from personas.words import counted
 
 if TYPE_CHECKING:
     from soak.lab.ab_report import Comparison
@@ -133,7 +134,8 @@ def show(result: "AbResult", as_json: bool) -> None:
         _print_sweep(result.sweep)
     setup = result.setup
     arena = f"{setup.width} x {setup.height}, gun cooling {setup.gun_cooling:g}, inactivity {setup.inactivity_turns}"
-    _print_verdict(result, 100 * result.resolution, f"{result.rounds} rounds a battle, {arena}, seed {result.seed}")
+    conditions = f"{counted(result.rounds, 'round')} a battle, {arena}, seed {result.seed}"
+    _print_verdict(result, 100 * result.resolution, conditions)
     if result.looks > 1:
         say(f"You have read this test at {result.looks} sizes, and the interval is widened for that.")
     _print_opponents(result)

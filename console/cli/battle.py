@@ -32,6 +32,7 @@ from console.cli.sides import adjusted, identity, print_sides, totals
 from console.cli.signals import interrupt, on_stop_signals
 from personas.errors import PersonasError, suggestion
 from personas.game.setup import DUEL, game_of
+from personas.words import counted
 
 if TYPE_CHECKING:
     from personas.genes import Gene
@@ -117,7 +118,7 @@ def battle(
     say(f"{first.name}{at_skill} took {result.share:.1%} of the score against {second.name}.")
     is_timed = not any(isinstance(each, BotFolder) for each in entrants_of(*teams))  # a bot's own process is not
     effort = f"{result.turns:,} turns" + f" in {result.cpu_seconds:.2f} CPU s" * is_timed
-    say(f"{rounds:,} rounds, seed {seed}, {effort}, digest {result.digest}.")
+    say(f"{counted(rounds, 'round')}, seed {seed}, {effort}, digest {result.digest}.")
     say()
     print_sides(sides)
     say()

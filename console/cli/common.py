@@ -61,7 +61,10 @@ InactivityOption = Annotated[
     typer.Option("--inactivity", "--inactivity-turns", metavar="TURNS", help="Turns with no hit before energy drains."),
 ]
 SeedOption = Annotated[
-    int, typer.Option("--seed", min=0, max=MAX_SEED, metavar="S", help="The same seed gives the same battles.")
+    int,
+    typer.Option(
+        "--seed", min=0, max=MAX_SEED, metavar="S", help="The same seed repeats a battle, but for a bot's own dice."
+    ),
 ]
 JobsOption = Annotated[
     int | None, typer.Option("--jobs", min=1, max=1024, metavar="K", help="Battles at once (default: one per core).")

@@ -22,6 +22,7 @@ from console.cli.common import (
 )
 from console.cli.sides import adjusted
 from console.cli.trial_options import opened_lab
+from personas.words import counted
 
 if TYPE_CHECKING:
     from archive_server.gauntlets import Gauntlet
@@ -97,7 +98,8 @@ def _print(report: "Gauntlet", changed: "Changes | None", folder: Path, commands
     opening = "It" if report.finished else "Stopped early. So far it"
     say(
         f"{opening} took {share(report.share, report.low, report.high)} "
-        f"of the score from {len(report.rows)} opponents, in {battles} battles of {report.rounds} rounds."
+        f"of the score from {counted(len(report.rows), 'opponent')}, in {counted(battles, 'battle')} of "
+        f"{counted(report.rounds, 'round')}."
     )
     say()
     print_table(

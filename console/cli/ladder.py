@@ -21,6 +21,7 @@ from console.cli.common import (
 )
 from console.cli.trial_options import GameOption, ManyPaths, RoundsOption, end_stopped, opened_lab, points
 from personas.game.setup import game_named
+from personas.words import counted
 
 if TYPE_CHECKING:
     from soak.lab.ladder import LadderResult
@@ -84,7 +85,7 @@ def show(result: "LadderResult", as_json: bool) -> None:
         return print_json(asdict(result))
     lead = result.entries[0]
     opening = "Mean share" if result.finished else "Stopped early. Mean share so far"
-    battles = f"{result.battles:,} battles of {result.rounds} rounds"
+    battles = f"{counted(result.battles, 'battle')} of {counted(result.rounds, 'round')}"
     say(f"{opening} over {len(lead.rows):,} opponents, from {battles} for each WHO (seed {result.seed}):")
     say()
     print_table(

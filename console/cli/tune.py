@@ -25,6 +25,7 @@ from console.cli.common import (
 )
 from console.cli.trial_options import GameOption, ManyPaths, RoundsOption, opened_lab, points
 from personas.game.setup import game_named
+from personas.words import counted
 
 if TYPE_CHECKING:
     from soak.lab.tune.report import TuneResult
@@ -93,7 +94,7 @@ def show(result: "TuneResult", as_json: bool, path: Path | None = None) -> None:
         report = TuneResult(**{each.name: getattr(result, each.name) for each in fields(TuneResult)})
         return print_json({"path": path and str(path)} | asdict(report))
     opponents = ", ".join(result.opponents) if len(result.opponents) <= 8 else f"{len(result.opponents)} opponents"
-    say(f"{result.name}: {result.battles:,} battles of {result.rounds} rounds against {opponents}.")
+    say(f"{result.name}: {result.battles:,} battles of {counted(result.rounds, 'round')} against {opponents}.")
     _print_knobs(result)
     say()
     if not result.finished:

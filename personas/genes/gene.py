@@ -27,15 +27,16 @@ class Gene:
         default_factory=dict, compare=False
     )  # other genes' choices, without which it is idle
     melee: bool = False  # it is idle in a duel
+    noun: str = field(default="gene", compare=False, repr=False)  # what messages call it
 
     def clamp(self, value: object) -> Value:
         """The nearest legal value. Something of the wrong kind has none."""
         if self.choices:
             return self._choice(value)
         if isinstance(value, bool) or not isinstance(value, int | float | np.number):
-            raise PersonasError(f"gene {self.name} must be a number, not {value!r:.40}")
+            raise PersonasError(f"{self._title} must be a number, not {value!r:.40}")
         if not isinstance(value, int) and not isfinite(value):
-            raise PersonasError(f"gene {self.name} must be a finite number, not {value}")
+            raise PersonasError(f"{self._title} must be a finite number, not {value}")
         # Adding zero turns -0.0 into 0.0, so that equal genomes hash alike.
         inside = float(min(max(value, self.low), self.high)) + 0.0
         return round(inside) if self.integer else inside
@@ -47,9 +48,9 @@ class Gene:
         try:
             number = float(text)
         except ValueError:
-            raise PersonasError(f"gene {self.name} must be {self.span}, not {text!r:.40}") from None
+            raise PersonasError(f"{self._title} must be {self.span}, not {text!r:.40}") from None
         if not self.low <= number <= self.high or (self.integer and not number.is_integer()):
-            raise PersonasError(f"gene {self.name} must be {self.span}, not {text.strip():.40}")
+            raise PersonasError(f"{self._title} must be {self.span}, not {text.strip():.40}")
         return self.clamp(number)
 
     def gap(self, one: Value, other: Value) -> float:
@@ -66,12 +67,16 @@ class Gene:
             return "one of " + ", ".join(self.choices)
         return f"a {'whole ' if self.integer else ''}number from {self.low:g} to {self.high:g} {self.unit}".rstrip()
 
+    @property
+    def _title(self) -> str:
+        return f"{self.noun} {self.name}"
+
     def _choice(self, value: object) -> str:
         word = str(value).strip()
         for choice in sorted(self.choices, key=word.__ne__):  # one that is spelled exactly so comes first
             if _folded(choice) == _folded(word):
                 return choice
-        raise PersonasError(f"gene {self.name} must be {self.span}, not {value!r:.40}{suggestion(word, self.choices)}")
+        raise PersonasError(f"{self._title} must be {self.span}, not {value!r:.40}{suggestion(word, self.choices)}")
 
 
 def _folded(word: str) -> str:

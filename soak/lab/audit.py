@@ -20,6 +20,7 @@ from personas.roles import CELLS, Behaviour, Cell, Role, role_of
 from personas.skills import Skill
 from soak.epochs import benchmark_of, opponents_of, require_alike, sample_bout
 from soak.lab.best_response import MOVERS, BestResponse, Exploiter
+from soak.lab.progress import Meter, Progress
 from soak.lab.stats import Interval, mean_interval, share_interval
 from soak.opponents.bout import Bout, Opponent
 from soak.opponents.games import side_in
@@ -161,13 +162,23 @@ def audit(
     is_duel = epoch.spec.game == "duel"
     default = Persona(Genome({} if is_duel else {"melee": "on"}))
     exploiter = Exploiter(pool, seed, epoch.spec.rounds, epoch.spec.setup)
-    for number, (cell, persona) in enumerate(personas.items(), 1):
-        progress(f"Re-fighting {persona.name} ({number} of {len(personas)})")
+    strong_row = [cell for cell in personas if cell.skill == Skill.STRONG]
+    countered = strong_row if counter_battles and is_duel else []
+    done, planned = 0, 2 * battles * len(personas) + (counter_battles + battles) * len(countered)
+    meter = Meter(lambda: Progress(done, planned + 4 * compare_battles * bool(strong_row)), 0)
+
+    def begin(step: str, its_battles: int) -> None:
+        nonlocal done
+        progress(f"{step} ({meter.read(done)})")
+        done += its_battles
+
+    for cell, persona in personas.items():
+        begin(f"Re-fighting {persona.name}", 2 * battles)
         fresh = examiner.measure(persona, cell.role, battles)
         unseen = share_interval(examiner.block_scores(persona, examiner.benchmark, battles))
         counter = None
-        if counter_battles and cell.skill == Skill.STRONG and is_duel:
-            progress(f"Breeding a counter to {persona.name}")
+        if cell in countered:
+            begin(f"Breeding a counter to {persona.name}", counter_battles + battles)
             counter = exploiter.against(
                 persona,
                 goes_on=lambda search: search.battles < counter_battles,
@@ -179,7 +190,7 @@ def audit(
     strong = [each for each in audited if each.cell.skill == Skill.STRONG]
     if strong and compare_battles:
         champion = personas[max(strong, key=lambda each: each.fresh.score.mean).cell]
-        progress(f"Comparing {champion.name} with the default genome")
+        begin(f"Comparing {champion.name} with the default genome", 4 * compare_battles)
         leads = (
             examiner.lead(champion, default, each, compare_battles) for each in (examiner.panel, examiner.benchmark)
         )

@@ -13,6 +13,7 @@ from personas.game.measures import mean_measures
 from personas.game.recording import Recording, Round, find_recordings, target_measures
 from personas.game.rules import BAND_NAMES, BANDS
 from personas.genome import GENES, Genome
+from personas.words import counted
 from soak.lab.gun_bench import GunBench
 from soak.lab.intercept import SPEEDS, SUMS, TRUTH, add_leads, find_shot_errors, find_truth
 from soak.lab.stats import Interval, mean_interval
@@ -170,7 +171,7 @@ class Ruler:
             size = f"{recording.setup.width} x {recording.setup.height}"
             self.notes.append(f"{recording.path} lacks the start message: took its arena to be {size}.")
         if recording.cut_off:
-            used = f"its {recording.whole_rounds} whole round{'' if recording.whole_rounds == 1 else 's'}"
+            used = f"its {counted(recording.whole_rounds, 'whole round')}"
             self.notes.append(f"{recording.path} is cut off in mid-battle: used {used}.")
 
     def score(self, played: Round, benches: dict[Genome, GunBench]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from personas.game.arena.messages import Message
+from personas.words import counted
 from soak.opponents.connection import Misbehaved
 from soak.opponents.variables import withholding
 
@@ -61,7 +62,7 @@ def remarks(name: str, conduct: Sequence[Conduct]) -> list[str]:
         where = f" in {idle} of {len(conduct)} battles" if len(conduct) > 1 else ""
         lines.append(f"{name} never moved or fired{where}. Unless it means to sit still, its code is not running.")
     if skipped := sum(each.skipped_turns for each in conduct):
-        lines.append(f"{name} skipped {skipped:,} turn{'' if skipped == 1 else 's'}, on which its last intent stood.")
+        lines.append(f"{name} skipped {counted(skipped, 'turn')}, on which its last intent stood.")
     return lines
 
 

@@ -107,7 +107,7 @@ def _knob(name: str, declaration: object) -> Gene:
     else:
         knob = Gene(name, 0, given.help, given.unit, low, high, given.whole)
     try:
-        return replace(knob, default=knob.parse(given.default))
+        return replace(knob, default=knob.parse(given.default), noun="knob")
     except PersonasError:
         raise refusal(f"needs a default that is {knob.span}, not {given.default}") from None
 

@@ -101,7 +101,7 @@ def test_ctrl_c_keeps_what_was_fought():
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         wait_until(lambda: Path("runs").exists() and Path("runs").read_text() == "xx", "the second battle")
         process.send_signal(signal.SIGINT)
-        assert "from 1 opponents" in process.communicate(timeout=60)[0]
+        assert "from 1 opponent," in process.communicate(timeout=60)[0]
     with ArchiveClient.open("personas.db") as archive:
         assert [len(each.rows) for each in archive.gauntlets()] == [1]
 

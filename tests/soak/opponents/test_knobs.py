@@ -159,7 +159,7 @@ def test_a_bad_file_is_refused(text, complaint):
 
 @pytest.mark.parametrize(
     ("settings", "complaint"),
-    [(["POWER=9"], "POWER must be a number from 0.1 to 3"), (["POWER"], "NAME=VALUE"), (["X=1", "X=2"], "twice")],
+    [(["POWER=9"], "knob POWER must be a number from 0.1 to 3"), (["POWER"], "NAME=VALUE"), (["X=1", "X=2"], "twice")],
 )
 def test_a_bad_setting_is_refused(settings, complaint):
     with pytest.raises(PersonasError, match=complaint):
