@@ -22,7 +22,9 @@ Floats = NDArray[np.floating]
 IDLE = -1  # in place of the option of a gene that has no effect in a battle
 _COEFFICIENTS = 6
 _SMOOTH_OVER = 1.5  # of a gene's range
-_BEND = 4  # a gene that matters is expected to fall away from the start, by this times the square of its move
+# A gene that matters is expected to fall away from the start, by one of these times the square of its move. So the
+# probes also show whether the start is rough, with its peaks far off, or already tuned.
+_BENDS = (1.2, 4)
 _SIZES = 4.0 ** np.arange(-3, 3)  # that a curve may have, in one battle's spreads
 UNMET_BATTLES = 16  # added to each opponent's, so that a newcomer's first few do not swamp the rest
 _BATTLES_FOR_OWN_CURVES = 40
@@ -142,7 +144,7 @@ class _Regression:
         sizes, self._axes = np.linalg.eigh(spread.astype(float))
         self._evidence = np.maximum(sizes, 0)  # along each axis
         self.mean = np.zeros((len(unit), features.shape[1], _COEFFICIENTS))
-        self.expected = np.zeros_like(self.mean)  # of a curve of size 1, before any battle
+        self.expected = np.zeros_like(self.mean)  # of a curve of size and bend 1, before any battle
         self.variance, self._doubt = np.ones(len(unit)), np.zeros(len(unit))
 
     def predict(self, mean: Vector) -> Floats:
@@ -156,12 +158,14 @@ class _Regression:
         before, variance = self._along(self.mean), self.variance[:, np.newaxis, np.newaxis]
         slopes = (self._along(self._slopes(left)) + self._evidence * before) / variance
 
-        # The posterior under each of the sizes, and then the chance of each size.
-        sizes, expected = _SIZES.reshape(-1, 1, 1, 1), self._along(self.expected)
+        # The posterior under each size and bend, and then the chance of each.
+        sizes, bends = (each.reshape(-1, 1, 1, 1) for each in np.meshgrid(_SIZES, _BENDS))
+        expected = bends * self._along(self.expected)
         widening, pull = 1 + sizes**2 * self._evidence / variance, slopes + expected / sizes
         self._variances = sizes**2 / widening
         self._means = self._variances * pull
-        self._chances = _chances(np.sum(self._means * pull - np.log(widening), axis=-1, keepdims=True) / 2)
+        fits = self._means * pull - np.log(widening) - expected**2
+        self._chances = _chances(np.sum(fits, axis=-1, keepdims=True) / 2)
         after = np.sum(self._chances * self._means, axis=0)
         doubt = np.sum(self._chances * (self._variances + (self._means - after) ** 2), axis=0)
         self._doubt = np.sum(self._evidence * doubt, axis=(1, 2))
@@ -196,20 +200,20 @@ class _Regression:
 
 
 def _chances(log_likelihood: Vector) -> Vector:
-    """Of each size for each term, under the prior that best explains all the terms (expectation-maximisation)."""
+    """Of each size and bend for each term, under the prior that best explains all the terms (expectation-maximisation)."""
     likelihood = np.exp(log_likelihood - log_likelihood.max(axis=0))
     prior = np.ones(1)
     for _ in range(_SWEEPS**2):
         chances = prior * likelihood
         chances /= chances.sum(axis=0)
-        prior = chances.sum(axis=2, keepdims=True) + 1 / len(_SIZES)
+        prior = chances.sum(axis=2, keepdims=True) + 1 / len(chances)
     return chances
 
 
 def _bends(space: GeneSpace, start: Options) -> Vector:
     """By t, k: the curves that are expected beforehand. Another choice counts as a move of half a range."""
     moves = np.nan_to_num(space.positions - space.positions[np.arange(len(start)), start, np.newaxis])
-    losses = -_BEND * np.where(space.is_choice[:, np.newaxis], (moves != 0) / 2, moves) ** 2
+    losses = -(np.where(space.is_choice[:, np.newaxis], (moves != 0) / 2, moves) ** 2)
     losses -= losses[np.arange(len(start)), space.encode(space.defaults), np.newaxis]
     return np.einsum("tko,to->tk", _fitting(space), losses[_terms(space)[0]])
 

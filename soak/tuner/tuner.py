@@ -11,7 +11,7 @@ from personas.genes import Value
 from soak.tuner.model import IDLE, UNMET_BATTLES, Battles, Curves, Surrogate, fit
 from soak.tuner.space import GeneSpace, Options, Values, Vector
 
-_CAUTION = 0.25  # standard deviations taken off what a move promises
+_CAUTION = 0.1  # standard deviations taken off what a move promises
 _TOLERANCE = 0.6  # what all the steps of a probe may be believed to lose, in one battle's spreads
 _STAYING = 0.2  # the odds that a probe leaves a number where it is
 _STIFFNESS = (0.01, 0.1, 1, 10)  # score for the square of a limit's breach, each in one battle's spreads
@@ -89,9 +89,7 @@ class Tuner:
         each_gene = 1 / np.sqrt(max(active.sum(), 1))
         chances = self._steps(here, each_gene) * np.exp(worth / (_TOLERANCE * each_gene * model.noise[0]))
         bounds = np.cumsum(chances, axis=1) / chances.sum(axis=1, keepdims=True)
-        # A Latin hypercube: each gene is spread evenly over its chances within the batch.
-        strata = self._rng.permuted(np.tile(np.arange(count), (len(here), 1)), axis=1).T
-        drawn = np.sum(((strata + self._rng.random(strata.shape)) / count)[..., np.newaxis] > bounds, axis=2)
+        drawn = np.sum(self._spread(count, len(here))[..., np.newaxis] > bounds, axis=2)
         return [space.decode(np.where(active, each, here), centre, here) for each in drawn]
 
     def draw_opponents(self, count: int = 1) -> list[str]:
@@ -160,6 +158,16 @@ class Tuner:
             np.array([places[each.opponent] for _, each in told], np.intp),
             np.array([batches.setdefault((each.opponent, each.batch), len(batches)) for _, each in told], np.intp),
         )
+
+    def _spread(self, count: int, genes: int) -> Vector:
+        """By probe, by gene: from 0 to 1. It is a Latin hypercube, so each gene is spread evenly within the batch.
+
+        The probes come in opposite pairs, so that no gene's curvature is taken for another's slope.
+        """
+        pairs = (count + 1) // 2
+        strata = self._rng.permuted(np.tile(np.arange(pairs), (genes, 1)), axis=1).T
+        offsets = (strata + self._rng.random(strata.shape)) / (2 * pairs) * self._rng.choice([-1, 1], strata.shape)
+        return 0.5 + np.concatenate([offsets, -offsets])[:count]
 
     def _steps(self, here: Options, other_choice: float) -> Vector:
         """By gene, by option: its chance before any evidence. A long step teaches more than a short one."""
