@@ -12,7 +12,7 @@ from soak.search.tuning import Tuning
 
 _STRONG_ODDS = 14  # of a strong cell's turn, beside a handicapped one's, which is there to be beaten
 _LADDER_ODDS = 12  # of the champion's, beside another strong cell's, where battles are slow
-_FOUNDING_SAMPLES = 1000  # an empty cell has a strong one's odds for this long: it may be out of reach
+_FOUNDING_BLOCKS = 40  # an empty cell has a strong one's odds for this long: it may be out of reach
 _PROBE_BATTLES = 3
 _WORTH_A_RACE = 1.5  # times the lead that a race is to find
 _PROBING_BETWEEN_RACES = 2  # times the battles of the last challenger
@@ -153,7 +153,7 @@ class Grid:
         """In a random order, in which each comes first by its odds."""
         snapshot, odds = self._snapshot, []
         for state in snapshot.overview.cells:
-            founding = state.cell not in snapshot.elites and state.samples < _FOUNDING_SAMPLES
+            founding = state.cell not in snapshot.elites and state.samples < _FOUNDING_BLOCKS * len(self._spec.block)
             leading = bool(self._spec.ladder) and state.cell == snapshot.champion
             odds.append(_STRONG_ODDS ** (founding or state.skill == Skill.STRONG) * _LADDER_ODDS**leading)
         return [CELLS[each] for each in (snapshot.rng.exponential(size=len(odds)) / odds).argsort()]
