@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 # Raise this, and pin the new digest, whenever battles would come out differently.
-BEHAVIOUR_VERSION = 5
-GOLDEN_DIGEST = "3bbf08ec781cf927"
+BEHAVIOUR_VERSION = 6
+GOLDEN_DIGEST = "1ab392675d3851bd"
 # Earlier versions, and the one switch whose part has changed since.
-_CHANGED_SWITCH = {4: "shield"}
+_CHANGED_SWITCH = {4: "shield", 5: "shield"}
 
 
 def replays(version: int, genomes: Iterable[Mapping[str, Any]]) -> bool:

@@ -36,12 +36,13 @@ SHIELD = Part(
     genes=(
         number("shield_patience", 12, 0, 60, "energy", "The damage that it stands for in a round, beyond one hit."),
         number("shield_tolerance", 0.1, 0, 0.5, "", "More damage that it will stand for, per point of energy stopped."),
+        number("shield_foresight", 1, 0, 1, "", "What a bullet that has got past counts for, while it can be dodged."),
         number("shield_step", 0.09, 0.001, 1, "px", "Its least step off a bullet's line. More is easier to see."),
         number("shield_memory", 0.95, 0.3, 1, "", "How much of a reading's record it keeps from one shot to the next."),
         number("shield_range", 60, 40, 300, "px", "It hands over to the mover before the enemy comes this near."),
         number("shield_room", 100, 0, 400, "px", "It backs off from a start that is nearer than this."),
-        number("shield_setback", 15, 0, 60, "points", "What it holds against itself when it has to hand over."),
-        number("shield_rival", 0.055, 0.001, 0.2, "", "What it expects the mover to concede, for each point scored."),
+        number("shield_setback", 10, 0, 60, "points", "What it holds against itself when it has to hand over."),
+        number("shield_rival", 0.025, 0.001, 0.2, "", "What it expects the mover to concede, for each point scored."),
         number("shield_hope", 250, 0, 2000, "points", "Its credit for another try, which the mover's rounds earn it."),
         number("shield_power", 3, 0.1, 3, "", "The power of the shots that it can spare for the enemy."),
         number("shield_delay", 0.55, 0, 0.9, "", "The part of its flight that a bullet may wait for such a shot."),
@@ -54,11 +55,13 @@ SHIELD = Part(
         stopped="f8",  # energy
         taken="f8",  # damage, in this round
         harm="f8",  # the same, less what taught it something
+        coming="f8",  # damage, of the bullets in the air that have got past
         their_power="f8",  # of late
         quiet="i8",  # turns with the enemy's gun cool and no bullet on its way
         aside="f8",  # how far it has stepped from its place
         waiting="i8",  # the serial, plus one, of the oldest bullet that has no answer
         target="i8",  # the same, once the gun is about to be cool
+        first_unseen="i8",  # the serial of the first bullet since it was last up
         aimed_turn="i8",
         aim="f8",
         power="f8",

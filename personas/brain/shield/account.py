@@ -1,7 +1,8 @@
 """What the shield and the mover have each conceded and scored, and which of them gets the next round.
 
-A share depends only on the points conceded for each point scored. A round counts for whichever began it. The
-shield's first hits are forgiven, since it learns from them, and it gets another try if the mover does badly for long.
+A share depends only on the points conceded for each point scored. Points count for whichever is in charge, but a lost
+round counts against whichever began it. The shield's first hits are forgiven, since it learns from them, and it gets
+another try if the mover does badly for long.
 """
 
 from personas.brain.firing.thrift import KILL_BONUS, SURVIVAL_POINTS
@@ -14,7 +15,7 @@ _SHIELD_CREDIT = 180.0  # points: three clean rounds
 _FORGIVEN = 40.0  # points
 _MOVER_CREDIT = 80.0  # half a round
 
-ACCOUNT = record(charged="i8", conceded=("f8", 2), scored=("f8", 2), open="?", hopeless="?")
+ACCOUNT = record(began="i8", charged="i8", conceded=("f8", 2), scored=("f8", 2), open="?", hopeless="?")
 
 
 @kernel
@@ -27,7 +28,7 @@ def keep_account(account: Record, senses: Record) -> None:
             account.conceded[account.charged] += bullet_damage(impact.bullet.power)
     account.conceded[account.charged] += 2.0 * RAM_DAMAGE * senses.hit_bot
     if senses.energy < 0.0 and account.open:
-        account.conceded[account.charged] += SURVIVAL_POINTS
+        account.conceded[account.began] += SURVIVAL_POINTS
         account.open = False
 
 
@@ -38,5 +39,6 @@ def begin_round(account: Record, genes: Record) -> bool:
     credit = _SHIELD_CREDIT + min(genes.shield_hope, account.scored[MOVER])
     shielded = (account.conceded[SHIELDED] - _FORGIVEN) / (account.scored[SHIELDED] + credit)
     fought = (account.conceded[MOVER] + genes.shield_rival * _MOVER_CREDIT) / (account.scored[MOVER] + _MOVER_CREDIT)
-    account.open, account.charged = True, SHIELDED if shielded <= fought and not account.hopeless else MOVER
+    account.open = True
+    account.began = account.charged = SHIELDED if shielded <= fought and not account.hopeless else MOVER
     return bool(account.charged == SHIELDED)

@@ -3,7 +3,7 @@
 from personas.brain.firing.power import affordable
 from personas.brain.movers.evasion import is_chased
 from personas.brain.shield import ANSWERED, PAST, SETTLED, WAITING
-from personas.brain.shield.account import SHIELDED, begin_round, keep_account
+from personas.brain.shield.account import MOVER, SHIELDED, begin_round, keep_account
 from personas.brain.shield.footwork import stand
 from personas.brain.shield.intercept import is_on_the_mark, shot_on
 from personas.brain.shield.reading import likeliest_angle, note_miss, note_origins, rule_out, study
@@ -62,12 +62,14 @@ def _follow(brain: Record, wave: Record, shot: Record) -> None:
 def _follow_all(brain: Record) -> None:
     """Chooses the oldest bullet that has no answer yet, once the gun is about to be cool."""
     shield, waiting = brain.shield, 0
+    shield.coming = 0.0
     shield.quiet = 0 if brain.threats.gun_heat > 0.0 else shield.quiet + 1
     for serial in range(brain.threats.oldest, brain.threats.next):
         wave = threat(brain, serial)
         if wave.real and is_noticed(brain, wave):
             _follow(brain, wave, shot_on(brain, wave))
             shield.quiet *= wave.spent
+            shield.coming += bullet_damage(wave.power) * (shot_on(brain, wave).stage == PAST)
             if waiting == 0 and shot_on(brain, wave).stage == WAITING:
                 waiting = serial + 1
     if waiting != shield.target:
@@ -90,11 +92,13 @@ def _check_hold(brain: Record) -> None:
     too_near = not shield.opening and _is_within(brain, genes.shield_range)
     chased = brain.uses.evasion and brain.policy.watched > _CHASE_TURNS and is_chased(brain)
     patience = _ONE_HIT + genes.shield_patience
-    unread = shield.harm > patience + genes.shield_tolerance * shield.stopped
+    feared = genes.shield_foresight * shield.coming * (shield.taken > 0.0)  # only a hit can teach it the gun
+    bearable = patience + genes.shield_tolerance * shield.stopped
+    unread = shield.harm > bearable
     outlasted = _ANSWER_COST * their_energy > shield.their_power * (brain.me.energy - _SPARE_ENERGY)
     losing = shield.taken > patience and brain.me.energy < min(their_energy, _ENOUGH_TO_FIGHT)
-    if too_near or chased or unread or losing or outlasted:
-        shield.account.conceded[SHIELDED] += genes.shield_setback
+    if too_near or chased or shield.harm + feared > bearable or losing or outlasted:
+        shield.account.conceded[SHIELDED] += genes.shield_setback + feared
         shield.account.hopeless = (unread and shield.stopped < _LUCK) or (outlasted and their_energy > _HEALTHY)
         shield.up = False
     # Two shields would otherwise wait for each other for ever.
@@ -117,7 +121,10 @@ def guard(brain: Record) -> None:
         _open_round(brain)
     keep_account(shield.account, brain.senses)
     if not shield.up:
+        if brain.threats.oldest >= shield.first_unseen:  # the bullets that were aimed at it are gone
+            shield.account.charged = MOVER
         return
+    shield.first_unseen = brain.threats.next
     _follow_all(brain)
     shield.opening &= brain.threats.gun_heat > _SETTLING_TURNS * brain.setup.gun_cooling
     shield.backing_off = shield.opening and _is_within(brain, brain.genes.shield_room)

@@ -66,12 +66,18 @@ def test_it_gives_up_on_an_enemy_that_it_cannot_stop(enemy):
     assert turns_shielded(SHIELDER, enemy) < 1 / 3
 
 
-def test_patience_is_the_damage_that_it_stands_for():
-    def enemy_sides(patience):
-        shielder, enemy = persona(shield="on", shield_patience=patience), orbiter("head-on", aim_jitter=1)
-        return [fight(shielder, enemy, rounds=1, seed=seed).sides[1] for seed in range(20)]
+def sides_of_an_unreadable_gun(**genes):
+    shielder, enemy = persona(shield="on", **genes), orbiter("head-on", aim_jitter=1)
+    return [fight(shielder, enemy, rounds=1, seed=seed).sides[1] for seed in range(20)]
 
-    impatient, patient = enemy_sides(0), enemy_sides(60)
+
+def test_it_leaves_in_time_to_dodge_the_bullets_that_have_got_past():
+    wary, blind = sides_of_an_unreadable_gun(), sides_of_an_unreadable_gun(shield_foresight=0)
+    assert mean(side.hits for side in wary) < mean(side.hits for side in blind) - 0.75
+
+
+def test_patience_is_the_damage_that_it_stands_for():
+    impatient, patient = (sides_of_an_unreadable_gun(shield_patience=each, shield_foresight=0) for each in (0, 60))
     assert mean(side.damage for side in impatient) < 32 and 72 < mean(side.damage for side in patient) < 92
     assert mean(side.hits for side in patient) > 4
 
