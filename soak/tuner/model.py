@@ -200,7 +200,7 @@ class _Regression:
 
 
 def _chances(log_likelihood: Vector) -> Vector:
-    """Of each size and bend for each term, under the prior that best explains all the terms (expectation-maximisation)."""
+    """Of each size and bend for each term, under the prior that best explains them all (expectation-maximisation)."""
     likelihood = np.exp(log_likelihood - log_likelihood.max(axis=0))
     prior = np.ones(1)
     for _ in range(_SWEEPS**2):
