@@ -24,7 +24,9 @@ def grow(path, times, *, as_epochs):
         for table in ["epochs", "cells", "duels"] * as_epochs + _OF_PERSONAS + _LOGS:
             own = changed | ({"samples": f"samples + :copy * {fought}"} if table in _LOGS and not as_epochs else {})
             names = [name for _, name, *_ in db.execute(f"PRAGMA table_info({table})")]
-            db.execute(f"CREATE TEMP TABLE first_{table} AS SELECT {', '.join(names)} FROM {table}")
+            # An archive checks its last post as it opens, and an elite's record on the style map is not multiplied.
+            order = " ORDER BY job = 'probe', id" * (table == "samples")
+            db.execute(f"CREATE TEMP TABLE first_{table} AS SELECT {', '.join(names)} FROM {table}{order}")
             columns = ", ".join(own.get(name, name) for name in names)
             copies = [{"copy": copy} for copy in range(1, times)]
             db.executemany(f"INSERT OR IGNORE INTO {table} SELECT {columns} FROM first_{table}", copies)
