@@ -21,6 +21,7 @@ from soak.who import runnable
 
 _PROBES_RECALLED = 12_000
 _DEEP_ENOUGH = 1.15  # times each of the role's limits, or a centre would often fall short of one by chance
+_AFTER_STRAY, _LEAST_STRIDE = 0.35, 0.07  # of its longest move, and of a gene's range
 _HOLE_WEIGHT = 3  # of a counter on another mover, beside any other opponent
 _WORTH_OF_EDGE = 0.4  # in score, in an even match
 _TACTICAL_PARTS = [part.name for part in PARTS if part.tactical]
@@ -65,7 +66,13 @@ class Tuning:
         self._read()
         snapshot, spec, tuner = self._snapshot, self._snapshot.spec, self._tuners[cell]
         children = [each for each in snapshot.challengers if each.persona.parents == [parent.persona.id]]
-        latest = max([parent, *children], key=lambda each: each.persona.id)  # the next child will be most like it
+        child = max(children, key=lambda each: each.persona.id, default=None)
+        # The next child will be most like the last, so a near miss is made up for. But one that landed in another role
+        # went further than the curves hold, and the next goes less far.
+        strayed = child is not None and child.standing.role != cell.role
+        latest, stride = parent if strayed else child or parent, 1.0
+        if child:
+            stride = max(self._longest_move(parent, child) * (_AFTER_STRAY if strayed else 2), _LEAST_STRIDE)
         start, standing = self._start(parent), latest.standing
         in_role = standing.in_role if standing.role == cell.role else 1 - standing.in_role
         room = (np.array(self._depths(cell, standing.preference, in_role)) - _DEEP_ENOUGH).round(2).tolist()
@@ -75,9 +82,13 @@ class Tuning:
             figures.append(weights_of(spec.panel[at] for at in spec.block))
         names = dict.fromkeys(name for each in figures for name in each)
         weights = {name: [each.get(name, 0) for each in figures] for name in names}
-        tuner.aim(weights, start, room, self._start(latest))
+        tuner.aim(weights, start, room, self._start(latest), stride)
         tuner.reach, tuner.hint = 2 * snapshot.overview.settings.mutation_size, self._hint()
         return tuner
+
+    def _longest_move(self, parent: Entry, child: Entry) -> float:
+        start, end = (self._space.encode(self._start(each)) for each in (parent, child))
+        return float(self._space.moves_from(start)[np.arange(len(end)), end].max())
 
     def _hint(self) -> Curves | None:
         snapshot, cell = self._snapshot, self._snapshot.champion

@@ -211,9 +211,8 @@ def _chances(log_likelihood: Vector) -> Vector:
 
 
 def _bends(space: GeneSpace, start: Options) -> Vector:
-    """By t, k: the curves that are expected beforehand. Another choice counts as a move of half a range."""
-    moves = np.nan_to_num(space.positions - space.positions[np.arange(len(start)), start, np.newaxis])
-    losses = -(np.where(space.is_choice[:, np.newaxis], (moves != 0) / 2, moves) ** 2)
+    """By t, k: the curves that are expected beforehand."""
+    losses = -(space.moves_from(start) ** 2)
     losses -= losses[np.arange(len(start)), space.encode(space.defaults), np.newaxis]
     return np.einsum("tko,to->tk", _fitting(space), losses[_terms(space)[0]])
 

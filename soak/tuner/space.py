@@ -52,6 +52,11 @@ class GeneSpace:
         """For a search that works on real numbers from 0 to 1."""
         return self.positions[np.arange(len(self.genes)), self.encode(values)]
 
+    def moves_from(self, start: Options) -> Vector:
+        """By gene, by option: how far it is, as a share of the range. Another choice counts as half of one."""
+        moves = np.abs(np.nan_to_num(self.positions - self.positions[np.arange(len(start)), start, np.newaxis]))
+        return np.where(self.is_choice[:, np.newaxis], (moves != 0) / 2, moves)
+
     def nearest_to(self, vector: Vector) -> Options:
         """Reflects at the bounds, since clipping would leave a plateau outside them for a search to drift on."""
         folded = 1 - np.abs(1 - np.mod(vector, 2))

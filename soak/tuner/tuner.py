@@ -60,7 +60,7 @@ class Tuner:
         self.start: Values = {}
         self._model: Surrogate | None = None
         self._centre: tuple[dict[str, Value], float] | None = None
-        self._limits: tuple[list[float], Values] = [], {}
+        self._limits: tuple[list[float], Values, float] = [], {}, 1
         self._new = 0
         self.aim(opponents, start or space.defaults, room)
 
@@ -70,13 +70,17 @@ class Tuner:
         start: Values,
         room: Sequence[float] = (),
         measured_at: Values | None = None,
+        stride: float = 1,
     ) -> None:
-        """If `room` was `measured_at` an earlier centre, the next makes up for what the curves got wrong there."""
+        """If `room` was `measured_at` an earlier centre, the next makes up for what the curves got wrong there.
+
+        `stride` is how far the centre may take a gene from `start`, as a share of its range.
+        """
         if (opponents, start) != (self._opponents, self.start):
             weights = np.array([np.broadcast_to(each, 1 + len(room)) for each in opponents.values()], float)
             self._weights, self._model = weights / weights.sum(axis=0), None
             self._opponents, self.start = opponents, start
-        if (limits := (list(room), measured_at or start)) != self._limits:
+        if (limits := (list(room), measured_at or start, stride)) != self._limits:
             self._limits, self._centre = limits, None
 
     def ask(self, count: int = 8) -> list[dict[str, Value]]:
@@ -128,7 +132,12 @@ class Tuner:
         if self._centre is None:
             start = self.space.encode(self.start)
             gains, errors = model.curves.gains(start)
-            cautious, genes, (room, measured_at) = gains - _CAUTION * errors, np.arange(len(start)), self._limits
+            cautious, genes, (room, measured_at, stride) = (
+                gains - _CAUTION * errors,
+                np.arange(len(start)),
+                self._limits,
+            )
+            cautious[0, self.space.moves_from(start) > stride] = -np.inf
             options = self._climb(start, cautious, room - cautious[1:, genes, self.space.encode(measured_at)].sum(1))
             self._centre = self.space.decode(options, self.start), gains[0, genes, options].sum()
         return self._centre

@@ -112,6 +112,14 @@ def test_a_centre_that_broke_a_limit_is_followed_by_one_that_makes_up_for_it():
     assert depth(first) < -0.3 and depth(second) > -0.1 and second["gain"] > 0.5
 
 
+def test_a_stride_holds_the_centre_near_the_start():
+    tuner, _ = learn(lambda values, _: 0.1 * values["gain"], 30)
+    free = tuner.best()[0]["gain"] - tuner.start["gain"]
+    tuner.aim(PANEL, tuner.start, stride=0.1)
+    gene = next(each for each in SPACE.genes if each.name == "gain")
+    assert 0 < tuner.best()[0]["gain"] - tuner.start["gain"] <= 0.1 * (gene.high - gene.low) < free
+
+
 def test_its_state_follows_from_the_probes_told():
     tuner, told = learn(lambda values, _: 0.1 * values["gain"], 30)
     again = Tuner(SPACE, PANEL, seed=1)
