@@ -16,6 +16,7 @@ _FOUNDING_BLOCKS = 40  # an empty cell has a strong one's odds for this long: it
 _PROBE_BATTLES = 3
 _WORTH_A_RACE = 1.5  # times the lead that a race is to find
 _PROBING_BETWEEN_RACES = 2  # times the battles of the last challenger
+_USUAL_RACE = 12  # blocks; a longer one counts as no more
 
 
 class Grid:
@@ -112,8 +113,9 @@ class Grid:
         if parent is None:
             return self._occupying(cell, self._founding(cell))
         last = max([parent, *self._bred_for(cell)], key=lambda each: each.persona.id)
-        waited = self._tuning.battles_since(cell, last.persona.id)
-        if waited < _PROBING_BETWEEN_RACES * (last.standing.samples + _ladder_battles(last.standing)):
+        # An elite's battles grow with every re-check, and the probes might never catch up with them.
+        raced = min(last.standing.samples + _ladder_battles(last.standing), _USUAL_RACE * len(self._spec.block))
+        if self._tuning.battles_since(cell, last.persona.id) < _PROBING_BETWEEN_RACES * raced:
             return None
         centre, promise = self._tuning.tuner(cell, parent).centre
         lead = snapshot.rules.ladder_lead if self._spec.breeds_on_ladder(cell) else snapshot.rules.lead
