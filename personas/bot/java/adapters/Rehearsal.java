@@ -1,4 +1,4 @@
-/** A rough duel, and then a melee, between spare brains, so that the JVM has made machine code of them before the first turn. */
+/** Spare brains play each game roughly, so that the JVM has made machine code of them before the first turn. */
 final class Rehearsal {
     private static final int ROUNDS = 10;
     private static final int TURNS = 600;
@@ -9,33 +9,39 @@ final class Rehearsal {
     private final Brain.SeenBullet bullet = new Brain.SeenBullet();
 
     static void run() {
-        run(2);
-        run(3);
+        run(2, false);
+        run(3, false);
+        run(4, true);
     }
 
-    private static void run(int count) {
+    private static void run(int count, boolean inPairs) {
         long start = System.nanoTime();
         Rehearsal[] bots = new Rehearsal[count];
         java.util.Arrays.setAll(bots, index -> new Rehearsal());
         for (int round = 1; round <= ROUNDS && System.nanoTime() - start < MOST_NANOSECONDS; round++) {
             for (int index = 0; index < count; index++) {
-                bots[index].begin(round, index + 1, count);
+                bots[index].begin(round, index + 1, count, inPairs);
             }
             for (int turn = 1; turn <= TURNS; turn++) {
                 for (int index = 0; index < count; index++) {
                     bots[index].look(turn, bots);
+                    if (inPairs) {
+                        bots[index].listen(bots[index ^ 2]);
+                    }
                     bots[index].play(bots[(index + 1) % count]);
                 }
             }
         }
     }
 
-    private void begin(int round, int id, int count) {
+    private void begin(int round, int id, int count, boolean inPairs) {
         senses.round = round;
         senses.bot = id;
-        senses.enemyCount = count - 1;
-        senses.x = id == 1 ? 100 : 700 - 50 * round;
-        senses.y = id == 3 ? 500 : 300;
+        senses.teammateCount = inPairs ? 1 : 0;
+        senses.teammates[0] = ((id - 1) ^ 2) + 1;
+        senses.enemyCount = count - 1 - senses.teammateCount;
+        senses.x = id == 1 || id == 4 ? 100 : 700 - 50 * round;
+        senses.y = id > 2 ? 500 : 300;
         senses.energy = 100;
         senses.gunHeat = 1;
     }
@@ -50,6 +56,14 @@ final class Rehearsal {
                 enemy.show(senses.sightings[(int) senses.sightingCount++]);
             }
         }
+    }
+
+    private void listen(Rehearsal teammate) {
+        Brain.Message said = teammate.brain.message, heard = senses.messages[0];
+        senses.messageCount = said.count > 0 ? 1 : 0;
+        heard.sender = teammate.senses.bot;
+        heard.count = said.count;
+        System.arraycopy(said.numbers, 0, heard.numbers, 0, said.numbers.length);
     }
 
     private void show(Brain.Scan scan) {

@@ -23,7 +23,11 @@ public class RumbleBot extends Bot {
     /** The API would spend half of the first turn on working out how to read a tick and write an intent. */
     private static void rehearseMessages() {
         String tick = "{botState: {x: 1.5}, bulletStates: [{x: 1.5}], events: [{type: ScannedBotEvent, x: 1.5}]}";
+        Brain.Message message = new Brain.Message();
         for (int time = 0; time < 300; time++) {
+            message.count = message.numbers.length;
+            Arrays.setAll(message.numbers, index -> 1000 * Math.random());
+            hear(new TeamMessageEvent(time, textOf(message), 1), message);
             JsonConverter.fromJson(tick, TickEventForBot.class);
             JsonConverter.toJson(JsonConverter.fromJson("{turnRate: 1.5}", BotIntent.class));
         }
@@ -94,10 +98,14 @@ public class RumbleBot extends Bot {
         setAdjustRadarForGunTurn(intent.adjustRadarForGunTurn);
         setFireAssist(intent.fireAssist); // after the flag above, which overwrites it
         if (brain.message.count > 0) {
-            StringJoiner text = new StringJoiner(" ");
-            Arrays.stream(brain.message.numbers, 0, (int) brain.message.count).forEach(each -> text.add("" + each));
-            broadcastTeamMessage(text.toString());
+            broadcastTeamMessage(textOf(brain.message));
         }
+    }
+
+    private static String textOf(Brain.Message message) {
+        StringJoiner text = new StringJoiner(" ");
+        Arrays.stream(message.numbers, 0, (int) message.count).forEach(each -> text.add(Double.toString(each)));
+        return text.toString();
     }
 
     private void sense(TickEvent tick, Brain.Senses senses) {
