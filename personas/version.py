@@ -5,7 +5,7 @@ from typing import Any
 
 # Raise this, and pin the new digest, whenever battles would come out differently.
 BEHAVIOUR_VERSION = 6
-GOLDEN_DIGEST = "1ab392675d3851bd"
+GOLDEN_DIGEST = "3bbf08ec781cf927"
 # Earlier versions, and the one switch whose part has changed since.
 _CHANGED_SWITCH = {4: "shield", 5: "shield"}
 

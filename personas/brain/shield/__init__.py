@@ -36,7 +36,7 @@ SHIELD = Part(
     genes=(
         number("shield_patience", 12, 0, 60, "energy", "The damage that it stands for in a round, beyond one hit."),
         number("shield_tolerance", 0.1, 0, 0.5, "", "More damage that it will stand for, per point of energy stopped."),
-        number("shield_foresight", 1, 0, 1, "", "What a bullet that has got past counts for, while it can be dodged."),
+        number("shield_foresight", 0, 0, 1, "", "What a bullet that has got past counts for, while it can be dodged."),
         number("shield_step", 0.09, 0.001, 1, "px", "Its least step off a bullet's line. More is easier to see."),
         number("shield_memory", 0.95, 0.3, 1, "", "How much of a reading's record it keeps from one shot to the next."),
         number("shield_range", 60, 40, 300, "px", "It hands over to the mover before the enemy comes this near."),

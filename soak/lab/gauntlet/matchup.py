@@ -16,7 +16,14 @@ from soak.roster import champion_cell, starters
 
 PLAIN, PLAIN_FROM_AFAR, BEST = "plain", "plain from afar", "best"
 FAR = 620  # px
-_STEADY_POWER = {"power_boost": 0, "power_taper": 0, "power_confidence": 0, "power_low_energy": 1, "thrift": "off"}
+_STEADY_POWER = {
+    "power_boost": 0,
+    "power_taper": 0,
+    "power_confidence": 0,
+    "power_low_energy": 1,
+    "power_steps": "off",
+    "thrift": "off",
+}
 
 
 def stand_ins(result: BattleResult) -> dict[str, Persona]:

@@ -72,12 +72,12 @@ def sides_of_an_unreadable_gun(**genes):
 
 
 def test_it_leaves_in_time_to_dodge_the_bullets_that_have_got_past():
-    wary, blind = sides_of_an_unreadable_gun(), sides_of_an_unreadable_gun(shield_foresight=0)
+    wary, blind = sides_of_an_unreadable_gun(shield_foresight=1), sides_of_an_unreadable_gun()
     assert mean(side.hits for side in wary) < mean(side.hits for side in blind) - 0.75
 
 
 def test_patience_is_the_damage_that_it_stands_for():
-    impatient, patient = (sides_of_an_unreadable_gun(shield_patience=each, shield_foresight=0) for each in (0, 60))
+    impatient, patient = (sides_of_an_unreadable_gun(shield_patience=each) for each in (0, 60))
     assert mean(side.damage for side in impatient) < 32 and 72 < mean(side.damage for side in patient) < 92
     assert mean(side.hits for side in patient) > 4
 
