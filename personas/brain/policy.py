@@ -42,13 +42,16 @@ POLICY = Part(
         greed="f8",
         floor="f8",
         ram_reach="f8",
+        shelter="f8",
     ),
 )
 
 
-def policy_genes(output: str, effect: str, *signs: str) -> tuple[Gene, ...]:
+def policy_genes(output: str, effect: str, *signs: str, **needs: str) -> tuple[Gene, ...]:
     """An output's weights. They belong to the part that heeds it, and so are active just when that part is."""
-    return tuple(number(f"{output}_by_{sign}", 0, -1, 1, "", f"{effect} for {_SIGNS[sign]}.") for sign in signs)
+    return tuple(
+        number(f"{output}_by_{sign}", 0, -1, 1, "", f"{effect} for {_SIGNS[sign]}.", **needs) for sign in signs
+    )
 
 
 @kernel
@@ -132,6 +135,7 @@ def adapt(brain: Record) -> None:
         + 3.0 * genes.greed_by_lead * signs.lead
     )
     policy.floor = genes.thrift_floor + 10.0 * (genes.floor_by_light * signs.light + genes.floor_by_lead * signs.lead)
+    policy.shelter = genes.blend_shelter * _multiplier(10.0 * genes.shelter_by_dodging * signs.dodging)
     policy.ram_reach = 300.0 * (
         genes.ram_by_closing * signs.closing + genes.ram_by_dodging * signs.dodging + genes.ram_by_lead * signs.lead
     )

@@ -26,6 +26,7 @@ from personas.brain.learning.profile import (
     shape_bump,
 )
 from personas.brain.movers.cover import shelter_from, survey_cover
+from personas.brain.policy import policy_genes
 from personas.brain.shots import SHOTS, turns_to_cool
 from personas.brain.user_parts import GUN_SLOTS, SINGLE_GUNS
 from personas.brain.waves import ROOM_AHEAD, ROOM_BEHIND, direction_of, factor_scale, half_width_at, lead_for
@@ -119,7 +120,7 @@ def _best_factor(brain: Record, wave: Record) -> float:
         factor = 2.0 * (attempt - jitter) / genes.blend_tries - 1.0 if attempt else likeliest
         cos, sin = direction_of(wave, factor)
         worth = chance_within(forecaster, factor, half_width) * bullet_damage(wave.power)
-        worth += genes.blend_shelter * shelter_from(brain, wave, cos, sin, genes.blend_replan != 0)
+        worth += brain.policy.shelter * shelter_from(brain, wave, cos, sin, genes.blend_replan != 0)
         worth *= 1.0 if low < factor < high else genes.blend_late_shot
         if worth > most:
             best, most = factor, worth
@@ -189,6 +190,7 @@ BLEND = gun_of_guns(
         number("blend_memory", 5, 1, 30, "shots", "How long our latest hits and the enemy's latest visits are clues."),
         number("blend_late_shot", 0.8, 0, 1, "", "What a shot is worth if the gun needs another turn to swing to it."),
         number("blend_shelter", 3.5, 0, 10, "", "What damage spared is worth, beside damage dealt.", **_SHELTERING),
+        *policy_genes("shelter", "Value shelter more", "dodging", **_SHELTERING),
         whole("blend_tries", 12, 1, 48, "", "How many angles it compares for shelter. Each costs time.", **_SHELTERING),
         toggle("blend_replan", "off", "Also count shelter that takes another dodge. It costs time.", **_SHELTERING),
     ),
