@@ -32,7 +32,7 @@ def test_measures_come_back_to_three_decimals(db, measures):
 
 
 def test_genomes_come_back_across_families_that_fill_up(db, monkeypatch):
-    monkeypatch.setattr(families, "_MOST_VALUES", len(GENES) + 300)
+    monkeypatch.setattr(families, "_MOST_VALUES", len(Genome().to_json()["genes"]) + 300)
     dice, genomes = random.Random(0), {}
     numbers = [gene for gene in GENES.values() if not gene.choices]
     for step in range(300):
