@@ -13,7 +13,7 @@ guard      follows each bullet, and raises and lowers the shield
 from personas.brain.shield.account import ACCOUNT
 from personas.brain.shield.reading import ORIGINS, READER
 from personas.brain.tracking.threats import SLOTS, THREATS
-from personas.genes import Part, number
+from personas.genes import Part, number, whole
 from personas.jit import record
 
 # What has become of an enemy bullet.
@@ -36,7 +36,8 @@ SHIELD = Part(
     genes=(
         number("shield_patience", 12, 0, 60, "energy", "The damage that it stands for in a round, beyond one hit."),
         number("shield_tolerance", 0.1, 0, 0.5, "", "More damage that it will stand for, per point of energy stopped."),
-        number("shield_foresight", 0, 0, 1, "", "What a bullet that has got past counts for, while it can be dodged."),
+        number("shield_foresight", 0, 0, 1, "", "How far it counts hits to come, which it could still dodge."),
+        whole("shield_surprises", 2, 1, 8, "hits", "It tries no other round after so many that it could not foresee."),
         number("shield_step", 0.09, 0.001, 1, "px", "Its least step off a bullet's line. More is easier to see."),
         number("shield_memory", 0.95, 0.3, 1, "", "How much of a reading's record it keeps from one shot to the next."),
         number("shield_range", 60, 40, 300, "px", "It hands over to the mover before the enemy comes this near."),
@@ -55,6 +56,7 @@ SHIELD = Part(
         stopped="f8",  # energy
         taken="f8",  # damage, in this round
         harm="f8",  # the same, less what taught it something
+        surprises="i8",  # hits that no reading had foreseen, less the bullets that one had
         coming="f8",  # damage, of the bullets in the air that have got past
         their_power="f8",  # of late
         quiet="i8",  # turns with the enemy's gun cool and no bullet on its way

@@ -12,7 +12,6 @@ from personas.game.rules import MAX_POWER, MIN_POWER, bullet_damage, bullet_spee
 from personas.jit import Record, kernel
 
 _POWER_MEMORY = 0.45
-_LUCK = 5.0  # energy, which it may stop of a gun that it cannot read
 _ONE_HIT = 12.0  # energy; only a hit can show a gun's offset
 _HEALTHY = 70.0  # energy
 _MOST_STOPPED = 200.0  # energy
@@ -33,6 +32,7 @@ def _settle(brain: Record, wave: Record, shot: Record) -> None:
     shield = brain.shield
     if wave.bullet_found:
         foreseen = shot.at_rest and study(shield.reader, wave, shot, brain.genes.shield_memory)
+        shield.surprises += -1 if foreseen else int(shot.at_rest and not wave.shot_down)
         if wave.shot_down:
             shield.stopped = min(shield.stopped + wave.power, _MOST_STOPPED)
         else:
@@ -93,13 +93,13 @@ def _check_hold(brain: Record) -> None:
     chased = brain.uses.evasion and brain.policy.watched > _CHASE_TURNS and is_chased(brain)
     patience = _ONE_HIT + genes.shield_patience
     feared = genes.shield_foresight * shield.coming * (shield.taken > 0.0)  # only a hit can teach it the gun
-    bearable = patience + genes.shield_tolerance * shield.stopped
-    unread = shield.harm > bearable
+    unread = shield.surprises >= genes.shield_surprises
+    bearable = (patience + genes.shield_tolerance * shield.stopped) * (1.0 - genes.shield_foresight * unread)
     outlasted = _ANSWER_COST * their_energy > shield.their_power * (brain.me.energy - _SPARE_ENERGY)
     losing = shield.taken > patience and brain.me.energy < min(their_energy, _ENOUGH_TO_FIGHT)
     if too_near or chased or shield.harm + feared > bearable or losing or outlasted:
         shield.account.conceded[SHIELDED] += genes.shield_setback + feared
-        shield.account.hopeless = (unread and shield.stopped < _LUCK) or (outlasted and their_energy > _HEALTHY)
+        shield.account.hopeless = unread or (outlasted and their_energy > _HEALTHY)
         shield.up = False
     # Two shields would otherwise wait for each other for ever.
     shield.up &= shield.quiet <= _SILENCE or their_energy <= _NEARLY_DEAD

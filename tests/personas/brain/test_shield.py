@@ -66,6 +66,17 @@ def test_it_gives_up_on_an_enemy_that_it_cannot_stop(enemy):
     assert turns_shielded(SHIELDER, enemy) < 1 / 3
 
 
+def test_it_tries_a_gun_with_noise_in_one_round_only():
+    enemy = orbiter("head-on", aim_jitter=1, power=1)
+    for seed in range(5):
+        battle, rounds_tried, was_up = Battle(persona(shield="on", shield_foresight=1), enemy, seed=seed), 0, False
+        while not battle.over:
+            battle.advance(10)
+            is_up = bool(battle.brains[0].array[0]["shield"]["up"])
+            rounds_tried, was_up = rounds_tried + (is_up and not was_up), is_up
+        assert rounds_tried == 1
+
+
 def sides_of_an_unreadable_gun(**genes):
     shielder, enemy = persona(shield="on", **genes), orbiter("head-on", aim_jitter=1)
     return [fight(shielder, enemy, rounds=1, seed=seed).sides[1] for seed in range(20)]
