@@ -114,6 +114,7 @@ class Bout:
     seed: int = 0
     setup: Setup = field(default_factory=Setup)
     record: Path | None = None
+    most_seconds: float = 0  # of CPU, if given; a classic battle that would take more is cut short
 
     @property
     def sides(self) -> tuple[tuple[Entrant, ...], ...]:
@@ -150,7 +151,7 @@ class Bout:
         if self.engine is Engine.CLASSIC:
             from soak.opponents.classic.engine import fight_classic
 
-            return fight_classic(sides, **conditions, record=self.record)
+            return fight_classic(sides, **conditions, record=self.record, most_seconds=self.most_seconds)
         if self.engine is Engine.HOSTED or self.record:
             from soak.opponents.hosting import fight_hosted
 

@@ -72,7 +72,7 @@ class Learner:
     ) -> None:
         self.id = secrets.token_hex(6)
         self.samples = self.turns = 0  # that the archive has acknowledged
-        self.dropped = 0  # samples fought for an epoch that had ended, or that another learner had fought
+        self.dropped = 0  # samples that were cut short, or fought for an epoch that had ended or by another learner
         self._archive, self._finder = archive, finder
         self._waiting: deque[Assignment] = deque()
         self._unposted: list[tuple[Assignment, Sample]] = []
@@ -122,10 +122,12 @@ class Learner:
                 measures=_of_probe(result, replays) if series.job == Job.PROBE else own.measures,
             )
             self.snapshot.failures[opponent] = 0
-            self._unposted.append((assignment, sample))
+            whole = result.rounds / assignment.bout.rounds
+            self._unposted += [(assignment, sample)] * (whole == 1)
+            self.dropped += whole < 1
             if opponent in self.epoch.spec.ladder:
-                self.snapshot.costs[opponent] = result.cpu_seconds
-                if opponent not in self.snapshot.ladder:
+                self.snapshot.costs[opponent] = result.cpu_seconds / whole
+                if whole < 1 or opponent not in self.snapshot.ladder:
                     self._call_off(assignment.wait)
 
     def abandon(self, assignment: Assignment) -> None:

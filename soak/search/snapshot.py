@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from statistics import median
 
@@ -62,11 +63,15 @@ class Snapshot:
     @property
     def ladder(self) -> list[int]:
         """Without the few bots that would take most of the CPU."""
-        most = _TOO_SLOW * max(median(self.costs.values() or [0]), 1)
+        most = self._most_seconds
         working = [at for at in self.spec.ladder if self.failures[at] < _MOST_FAILURES and self.costs.get(at, 0) < most]
         if self.spec.ladder and not working:
             raise PersonasError("every bot of the ladder keeps failing, so the soak has stopped")
         return working
+
+    @property
+    def _most_seconds(self) -> float:
+        return _TOO_SLOW * max(median(self.costs.values() or [0]), 1)
 
     def can_run(self, stored: StoredPersona) -> bool:
         """Another install may have bred it with a part of its own."""
@@ -102,6 +107,8 @@ class Snapshot:
             sample_bout(spec, contender.persona, spec.panel[at], self.panel[at], seed)
             for at, seed in zip(opponents, seeds, strict=True)
         ]
+        if spec.ladder:
+            bouts = [replace(each, most_seconds=self._most_seconds) for each in bouts]
         return Sampling(bouts, contender, job, opponents, held_out)
 
     def _counts(self, entry: Entry) -> bool:

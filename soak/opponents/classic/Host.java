@@ -61,18 +61,22 @@ final class Host {
         return requests;
     }
 
-    /** A request: rounds, width, height, gun cooling, inactivity, seed, patience, and each robot's class, file and side. */
+    /**
+     * A request: rounds, width, height, gun cooling, inactivity, seed, patience, CPU seconds, and each
+     * robot's class, file and side.
+     */
     private static String fight(RobocodeEngine engine, Scanner request) throws Exception {
         int rounds = request.nextInt();
         BattlefieldSpecification field = new BattlefieldSpecification(request.nextInt(), request.nextInt());
         double gunCooling = request.nextDouble();
         long inactivity = request.nextLong(), seed = request.nextLong();
-        double patience = request.nextDouble();
+        double patience = request.nextDouble(), mostSeconds = request.nextDouble();
         List<String[]> entrants = new ArrayList<>();
         while (request.hasNext()) {
             entrants.add(new String[] {request.next(), request.next(), request.next()});
         }
-        Referee referee = new Referee(entrants.stream().mapToInt(each -> Integer.parseInt(each[2])).toArray(), seed);
+        int[] sides = entrants.stream().mapToInt(each -> Integer.parseInt(each[2])).toArray();
+        Referee referee = new Referee(sides, seed, rounds, mostSeconds);
         engine.addBattleListener(referee);
         try {
             RobotSpecification[] robots = enter(engine, entrants);
@@ -87,7 +91,7 @@ final class Host {
             }
             engine.waitTillBattleOver();
             referee.course.write(BATTLE);
-            return referee.results == null ? "aborted" : "fought " + scores(referee.results);
+            return referee.results == null ? "aborted" : "fought " + referee.roundsFought + " " + scores(referee.results);
         } finally {
             engine.removeBattleListener(referee);
             Files.write(BATTLE.resolve("engine.txt"), referee.engineSaid.toString().getBytes(StandardCharsets.UTF_8));

@@ -1,5 +1,7 @@
 package personas.brain;
 
+import com.sun.management.OperatingSystemMXBean;
+import java.lang.management.ManagementFactory;
 import java.lang.reflect.Field;
 import java.util.*;
 import java.util.concurrent.CountDownLatch;
@@ -17,22 +19,28 @@ final class Referee extends BattleAdaptor {
     private static final int KEPT_CHARACTERS = 8192;
     private static final int LEAST_TURNS = 200; // in the time that a robot may hold the battle up
     private static final int LOOKS = 100; // in that time
+    private static final double HEAD_START = 0.25; // of the CPU that a battle may take, since the first rounds are slowest
 
     final Course course;
     final StringBuffer[] printed;
     final StringBuffer engineSaid = new StringBuffer();
     volatile BattleResults[] results;
+    volatile int roundsFought;
 
     private final long seed;
+    private final int rounds;
+    private final double mostSeconds, startedAt = cpuSeconds();
     private final CountDownLatch finished = new CountDownLatch(1);
     private volatile List<?> peers = Collections.emptyList();
     private volatile int turns;
     private Object battle;
 
-    /** `sides` has each robot's. */
-    Referee(int[] sides, long seed) {
+    /** `sides` has each robot's. The battle ends early if it looks like taking `mostSeconds` of CPU, unless that is 0. */
+    Referee(int[] sides, long seed, int rounds, double mostSeconds) {
         course = new Course(sides);
         this.seed = seed;
+        this.rounds = rounds;
+        this.mostSeconds = mostSeconds;
         printed = new StringBuffer[sides.length];
         Arrays.setAll(printed, robot -> new StringBuffer());
         seedRound(0);
@@ -96,16 +104,16 @@ final class Referee extends BattleAdaptor {
         }
         if (!course.decided) {
             course.add(event.getTurnSnapshot());
+            // A round goes on for 150 turns after its scores are final. A robot may have a use for them; a persona has none.
             if (course.decided && !robotLives) {
-                shortenRound();
+                setInBattle("endTimer", 146);
             }
         }
     }
 
-    /** A round goes on for 150 turns after its scores are final. A robot may have a use for them; a persona has none. */
-    private void shortenRound() {
+    private void setInBattle(String name, int value) {
         try {
-            field(battle, "endTimer").setInt(battle, 146);
+            field(battle, name).setInt(battle, value);
         } catch (ReflectiveOperationException error) {
             Host.fail(error);
         }
@@ -114,7 +122,15 @@ final class Referee extends BattleAdaptor {
     @Override
     public void onRoundEnded(RoundEndedEvent event) {
         course.endRound();
-        seedRound(event.getRound() + 1);
+        seedRound(++roundsFought);
+        double due = mostSeconds * (HEAD_START + (1 - HEAD_START) * roundsFought / rounds);
+        if (mostSeconds > 0 && cpuSeconds() - startedAt > due) {
+            setInBattle("roundNum", rounds - 1);
+        }
+    }
+
+    private static double cpuSeconds() {
+        return ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getProcessCpuTime() / 1e9;
     }
 
     @Override

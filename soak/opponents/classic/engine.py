@@ -7,6 +7,7 @@ import threading
 from collections.abc import Sequence
 from itertools import chain, count
 from pathlib import Path
+from typing import NamedTuple
 
 from personas.brain.brain import Brain
 from personas.errors import PersonasError
@@ -31,6 +32,14 @@ _REFUSED = "SYSTEM: Preventing"
 _RUN_ENDED = r": (?:Exception|Throwable): "  # the engine's words for an exception that ended a robot's round
 _TRACE = re.compile(r"^\s+at \S+\(", re.MULTILINE)
 _DEFAULT_SETUP = Setup()
+
+
+class _Limits(NamedTuple):
+    patience: float = PATIENCE_SECONDS
+    most_seconds: float = 0
+
+
+_NO_HURRY = _Limits()
 
 
 class _Engine:
@@ -64,27 +73,29 @@ def fight_classic(
     setup: Setup = _DEFAULT_SETUP,
     record: Path | None = None,
     patience: float = PATIENCE_SECONDS,
+    most_seconds: float = 0,
 ) -> HostedResult:
     """The seed fixes the starts and our dice, but not a robot's own. A robot that fails raises `BotFault`.
 
-    A tuple is a team. Robocode makes its first member the leader, with 200 energy.
+    A tuple is a team. Robocode makes its first member the leader, with 200 energy. A battle that looks like taking
+    `most_seconds` of CPU, if that is given, ends early, and its result has fewer rounds.
     """
     teams = [side if isinstance(side, tuple) else (side,) for side in sides]
     entrants = [entrant for team in teams for entrant in team]
     side_of = [side for side, team in enumerate(teams) for _ in team]
-    result, course = _fight_with_course(entrants, side_of, rounds, seed, setup, patience)
+    result, course = _fight_with_course(entrants, side_of, rounds, seed, setup, _Limits(patience, most_seconds))
     if record:
         write_recording(record, course, [entrant.name for entrant in entrants], result)
     return result
 
 
 def _fight_with_course(
-    entrants: Sequence[Entrant], side_of: list[int], rounds: int, seed: int, setup: Setup, patience: float
+    entrants: Sequence[Entrant], side_of: list[int], rounds: int, seed: int, setup: Setup, limits: _Limits = _NO_HURRY
 ) -> tuple[HostedResult, Course]:
     _require_distinct(entrants)
     with _ENGINE.lock:
         try:
-            return _fight(_ENGINE.jvm, entrants, side_of, rounds, seed, setup, patience)
+            return _fight(_ENGINE.jvm, entrants, side_of, rounds, seed, setup, limits)
         except JvmEnded as ended:
             _ENGINE.stop()
             robots = " and ".join(entrant.name for entrant in entrants if isinstance(entrant, ClassicRobot))
@@ -124,13 +135,14 @@ def _enter(entrant: Entrant, seat: int, stem: str, folder: Path, setup: Setup) -
 
 
 def _fight(
-    jvm: Jvm, entrants: Sequence[Entrant], side_of: list[int], rounds: int, seed: int, setup: Setup, patience: float
+    jvm: Jvm, entrants: Sequence[Entrant], side_of: list[int], rounds: int, seed: int, setup: Setup, limits: _Limits
 ) -> tuple[HostedResult, Course]:
     folder, stem, started = jvm.battle_folder, str(next(_ENGINE.battle_numbers)), jvm.cpu_seconds
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     entries = [(*_enter(each, seat, stem, folder, setup), side_of[seat]) for seat, each in enumerate(entrants)]
-    outcome, *figures = jvm.ask(rounds, *setup.fields, brain_seed(seed, 0), patience, *chain(*entries))
+    patience, most_seconds = limits if jvm.is_warm else limits._replace(most_seconds=0)
+    outcome, *figures = jvm.ask(rounds, *setup.fields, brain_seed(seed, 0), patience, most_seconds, *chain(*entries))
     engine_said = (folder / "engine.txt").read_text(encoding="utf-8")
     printed = [(folder / f"{seat}.txt").read_text(encoding="utf-8") for seat in range(len(entrants))]
     if outcome == "aborted":
@@ -140,7 +152,7 @@ def _fight(
     if outcome == "hung":
         seat = int(figures[0])
         raise BotFault(f"{entrants[seat].name} hung: it held its battle up for {patience:g} s", printed[seat])
-    course = Course.read(folder, side_of, setup)
+    course, rounds = Course.read(folder, side_of, setup), int(figures.pop(0))
     conduct = tuple(
         _conduct(entrant, entries[seat][0], course.is_idle(seat), printed[seat], engine_said, rounds)
         for seat, entrant in enumerate(entrants)

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections import deque
 from contextlib import suppress
@@ -70,6 +71,7 @@ class Jvm:
         classes = compiled_classes(library)
         self._home = Path(tempfile.mkdtemp(prefix="personas-classic-"))
         self.battle_folder = self._home / "battle"
+        self.is_warm = False  # its first battle also pays for compiling the engine and our brain
         shutil.copytree(classes / "robots", self._home / "robots")
         (self._home / "config").mkdir()
         (self._home / "config" / "robocode.properties").write_text(f"robocode.cpu.constant={_TURN_NANOSECONDS}\n")
@@ -91,14 +93,28 @@ class Jvm:
         return float(times.user + times.system)
 
     def ask(self, *words: object) -> list[str]:
+        if self.is_warm and sys.platform == "linux":
+            self._share_our_core()
         with suppress(OSError):  # what it printed as it ended says more
             print(*words, file=self._process.stdin, flush=True)
         said: deque[str] = deque(maxlen=30)
         for line in self._process.stdout:
             if line.startswith(_ANSWER):
+                self.is_warm = True
                 return list(line.removeprefix(_ANSWER).split())
             said.append(line)
         raise JvmEnded("".join(said))
+
+    def _share_our_core(self) -> None:
+        """Robocode hands each turn from thread to thread, which takes a third longer between cores than on one.
+
+        The system has just put this process on the core that it found least busy, so workers spread out by themselves.
+        """
+        core = {psutil.Process().cpu_num()}
+        with suppress(psutil.Error):
+            for thread in self._process.threads():
+                with suppress(OSError):  # it has ended
+                    os.sched_setaffinity(thread.id, core)
 
     def stop(self) -> None:
         with suppress(psutil.Error, OSError), self._process:

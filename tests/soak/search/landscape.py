@@ -93,7 +93,7 @@ class Landscape(Pool):
             for hitting in np.exp([edge / 2, -edge / 2])
         ]
         turns = 2500 if "charge" in (genome["mover"], second.genome["mover"]) else 10_000
-        return SimpleNamespace(share=share, survival=share, turns=turns, cpu_seconds=0, sides=sides)
+        return SimpleNamespace(share=share, survival=share, turns=turns, cpu_seconds=0, sides=sides, rounds=bout.rounds)
 
     def submit(self, bout, tag=None):
         self.pending += 1

@@ -144,13 +144,16 @@ def test_an_author_is_wholly_seen_or_wholly_unseen_and_one_that_was_bred_on_neve
         split(bots, [each.content_hash for each in bots])
 
 
-def test_a_robot_that_would_take_most_of_the_cpu_is_soon_passed_over(tmp_path, monkeypatch):
+@pytest.mark.parametrize("is_cut_short", [False, True])
+def test_a_robot_that_would_take_most_of_the_cpu_is_soon_passed_over(tmp_path, monkeypatch, is_cut_short):
     class WithSlowRobots(Ladder):
         def fight(self, bout):
             result = super().fight(bout)
             if not bout.replays:
                 met[bout.second] += 1
                 result.cpu_seconds = 300 if bout.second in slow else 1
+                if is_cut_short and result.cpu_seconds > bout.most_seconds:
+                    result.rounds, result.cpu_seconds = 1, result.cpu_seconds / bout.rounds
             return result
 
     met, slow = Counter(), list(ROBOTS.values())[1::6]
@@ -160,6 +163,9 @@ def test_a_robot_that_would_take_most_of_the_cpu_is_soon_passed_over(tmp_path, m
     with ArchiveClient.open(tmp_path / "personas.db", create=True) as archive:
         begin(archive, WithSlowRobots(), ladder=list(ROBOTS.values()))
         soak(archive, WithSlowRobots(), 1500)
+        panel = archive.epoch().spec.panel
+    sampled = {panel[at].content_hash for (at,) in query("SELECT opponent FROM samples", tmp_path / "personas.db")}
+    assert sampled.isdisjoint(each.content_hash for each in slow) == is_cut_short
     # Those already under way are finished, but not one batch of eight probes.
     assert 0 < max(met[each] for each in slow) < 8 and met.total() > 10 * len(met)
 

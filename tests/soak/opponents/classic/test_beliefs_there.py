@@ -69,7 +69,7 @@ def probe(tmp_path_factory):
 
 
 def watch(ours, enemy, rounds, setup=Setup()):  # noqa: B008
-    result, course = engine._fight_with_course([ours, enemy], [0, 1], rounds, 1, setup, engine.PATIENCE_SECONDS)
+    result, course = engine._fight_with_course([ours, enemy], [0, 1], rounds, 1, setup)
     lines = [line.split() for line in (engine._ENGINE.jvm.battle_folder / "0.txt").read_text().splitlines()]
     said = {word: [tuple(map(float, line[1:])) for line in lines if line[:1] == [word]] for word in WORDS}
     theirs = course.bullets[course.bullets["owner"] == 1]
@@ -149,7 +149,7 @@ def test_it_reads_a_shot_that_is_fired_into_a_wall(probe):
 def test_bullets_collide_in_a_shadow_and_half_of_the_time_in_its_fringe():
     scatterer = robot("Scatterer", gunner(move=ORBIT, aim="bearing + 0.2 * (Math.random() - 0.5)", power=0.5))
     ours = persona(gun="head-on", mover="orbit", power=0.5, power_boost=0, thrift="off")
-    _, course = engine._fight_with_course([ours, scatterer], [0, 1], 40, 1, Setup(), engine.PATIENCE_SECONDS)
+    _, course = engine._fight_with_course([ours, scatterer], [0, 1], 40, 1, Setup())
     own, wave, met = (
         by_attribute(allocate(OWN_BULLET)),
         by_attribute(allocate(WAVE)),

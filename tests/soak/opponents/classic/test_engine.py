@@ -65,6 +65,14 @@ def test_a_new_genome_takes_no_new_jvm(orbiter):
     assert jvms() == [before]
 
 
+def test_a_battle_that_would_take_too_long_is_cut_short_and_the_jvm_goes_on(orbiter):
+    fight_classic([DEFAULT, orbiter], rounds=1)
+    (before,) = jvms()
+    cut, whole = (fight_classic([DEFAULT, orbiter], rounds=4, most_seconds=most) for most in (1e-6, 600))
+    assert (cut.rounds, whole.rounds) == (1, 4) and jvms() == [before]
+    assert [sum(side.rounds_won for side in each.sides) for each in (cut, whole)] == [1, 4]
+
+
 def test_a_persona_fights_as_its_exported_jar_does(orbiter):
     exported = ClassicRobot.open(classic.jar_in(classic.export_classic(DEFAULT, Path())))
     hosted, plain, other = (
