@@ -28,6 +28,7 @@ _BENDS = (1.2, 4)
 _SIZES = 4.0 ** np.arange(-3, 3)  # that a curve may have, in one battle's spreads
 UNMET_BATTLES = 16  # added to each opponent's, so that a newcomer's first few do not swamp the rest
 _BATTLES_FOR_OWN_CURVES = 40
+_DISASTER = 7  # mean leads on the median, which is 2.5 standard deviations of plain noise
 _SWEEPS = 3
 _TINY = 1e-12
 
@@ -86,11 +87,12 @@ def fit(space: GeneSpace, battles: Battles, weights: Vector, start: Options, hin
     ends = np.searchsorted(battles.opponent, np.arange(len(weights) + 1))
     rows_of = [slice(*each) for each in pairwise(ends)]
     features = np.empty((len(battles.batch), len(varied), _COEFFICIENTS), np.float32)
-    figures, freedom = np.empty_like(battles.figures), 1 - 1 / np.bincount(battles.batch)[battles.batch]
+    figures, freedom = battles.figures.copy(), 1 - 1 / np.bincount(battles.batch)[battles.batch]
+    figures[:, 0] = _without_disasters(figures[:, 0], battles.batch, rows_of)
     for rows in rows_of:
         options, batch = battles.options[rows][:, genes[varied]], battles.batch[rows]
         features[rows] = _centred(shapes[varied, options], batch, (options != IDLE)[..., np.newaxis])
-        figures[rows] = _centred(battles.figures[rows], batch, np.ones((len(batch), 1), bool))
+        figures[rows] = _centred(figures[rows], batch, np.ones((len(batch), 1), bool))
 
     met, squares = (np.array([each[rows].sum(axis=0) for rows in rows_of]) for each in (freedom, figures**2))
     usual = (np.sum(squares * (weights > 0), axis=0) + _TINY) / np.maximum(met @ (weights > 0), 1)
@@ -224,6 +226,24 @@ def _fitting(space: GeneSpace) -> Vector:
     shapes = shapes - shapes[np.arange(len(genes)), space.encode(space.defaults)[genes], np.newaxis]
     shapes[np.isnan(space.positions[genes])] = 0
     return np.linalg.pinv(shapes).astype(float)
+
+
+def _without_disasters(scores: Vector, batch: NDArray[np.intp], rows_of: list[slice]) -> Vector:
+    """Each is held to a floor below the median of its batch (winsorised).
+
+    A ruinous probe loses far more to one opponent than to another. No sum of curves explains that, and it would hide
+    what the other probes show.
+    """
+    if not len(scores):
+        return scores
+    sizes, ordered = np.bincount(batch), scores[np.lexsort((scores, batch))]
+    first = sizes.cumsum() - sizes
+    medians = ((ordered[first + (sizes - 1) // 2] + ordered[first + sizes // 2]) / 2)[batch]
+    # The better half shows the usual spread, whatever became of the worse.
+    leads, spreads = np.maximum(scores - medians, 0), np.empty_like(scores)
+    for rows in rows_of:
+        spreads[rows] = (leads[rows].sum() + sizes.mean() * leads.mean()) / (len(leads[rows]) + sizes.mean())
+    return np.maximum(scores, medians - _DISASTER * spreads) if leads.any() else scores
 
 
 def _centred(rows: Floats, batch: NDArray[np.intp], counts: NDArray[np.bool_]) -> Floats:

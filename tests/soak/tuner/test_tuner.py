@@ -58,6 +58,17 @@ def test_a_space_of_one_gene_is_tuned(gene):
     assert space.vector(tuner.best()[0])[0] > 0.8
 
 
+def test_ruinous_battles_do_not_hide_a_small_gain():
+    luck = np.random.default_rng(0)
+
+    def figures(values, _):
+        return 0.01 * values["gain"] - 0.6 * (luck.random() < 0.1)
+
+    for seed in range(3):
+        tuner, _ = learn(figures, 150, seed=seed, noise=0.01)
+        assert tuner.best()[0]["gain"] > 0.5 and tuner.model.noise[0] < 0.05
+
+
 def test_it_moves_numbers_and_choices_as_far_as_its_limit_allows():
     def figures(values, opponent):
         shielded = values["shield"] == "on"  # which would break the limit
