@@ -96,16 +96,14 @@ _COMMON: dict[str, Any] = dict(  # noqa: C408
         **{gene.name: "i8" if gene.choices or gene.integer else "f8" for gene in _GENES},
     ),
     uses=extensible("uses", [part.key for part in _USERS], _ROOM_FOR_USES, **{part.key: "?" for part in PARTS}),
-    my_track=TRACK,
-    enemy_track=TRACK,
-    search=SEARCH,
 )
+_STATES: dict[str, Any] = {"my_track": TRACK, "enemy_track": TRACK, "search": SEARCH}
 
 
 def _check_users_parts() -> None:
     genes = {gene.name: gene for gene in _GENES}
     for part in _USERS:
-        if fault := next(faults_of(part, genes, reserved=_COMMON), None):
+        if fault := next(faults_of(part, genes, reserved=_COMMON | _STATES), None):
             raise PartError(f"{part.place}: {fault}")
 
 
@@ -115,5 +113,7 @@ BRAIN = extensible(
     [part.key for part in _USERS if part.state is not None],
     _ROOM_FOR_STATE,
     **_COMMON,
-    **{part.key: part.state for part in PARTS if part.state is not None},
+    **{part.key: part.state for part in _ALWAYS if part.state is not None},  # a short offset takes fewer instructions
+    **_STATES,
+    **{part.key: part.state for part in PARTS if part.state is not None and part not in _ALWAYS},
 )

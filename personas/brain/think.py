@@ -12,11 +12,11 @@ from personas.brain.shield.guard import guard, hold_shield
 from personas.brain.tracking.perception import perceive
 from personas.brain.tracking.radar import is_lost, patrol, sweep_radar
 from personas.brain.tracking.threats import track_threats
-from personas.jit import Record, kernel
+from personas.jit import Record, inlined, kernel
 from personas.maths import clamp
 
 
-@kernel
+@inlined
 def _duel(brain: Record) -> None:
     intent = brain.intent
     perceive(brain)
@@ -51,6 +51,7 @@ def think(brain: Record) -> None:
             return
         choose_focus(brain)
     _duel(brain)
-    if brain.uses.melee and brain.focus.crowded:
-        aim_last_duel(brain)
-    look_around(brain)
+    if brain.focus.crowded:
+        if brain.uses.melee:
+            aim_last_duel(brain)
+        look_around(brain)

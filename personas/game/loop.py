@@ -22,13 +22,6 @@ def _pass_messages(world: Record, brains: Array, thinking: Array, index: int) ->
             senses.message_count += 1
 
 
-@kernel
-def _answer(world: Record, index: int, brain: Record) -> None:
-    tell(world, index, brain.senses)
-    think(brain)
-    world.bots[index].intent = brain.intent
-
-
 @inlined
 def _step(world: Record, counts: Record, brains: Array, thinking: Array, bots: int) -> None:
     advance(world, bots)
@@ -37,7 +30,9 @@ def _step(world: Record, counts: Record, brains: Array, thinking: Array, bots: i
         _pass_messages(world, brains, thinking, index)
     for index in range(bots):
         if thinking[index] and world.bots[index].in_play:
-            _answer(world, index, brains[index])
+            tell(world, index, bots, brains[index].senses)
+            think(brains[index])
+            world.bots[index].intent = brains[index].intent
 
 
 @entry

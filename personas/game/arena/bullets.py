@@ -25,6 +25,12 @@ _OUT_OF_REACH = 40.0
 
 
 @kernel
+def _look_ahead(bullet: Record) -> None:
+    flown = bullet_speed(bullet.power) * (bullet.age + 1)
+    bullet.next_x, bullet.next_y = bullet.start_x + bullet.cos * flown, bullet.start_y + bullet.sin * flown
+
+
+@kernel
 def cool_or_fire(world: Record, index: int) -> None:
     bot = world.bots[index]
     if bot.gun_heat != 0.0 or not is_enabled(bot):
@@ -47,6 +53,7 @@ def cool_or_fire(world: Record, index: int) -> None:
     bullet.start_x = bullet.x = bot.x
     bullet.start_y = bullet.y = bot.y
     bullet.age = 0
+    _look_ahead(bullet)
     bullet.range = sqrt(nearest_enemy(world, index, world.bot_count)[1])
     bullet.spent = False
     bot.gun_heat = gun_heat_after(bullet.power)
@@ -70,12 +77,8 @@ def fly_bullets(world: Record) -> None:
     for index in range(world.bullet_count):
         bullet = world.bullets[index]
         bullet.age += 1
-        speed = bullet_speed(bullet.power)
-        flown, next_flown = speed * bullet.age, speed * (bullet.age + 1)
-        bullet.x = bullet.start_x + bullet.cos * flown
-        bullet.y = bullet.start_y + bullet.sin * flown
-        bullet.next_x = bullet.start_x + bullet.cos * next_flown
-        bullet.next_y = bullet.start_y + bullet.sin * next_flown
+        bullet.x, bullet.y = bullet.next_x, bullet.next_y
+        _look_ahead(bullet)
         if bullet.x <= 0.0 or bullet.y <= 0.0 or bullet.x >= world.setup.width or bullet.y >= world.setup.height:
             bullet.spent = True
             add_event(world, BULLET_HIT_WALL, bullet.owner).bullet = bullet

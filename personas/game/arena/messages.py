@@ -1,6 +1,6 @@
 """The current tick in the official server's JSON shapes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import floor
 from struct import Struct
 from typing import Any, NamedTuple
@@ -54,10 +54,12 @@ def _same(*names: str) -> dict[str, str]:
 _BOTS, _BULLETS, _EVENTS = _starts("bots"), _starts("bullets"), _starts("events")
 _OWN_BULLET, _OTHER_BULLET = _offset(kinds.EVENT, "bullet"), _offset(kinds.EVENT, "other")
 _OWNER, _WHOLE = _offset(kinds.BULLET, "owner"), Struct("=q").unpack_from
-_IN_PLAY = _offset(kinds.BOT, "in_play")
+_IN_PLAY, _SCANNED = _offset(kinds.BOT, "in_play"), _offset(kinds.BOT, "scanned")
+_KIND = _offset(kinds.EVENT, "kind")
 _CLOCK = _Fields(kinds.WORLD, {"roundNumber": "round", "turnNumber": "turn"})
 _COUNTS = _Fields(kinds.WORLD, _same("bullet_count", "event_count", "round_over"))
-_POSE = _Fields(kinds.BOT, _same("x", "y", "direction", "speed"))
+_PLACE = _Fields(kinds.BOT, _same("x", "y"))
+_SHOWN = _Fields(kinds.BOT, {"scannedBotId": "id", "energy": "shown_energy"} | _same("x", "y", "direction", "speed"))
 _EVENT = _Fields(kinds.EVENT, _same("kind", "bot", "victim", "energy", "rammed"))
 _BULLET = _Fields(kinds.BULLET, {"bulletId": "id", "ownerId": "owner"} | _same("power", "x", "y", "direction"))
 _STATE = _Fields(
@@ -106,9 +108,6 @@ def _translate(arena: Arena, start: int) -> list[SentEvent]:
     me, victim = arena.ids[event["bot"]], arena.ids[event["victim"]]
     message: Message
     match event["kind"]:
-        case kinds.SCANNED:
-            message = {"type": "ScannedBotEvent", "scannedByBotId": me, "scannedBotId": victim}
-            message |= {"energy": event["energy"]} | _POSE.read(arena.memory, _BOTS[event["victim"]])
         case kinds.FIRED:
             message = {"type": "BulletFiredEvent", "bullet": _bullet(arena, start + _OWN_BULLET)}
         case kinds.BULLET_HIT_WALL:
@@ -117,8 +116,7 @@ def _translate(arena: Arena, start: int) -> list[SentEvent]:
             message = {"type": "BotHitWallEvent", "victimId": me}
         case kinds.HIT_BOT:
             message = {"type": "BotHitBotEvent", "victimId": victim, "botId": me, "energy": event["energy"]}
-            pose = _POSE.read(arena.memory, _BOTS[event["victim"]])
-            message |= {"x": pose["x"], "y": pose["y"], "rammed": event["rammed"]}
+            message |= _PLACE.read(arena.memory, _BOTS[event["victim"]]) | {"rammed": event["rammed"]}
         case kinds.BULLET_HIT_BOT:
             bullet = _bullet(arena, start + _OWN_BULLET)
             message = {"type": "BulletHitBotEvent", "victimId": victim, "bullet": bullet}
@@ -137,6 +135,15 @@ def _translate(arena: Arena, start: int) -> list[SentEvent]:
     return [SentEvent(message, (me,))]
 
 
+def _scans(arena: Arena) -> Iterator[SentEvent]:
+    for start, me in zip(_BOTS, arena.ids, strict=False):
+        (scanned,) = _WHOLE(arena.memory, start + _SCANNED)
+        for other in range(scanned.bit_length()):
+            if scanned >> other & 1:
+                shown = _SHOWN.read(arena.memory, _BOTS[other])
+                yield SentEvent({"type": "ScannedBotEvent", "scannedByBotId": me} | shown, (me,))
+
+
 def _team_event(arena: Arena, sender: int, sent: Mapping[str, Any]) -> SentEvent:
     """The server does not check that a receiver is a teammate."""
     event = {"type": "TeamMessageEvent", "senderId": arena.ids[sender]}
@@ -148,7 +155,10 @@ def _team_event(arena: Arena, sender: int, sent: Mapping[str, Any]) -> SentEvent
 def events(arena: Arena) -> list[SentEvent]:
     """This tick's events, in the server's order. A bot that is out of play is sent none, whatever `to` says."""
     counts = _COUNTS.read(arena.memory)
-    happened = [event for start in _EVENTS[: counts["event_count"]] for event in _translate(arena, start)]
+    starts = _EVENTS[: counts["event_count"]]
+    translated = [event for start in starts for event in _translate(arena, start)]
+    before_scans = sum(_WHOLE(arena.memory, start + _KIND)[0] <= kinds.HIT_BOT for start in starts)
+    happened = [*translated[:before_scans], *_scans(arena), *translated[before_scans:]]
     for sender, sent in arena.team_messages():
         happened.append(_team_event(arena, sender, sent))
     if counts["round_over"]:

@@ -1,7 +1,7 @@
 """Whom a radar finds. Nothing hides a bot, and nothing marks a teammate."""
 
 from personas.game.arena.geometry import heading_vector, normalize, segment_touches_bot
-from personas.game.arena.world import NOBODY, SCANNED, add_event, other_than
+from personas.game.arena.world import NOBODY, other_than
 from personas.game.rules import BOT_RADIUS, RADAR_RANGE
 from personas.jit import Record, inlined, kernel
 from personas.maths import RADIANS, rough_cos_sin
@@ -29,7 +29,7 @@ def _is_exactly_in_wedge(bot: Record, target: Record) -> bool:
 @inlined
 def scan(world: Record, index: int, bots: int) -> None:
     bot = world.bots[index]
-    bot.first_scanned = NOBODY
+    bot.first_scanned, bot.shown_energy = NOBODY, bot.energy
     if bot.droid or not (bot.turned or bot.x != bot.old_x or bot.y != bot.old_y or bot.intent.rescan):
         return
     cos, sin = rough_cos_sin(bot.radar_direction * RADIANS)
@@ -54,5 +54,4 @@ def scan(world: Record, index: int, bots: int) -> None:
                 continue
         if bot.first_scanned == NOBODY:
             bot.first_scanned = other
-        event = add_event(world, SCANNED, index)
-        event.victim, event.energy = other, target.energy
+        bot.scanned |= 1 << other

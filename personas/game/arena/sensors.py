@@ -1,8 +1,8 @@
 """What the server tells a bot: the only way from the world into a brain."""
 
 from personas import senses as told
-from personas.game.arena.world import BULLET_HIT_BOT, BULLET_HIT_BULLET, FIRED, HIT_BOT, SCANNED
-from personas.jit import Record, kernel
+from personas.game.arena.world import BULLET_HIT_BOT, BULLET_HIT_BULLET, FIRED, HIT_BOT, other_than
+from personas.jit import Record, inlined, kernel
 
 
 @kernel
@@ -21,13 +21,13 @@ def _add_impact(senses: Record, kind: int, bullet: Record, other: Record, bot: i
 
 
 @kernel
-def _show_bot(target: Record, energy: float, scan: Record) -> None:
+def _show_bot(target: Record, scan: Record) -> None:
     scan.x, scan.y, scan.direction, scan.speed = target.x, target.y, target.direction, target.speed
-    scan.energy, scan.bot = energy, target.id
+    scan.energy, scan.bot = target.shown_energy, target.id
 
 
-@kernel
-def tell(world: Record, index: int, senses: Record) -> None:
+@inlined
+def tell(world: Record, index: int, bots: int, senses: Record) -> None:
     bot = world.bots[index]
     senses.round, senses.turn = world.round, world.turn
     senses.x, senses.y, senses.speed = bot.x, bot.y, bot.speed
@@ -39,17 +39,17 @@ def tell(world: Record, index: int, senses: Record) -> None:
     senses.energy, senses.gun_heat = bot.energy, bot.gun_heat
     senses.hit_wall = bot.hit_wall
     senses.enemy_count = bot.enemy_count
-    senses.scanned = senses.fired = senses.hit_bot = False
+    senses.scanned, senses.fired, senses.hit_bot = bot.scanned != 0, False, False
     senses.impact_count = senses.sighting_count = 0
+    for number in range(bots - 1 if bot.scanned else 0):
+        other = other_than(index, number)
+        if bot.scanned >> other & 1:
+            _show_bot(world.bots[other], senses.scan if bots == 2 else senses.sightings[senses.sighting_count])
+            senses.sighting_count += bots > 2
     for number in range(world.event_count):
         event = world.events[number]
         if event.bot == index:
-            if event.kind == SCANNED:
-                _show_bot(world.bots[event.victim], event.energy, senses.scan)
-                _show_bot(world.bots[event.victim], event.energy, senses.sightings[senses.sighting_count])
-                senses.sighting_count += 1
-                senses.scanned = True
-            elif event.kind == FIRED:
+            if event.kind == FIRED:
                 senses.fired = True
                 _show(event.bullet, senses.shot)
             elif event.kind == HIT_BOT:

@@ -43,7 +43,7 @@ def advance(world: Record, bots: int) -> None:
     world.turn += 1
     world.event_count = 0
     for index in range(bots):
-        world.bots[index].in_play = is_alive(world.bots[index])
+        world.bots[index].in_play, world.bots[index].scanned = is_alive(world.bots[index]), 0
     for index in range(bots):
         if world.bots[index].in_play:
             cool_or_fire(world, index)

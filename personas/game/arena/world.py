@@ -16,7 +16,8 @@ MAX_EVENTS = 4 * MAX_BOTS * MAX_BOTS
 NOBODY = -1
 
 # Kinds of event. An event's `bot` is the shooter for those with a bullet, and else the bot that it happened to.
-FIRED, HIT_WALL, HIT_BOT, SCANNED, BULLET_HIT_WALL, BULLET_HIT_BULLET, BULLET_HIT_BOT, DIED = range(8)
+# Scans come after HIT_BOT. They are kept with the bot, so that most turns have no event for anyone to read.
+FIRED, HIT_WALL, HIT_BOT, BULLET_HIT_WALL, BULLET_HIT_BULLET, BULLET_HIT_BOT, DIED = range(7)
 
 BULLET = record(
     id="i8",
@@ -38,7 +39,7 @@ BULLET = record(
 EVENT = record(
     kind="i8",
     bot="i8",
-    victim="i8",  # the bot that was scanned or hit
+    victim="i8",  # the bot that was hit
     energy="f8",  # the victim's
     rammed="?",
     bullet=BULLET,
@@ -83,6 +84,8 @@ BOT = record(
     hit_wall="?",
     droid="?",
     won_round="?",
+    scanned="i8",  # a bit for each bot that its radar found on this turn
+    shown_energy="f8",  # as radars found it, before this turn's bullets hit
     first_scanned="i8",  # the bot that fire assist would aim at
     intent=INTENT,
     id="i8",  # on the wire
