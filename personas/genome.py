@@ -127,10 +127,23 @@ class Genome(Mapping[str, Value]):
         try:
             return cls.from_json(document)
         except MissingPart as missing:
-            genome = cls()
-            genome._values |= _BEFORE | document["genes"]
+            genome = cls._as_stored(document)
             genome.lacks, genome.parts = str(missing), document["parts"]
             return genome
+
+    @classmethod
+    def unchecked(cls, document: dict[str, Any]) -> "Genome":
+        """A stored genome, for a reader of thousands that checks each value as it first meets it."""
+        _require(document.get("parts", {}))
+        if not document["genes"].keys() <= GENES.keys():
+            raise PersonasError("the genome has genes that this release lacks")
+        return cls._as_stored(document)
+
+    @classmethod
+    def _as_stored(cls, document: dict[str, Any]) -> "Genome":
+        genome = cls.__new__(cls)
+        genome._values = _DEFAULTS | _BEFORE | document["genes"]
+        return genome
 
     @cached_property
     def parts(self) -> dict[str, str]:

@@ -18,6 +18,7 @@ _CLOSING_SHARE = 0.05  # of the budget, spent on the verdict and on the elites' 
 _CLOSING_BATTLES = 1500
 _VERDICT_SHARE = 0.6  # of those
 _ENDINGS_FOR_RACES = 3  # so long before the end, what the tuners have learnt is raced for first
+_ENDINGS_FOR_SLOW_RACES = 5  # against outside bots
 _MOST_FAILURES_IN_A_ROW = 50
 
 
@@ -86,7 +87,7 @@ class Runner:
         schedule, progress = self.learner.schedule, self.progress
         left = self.fought * (1 - progress) / progress if progress else math.inf
         endings = max((1 - progress) / _CLOSING_SHARE, left / _CLOSING_BATTLES)  # that would fit in what is left
-        schedule.races_first = endings < _ENDINGS_FOR_RACES
+        schedule.races_first = endings < (_ENDINGS_FOR_SLOW_RACES if self._has_bots else _ENDINGS_FOR_RACES)
         if endings < 1:
             schedule.close(int(_VERDICT_SHARE * left))
         while (

@@ -6,6 +6,7 @@ do little. That decides which effects are clear, and has no part in their sizes 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -14,14 +15,13 @@ from archive_server.epoch_spec import EpochSpec
 from archive_server.models import Overview
 from archive_server.probes import Probe
 from personas.genes import Value
-from personas.genome import Genome
+from personas.genome import GENES, Genome
 from personas.roles import Cell, Role
 from personas.skills import Skill
 from soak.lab.stats import CONFIDENCE
 from soak.search.breeding import as_genome
-from soak.search.tuning import result_of, weights_of
+from soak.search.evidence import options_of, result_of, weights_of
 from soak.tuner import GeneSpace, Tuner
-from soak.who import runnable
 
 LEAST_PROBES = 12  # that moved a gene
 _STEP = 0.12  # of a gene's range, to either side
@@ -81,13 +81,12 @@ def opponent_weights(spec: EpochSpec, cell: Cell) -> dict[str, float]:
 def importance(
     probes: Sequence[Probe], elite: Genome, opponents: Mapping[str, float], melee: bool = False
 ) -> Importance:
-    genes_bred = [gene for gene in elite.active_genes(melee=True) if gene.melee == melee]
-    space = GeneSpace(genes_bred, lambda values: as_genome(values).active_genes(melee))
+    space = _space_of(tuple(gene.name for gene in elite.active_genes(melee=True) if gene.melee == melee), melee)
     tuner, told = Tuner(space, opponents, elite), []
     for probe in probes:
         battles = [each for each in probe.battles if each.opponent in opponents]
-        if battles and (genome := runnable(probe.genome)):
-            tuner.tell(genome, *(result_of(each, each.score) for each in battles))
+        if battles and (options := options_of(probe, space)) is not None:
+            tuner.tell_options(options, *(result_of(each, each.score) for each in battles))
             told.append(battles)
     genes = _effects(tuner)
     return Importance(
@@ -97,6 +96,11 @@ def importance(
         battles=sum(map(len, told)),
         epochs=sorted({battle.epoch for battles in told for battle in battles}),
     )
+
+
+@lru_cache(4)
+def _space_of(names: tuple[str, ...], melee: bool) -> GeneSpace:
+    return GeneSpace((GENES[name] for name in names), lambda values: as_genome(values).active_genes(melee))
 
 
 def _rank(gene: GeneEffect) -> tuple[bool, float, float]:

@@ -15,13 +15,6 @@ from soak.workers import Pool
 if TYPE_CHECKING:
     from personas.game.battle import BattleResult
 
-_SECONDS_PER_TURN = 6e-6
-
-
-def cost_of(turns: int, cpu_seconds: float | None) -> float:
-    """In CPU seconds. Those of a battle that replays are reckoned from its turns, so that a seed fixes a soak."""
-    return cpu_seconds or turns * _SECONDS_PER_TURN
-
 
 @dataclass(eq=False)
 class Contender:

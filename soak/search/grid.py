@@ -17,6 +17,7 @@ _PROBE_BATTLES = 3
 _WORTH_A_RACE = 1.5  # times the lead that a race is to find
 _PROBING_BETWEEN_RACES = 2  # times the battles of the last challenger
 _USUAL_RACE = 12  # blocks; a longer one counts as no more
+_LADDER_RACE = 1500  # battles
 
 
 class Grid:
@@ -49,10 +50,11 @@ class Grid:
     def racing(self) -> bool:
         return any(map(self._open_race, self._snapshot.elites))
 
-    def race(self) -> Activity | None:
+    def race(self, ending: bool = False) -> Activity | None:
         """A challenger that trails gives way to a newer centre, since proving it no better takes longest of all."""
         for cell in (each for each in self._in_turn() if each not in self._busy and each in self._snapshot.elites):
-            if activity := self._open_race(cell, trailing=False) or self._new_race(cell) or self._open_race(cell):
+            activity = self._open_race(cell, trailing=False) or self._new_race(cell, ending) or self._open_race(cell)
+            if activity:
                 return activity
         return None
 
@@ -108,13 +110,15 @@ class Grid:
                 return self._step(entry, step, elite)
         return None
 
-    def _new_race(self, cell: Cell) -> Activity | None:
+    def _new_race(self, cell: Cell, ending: bool = False) -> Activity | None:
         snapshot, elite, parent = self._snapshot, self._snapshot.elites.get(cell), self._parent(cell)
         if parent is None:
             return self._occupying(cell, self._founding(cell))
         last = max([parent, *self._bred_for(cell)], key=lambda each: each.persona.id)
         # An elite's battles grow with every re-check, and the probes might never catch up with them.
         raced = min(last.standing.samples + _ladder_battles(last.standing), _USUAL_RACE * len(self._spec.block))
+        if elite and self._spec.breeds_on_ladder(cell) and not ending:  # a soak can afford only a few of these
+            raced = _LADDER_RACE
         if self._tuning.battles_since(cell, last.persona.id) < _PROBING_BETWEEN_RACES * raced:
             return None
         centre, promise = self._tuning.tuner(cell, parent).centre

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 
 from soak import verdict
 from soak.opponents.bout import Bout
-from soak.search.activity import Activity, Series, cost_of
+from soak.search.activity import Activity, Series
+from soak.search.evidence import cost_of
 from soak.search.grid import Grid
 from soak.search.holes import Holes
 from soak.search.league import League
@@ -127,7 +128,7 @@ class Schedule:
         return job[1] if job else self._child()
 
     def _race(self) -> Activity | None:
-        race = self._grid.race()
+        race = self._grid.race(ending=self.races_first)
         return race and self.earnings.spending("grid", race)
 
     def _child(self) -> Activity:

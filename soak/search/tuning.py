@@ -2,22 +2,19 @@
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from archive_server.epoch_spec import PanelMember
 from archive_server.models import Entry
 from archive_server.probes import ProbeBattle
 from personas.brain.state import PARTS
 from personas.genome import Genome
 from personas.roles import CELLS, Behaviour, Cell, role_of
 from personas.skills import Skill
-from soak.search.activity import cost_of
+from soak.search.evidence import options_of, result_of, weights_of
 from soak.search.snapshot import Snapshot
 from soak.tuner import Result, Tuner
 from soak.tuner.model import Curves
-from soak.who import runnable
 
 _PROBES_RECALLED = 12_000
 _DEEP_ENOUGH = 1.15  # times each of the role's limits, or a centre would often fall short of one by chance
@@ -25,19 +22,6 @@ _AFTER_STRAY, _LEAST_STRIDE = 0.35, 0.07  # of its longest move, and of a gene's
 _HOLE_WEIGHT = 3  # of a counter on another mover, beside any other opponent
 _WORTH_OF_EDGE = 0.4  # in score, in an even match
 _TACTICAL_PARTS = [part.name for part in PARTS if part.tactical]
-
-
-def weights_of(
-    members: Iterable[PanelMember], weight: Callable[[PanelMember], float] = lambda _: 1
-) -> dict[str, float]:
-    weights: dict[str, float] = defaultdict(float)
-    for member in members:
-        weights[member.likeness] += weight(member)
-    return dict(weights)
-
-
-def result_of(battle: ProbeBattle, score: float, *limited: float) -> Result:
-    return Result(battle.opponent, battle.batch, score, limited, cost_of(battle.turns, battle.cpu_seconds))
 
 
 class Tuning:
@@ -67,12 +51,9 @@ class Tuning:
         snapshot, spec, tuner = self._snapshot, self._snapshot.spec, self._tuners[cell]
         children = [each for each in snapshot.challengers if each.persona.parents == [parent.persona.id]]
         child = max(children, key=lambda each: each.persona.id, default=None)
-        # The next child will be most like the last, so a near miss is made up for. But one that landed in another role
-        # went further than the curves hold, and the next goes less far.
-        strayed = child is not None and child.standing.role != cell.role
-        latest, stride = parent if strayed else child or parent, 1.0
-        if child:
-            stride = max(self._longest_move(parent, child) * (_AFTER_STRAY if strayed else 2), _LEAST_STRIDE)
+        # The next child will be most like the last, so a near miss is made up for.
+        latest = child if child and child.standing.role == cell.role else parent
+        stride = self._stride(parent, child, strayed=latest is parent) if child else 1
         start, standing = self._start(parent), latest.standing
         in_role = standing.in_role if standing.role == cell.role else 1 - standing.in_role
         room = (np.array(self._depths(cell, standing.preference, in_role)) - _DEEP_ENOUGH).round(2).tolist()
@@ -86,9 +67,11 @@ class Tuning:
         tuner.reach, tuner.hint = 2 * snapshot.overview.settings.mutation_size, self._hint()
         return tuner
 
-    def _longest_move(self, parent: Entry, child: Entry) -> float:
+    def _stride(self, parent: Entry, child: Entry, strayed: bool) -> float:
+        """A child that landed in another role went further than the curves hold, so the next goes less far."""
         start, end = (self._space.encode(self._start(each)) for each in (parent, child))
-        return float(self._space.moves_from(start)[np.arange(len(end)), end].max())
+        longest = float(self._space.moves_from(start)[np.arange(len(end)), end].max())
+        return max(longest * (_AFTER_STRAY if strayed else 2), _LEAST_STRIDE)
 
     def _hint(self) -> Curves | None:
         snapshot, cell = self._snapshot, self._snapshot.champion
@@ -124,14 +107,14 @@ class Tuning:
         found = snapshot.archive.probes(limit=_PROBES_RECALLED, after=self._last_sample)
         self._last_sample, self._read_at = found.last_sample, snapshot.overview.samples
         for probe in found.probes:
-            if genome := runnable(probe.genome):
+            if (options := options_of(probe, self._space)) is not None:
                 cell, battles = probe.cell, probe.battles
                 is_slow = snapshot.spec.breeds_on_ladder(cell)
                 self._probes[cell] += [probe.id for each in battles if each.cpu_seconds or not is_slow]
-                self._tuners[cell].tell(genome, *(self._result(cell, each) for each in battles))
+                self._tuners[cell].tell_options(options, *(self._result(cell, each) for each in battles))
                 if cell.skill == Skill.STRONG:
-                    self._scores.tell(genome, *(result_of(each, each.score) for each in battles))
-                    self._edges.tell(genome, *(result_of(each, each.edge) for each in battles))
+                    self._scores.tell_options(options, *(result_of(each, each.score) for each in battles))
+                    self._edges.tell_options(options, *(result_of(each, each.edge) for each in battles))
         for ids in self._probes.values():
             ids.sort()
 

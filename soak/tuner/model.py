@@ -15,11 +15,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from soak.tuner.space import GeneSpace, Options, Vector
+from soak.tuner.space import IDLE, GeneSpace, Options, Vector
 
 Floats = NDArray[np.floating]
 
-IDLE = -1  # in place of the option of a gene that has no effect in a battle
 _COEFFICIENTS = 6
 _SMOOTH_OVER = 1.5  # of a gene's range
 # A gene that matters is expected to fall away from the start, by one of these times the square of its move. So the

@@ -1,6 +1,8 @@
 """A gene space: any genes, each with a short list of options that a search may give it."""
 
 from collections.abc import Callable, Iterable, Mapping
+from itertools import repeat
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +13,9 @@ Values = Mapping[str, Value]
 Vector = NDArray[np.float64]
 Options = NDArray[np.intp]  # for each gene, an index into its options
 
+IDLE = -1  # in place of the option of a gene that has no effect in a battle
 _STEPS = 32  # across a number's range
+_name_of = attrgetter("name")
 
 
 class GeneSpace:
@@ -19,6 +23,7 @@ class GeneSpace:
 
     def __init__(self, genes: Iterable[Gene], active: Callable[[Values], Iterable[Gene]] | None = None) -> None:
         self.genes = tuple(genes)
+        self._names = list(map(_name_of, self.genes))
         self._active = active or self._with_needs_met
         self.options = [_options_of(gene) for gene in self.genes]
         self.is_choice = np.array([bool(gene.choices) for gene in self.genes])
@@ -34,14 +39,20 @@ class GeneSpace:
         return {gene.name: gene.default for gene in self.genes}
 
     def active(self, values: Values) -> NDArray[np.bool_]:
-        names = {gene.name for gene in self._active(values)}
-        return np.array([gene.name in names for gene in self.genes])
+        active = set(map(_name_of, self._active(values)))
+        return np.fromiter(map(active.__contains__, self._names), bool)
+
+    def in_effect(self, values: Values) -> Options:
+        return np.where(self.active(values), self.encode(values), IDLE)
 
     def encode(self, values: Values) -> Options:
         """Each gene's nearest option."""
-        own = [values[gene.name] for gene in self.genes]
-        known = enumerate(map(dict.get, self._known, own))
-        return np.array([self._nearest(at, own[at]) if option is None else option for at, option in known], np.intp)
+        by_name = dict(zip(values, values.values(), strict=True))  # a plain dict, since thousands are read at a time
+        own = list(map(by_name.__getitem__, self._names))
+        options = np.fromiter(map(dict.get, self._known, own, repeat(IDLE)), np.intp)
+        for at in np.flatnonzero(options == IDLE).tolist():
+            options[at] = self._nearest(at, own[at])
+        return options
 
     def decode(self, options: Options, base: Values, of_base: Options | None = None) -> dict[str, Value]:
         """A gene that stays at the option nearest to its value in `base` keeps that very value."""
@@ -64,8 +75,7 @@ class GeneSpace:
 
     def _nearest(self, place: int, value: Value) -> int:
         known, gene = self._known[place], self.genes[place]
-        if value not in known:
-            known[value] = int(np.nanargmin(np.abs(self.positions[place] - _position(gene, gene.clamp(value)))))
+        known[value] = int(np.nanargmin(np.abs(self.positions[place] - _position(gene, gene.clamp(value)))))
         return known[value]
 
     def _with_needs_met(self, values: Values) -> list[Gene]:

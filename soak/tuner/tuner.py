@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from personas.genes import Value
-from soak.tuner.model import IDLE, UNMET_BATTLES, Battles, Curves, Surrogate, fit
+from soak.tuner.model import UNMET_BATTLES, Battles, Curves, Surrogate, fit
 from soak.tuner.space import GeneSpace, Options, Values, Vector
 
 _CAUTION = 0.1  # standard deviations taken off what a move promises
@@ -115,8 +115,12 @@ class Tuner:
         return self._rng.choice(list(self._opponents), count, p=chances / chances.sum()).tolist()
 
     def tell(self, values: Values, *results: Result) -> None:
-        options = np.where(self.space.active(values), self.space.encode(values), IDLE).astype(np.int16)
-        self._told.extend((options, each) for each in results)
+        self.tell_options(self.space.in_effect(values), *results)
+
+    def tell_options(self, options: Options, *results: Result) -> None:
+        """For values that have been through `GeneSpace.in_effect`, which is worth doing once for several tuners."""
+        compact = options.astype(np.int16)
+        self._told.extend((compact, each) for each in results)
         self._new += len(results)
 
     def best(self) -> tuple[dict[str, Value], float]:
