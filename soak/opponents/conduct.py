@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from personas.errors import suggestion
 from personas.game.arena.messages import Message
 from personas.words import counted
 from soak.opponents.connection import Misbehaved
@@ -36,6 +37,7 @@ class Conduct:
     turns: int = 0
     withheld: Sequence[str] = ()  # secrets that it would have read
     unread: Sequence[str] = ()  # its knobs and settings
+    knobs: Sequence[str] = ()
 
 
 def warnings(name: str, conduct: Sequence[Conduct]) -> list[str]:
@@ -43,7 +45,10 @@ def warnings(name: str, conduct: Sequence[Conduct]) -> list[str]:
     secrets = sorted({variable for each in conduct for variable in each.withheld})
     lines = [f"{name} reads a variable that it did not get. {withholding(each)}." for each in secrets]
     if unread := sorted({knob for each in conduct for knob in each.unread}):
-        lines.append(f"{name} seems never to read {', '.join(unread)} from its environment: none of its code asks.")
+        knobs = {knob for each in conduct for knob in each.knobs}
+        hint = next(filter(None, (suggestion(each, knobs) for each in unread if each not in knobs)), ".")
+        names = ", ".join(unread)
+        lines.append(f"{name} seems never to read {names} from its environment: none of its code asks{hint}")
     if any(each.slow_turns > max(_SLOW_SHARE * each.turns, _SLOW_TURNS) for each in conduct):
         lines.append(
             f"{name} often took over 30 ms for a turn, and was waited for. The official server waits only 30 ms, so "

@@ -200,7 +200,7 @@ class HostedBot:
 
     def conduct(self) -> Conduct:
         timer, crashes = self._timer, self._crashes
-        variables = (self._folder.withheld, self._folder.unread) if self._folder else ()
+        variables = (self._folder.withheld, self._folder.unread, tuple(self._folder.knobs)) if self._folder else ()
         counts = timer.skipped_turns, timer.slow_turns
         return Conduct(self.name, *counts, crashes.idle, crashes.errors, timer.turns, *variables)
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from archive_server.epoch_spec import PanelMember
 from personas.errors import PersonasError
 from soak.opponents import named
+from soak.opponents.conduct import Conduct, warnings
 from soak.opponents.folder import BotFolder
 from soak.opponents.knobs import as_text
 from tests.soak.opponents.test_folder import folder_with, output_of
@@ -76,6 +77,12 @@ def test_a_knob_that_no_code_asks_for_is_named(file, code):
     else:
         (folder / file).write_bytes(code)
     assert BotFolder.open(folder).adjusted(["KB_PWOER=1"]).unread == ("KB_PWOER", "KB_RANGE")
+
+
+@pytest.mark.parametrize(("unread", "ending"), [("POWR", "asks; did you mean 'POWER'?"), ("POWER_2", "asks.")])
+def test_a_mistyped_setting_is_told_from_a_knob_that_is_not_read(unread, ending):
+    conduct = Conduct("Knob", 0, 0, False, "", unread=[unread], knobs=["POWER", "POWER_2"])
+    assert warnings("Knob", [conduct])[0].endswith(ending)
 
 
 def test_a_variable_that_the_bot_takes_from_the_shell_makes_another_version(monkeypatch):
