@@ -12,12 +12,14 @@ import pytest
 from archive_server.client import ArchiveClient
 from archive_server.race import RaceResult, Step, next_step, verdict
 from archive_server.scorecard import LEAST_PAIRS, Scorecard, Scores
+from personas.genome import GENES
 from personas.roles import Cell, Role
 from personas.skills import Skill
 from soak.opponents.unseen import ladder_member
 from soak.search.grid import Grid
 from soak.search.learner import Learner
 from soak.search.tuning import Tuning
+from soak.tuner import Tuner
 from tests.archive_server.builders import OFFERED, PANEL_SIZE, begin, blocks, campaign, genome, persona, send, spec
 
 CELL = Cell(Role.TANK, Skill.STRONG)
@@ -44,6 +46,7 @@ def races(path, lead, count, depth=120, spread=0.08, resumed=False):
                     own = assignment.bout.first.genome["distance"] == genome(challenger)["genes"]["distance"]
                     side = SimpleNamespace(mean_distance=OFFERED.distance - depth, mean_power=1, measures={})
                     result = SimpleNamespace(share=share(0.5 + lead * own), survival=0.5, turns=1, sides=[side])
+                    result.rounds = assignment.bout.rounds
                     learner.finish(assignment, result)
                 learner.flush()
                 learner = Learner(archive, seed=number) if resumed else learner
@@ -125,6 +128,33 @@ def test_a_challenger_gives_way_to_a_newer_centre_only_if_it_trails(archive, mon
     monkeypatch.setattr(Tuning, "battles_since", lambda *_: 1000)
     monkeypatch.setattr(Tuning, "tuner", lambda *_: SimpleNamespace(centre=({"distance": 123}, 0.05)))
     assert next(Grid(Learner(archive).snapshot).race())[0].job == job
+
+
+@pytest.mark.parametrize(("probing", "is_raced"), [(20, False), (30, True)])
+def test_an_elites_rechecks_do_not_put_off_its_next_race(archive, monkeypatch, probing, is_raced):
+    begin(archive)
+    send(archive, persona(0), noisy(0.5) + blocks(1, 0.5, held_out=True))
+    for _ in range(10):
+        send(archive, persona(0), noisy(0.5))
+    monkeypatch.setattr(Tuning, "battles_since", lambda *_: probing * PANEL_SIZE)
+    monkeypatch.setattr(Tuning, "tuner", lambda *_: SimpleNamespace(centre=({"distance": 123}, 0.05)))
+    assert bool(Grid(Learner(archive).snapshot).race()) == is_raced
+
+
+@pytest.mark.parametrize(("depth", "is_shorter"), [(120, False), (-120, True)])
+def test_after_a_child_that_landed_in_another_role_the_centre_takes_shorter_steps(
+    archive, monkeypatch, depth, is_shorter
+):
+    begin(archive)
+    elite = send(archive, persona(0), noisy(0.5) + blocks(1, 0.5, held_out=True)).persona
+    child = persona(40_000, emitter="centre", parents=[elite])
+    send(archive, child, blocks(1, 0.4, depth=(depth, 0.7)))
+    strides, snapshot = [], Learner(archive).snapshot
+    monkeypatch.setattr(Tuner, "aim", lambda self, *given: strides.append(given[4:]))
+    monkeypatch.setattr(Tuning, "_hint", lambda self: None)
+    Tuning(snapshot).tuner(CELL, snapshot.elites[CELL])
+    moved = GENES["distance"].gap(*(genome(each)["genes"]["distance"] for each in (0, 40_000)))
+    assert (strides[-1][0] < moved) == is_shorter
 
 
 def noisy(share):
