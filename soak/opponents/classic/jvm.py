@@ -4,10 +4,9 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
 from collections import deque
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from personas.bot.java.classic import robocode_jar
 from personas.children import beyond_ctrl_c
 from personas.errors import PersonasError
 from soak.opponents.classic.classes import compiled_classes
+from soak.opponents.classic.core import on_a_core_of_its_own
 
 _JAVAS = range(17, 24)  # from 24 there is no security manager
 _ANSWER = "personas: "
@@ -93,8 +93,10 @@ class Jvm:
         return float(times.user + times.system)
 
     def ask(self, *words: object) -> list[str]:
-        if self.is_warm and sys.platform == "linux":
-            self._share_our_core()
+        with on_a_core_of_its_own(self._process) if self.is_warm else nullcontext():
+            return self._answer_to(words)
+
+    def _answer_to(self, words: tuple[object, ...]) -> list[str]:
         with suppress(OSError):  # what it printed as it ended says more
             print(*words, file=self._process.stdin, flush=True)
         said: deque[str] = deque(maxlen=30)
@@ -104,17 +106,6 @@ class Jvm:
                 return list(line.removeprefix(_ANSWER).split())
             said.append(line)
         raise JvmEnded("".join(said))
-
-    def _share_our_core(self) -> None:
-        """Robocode hands each turn from thread to thread, which takes a third longer between cores than on one.
-
-        The system has just put this process on the core that it found least busy, so workers spread out by themselves.
-        """
-        core = {psutil.Process().cpu_num()}
-        with suppress(psutil.Error):
-            for thread in self._process.threads():
-                with suppress(OSError):  # it has ended
-                    os.sched_setaffinity(thread.id, core)
 
     def stop(self) -> None:
         with suppress(psutil.Error, OSError), self._process:
