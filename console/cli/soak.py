@@ -1,12 +1,11 @@
 """`personas soak`"""
 
 import math
-import os
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -104,9 +103,8 @@ def soak(
             runner.run(stop, tick)
             learner.refresh()
         elapsed, league = runner.elapsed, client.league()
-    # Workers count once they have been reaped. A cluster's are not this process's children.
-    cpu_seconds = _cpu_seconds() - cpu_before
-    if scheduler or cpu_seconds < runner.battle_cpu_seconds:
+        cpu_seconds = _cpu_seconds() - cpu_before
+    if scheduler:  # a cluster's workers are not this process's children
         cpu_seconds += runner.battle_cpu_seconds
     _report(runner, league, elapsed, cpu_seconds, as_json)
     if not as_json:
@@ -146,7 +144,14 @@ def _duration(hours: float | None, minutes: float | None) -> float:
 
 
 def _cpu_seconds() -> float:
-    return sum(os.times()[:4])
+    """Of this process and all below it. One that has ended counts with its parent."""
+    import psutil
+
+    seconds, own = 0.0, psutil.Process()
+    for process in (own, *own.children(recursive=True)):
+        with suppress(psutil.Error):
+            seconds += sum(process.cpu_times()[:4])
+    return seconds
 
 
 @contextmanager
