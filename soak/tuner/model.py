@@ -27,7 +27,7 @@ _BENDS = (1.2, 4)
 _SIZES = 4.0 ** np.arange(-3, 3)  # that a curve may have, in one battle's spreads
 UNMET_BATTLES = 16  # added to each opponent's, so that a newcomer's first few do not swamp the rest
 _BATTLES_FOR_OWN_CURVES = 40
-_DISASTER = 7  # mean leads on the median, which is 2.5 standard deviations of plain noise
+_DISASTER = 14  # mean leads on the median, which is five standard deviations of plain noise
 _SWEEPS = 3
 _TINY = 1e-12
 
