@@ -11,6 +11,7 @@ from pydantic import Field
 from archive_server import registry
 from archive_server.epoch_spec import EpochSpec
 from archive_server.epochs import current_epoch, spec_of
+from archive_server.floor_rules import FloorRules
 from archive_server.measures import MeasureCodec
 from archive_server.models import GenomeJson, Job, Model, Objective
 from archive_server.scorecard import objective_first
@@ -40,7 +41,6 @@ class ProbeBattle(NamedTuple):
     batch: int
     score: float
     preference: Behaviour
-    edge: float  # the log of its hit rate over its opponent's
     turns: int
     cpu_seconds: float | None  # against an outside bot
 
@@ -72,15 +72,15 @@ def latest(db: Connection, cell: Cell | None, limit: int, after: int) -> Probes:
     wanted = {"after": max(after, last - _SAMPLES_SEARCHED), "battles": _USUAL_BATTLES * limit}
     for row in all_rows(db, _LATEST, wanted | {"role": role, "skill": skill}):
         persona, role, skill, epoch, opponent, seed, share, survival, distance, power, turns, packed = row
-        spec, measures = specs(epoch), codec.unpack(packed)
+        spec = specs(epoch)
         newest = newest or spec
         if _conditions(spec) != _conditions(newest) or (persona not in found and len(found) == limit):
             break
-        member, batch = spec.panel[opponent], seed if "edge" in measures else persona // _OLD_BATCH
+        member, batch = spec.panel[opponent], persona // _OLD_BATCH if isinstance(spec.rules, FloorRules) else seed
         preference = Behaviour(distance, power).minus(member.offered[skill])
-        figures = objective_first(spec, share, survival)[0], preference, measures.get("edge", 0.0)
+        figures = objective_first(spec, share, survival)[0], preference, turns, codec.unpack(packed).get("cpu_seconds")
         probe = found.setdefault(persona, Probe(persona, Cell(Role(role), Skill(skill)), {}, []))
-        probe.battles.append(ProbeBattle(epoch, member.likeness, batch, *figures, turns, measures.get("cpu_seconds")))
+        probe.battles.append(ProbeBattle(epoch, member.likeness, batch, *figures))
     for probe, genome in zip(found.values(), registry.genomes_of(db, found), strict=True):
         probe.genome = genome
     return Probes(

@@ -51,24 +51,22 @@ def verdict(spec: EpochSpec, cell: Cell, own: Standing, elite: Standing) -> Race
 
 def next_step(spec: EpochSpec, cell: Cell, own: Standing, elite: Standing | None) -> Step | None:
     """None once its race is over."""
-    rules, outcome = spec.rules, verdict(spec, cell, own, elite) if elite else RaceResult.BETTER
-    if outcome == RaceResult.NO_BETTER or rules.reason_to_demote(own, cell.role):
+    outcome = verdict(spec, cell, own, elite) if elite else RaceResult.BETTER
+    if outcome == RaceResult.NO_BETTER or has_missed_role(spec, cell, own):
         return None
-    if own.blocks < rules.min_blocks:
-        return Step.SELECT
-    if not own.settled:
-        may_settle = rules.is_settled(own.preference.depth_in(cell.role), own.in_role, _SAMPLES_TO_SETTLE)
-        return Step.SELECT if may_settle else None
-    if outcome == RaceResult.OPEN and not spec.breeds_on_ladder(cell):
+    is_open_on_panel = outcome == RaceResult.OPEN and not spec.breeds_on_ladder(cell)
+    if own.blocks < spec.rules.min_blocks or not own.settled or is_open_on_panel:
         return Step.SELECT
     if not own.held_out_blocks:
         return Step.HOLD_OUT
     return Step.LADDER if outcome == RaceResult.OPEN else None
 
 
-def trails(spec: EpochSpec, cell: Cell, own: Standing, elite: Standing) -> bool:
-    begun = _on_ladder(own, elite) if spec.breeds_on_ladder(cell) else own.blocks >= spec.rules.min_blocks
-    return bool(begun) and lead_of(own, elite) < 0
+def has_missed_role(spec: EpochSpec, cell: Cell, own: Standing) -> bool:
+    """One block tells its depth well enough, but not how many of its battles are in the role."""
+    rules, in_role = spec.rules, own.in_role if own.blocks >= spec.rules.min_blocks else 1
+    may_settle = own.settled or rules.is_settled(own.preference.depth_in(cell.role), in_role, _SAMPLES_TO_SETTLE)
+    return not may_settle or bool(rules.reason_to_demote(own, cell.role))
 
 
 def lead_of(own: Standing, other: Standing) -> float:

@@ -17,8 +17,7 @@ _POST_SECONDS = 2.0
 _CLOSING_SHARE = 0.05  # of the budget, spent on the verdict and on the elites' held-out scores
 _CLOSING_BATTLES = 1500
 _VERDICT_SHARE = 0.6  # of those
-_ENDINGS_FOR_RACES = 3  # so long before the end, what the tuners have learnt is raced for first
-_ENDINGS_FOR_SLOW_RACES = 5  # against outside bots
+_ENDINGS_FOR_RACES = 4  # so long before the end, what the tuners have learnt is raced for first
 _MOST_FAILURES_IN_A_ROW = 50
 
 
@@ -38,7 +37,7 @@ class Runner:
         self.learner, self.budget = learner, budget
         self.fought = self.failures = 0
         self.battle_cpu_seconds = 0.0
-        self._pool, self._in_order, self._warn = pool, in_order, warn
+        self._pool, self._repeatable, self._warn = pool, in_order, warn
         self._started = self._posted = time.monotonic()
         self._submitted = self._taken = 0
         self._failures_in_a_row: Counter[str] = Counter()  # by outside bot, as the other battles would hide a dead one
@@ -62,7 +61,7 @@ class Runner:
             outcomes = self._pool.collect(timeout=0.25)
             self._early |= {outcome.tag[0]: outcome for outcome in outcomes}
             while self._early and (not self._in_order or self._taken in self._early):
-                self._take(self._early.pop(self._taken) if self._in_order else self._early.popitem()[1])
+                self._take(self._early.pop(min(self._early)))
                 if self._taken % (self._window // 2) == 0 or self._taken == self._submitted:
                     self._post()
                 self._fill()
@@ -80,6 +79,11 @@ class Runner:
         return self.learner.samples + self.learner.unposted
 
     @property
+    def _in_order(self) -> bool:
+        """No seed fixes what an outside bot does, and one slow battle would hold up all the others."""
+        return self._repeatable and not self._has_bots
+
+    @property
     def _window(self) -> int:
         return max(_SLOW_WINDOW if self._has_bots else _LEAST_WINDOW, self._pool.depth * self._pool.workers)
 
@@ -87,7 +91,7 @@ class Runner:
         schedule, progress = self.learner.schedule, self.progress
         left = self.fought * (1 - progress) / progress if progress else math.inf
         endings = max((1 - progress) / _CLOSING_SHARE, left / _CLOSING_BATTLES)  # that would fit in what is left
-        schedule.races_first = endings < (_ENDINGS_FOR_SLOW_RACES if self._has_bots else _ENDINGS_FOR_RACES)
+        schedule.races_first = endings < _ENDINGS_FOR_RACES
         if endings < 1:
             schedule.close(int(_VERDICT_SHARE * left))
         while (
@@ -122,7 +126,7 @@ class Runner:
         self._posted = time.monotonic()
         spec = self.learner.epoch.spec
         if self.learner.epoch.number != epoch:
-            self._has_bots = bool(spec.bots)
+            self._has_bots |= bool(spec.bots)  # results that were taken out of order cannot be put back in it
             self._warn(f"Epoch {self.learner.epoch.number} has begun, with a panel of {len(spec.block)}")
         if self.learner.schedule.earnings.nothing_pays and not self._said_stalled:
             self._said_stalled = True

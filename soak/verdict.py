@@ -23,15 +23,21 @@ BATTLES = 10  # for each champion, against each benchmark opponent
 Pairing = tuple[int, int | str]  # a persona's id; and another's, a benchmark opponent's name or an unseen bot's key
 
 
+def enter_starter(archive: ArchiveClient) -> None:
+    """Stores this release's best starter, with the epoch's thinking time, as the one that a champion is to beat."""
+    if archive.overview().champion:
+        spec = archive.epoch().spec
+        shipped = starter(champion_cell() if GAMES[spec.game] is DUEL else GAMES[spec.game]).persona
+        best = as_candidate(replace(shipped, genome=shipped.genome.replace(spec.thinking)), "starter")
+        archive.post_duels(DuelPost(golden_digest=GOLDEN_DIGEST, starter=best, duels=[]))
+
+
 def missing_pairings(archive: ArchiveClient, battles: int | None = None, for_verdict: int = 0) -> list[Pairing]:
     """So that each has `battles`. The verdict's come first, and are at least `for_verdict` in all."""
     if not archive.overview().champion:
         return []
     spec = archive.epoch().spec
     game = GAMES[spec.game]
-    shipped = starter(champion_cell() if game is DUEL else game).persona
-    best = as_candidate(replace(shipped, genome=shipped.genome.replace(spec.thinking)), "starter")
-    archive.post_duels(DuelPost(golden_digest=GOLDEN_DIGEST, starter=best, duels=[]))
     report, benchmark = archive.league(), list(benchmark_of(game))
     yardstick, usual = list(spec.unseen_by_key) or benchmark, BATTLES if battles is None else battles
     # A ladder has many bots, and they are slow, so each is met only as often as gives as many battles in all.

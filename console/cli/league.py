@@ -88,6 +88,7 @@ def _fight_what_is_missing(client: "ArchiveClient", battles: int | None, jobs: i
     from soak.workers import open_pool
 
     try:
+        verdict.enter_starter(client)
         if pairings := verdict.missing_pairings(client, battles):
             duels, done = verdict.planned(client, pairings, np.random.default_rng()), 0
             note(f"Fighting the {len(duels):,} battles that the archive lacks; Ctrl-C keeps those that are done")

@@ -95,8 +95,7 @@ def soak(
             note(f"Samples against {outside} cannot be replayed: no seed fixes what an outside bot does")
         note(f"Learner {learner.id} is in epoch {learner.epoch.number}, which has {learner.epoch.samples:,} samples")
         budget = Budget(seconds, battles or math.inf)
-        repeatable = seed is not None and scheduler is None and not learner.epoch.spec.bots
-        runner = Runner(learner, pool, budget, in_order=repeatable, warn=note)
+        runner = Runner(learner, pool, budget, in_order=seed is not None and scheduler is None, warn=note)
         client.patience = _PATIENCE_SECONDS
         client.on_retry = _while_away(runner, stop, owns_archive)
         with on_stop_signals(stop_or_interrupt(stop)), watching(runner) as tick:

@@ -35,7 +35,6 @@ class Part:
     report: Callable[[Record], Mapping[str, float]] | None = None  # (its state): figures for a battle's result
     costly: tuple[str, ...] = ()  # genes that buy strength with time as they rise, which the default cannot afford
     idle: Mapping[str, Value] = field(default_factory=dict)  # genes at which it does nothing, though switched on
-    tactical: bool = False  # its genes trade hits for energy or position, so a soak judges them by the score alone
     melee: bool = False  # it does nothing in a duel, so a search there leaves its genes alone
     place: Place = field(init=False, default_factory=_declaring_line)
 

@@ -6,7 +6,6 @@ do little. That decides which effects are clear, and has no part in their sizes 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -15,13 +14,13 @@ from archive_server.epoch_spec import EpochSpec
 from archive_server.models import Overview
 from archive_server.probes import Probe
 from personas.genes import Value
-from personas.genome import GENES, Genome
+from personas.genome import Genome
 from personas.roles import Cell, Role
 from personas.skills import Skill
 from soak.lab.stats import CONFIDENCE
-from soak.search.breeding import as_genome
+from soak.search.breeding import space_of
 from soak.search.evidence import options_of, result_of, weights_of
-from soak.tuner import GeneSpace, Tuner
+from soak.tuner import Tuner
 
 LEAST_PROBES = 12  # that moved a gene
 _STEP = 0.12  # of a gene's range, to either side
@@ -74,19 +73,19 @@ def latest_epoch(probes: Sequence[Probe]) -> int | None:
     return max((battle.epoch for probe in probes for battle in probe.battles), default=None)
 
 
-def opponent_weights(spec: EpochSpec, cell: Cell) -> dict[str, float]:
-    return weights_of(spec.panel[at] for at in (spec.ladder if spec.breeds_on_ladder(cell) else spec.block))
+def opponent_weights(spec: EpochSpec, cell: Cell) -> Mapping[str, float]:
+    return weights_of(spec, spec.ladder if spec.breeds_on_ladder(cell) else spec.block)
 
 
 def importance(
     probes: Sequence[Probe], elite: Genome, opponents: Mapping[str, float], melee: bool = False
 ) -> Importance:
-    space = _space_of(tuple(gene.name for gene in elite.active_genes(melee=True) if gene.melee == melee), melee)
+    space = space_of(tuple(gene.name for gene in elite.active_genes(melee=True) if gene.melee == melee), melee)
     tuner, told = Tuner(space, opponents, elite), []
     for probe in probes:
         battles = [each for each in probe.battles if each.opponent in opponents]
         if battles and (options := options_of(probe, space)) is not None:
-            tuner.tell_options(options, *(result_of(each, each.score) for each in battles))
+            tuner.tell_options(options, *map(result_of, battles))
             told.append(battles)
     genes = _effects(tuner)
     return Importance(
@@ -96,11 +95,6 @@ def importance(
         battles=sum(map(len, told)),
         epochs=sorted({battle.epoch for battles in told for battle in battles}),
     )
-
-
-@lru_cache(4)
-def _space_of(names: tuple[str, ...], melee: bool) -> GeneSpace:
-    return GeneSpace((GENES[name] for name in names), lambda values: as_genome(values).active_genes(melee))
 
 
 def _rank(gene: GeneEffect) -> tuple[bool, float, float]:

@@ -1,6 +1,7 @@
 """The brain's genes as a search sees them: which it may move, and where it starts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 import numpy as np
 
@@ -35,15 +36,12 @@ class Breeding:
 
     def __init__(self, thinking: Mapping[str, Value], rng: np.random.Generator) -> None:
         self._thinking, self.rng = thinking, rng
-        genes = [gene for gene in GENES.values() if gene.name not in thinking and gene.melee == self.melee]
-        self.space = GeneSpace(genes, lambda values: as_genome(values).active_genes(self.melee))
+        names = (name for name, gene in GENES.items() if name not in thinking and gene.melee == self.melee)
+        self.space = space_of(tuple(names), self.melee)
 
     def shows(self, gene: Gene) -> bool:
         """Whether it changes how a persona plays, and not only how well."""
         return (gene.part in _SHOWY_PARTS and "_by_" not in gene.name) or gene.name in ("power", "mover")
-
-    def first_styles(self, base: Genome) -> list[Genome]:
-        return [base.replace({"mover": mover}) for mover in GENES["mover"].choices]
 
     def within_budget(self, genome: Genome) -> Genome:
         return genome.replace(self._thinking)
@@ -83,9 +81,6 @@ class MeleeBreeding(Breeding):
     def shows(self, gene: Gene) -> bool:
         return gene.part == "melee-mover" or gene.name in _SHOWY_MELEE_GENES
 
-    def first_styles(self, base: Genome) -> list[Genome]:
-        return [base.replace({gene.name: gene.high}) for gene in self.space.genes if self.shows(gene)]
-
     def start_from(self, genome: Genome) -> Genome:
         return self.within_budget(genome)
 
@@ -93,5 +88,9 @@ class MeleeBreeding(Breeding):
         return self.within_budget(Genome(_MELEE_RANGES[role.distance_sign] | _MELEE_POWERS[role.power_sign]))
 
 
-def as_genome(values: Mapping[str, Value]) -> Genome:
-    return values if isinstance(values, Genome) else Genome(values)
+@lru_cache(4)
+def space_of(names: tuple[str, ...], melee: bool) -> GeneSpace:
+    def active(values: Mapping[str, Value]) -> Iterable[Gene]:
+        return (values if isinstance(values, Genome) else Genome(values)).active_genes(melee)
+
+    return GeneSpace((GENES[name] for name in names), active)

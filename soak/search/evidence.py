@@ -1,9 +1,9 @@
 """Stored probes, in the terms that a tuner is told them."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Iterable
 
-from archive_server.epoch_spec import PanelMember
+from archive_server.epoch_spec import EpochSpec
 from archive_server.probes import Probe, ProbeBattle
 from personas.errors import PersonasError
 from personas.genome import Genome
@@ -18,13 +18,8 @@ def cost_of(turns: int, cpu_seconds: float | None) -> float:
     return cpu_seconds or turns * _SECONDS_PER_TURN
 
 
-def weights_of(
-    members: Iterable[PanelMember], weight: Callable[[PanelMember], float] = lambda _: 1
-) -> dict[str, float]:
-    weights: dict[str, float] = defaultdict(float)
-    for member in members:
-        weights[member.likeness] += weight(member)
-    return dict(weights)
+def weights_of(spec: EpochSpec, opponents: Iterable[int]) -> Counter[str]:
+    return Counter(spec.panel[at].likeness for at in opponents)
 
 
 def options_of(probe: Probe, space: GeneSpace) -> Options | None:
@@ -35,5 +30,5 @@ def options_of(probe: Probe, space: GeneSpace) -> Options | None:
         return None
 
 
-def result_of(battle: ProbeBattle, score: float, *limited: float) -> Result:
-    return Result(battle.opponent, battle.batch, score, limited, cost_of(battle.turns, battle.cpu_seconds))
+def result_of(battle: ProbeBattle, *limited: float) -> Result:
+    return Result(battle.opponent, battle.batch, battle.score, limited, cost_of(battle.turns, battle.cpu_seconds))

@@ -1,7 +1,7 @@
 """Fills the twelve cells and defends them. Each step follows from the archive, so a stop loses no race."""
 
 from archive_server.models import Entry, Job, Standing
-from archive_server.race import Step, next_step, trails
+from archive_server.race import RaceResult, Step, has_missed_role, next_step, verdict
 from archive_server.scorecard import LEAST_PAIRS
 from personas.genome import Genome
 from personas.roles import CELLS, Cell
@@ -10,14 +10,10 @@ from soak.search.activity import Activity, Sampling, child_of
 from soak.search.snapshot import Snapshot
 from soak.search.tuning import Tuning
 
-_STRONG_ODDS = 14  # of a strong cell's turn, beside a handicapped one's, which is there to be beaten
-_LADDER_ODDS = 12  # of the champion's, beside another strong cell's, where battles are slow
+_ODDS = 14  # of a strong cell's turn beside a handicapped one's, and on a ladder of the champion's beside the others'
 _FOUNDING_BLOCKS = 40  # an empty cell has a strong one's odds for this long: it may be out of reach
 _PROBE_BATTLES = 3
-_WORTH_A_RACE = 1.5  # times the lead that a race is to find
-_PROBING_BETWEEN_RACES = 2  # times the battles of the last challenger
-_USUAL_RACE = 12  # blocks; a longer one counts as no more
-_LADDER_RACE = 1500  # battles
+_HANDICAPPED_LEADS = 3  # that a centre must promise in such a cell, whose elite is there to be beaten
 
 
 class Grid:
@@ -26,7 +22,7 @@ class Grid:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot, self._spec, self._tuning = snapshot, snapshot.spec, Tuning(snapshot)
         self._busy: set[Cell | int] = set()  # cells with a race under way, and carried personas
-        self._raced: set[tuple[Cell, str]] = set()
+        self._probes_raced: dict[Cell, int] = {}
         self._sampling = snapshot.sampling
 
     def urgent(self) -> Activity | None:
@@ -42,21 +38,13 @@ class Grid:
                 return self._occupying(
                     cell, self._sampling(snapshot.elite(cell), Job.ELITE, self._next_bots(elite.standing))
                 )
-            if not elite and all(each.cell != cell for each in carried) and (activity := self._fill(cell)):
+            if not elite and all(each.cell != cell for each in carried) and (activity := self._race_for(cell)):
                 return activity
         return None
 
-    @property
-    def racing(self) -> bool:
-        return any(map(self._open_race, self._snapshot.elites))
-
-    def race(self, ending: bool = False) -> Activity | None:
-        """A challenger that trails gives way to a newer centre, since proving it no better takes longest of all."""
-        for cell in (each for each in self._in_turn() if each not in self._busy and each in self._snapshot.elites):
-            activity = self._open_race(cell, trailing=False) or self._new_race(cell, ending) or self._open_race(cell)
-            if activity:
-                return activity
-        return None
+    def race(self) -> Activity | None:
+        free = (each for each in self._in_turn() if each not in self._busy and each in self._snapshot.elites)
+        return next(filter(None, map(self._race_for, free)), None)
 
     def recheck(self, *, held_out_only: bool = False) -> Activity | None:
         """Selecting blocks wear off an elite's luck; held-out ones sharpen the score shown."""
@@ -97,38 +85,31 @@ class Grid:
             contender.id, self._sampling(contender, Job.CANDIDATE, spec.block, held_out=held_out), *on_jury
         )
 
-    def _fill(self, cell: Cell) -> Activity | None:
-        return self._open_race(cell) or self._new_race(cell)
-
-    def _open_race(self, cell: Cell, *, trailing: bool = True) -> Activity | None:
-        elite = self._snapshot.elites.get(cell)
+    def _race_for(self, cell: Cell) -> Activity | None:
+        """A close race takes longest of all, so it gives way to a centre that promises more."""
+        spec, elite = self._spec, self._snapshot.elites.get(cell)
         for entry in self._contenders(cell):
-            may_trail = trailing and (entry in self._snapshot.challengers or entry.persona.emitter != "centre")
-            if elite and not may_trail and trails(self._spec, cell, entry.standing, elite.standing):
-                continue
-            if step := next_step(self._spec, cell, entry.standing, elite.standing if elite else None):
-                return self._step(entry, step, elite)
-        return None
+            if step := next_step(spec, cell, entry.standing, elite.standing if elite else None):
+                is_open = elite and verdict(spec, cell, entry.standing, elite.standing) == RaceResult.OPEN
+                newer = is_open and entry.standing.blocks >= spec.rules.min_blocks and self._new_race(cell)
+                return newer or self._step(entry, step, elite)
+        return self._new_race(cell)
 
-    def _new_race(self, cell: Cell, ending: bool = False) -> Activity | None:
-        snapshot, elite, parent = self._snapshot, self._snapshot.elites.get(cell), self._parent(cell)
+    def _new_race(self, cell: Cell) -> Activity | None:
+        snapshot, parent = self._snapshot, self._parent(cell)
         if parent is None:
             return self._occupying(cell, self._founding(cell))
-        last = max([parent, *self._bred_for(cell)], key=lambda each: each.persona.id)
-        # An elite's battles grow with every re-check, and the probes might never catch up with them.
-        raced = min(last.standing.samples + _ladder_battles(last.standing), _USUAL_RACE * len(self._spec.block))
-        if elite and self._spec.breeds_on_ladder(cell) and not ending:  # a soak can afford only a few of these
-            raced = _LADDER_RACE
-        if self._tuning.battles_since(cell, last.persona.id) < _PROBING_BETWEEN_RACES * raced:
+        if self._probes_raced.get(cell, 0) == (probes := self._tuning.probes(cell)):
             return None
-        centre, promise = self._tuning.tuner(cell, parent).centre
+        self._probes_raced[cell] = probes
+        tuner, last = self._tuning.tuner(cell, parent), snapshot.youngest_child(parent)
+        # It must promise a lead on the elite, and on the last challenger unless that one missed the role.
+        tried = [last] if last and not has_missed_role(self._spec, cell, last.standing) else []
+        promise = tuner.promise(tuner.centre) - max(tuner.promise(self._tuning.start(e)) for e in (parent, *tried))
         lead = snapshot.rules.ladder_lead if self._spec.breeds_on_ladder(cell) else snapshot.rules.lead
-        parents, genome = [snapshot.contender(parent.persona, cell)], Genome(centre)
-        self._raced.add((cell, parents[0].genome.hash))
-        if (elite and promise < _WORTH_A_RACE * lead) or (cell, genome.hash) in self._raced:
+        if cell in snapshot.elites and promise < lead * _HANDICAPPED_LEADS ** (cell.skill != Skill.STRONG):
             return None
-        self._raced.add((cell, genome.hash))
-        child = child_of(parents, genome, cell, "centre")
+        child = child_of([snapshot.contender(parent.persona, cell)], Genome(tuner.centre), cell, "centre")
         return self._occupying(cell, self._sampling(child, Job.MUTATE, self._first_blocks()))
 
     def _step(self, entry: Entry, step: Step, elite: Entry | None) -> Activity:
@@ -143,16 +124,15 @@ class Grid:
 
     def _parent(self, cell: Cell) -> Entry | None:
         """The elite. For an empty cell it is the best that has stood in or just outside it, to be brought inside."""
-        near = [*self._contenders(cell), *self._bred_for(cell)]
-        return self._snapshot.elites.get(cell) or max(near, key=lambda each: each.standing.mean, default=None)
-
-    def _bred_for(self, cell: Cell) -> list[Entry]:
-        return [each for each in self._snapshot.challengers if (each.persona.target, each.persona.skill) == cell]
+        snapshot = self._snapshot
+        near = self._contenders(cell) + [e for e in snapshot.challengers if (e.persona.target, e.persona.skill) == cell]
+        return snapshot.elites.get(cell) or max(near, key=lambda each: each.standing.mean, default=None)
 
     def _contenders(self, cell: Cell) -> list[Entry]:
+        """Without the centres that have given way to a newer one."""
         snapshot, holders = self._snapshot, {each.persona.id for each in self._snapshot.elites.values()}
-        entries = [*snapshot.challengers, *snapshot.overview.cells[CELLS.index(cell)].candidates]
-        scored = [each for each in entries if each.cell == cell and each.standing.blocks]
+        others = [e for e in snapshot.overview.cells[CELLS.index(cell)].candidates if e.persona.emitter != "centre"]
+        scored = [each for each in (*snapshot.challengers, *others) if each.cell == cell and each.standing.blocks]
         return [each for each in scored if each.persona.id not in holders and snapshot.can_run(each.persona)]
 
     def _in_turn(self) -> list[Cell]:
@@ -161,7 +141,7 @@ class Grid:
         for state in snapshot.overview.cells:
             founding = state.cell not in snapshot.elites and state.samples < _FOUNDING_BLOCKS * len(self._spec.block)
             leading = bool(self._spec.ladder) and state.cell == snapshot.champion
-            odds.append(_STRONG_ODDS ** (founding or state.skill == Skill.STRONG) * _LADDER_ODDS**leading)
+            odds.append(_ODDS ** ((founding or state.skill == Skill.STRONG) + leading))
         return [CELLS[each] for each in (snapshot.rng.exponential(size=len(odds)) / odds).argsort()]
 
     def _next_bots(self, standing: Standing) -> list[int]:

@@ -14,9 +14,8 @@ from soak.search.counters import best_of_each_mover
 from soak.search.holes import COUNTERS, Holes
 from soak.search.snapshot import Snapshot
 
-_GUARDS, CHAMPIONS = 2, 2  # on a panel; the guards are among the counters
+CHAMPIONS = 2  # on a panel
 EPOCH_SAMPLES = (2500, 5000, 10_000, 20_000)  # by the league's age: gains shrink, and take longer to find
-_GRACE = 1000  # samples
 _FRESH_BATTLES = 12  # of a finalist, against the elite that it was bred to beat
 
 
@@ -26,18 +25,14 @@ class League:
     def __init__(self, snapshot: Snapshot, holes: Holes) -> None:
         self._snapshot, self._spec, self._holes, self._ending = snapshot, snapshot.spec, holes, False
 
-    def end_epoch_if_due(self, racing: bool) -> Activity | None:
-        """A race that is under way gets some time to finish, since the next epoch would call it off."""
-        length = EPOCH_SAMPLES[min(self._spec.league_age, len(EPOCH_SAMPLES) - 1)] + racing * _GRACE
-        due = self._snapshot.overview.samples >= length
+    def end_epoch_if_due(self) -> Activity | None:
+        due = self._snapshot.overview.samples >= EPOCH_SAMPLES[min(self._spec.league_age, len(EPOCH_SAMPLES) - 1)]
         return self._end_epoch() if due and not self._ending and self._holes.finalists() else None
 
     def _end_epoch(self) -> Activity:
         """All its battles are asked for at once, so that even a short soak gets through them."""
         snapshot, spec, finalists = self._snapshot, self._spec, self._holes.finalists()
-        sitting = [
-            (took, member) for took, member in self._holes.takings(snapshot.strong_row) if member.kind == "counter"
-        ]
+        takings = [(took, each) for took, each in self._holes.takings(snapshot.strong_row) if each.kind == "counter"]
         counters = [child_of([], each.genome, cell, "counter") for cell, each in finalists]
         champions = self._champions()
         targets = {each: snapshot.elite(each.cell).persona for each in counters}
@@ -53,12 +48,12 @@ class League:
             offered = offers_from([result for _, result in sorted(neutral[contender].results.items())])
             return PanelMember(genome=contender.genome.to_json(), offered=offered, persona=contender.id, **about)
 
-        newcomers = []
         for each in counters:
             took = fmean(fresh[each].shares)
             reason = f"a counter on the {each.genome['mover']} mover, which took {took:.0%} from {targets[each].name}"
-            newcomers.append(member(each, name=f"Counter #{each.id}", kind="counter", reason=reason, took=took))
-        recruits = _seated(sitting, newcomers)
+            takings.append((took, member(each, name=f"Counter #{each.id}", kind="counter", reason=reason, took=took)))
+        ranked = [each for _, each in sorted(takings, key=lambda pair: -pair[0])]
+        recruits = best_of_each_mover(ranked, lambda each: each.mover)[:COUNTERS]
         recruits += [
             member(each, name=each.persona.name, kind="champion", reason=why) for each, why in champions.items()
         ]
@@ -77,11 +72,3 @@ class League:
         *earlier, latest = sorted(hall, key=lambda each: each[1])
         chosen = [latest, *(earlier[index] for index in snapshot.rng.permutation(len(earlier)))][:CHAMPIONS]
         return {snapshot.contender(each): f"the champion of epoch {n}" for each, n in chosen if snapshot.can_run(each)}
-
-
-def _seated(sitting: list[tuple[float, PanelMember]], newcomers: list[PanelMember]) -> list[PanelMember]:
-    """Guards against forgetting, whose holes have closed the most; then of each mover the counter that takes most."""
-    guards = [member for _, member in sorted(sitting, key=lambda each: each[0] - each[1].took)][:_GUARDS]
-    ranked = [member for _, member in sorted([*sitting, *((e.took, e) for e in newcomers)], key=lambda e: -e[0])]
-    best = best_of_each_mover(ranked, lambda member: member.mover)
-    return [*guards, *(each for each in best if each not in guards)][:COUNTERS]

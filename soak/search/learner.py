@@ -3,7 +3,6 @@
 import secrets
 from collections import deque
 from dataclasses import dataclass, field
-from math import log
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -29,12 +28,6 @@ if TYPE_CHECKING:
 
 _SAMPLES_BETWEEN_REFRESHES = 150
 _SAMPLES_PER_POST = 120  # with a genome for each, still inside the server's limit
-
-
-def _of_probe(result: "BattleResult", replays: bool) -> dict[str, float]:
-    """Only what its tuner reads. A hit rate starts from one in ten, so that few shots do not make it wild."""
-    own, theirs = ((side.hits + 3) / (side.shots + 30) for side in result.sides[:2])
-    return {"edge": log(own / theirs)} | ({} if replays else {"cpu_seconds": result.cpu_seconds})
 
 
 @dataclass(eq=False)
@@ -102,33 +95,35 @@ class Learner:
         return self._waiting.popleft()
 
     def finish(self, assignment: Assignment, result: "BattleResult") -> None:
-        series, replays = assignment.part_of, assignment.bout.replays
+        series, bout = assignment.part_of, assignment.bout
         series.results[assignment.place] = result
         if assignment.wait.epoch != self.epoch.number:
             self.dropped += assignment.is_sample
-        elif not isinstance(series, Sampling):
-            self._count(assignment.wait)
-        else:
-            opponent, own = series.opponents[assignment.place], result.sides[0]
-            sample = Sample(
-                opponent=opponent,
-                seed=assignment.bout.seed,
-                held_out=series.held_out,
-                share=result.share,
-                survival=result.survival,
-                distance=own.mean_distance,
-                power=own.mean_power,
-                turns=result.turns,
-                measures=_of_probe(result, replays) if series.job == Job.PROBE else own.measures,
-            )
-            self.snapshot.failures[opponent] = 0
-            whole = result.rounds / assignment.bout.rounds
-            self._unposted += [(assignment, sample)] * (whole == 1)
-            self.dropped += whole < 1
-            if opponent in self.epoch.spec.ladder:
-                self.snapshot.costs[opponent] = result.cpu_seconds / whole
-                if whole < 1 or opponent not in self.snapshot.ladder:
-                    self._call_off(assignment.wait)
+            return
+        if not isinstance(series, Sampling):
+            return self._count(assignment.wait)
+        opponent, own = series.opponents[assignment.place], result.sides[0]
+        self.snapshot.failures[opponent] = 0
+        if opponent in self.epoch.spec.ladder:
+            self.snapshot.costs[opponent] = result.cpu_seconds * bout.rounds / result.rounds
+            if result.rounds < bout.rounds or opponent not in self.snapshot.ladder:
+                self._call_off(assignment.wait)
+        if result.rounds < bout.rounds:
+            self.dropped += 1
+            return
+        cost = {} if bout.replays else {"cpu_seconds": result.cpu_seconds}
+        sample = Sample(
+            opponent=opponent,
+            seed=bout.seed,
+            held_out=series.held_out,
+            share=result.share,
+            survival=result.survival,
+            distance=own.mean_distance,
+            power=own.mean_power,
+            turns=result.turns,
+            measures=cost if series.job == Job.PROBE else own.measures,
+        )
+        self._unposted.append((assignment, sample))
 
     def abandon(self, assignment: Assignment) -> None:
         """For a battle that crashed or that a person touched: it never scores, and its activity is called off."""

@@ -12,7 +12,7 @@ from soak.search.holes import Holes
 from soak.search.league import League
 from soak.search.snapshot import Snapshot
 
-FLOORS = {"grid": 0.65, "map": 0.12, "counters": 0.08}  # of the battles for new children; the rest follow the gain
+FLOORS = {"grid": 0.55, "map": 0.25, "counters": 0.1}  # of the battles for new children; the rest follow the gain
 _LATELY = 600  # CPU seconds of battles, over which a gain fades to 1/e
 _LATELY_ON_A_LADDER = 7200  # where one race takes longer than that
 _WORTH_A_SOAK = 0.003  # of score, lately
@@ -97,16 +97,18 @@ class Schedule:
                 holes = Holes(snapshot, self.earnings.earn)
                 self._league, self._children["counters"] = League(snapshot, holes), holes.breed
                 if spec.league_age:
-                    self._measure(verdict.missing_pairings(snapshot.archive))
+                    self._plan_duels()
 
     def close(self, battles: int) -> None:
         """The soak is about to end: about so many battles go to its verdict, and the rest sharpen the scores shown."""
         if not self._closing:
             self._closing = True
-            self._measure(verdict.missing_pairings(self._snapshot.archive, for_verdict=battles)[:battles])
+            self._plan_duels(battles)
 
-    def _measure(self, pairings: list[verdict.Pairing]) -> None:
-        self._duels = map(self._duel, verdict.planned(self._snapshot.archive, pairings, self._snapshot.rng))
+    def _plan_duels(self, for_verdict: int | None = None) -> None:
+        verdict.enter_starter(archive := self._snapshot.archive)
+        pairings = verdict.missing_pairings(archive, for_verdict=for_verdict or 0)[:for_verdict]
+        self._duels = map(self._duel, verdict.planned(archive, pairings, self._snapshot.rng))
 
     def _duel(self, duel: verdict.PlannedDuel) -> Activity:
         yield [series := Series([duel.bout])]
@@ -120,7 +122,7 @@ class Schedule:
             return grid.recheck(held_out_only=True) or grid.probe()
         if self.races_first and (race := self._race()):
             return race
-        if self._league and (ending := self._league.end_epoch_if_due(grid.racing)):
+        if self._league and (ending := self._league.end_epoch_if_due()):
             return ending
         settings = snapshot.overview.settings
         shares = {"child": settings.mutate_share, "race": settings.candidate_share, "elite": settings.elite_share}
@@ -128,7 +130,7 @@ class Schedule:
         return job[1] if job else self._child()
 
     def _race(self) -> Activity | None:
-        race = self._grid.race(ending=self.races_first)
+        race = self._grid.race()
         return race and self.earnings.spending("grid", race)
 
     def _child(self) -> Activity:

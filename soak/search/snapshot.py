@@ -86,6 +86,10 @@ class Snapshot:
     def elite(self, cell: Cell) -> Contender:
         return self.contender(self.elites[cell].persona, cell)
 
+    def youngest_child(self, parent: Entry) -> Entry | None:
+        children = [each for each in self.challengers if each.persona.parents == [parent.persona.id]]
+        return max(children, key=lambda each: each.persona.id, default=None)
+
     def seed(self) -> int:
         return int(self.rng.integers(SEED_LIMIT))
 
@@ -102,13 +106,12 @@ class Snapshot:
         held_out: bool = False,
         seeds: Sequence[int] = (),
     ) -> Sampling:
-        spec, seeds = self.spec, seeds or [self.seed() for _ in opponents]
+        spec, seeds, most = self.spec, seeds or [self.seed() for _ in opponents], self._most_seconds
         bouts = [
             sample_bout(spec, contender.persona, spec.panel[at], self.panel[at], seed)
             for at, seed in zip(opponents, seeds, strict=True)
         ]
-        if spec.ladder:
-            bouts = [replace(each, most_seconds=self._most_seconds) for each in bouts]
+        bouts = [replace(each, most_seconds=most) for each in bouts] if spec.ladder else bouts
         return Sampling(bouts, contender, job, opponents, held_out)
 
     def _counts(self, entry: Entry) -> bool:

@@ -1,7 +1,7 @@
 """Fills the style map by MAP-Elites, with pyribs' archive, emitters and scheduler.
 
 The server keeps the map. pyribs can neither remove nor rescore an elite, so its archive is refilled from the server's
-every so often. It holds the genes that show in how a persona plays, and a child takes the rest from the champion.
+for each batch. It holds the genes that show in how a persona plays, and a child takes the rest from the champion.
 """
 
 import inspect
@@ -21,12 +21,11 @@ from personas.skills import Skill
 from soak.opponents.stock import believed_preference
 from soak.search.activity import Activity, Earn, Sampling, child_of
 from soak.search.snapshot import Snapshot
-from soak.tuner import GeneSpace
+from soak.tuner.space import GeneSpace, Vector
 
-_EMITTERS = ("nudge", "crossover", "cma")
-_BATCH = 8  # of each emitter
-_BATCHES_BETWEEN_LOOKS = 4
-_CHILD_BLOCKS = 3
+_STEPS = {"nudge": 2.5, "swap": 4, "crossover": 1, "cma": 1}  # of each emitter, in mutation sizes
+_BATCH = 6  # of each emitter
+_RECHECKS = 3  # with each batch
 _WORTH = 0.1  # of a point on the whole map, beside one of the strong row
 
 # pyribs compiles this class's helpers in every process, for seconds; on so few genes NumPy is as fast.
@@ -46,6 +45,8 @@ class StyleSearch:
     def __init__(self, snapshot: Snapshot, spec: StyleSpec, earn: Earn) -> None:
         self._snapshot, self._spec, self._earn = snapshot, spec, earn
         self._space = GeneSpace(filter(snapshot.breeding.shows, snapshot.breeding.space.genes))
+        # A choice's options lie a whole range apart, so that a short step keeps the mover.
+        self._scale = np.array([len(gene.choices) or 1 for gene in self._space.genes])
         self._archive = GridArchive(
             solution_dim=len(self._space.genes),
             dims=[axis.bins for axis in spec.axes],
@@ -53,7 +54,7 @@ class StyleSearch:
             seed=snapshot.seed(),
         )
         self._scheduler: Scheduler | None = None
-        self._batches, self._busy = 0, False
+        self._jury, self._busy = snapshot.spec.jury, False
 
     def next_activity(self) -> Activity | None:
         """The scheduler is lock-step, so one batch is under way at a time."""
@@ -62,76 +63,67 @@ class StyleSearch:
 
     def _batch(self, champion: Cell) -> Activity:
         snapshot, parent = self._snapshot, self._snapshot.elite(champion)
-        if self._batches % _BATCHES_BETWEEN_LOOKS == 0:
-            self._look()
+        holders = self._look()
         base = snapshot.breeding.within_budget(parent.genome).replace(snapshot.spec.role_genes)
-        self._batches += 1
         # If a battle crashes, the scheduler that waits for its result is dropped.
         scheduler, self._scheduler, self._busy = self._scheduler or self._new_scheduler(base), None, True
-        solutions, samplings = scheduler.ask(), []
-        for emitter, solution in zip(
-            np.repeat(_EMITTERS, [len(solutions) - 2 * _BATCH, _BATCH, _BATCH]), solutions, strict=True
-        ):
-            genome = Genome(self._space.decode(self._space.nearest_to(solution), base))
+        samplings = []
+        for emitter, solution in zip(np.repeat(list(_STEPS), _BATCH).tolist(), scheduler.ask(), strict=True):
+            genome = Genome(self._space.decode(self._space.nearest_to(solution / self._scale), base))
             cell = Cell(role_of(believed_preference(genome), Role.TANK), Skill.STRONG)
-            samplings.append(
-                snapshot.sampling(child_of([parent], genome, cell, str(emitter)), Job.STYLE, snapshot.spec.jury)
-            )
-        rechecks = [self._recheck(self._unchecked.pop()) for _ in range(min(len(samplings) // 2, len(self._unchecked)))]
+            samplings.append(snapshot.sampling(child_of([parent], genome, cell, emitter), Job.STYLE, self._jury))
+        # Those of an earlier map are checked first, and then the least measured.
+        holders.sort(key=lambda e: (e.standing.current, e.standing.blocks + e.standing.held_out_blocks))
+        waiting = sum(not each.standing.current for each in holders)
+        rechecks = list(map(self._recheck, holders[: max(_RECHECKS, min(waiting, len(samplings)))]))
         try:
             yield [*samplings, *rechecks]
         finally:
             self._busy = False
         standings = [each.receipt.style for each in samplings if each.receipt.style]
         scheduler.tell([each.floor for each in standings], [self._spec.place(each.measures) for each in standings])
-        self._scheduler, samplings = scheduler, samplings + rechecks
-        while samplings := list(filter(None, map(self._following, samplings))):
-            yield samplings
+        self._scheduler = scheduler
+        winners = filter(self._wins_niche, samplings + rechecks)
+        yield [snapshot.sampling(each.contender, Job.STYLE, self._jury, held_out=True) for each in winners]
 
     def _new_scheduler(self, base: Genome) -> Scheduler:
-        snapshot, start = self._snapshot, self._space.vector(base)
-        size, common = snapshot.overview.settings.mutation_size, {"archive": self._archive, "batch_size": _BATCH}
-        founders = list(map(self._space.vector, snapshot.breeding.first_styles(base)))
+        seed, size = self._snapshot.seed, self._snapshot.overview.settings.mutation_size
+        nudge, swap, crossover, cma = (size * each for each in _STEPS.values())
+        common = {"archive": self._archive, "batch_size": _BATCH, "x0": self._solution(base)}
         emitters = [
-            GaussianEmitter(**common, sigma=2 * size, initial_solutions=founders, seed=snapshot.seed()),
-            IsoLineEmitter(**common, iso_sigma=size / 3, x0=start, seed=snapshot.seed()),
-            EvolutionStrategyEmitter(**common, x0=start, sigma0=size, es=_UncompiledStrategy, seed=snapshot.seed()),
+            GaussianEmitter(**common, sigma=nudge, seed=seed()),
+            GaussianEmitter(**common, sigma=swap * self._scale, seed=seed()),
+            IsoLineEmitter(**common, iso_sigma=crossover, seed=seed()),
+            EvolutionStrategyEmitter(**common, sigma0=cma, es=_UncompiledStrategy, seed=seed()),
         ]
         return Scheduler(self._archive, emitters)
 
-    def _following(self, last: Sampling) -> Sampling | None:
-        """It fights on while it leads its niche's holder, and ends with a held-out block if it tops its floor."""
-        own = last.receipt.style
-        if own is None or own.held_out_blocks:
-            return None
-        bar = self._bars.get(own.niche)
-        if wins := bar is None or own.floor > bar.floor:
-            self._earn("map", _WORTH * (own.floor - (bar.floor if bar else 0)) / self._spec.niches)
-            self._bars[own.niche] = own
-        hopeful = bar is not None and own.mean > bar.mean and own.blocks < _CHILD_BLOCKS
-        return (
-            self._snapshot.sampling(last.contender, Job.STYLE, last.opponents, held_out=wins)
-            if wins or hopeful
-            else None
-        )
+    def _solution(self, genome: Genome) -> Vector:
+        return self._space.vector(genome) * self._scale
+
+    def _wins_niche(self, sampling: Sampling) -> bool:
+        """Such a persona needs only a held-out block to hold it."""
+        own = sampling.receipt.style
+        if own is None or own.held_out_blocks or own.floor <= self._floors.get(own.niche, -1):
+            return False
+        self._earn("map", _WORTH * (own.floor - self._floors.get(own.niche, 0)) / self._spec.niches)
+        self._floors[own.niche] = own.floor
+        return True
 
     def _recheck(self, entry: StyleEntry) -> Sampling:
         snapshot, own = self._snapshot, entry.standing
         held_out = own.current and own.held_out_blocks < own.blocks - 1
-        return snapshot.sampling(snapshot.contender(entry.persona), Job.STYLE, snapshot.spec.jury, held_out=held_out)
+        return snapshot.sampling(snapshot.contender(entry.persona), Job.STYLE, self._jury, held_out=held_out)
 
-    def _look(self) -> None:
+    def _look(self) -> list[StyleEntry]:
         snapshot = self._snapshot
-        entries = [each for each in snapshot.archive.styles().personas if snapshot.can_run(each.persona)]
-        self._bars = {each.standing.niche: each.standing for each in entries}  # rises as children win
-        # The last is checked first: those of an earlier map, and then the least measured.
-        self._unchecked = sorted(
-            entries, key=lambda e: (not e.standing.current, -e.standing.blocks - e.standing.held_out_blocks)
-        )
+        holders = [each for each in snapshot.archive.styles().personas if snapshot.can_run(each.persona)]
+        self._floors = {each.standing.niche: each.standing.floor for each in holders}  # rises as children win
         self._archive.clear()
-        if entries:
+        if holders:
             self._archive.add(
-                [self._space.vector(snapshot.contender(each.persona).genome) for each in entries],
-                [each.standing.floor for each in entries],
-                [self._spec.place(each.standing.measures) for each in entries],
+                [self._solution(snapshot.contender(each.persona).genome) for each in holders],
+                [each.standing.floor for each in holders],
+                [self._spec.place(each.standing.measures) for each in holders],
             )
+        return holders

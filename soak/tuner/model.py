@@ -2,8 +2,8 @@
 
 A curve is a Gaussian process whose size has a mixture prior that is itself learnt from the probes, so the many genes
 that do nothing stay flat (empirical Bayes by coordinate ascent: Kim, Wang, Carbonetto and Stephens, "A
-flexible empirical Bayes approach to multiple linear regression", arXiv 2208.10910). One set of curves is common to
-all opponents. One that has been met often has its own on top, which is how the cure for a single rammer is found.
+flexible empirical Bayes approach to multiple linear regression", arXiv 2208.10910). The curves are those of the
+weighted mean over the opponents.
 
 Axes are named f for figure, n for battle, t for term, k for a term's coefficient, g for gene and o for option.
 """
@@ -26,7 +26,6 @@ _SMOOTH_OVER = 1.5  # of a gene's range
 _BENDS = (1.2, 4)
 _SIZES = 4.0 ** np.arange(-3, 3)  # that a curve may have, in one battle's spreads
 UNMET_BATTLES = 16  # added to each opponent's, so that a newcomer's first few do not swamp the rest
-_BATTLES_FOR_OWN_CURVES = 40
 _DISASTER = 14  # mean leads on the median, which is five standard deviations of plain noise
 _SWEEPS = 3
 _TINY = 1e-12
@@ -63,16 +62,14 @@ class Curves:
             np.add.at(total.swapaxes(0, 1), genes, each.swapaxes(0, 1))
         return gains, np.sqrt(np.maximum(variances, 0))
 
-    def where(self, genes: NDArray[np.bool_], other: "Curves", scale: float) -> "Curves":
-        """These curves for these genes, and the other's, scaled, for the rest."""
-        own = genes[_terms(self.space)[0], np.newaxis]
-        covariance = np.where(own[..., np.newaxis], self.covariance, scale**2 * other.covariance)
-        return Curves(self.space, np.where(own, self.mean, scale * other.mean), covariance)
+    def add(self, terms: NDArray[np.intp], unit: Vector, mean: Vector, covariance: Vector) -> None:
+        self.mean[:, terms] += unit.reshape(-1, 1, 1) * mean
+        self.covariance[:, terms] += unit.reshape(-1, 1, 1, 1) ** 2 * covariance
 
 
 @dataclass(frozen=True)
 class Surrogate:
-    curves: Curves  # of the weighted mean over the opponents
+    curves: Curves
     measured: Curves  # each gene as the battles alone show it, which is noisier, but not drawn towards no effect
     spreads: Vector  # of one battle, by opponent, f
     met: Vector  # battles, by opponent
@@ -83,121 +80,104 @@ def fit(space: GeneSpace, battles: Battles, weights: Vector, start: Options, hin
     """`weights` are by opponent, f. `hint` is taken as the first figure's curves as far as the battles bear it out."""
     genes, shapes = _terms(space)
     varied = np.flatnonzero(np.any(battles.options != battles.options[:1], axis=0)[genes])
-    ends = np.searchsorted(battles.opponent, np.arange(len(weights) + 1))
-    rows_of = [slice(*each) for each in pairwise(ends)]
-    features = np.empty((len(battles.batch), len(varied), _COEFFICIENTS), np.float32)
-    figures, freedom = battles.figures.copy(), 1 - 1 / np.bincount(battles.batch)[battles.batch]
-    figures[:, 0] = _without_disasters(figures[:, 0], battles.batch, rows_of)
-    for rows in rows_of:
-        options, batch = battles.options[rows][:, genes[varied]], battles.batch[rows]
-        features[rows] = _centred(shapes[varied, options], batch, (options != IDLE)[..., np.newaxis])
-        figures[rows] = _centred(figures[rows], batch, np.ones((len(batch), 1), bool))
-
+    rows_of = [slice(*each) for each in pairwise(np.searchsorted(battles.opponent, np.arange(len(weights) + 1)))]
+    figures = _centred(np.column_stack([_without_disasters(battles), battles.figures[:, 1:]]), battles.batch, True)
+    freedom = 1 - 1 / np.bincount(battles.batch)[battles.batch]
     met, squares = (np.array([each[rows].sum(axis=0) for rows in rows_of]) for each in (freedom, figures**2))
     usual = (np.sum(squares * (weights > 0), axis=0) + _TINY) / np.maximum(met @ (weights > 0), 1)
     spreads = np.sqrt((squares + usual) / (met + 1)[:, np.newaxis])
-    units = weights * spreads
-    unit, left = units.sum(axis=0) + _TINY, figures / spreads[battles.opponent]
+    unit = np.sum(weights * spreads, axis=0) + _TINY
     # However often an opponent was drawn, it counts for its weight.
-    counts = units / (met + UNMET_BATTLES)[:, np.newaxis]
+    counts = weights * spreads / (met + UNMET_BATTLES)[:, np.newaxis]
     counts *= met @ counts / (met @ counts**2 + _TINY**2)
-    layers, spread = [], np.zeros((len(unit), len(varied), _COEFFICIENTS, _COEFFICIENTS))
-    for opponent, rows in enumerate(rows_of):
-        own = features[rows].transpose(1, 2, 0) @ features[rows].swapaxes(0, 1)
-        spread += np.multiply.outer(counts[opponent], own)
-        if met[opponent] >= _BATTLES_FOR_OWN_CURVES and len(weights) > 1:
-            once = np.ones((len(freedom[rows]), 1))
-            layers.append(_Regression(rows, features, own[np.newaxis], once, freedom, units[opponent]))
-    counted = counts[battles.opponent]
-    layers.insert(0, common := _Regression(slice(None), features, spread, counted, freedom, unit))
-    common.expected[0] = _bends(space, start)[varied]
+
+    features = np.empty((len(freedom), len(varied), _COEFFICIENTS), np.float32)
+    moments = np.zeros((len(unit), len(varied), _COEFFICIENTS, _COEFFICIENTS))
+    for count, rows in zip(counts, rows_of, strict=True):
+        options = battles.options[rows][:, genes[varied]]
+        features[rows] = own = _centred(shapes[varied, options], battles.batch[rows], (options != IDLE)[..., None])
+        moments += np.multiply.outer(count, own.transpose(1, 2, 0) @ own.swapaxes(0, 1))
+    regression = _Regression(features, moments, counts[battles.opponent], figures / spreads[battles.opponent])
 
     mean = np.zeros((len(unit), len(genes), _COEFFICIENTS))
-    covariance = np.zeros((*mean.shape, _COEFFICIENTS))
+    covariance, expected = np.zeros((*mean.shape, _COEFFICIENTS)), mean[:, varied]
+    expected[0] = _bends(space, start)[varied]
     if hint:
-        hinted = common.predict(hint.mean[:, varied])[:, 0] / unit[0]
-        trust = np.clip((counted[:, 0] * hinted @ left[:, 0] + 1) / (counted[:, 0] @ hinted**2 + 1), 0, 1)
-        left[:, 0] -= trust * hinted
+        trust = regression.take_hint(hint.mean[:, varied] / unit[0])
         mean[0], covariance[0] = trust * hint.mean[0], trust**2 * hint.covariance[0]
-    for layer in layers * _SWEEPS if len(varied) else []:
-        layer.step(left)
-    measured = Curves(space, mean.copy(), covariance.copy())
-    for layer in layers if len(varied) else []:
-        believed = layer.in_units(layer.mean, layer.covariance())
-        mean[:, varied] += believed[0]
-        covariance[:, varied] += believed[1]
+    believed, measured = (Curves(space, mean.copy(), covariance.copy()) for _ in range(2))
     if len(varied):
-        rest, measured.covariance[:, varied] = common.in_units(*common.unexplained(left))
-        measured.mean[:, varied] = mean[:, varied] + rest
-    noise = unit * np.sqrt(common.variance)
-    return Surrogate(Curves(space, mean, covariance), measured, spreads, met, noise)
+        believed.add(varied, unit, *regression.fit(expected, freedom))
+        measured.mean[:], measured.covariance[:, varied] = believed.mean, 0
+        measured.add(varied, unit, *regression.unexplained())
+    return Surrogate(believed, measured, spreads, met, unit * np.sqrt(regression.variance))
 
 
 class _Regression:
-    """One set of curves, on some of the battles. `unit` turns them into a part of the mean over the opponents."""
+    """In units of one battle's spread. `moments` are each term's weighted sums of squares, by f, t, k, k."""
 
-    def __init__(
-        self, rows: slice, features: Floats, spread: Floats, weights: Vector, freedom: Vector, unit: Vector
-    ) -> None:
-        self._rows, self._weights, self._unit = rows, weights, unit
-        self._features = features[rows].reshape(len(weights), features.shape[1] * _COEFFICIENTS)
-        self._battles = freedom[rows] @ weights + _TINY
-        sizes, self._axes = np.linalg.eigh(spread.astype(float))
+    def __init__(self, features: Floats, moments: Vector, weights: Vector, figures: Floats) -> None:
+        self._features = features.reshape(len(weights), features.shape[1] * _COEFFICIENTS)
+        self._weights, self._left = weights, figures  # what is left unexplained
+        sizes, self._axes = np.linalg.eigh(moments)
         self._evidence = np.maximum(sizes, 0)  # along each axis
-        self.mean = np.zeros((len(unit), features.shape[1], _COEFFICIENTS))
-        self.expected = np.zeros_like(self.mean)  # of a curve of size and bend 1, before any battle
-        self.variance, self._doubt = np.ones(len(unit)), np.zeros(len(unit))
+        self.variance = np.ones(len(moments))
 
-    def predict(self, mean: Vector) -> Floats:
+    def take_hint(self, mean: Vector) -> float:
+        """Returns the part of it that the first figure bears out, and takes that out of what is left."""
+        hinted = self._predict(mean)[:, 0]
+        weighted = self._weights[:, 0] * hinted
+        trust = float(np.clip((weighted @ self._left[:, 0] + 1) / (weighted @ hinted + 1), 0, 1))
+        self._left[:, 0] -= trust * hinted
+        return trust
+
+    def fit(self, expected: Vector, freedom: Vector) -> tuple[Vector, Vector]:
+        """Each term's mean and covariance. `expected` is a curve of size and bend 1, before any battle."""
+        sizes, bends = (each.reshape(-1, 1, 1, 1) for each in np.meshgrid(_SIZES, _BENDS))
+        expected, mean, doubt = bends * self._along(expected), np.zeros_like(expected), 0
+        for _ in range(_SWEEPS):
+            squares = np.sum((self._weights * self._left) ** 2, axis=0)
+            self.variance = (squares + doubt + 1) / (freedom @ self._weights + 1)
+            variance = self.variance[:, np.newaxis, np.newaxis]
+            # The posterior under each size and bend, and then the chance of each.
+            widening = 1 + sizes**2 * self._evidence / variance
+            pull = (self._slopes() + self._evidence * mean) / variance + expected / sizes
+            variances = sizes**2 / widening
+            means = variances * pull
+            chances = _chances(np.sum(means * pull - np.log(widening) - expected**2, axis=-1, keepdims=True) / 2)
+            target = np.sum(chances * means, axis=0)
+            doubt = np.sum(self._evidence * chances * (variances + (means - target) ** 2), axis=(0, 2, 3))
+            mean += self._step(target - mean)
+        apart = np.sqrt(chances) * (means - target)
+        within = np.sum(chances * variances, axis=0)[..., np.newaxis] * np.eye(_COEFFICIENTS)
+        return self._back(mean, within + np.einsum("sftj,sftk->ftjk", apart, apart))
+
+    def unexplained(self) -> tuple[Vector, Vector]:
+        """The same for what is left, under the widest prior alone."""
+        variance = self.variance[:, np.newaxis, np.newaxis]
+        variances = 1 / (_SIZES[-1] ** -2 + self._evidence / variance)
+        return self._back(variances * self._slopes() / variance, variances[..., np.newaxis] * np.eye(_COEFFICIENTS))
+
+    def _step(self, move: Vector) -> Vector:
+        """Terms that overlap would each explain the same thing, so the move shrinks by as much as they do."""
+        effect = self._predict(np.einsum("...jk,...k->...j", self._axes, move))
+        apart, together = np.sum(self._evidence * move**2, axis=(1, 2)), np.sum(self._weights * effect**2, axis=0)
+        length = np.minimum((apart + _TINY) / (together + _TINY), 1)
+        self._left -= length * effect
+        return length[:, np.newaxis, np.newaxis] * move
+
+    def _predict(self, mean: Vector) -> Floats:
         return self._features @ mean.reshape(len(mean), -1).T.astype(np.float32)
 
-    def step(self, left: Vector) -> None:
-        """Refits every term at once to what is `left` unexplained, and takes what it then explains out of that."""
-        self.variance = (np.sum((self._weights * left[self._rows]) ** 2, axis=0) + self._doubt + 1) / (
-            self._battles + 1
-        )
-        before, variance = self._along(self.mean), self.variance[:, np.newaxis, np.newaxis]
-        slopes = (self._along(self._slopes(left)) + self._evidence * before) / variance
+    def _slopes(self) -> Vector:
+        slopes = (self._weights * self._left).T.astype(np.float32) @ self._features
+        return self._along(slopes.reshape(self._evidence.shape))
 
-        # The posterior under each size and bend, and then the chance of each.
-        sizes, bends = (each.reshape(-1, 1, 1, 1) for each in np.meshgrid(_SIZES, _BENDS))
-        expected = bends * self._along(self.expected)
-        widening, pull = 1 + sizes**2 * self._evidence / variance, slopes + expected / sizes
-        self._variances = sizes**2 / widening
-        self._means = self._variances * pull
-        fits = self._means * pull - np.log(widening) - expected**2
-        self._chances = _chances(np.sum(fits, axis=-1, keepdims=True) / 2)
-        after = np.sum(self._chances * self._means, axis=0)
-        doubt = np.sum(self._chances * (self._variances + (self._means - after) ** 2), axis=0)
-        self._doubt = np.sum(self._evidence * doubt, axis=(1, 2))
-
-        # Terms that overlap would each explain the same thing, so the step shrinks by as much as they do.
-        move = np.einsum("...jk,...k->...j", self._axes, after - before)
-        effect, apart = self.predict(move), np.sum(self._evidence * (after - before) ** 2, axis=(1, 2))
-        length = np.minimum((apart + _TINY) / (np.sum(self._weights * effect**2, axis=0) + _TINY), 1)
-        self.mean += length[:, np.newaxis, np.newaxis] * move
-        left[self._rows] -= length * effect
-
-    def covariance(self) -> Vector:
-        apart = np.sqrt(self._chances) * (self._means - np.sum(self._chances * self._means, axis=0))
-        within = np.sum(self._chances * self._variances, axis=0)[..., np.newaxis] * np.eye(_COEFFICIENTS)
-        return self._axes @ (within + np.einsum("sftj,sftk->ftjk", apart, apart)) @ self._axes.swapaxes(-1, -2)
-
-    def unexplained(self, left: Vector) -> tuple[Vector, Vector]:
-        """The mean and covariance of each term's curve in what is `left`, under the widest prior alone."""
-        variance = self.variance[:, np.newaxis, np.newaxis]
-        spreads = 1 / (_SIZES[-1] ** -2 + self._evidence / variance)
-        covariance = (self._axes * spreads[..., np.newaxis, :]) @ self._axes.swapaxes(-1, -2)
-        return np.einsum("...jk,...k->...j", covariance, self._slopes(left) / variance), covariance
-
-    def in_units(self, mean: Vector, covariance: Vector) -> tuple[Vector, Vector]:
-        return self._unit.reshape(-1, 1, 1) * mean, self._unit.reshape(-1, 1, 1, 1) ** 2 * covariance
-
-    def _slopes(self, left: Vector) -> Vector:
-        return ((self._weights * left[self._rows]).T.astype(np.float32) @ self._features).reshape(self.mean.shape)
-
-    def _along(self, vectors: Vector) -> Vector:
+    def _along(self, vectors: Floats) -> Vector:
         return np.einsum("...jk,...j->...k", self._axes, vectors)
+
+    def _back(self, mean: Vector, covariance: Vector) -> tuple[Vector, Vector]:
+        return np.einsum("...jk,...k->...j", self._axes, mean), self._axes @ covariance @ self._axes.swapaxes(-1, -2)
 
 
 def _chances(log_likelihood: Vector) -> Vector:
@@ -227,33 +207,31 @@ def _fitting(space: GeneSpace) -> Vector:
     return np.linalg.pinv(shapes).astype(float)
 
 
-def _without_disasters(scores: Vector, batch: NDArray[np.intp], rows_of: list[slice]) -> Vector:
-    """Each is held to a floor below the median of its batch (winsorised).
+def _without_disasters(battles: Battles) -> Vector:
+    """The scores, each held to a floor below the median of its batch (winsorised).
 
     A ruinous probe loses far more to one opponent than to another. No sum of curves explains that, and it would hide
     what the other probes show.
     """
-    if not len(scores):
+    scores, sizes = battles.figures[:, 0], np.bincount(battles.batch)
+    ordered, first = scores[np.lexsort((scores, battles.batch))], sizes.cumsum() - sizes
+    medians = ((ordered[first + (sizes - 1) // 2] + ordered[first + sizes // 2]) / 2)[battles.batch]
+    # The better half shows the usual spread, whatever became of the worse. Each opponent is lent one usual batch.
+    if not (leads := np.maximum(scores - medians, 0)).any():
         return scores
-    sizes, ordered = np.bincount(batch), scores[np.lexsort((scores, batch))]
-    first = sizes.cumsum() - sizes
-    medians = ((ordered[first + (sizes - 1) // 2] + ordered[first + sizes // 2]) / 2)[batch]
-    # The better half shows the usual spread, whatever became of the worse.
-    leads, spreads = np.maximum(scores - medians, 0), np.empty_like(scores)
-    for rows in rows_of:
-        spreads[rows] = (leads[rows].sum() + sizes.mean() * leads.mean()) / (len(leads[rows]) + sizes.mean())
-    return np.maximum(scores, medians - _DISASTER * spreads) if leads.any() else scores
+    totals, met = np.bincount(battles.opponent, leads), np.bincount(battles.opponent)
+    spreads = (totals + sizes.mean() * leads.mean()) / (met + sizes.mean())
+    return np.maximum(scores, medians - _DISASTER * spreads[battles.opponent])
 
 
-def _centred(rows: Floats, batch: NDArray[np.intp], counts: NDArray[np.bool_]) -> Floats:
+def _centred(rows: Floats, batch: NDArray[np.intp], counts: NDArray[np.bool_] | bool) -> Floats:
     """Each row less the mean of its batch, which cancels the opponent's own level. What does not count becomes 0."""
-    if not len(rows):
-        return rows
     order, (_, member_of, sizes) = batch.argsort(), np.unique(batch, return_inverse=True, return_counts=True)
-    totals, counted = (
-        np.add.reduceat(e[order], sizes.cumsum() - sizes, dtype=rows.dtype) for e in (rows * counts, counts)
+    counted = np.broadcast_to(counts, (*rows.shape[:-1], 1))
+    totals, members = (
+        np.add.reduceat(each[order], sizes.cumsum() - sizes, dtype=rows.dtype) for each in (rows * counted, counted)
     )
-    return (rows - (totals / np.maximum(counted, 1))[member_of]) * counts
+    return (rows - (totals / np.maximum(members, 1))[member_of]) * counted
 
 
 @lru_cache(4)

@@ -1,8 +1,7 @@
 """A gene space: any genes, each with a short list of options that a search may give it."""
 
 from collections.abc import Callable, Iterable, Mapping
-from itertools import repeat
-from operator import attrgetter
+from operator import attrgetter, getitem
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,10 +28,9 @@ class GeneSpace:
         self.is_choice = np.array([bool(gene.choices) for gene in self.genes])
         # By gene, by option: from 0 to 1, and NaN beyond a gene's last option.
         self.positions = np.full((len(self.genes), max(map(len, self.options))), np.nan)
-        self._known: list[dict[Value, int]] = []
         for row, gene, options in zip(self.positions, self.genes, self.options, strict=True):
             row[: len(options)] = [_position(gene, each) for each in options]
-            self._known.append({value: place for place, value in enumerate(options)})
+        self._nearest = list(map(_Nearest, self.genes, self.positions))
 
     @property
     def defaults(self) -> dict[str, Value]:
@@ -47,12 +45,8 @@ class GeneSpace:
 
     def encode(self, values: Values) -> Options:
         """Each gene's nearest option."""
-        by_name = dict(zip(values, values.values(), strict=True))  # a plain dict, since thousands are read at a time
-        own = list(map(by_name.__getitem__, self._names))
-        options = np.fromiter(map(dict.get, self._known, own, repeat(IDLE)), np.intp)
-        for at in np.flatnonzero(options == IDLE).tolist():
-            options[at] = self._nearest(at, own[at])
-        return options
+        by_name = dict(zip(values, values.values(), strict=True))  # far quicker to look up than a genome
+        return np.fromiter(map(getitem, self._nearest, map(by_name.__getitem__, self._names)), np.intp)
 
     def decode(self, options: Options, base: Values, of_base: Options | None = None) -> dict[str, Value]:
         """A gene that stays at the option nearest to its value in `base` keeps that very value."""
@@ -73,13 +67,19 @@ class GeneSpace:
         folded = 1 - np.abs(1 - np.mod(vector, 2))
         return np.nanargmin(np.abs(self.positions - folded[:, np.newaxis]), axis=1)
 
-    def _nearest(self, place: int, value: Value) -> int:
-        known, gene = self._known[place], self.genes[place]
-        known[value] = int(np.nanargmin(np.abs(self.positions[place] - _position(gene, gene.clamp(value)))))
-        return known[value]
-
     def _with_needs_met(self, values: Values) -> list[Gene]:
         return [gene for gene in self.genes if gene.needs.items() <= values.items()]
+
+
+class _Nearest(dict[Value, int]):
+    """A gene's nearest option to each value that has been asked for, since thousands are read at a time."""
+
+    def __init__(self, gene: Gene, positions: Vector) -> None:
+        self._gene, self._positions = gene, positions
+
+    def __missing__(self, value: Value) -> int:
+        self[value] = int(np.nanargmin(np.abs(self._positions - _position(self._gene, self._gene.clamp(value)))))
+        return self[value]
 
 
 def _is_logarithmic(gene: Gene) -> bool:

@@ -59,7 +59,7 @@ class Tuner:
         self._opponents: Mapping[str, float | Sequence[float]] = {}
         self.start: Values = {}
         self._model: Surrogate | None = None
-        self._centre: tuple[dict[str, Value], float] | None = None
+        self._centre: dict[str, Value] | None = None
         self._limits: tuple[list[float], Values, float] = [], {}, 1
         self._new = 0
         self.aim(opponents, start or space.defaults, room)
@@ -85,7 +85,7 @@ class Tuner:
 
     def ask(self, count: int = 8) -> list[dict[str, Value]]:
         """A batch of probes. Fight them all against the same opponents."""
-        space, model, (centre, _) = self.space, self.model, self.centre
+        space, model, centre = self.space, self.model, self.centre
         here, active = space.encode(centre), space.active(centre)
         gains, errors = model.curves.gains(here)
         hopes = np.minimum(gains + errors, 0)
@@ -124,26 +124,27 @@ class Tuner:
         self._new += len(results)
 
     def best(self) -> tuple[dict[str, Value], float]:
-        """The `centre` from every battle told."""
+        """The `centre` from every battle told, and its `promise`."""
         if self._new:
             self._model = None
-        return self.centre
+        return self.centre, self.promise(self.centre)
+
+    def promise(self, values: Values) -> float:
+        """What they are believed to gain on `start`."""
+        (gains, *_), _ = self.model.curves.gains(self.space.encode(self.start))
+        return gains[np.arange(len(gains)), self.space.encode(values)].sum()
 
     @property
-    def centre(self) -> tuple[dict[str, Value], float]:
-        """The values that promise most within the limits, and what they are believed to gain on `start`."""
-        model = self.model
+    def centre(self) -> dict[str, Value]:
+        """The values that promise most within the limits."""
+        model, (room, measured_at, stride) = self.model, self._limits
         if self._centre is None:
             start = self.space.encode(self.start)
             gains, errors = model.curves.gains(start)
-            cautious, genes, (room, measured_at, stride) = (
-                gains - _CAUTION * errors,
-                np.arange(len(start)),
-                self._limits,
-            )
-            cautious[0, self.space.moves_from(start) > stride] = -np.inf
-            options = self._climb(start, cautious, room - cautious[1:, genes, self.space.encode(measured_at)].sum(1))
-            self._centre = self.space.decode(options, self.start), gains[0, genes, options].sum()
+            worth = np.where(self.space.moves_from(start) > stride, -np.inf, gains[0] - _CAUTION * errors[0])
+            changes, errors = model.curves.gains(self.space.encode(measured_at))
+            changes = changes[1:] - _CAUTION * errors[1:]
+            self._centre = self.space.decode(self._climb(start, worth, changes, np.array(room)), self.start)
         return self._centre
 
     @property
@@ -156,10 +157,10 @@ class Tuner:
 
     def probes_by_option(self) -> NDArray[np.intp]:
         """By gene, by option: how many of the probes that count have had it."""
-        probes = np.array(list({id(options): options for options, _ in self._told}.values())).reshape(
-            -1, len(self.space.genes)
+        probes = list({id(options): options for options, _ in self._told}.values())
+        return np.sum(
+            np.reshape(probes, (-1, len(self.space.genes), 1)) == np.arange(self.space.positions.shape[1]), axis=0
         )
-        return np.sum(probes[..., np.newaxis] == np.arange(self.space.positions.shape[1]), axis=0)
 
     def _battles(self) -> Battles:
         places = {name: place for place, name in enumerate(self._opponents)}
@@ -198,9 +199,9 @@ class Tuner:
         noise = self.model.noise[:, np.newaxis, np.newaxis]
         return noise[0] * np.sum((np.minimum(changes + held, 0) / noise[1:]) ** 2, axis=0)
 
-    def _climb(self, start: Options, gains: Vector, room: Vector) -> Options:
+    def _climb(self, start: Options, worth: Vector, changes: Vector, room: Vector) -> Options:
         """One gene at a time. The limits are soft at first, so a gain may be taken before the move that pays for it."""
-        genes, worth = np.arange(len(start)), np.where(np.isnan(self.space.positions), -np.inf, gains[0])
+        genes, worth = np.arange(len(start)), np.where(np.isnan(self.space.positions), -np.inf, worth)
         worth[genes, start] = 1e-12  # it wins a tie
         chosen = worth.argmax(axis=1)
         idle = ~self.space.active(self.space.decode(chosen, self.start))
@@ -208,9 +209,9 @@ class Tuner:
         worth[idle, start[idle]] = 0
         for stiffness in _STIFFNESS:
             while True:
-                held = gains[1:, genes, chosen]
+                held = changes[:, genes, chosen]
                 others = room[:, np.newaxis] + held.sum(axis=1, keepdims=True) - held
-                total = worth - stiffness * self._breach(gains[1:], others[..., np.newaxis])
+                total = worth - stiffness * self._breach(changes, others[..., np.newaxis])
                 rises = total - total[genes, chosen, np.newaxis]
                 gene, option = np.unravel_index(rises.argmax(), rises.shape)
                 if rises[gene, option] <= 0:

@@ -26,7 +26,7 @@ def db():
         yield connection
 
 
-@given(st.dictionaries(st.sampled_from(["speed", "edge", "wall_distance"]), THOUSANDTHS))
+@given(st.dictionaries(st.sampled_from(["speed", "cpu_seconds", "wall_distance"]), THOUSANDTHS))
 def test_measures_come_back_to_three_decimals(db, measures):
     assert MeasureCodec(db).unpack(MeasureCodec(db).pack(measures)) == measures
 

@@ -11,7 +11,6 @@ and `soak` needs the project's git history.
 
 import argparse
 import json
-import math
 import sqlite3
 import subprocess
 import time
@@ -19,6 +18,7 @@ from contextlib import closing
 from functools import cache
 from itertools import count
 from statistics import fmean
+from unittest.mock import patch
 
 import numpy as np
 
@@ -31,29 +31,33 @@ from soak.lab.stats import mean_interval, share_interval
 from soak.opponents.bout import Bout
 from soak.opponents.stock import BENCHMARK, PANEL, UNSEEN
 from soak.roster import genomes_in
-from soak.search import league, tuning
+from soak.search import grid
 from soak.search.breeding import Breeding
 from soak.search.holes import Holes
 from soak.search.schedule import Earnings
 from soak.search.styles import StyleSearch
-from soak.tuner import model
+from soak.tuner import Tuner, model, tuner
 from soak.who import resolve
 from soak.workers import open_pool
 
 RELEASE_0_1_0 = "7959f3c"
 PAUSE_SECONDS = 300  # without a sample: the soak was stopped, and later resumed
-WITHOUT = {
-    "counters": lambda: setattr(Holes, "breed", lambda self: None),
-    "map": lambda: setattr(StyleSearch, "next_activity", lambda self: None),
-    "following-the-gain": lambda: setattr(Earnings, "earn", lambda self, part, gain: None),
-    "own-curves": lambda: setattr(model, "_BATTLES_FOR_OWN_CURVES", math.inf),
-    "idle-parts": lambda: setattr(Breeding, "start_from", Breeding.within_budget),
-    "guards": lambda: setattr(league, "_GUARDS", 0),
-    "grace": lambda: setattr(league, "_GRACE", 0),
-    "edge": lambda: setattr(tuning, "_TACTICAL_PARTS", [gene.part for gene in GENES.values()]),
-    "hint": lambda: setattr(tuning.Tuning, "_hint", lambda self: None),
-    "hole-weight": lambda: setattr(tuning, "_HOLE_WEIGHT", 1),
+WITHOUT_IN_A_FIT = {
+    "hint": patch.object(Tuner, "hint", property(lambda self: None, lambda self, hint: None), create=True),
+    "bends": patch.object(model, "_BENDS", (0,)),
+    "sparsity": patch.object(model, "_SIZES", np.array([0.25])),
+    "ruin-floor": patch.object(model, "_without_disasters", lambda battles: battles.figures[:, 0]),
+    "caution": patch.object(tuner, "_CAUTION", 0),
 }
+WITHOUT_IN_A_SOAK = {
+    "counters": patch.object(Holes, "breed", lambda self: None),
+    "map": patch.object(StyleSearch, "next_activity", lambda self: None),
+    "following-the-gain": patch.object(Earnings, "earn", lambda self, part, gain: None),
+    "idle-parts": patch.object(Breeding, "start_from", Breeding.within_budget),
+    "giving-way": patch.object(grid, "verdict", lambda *_: None),
+    "draws": patch.object(Tuner, "draw_opponents", lambda self, n: self._rng.choice(list(self._opponents), n).tolist()),
+}
+WITHOUT = WITHOUT_IN_A_FIT | WITHOUT_IN_A_SOAK
 SEEDS = count(2**50)  # above any that a soak or an audit draws
 
 
@@ -162,7 +166,7 @@ def soak(path, without, soak_options):
     released = json.loads(subprocess.check_output(["git", "show", f"{RELEASE_0_1_0}:soak/roster.json"]))
     epochs.starters_for = lambda game: genomes_in(released)
     for part in without:
-        WITHOUT[part]()
+        WITHOUT[part].start()
     return run(["soak", "--archive", path, *soak_options])
 
 

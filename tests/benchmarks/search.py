@@ -4,7 +4,8 @@
     python -m tests.benchmarks.search starters FOLDER   from the shipped starters: who fell behind, the verdict, holes
     python -m tests.benchmarks.search scratch FOLDER    from scratch: the order of skills, successions, the map, bytes
     python -m tests.benchmarks.search cut FOLDER        a soak cut into eight, by Ctrl-C and by kill, beside a whole one
-    python -m tests.benchmarks.search ablation FOLDER   `gain`, without each mechanism in turn
+    python -m tests.benchmarks.search ablation FOLDER   `gain`, without each mechanism of a soak in turn
+    python -m tests.benchmarks.search refit FOLDER      centres from the probes of `gain`, without each part of a fit
     python -m tests.benchmarks.search race FOLDER       its errors, through a real archive
     python -m tests.benchmarks.search size              lines and constants
 
@@ -31,19 +32,22 @@ import numpy as np
 
 from archive_server.client import ArchiveClient
 from archive_server.promotion import RoleRules, Rules
+from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import Role
 from personas.skills import Skill
 from soak.lab.audit import Examiner
 from soak.lab.stats import mean_interval, stratified_interval, wilson
 from soak.opponents.stock import BENCHMARK
+from soak.search.learner import Learner
+from soak.search.tuning import Tuning
 from soak.who import resolve
 from soak.workers import open_pool
 from tests.benchmarks import league, style_map
 from tests.soak.search.test_race import races
 
 ROOT = Path(__file__).parents[2]
-MINUTES = {"gain": 15, "starters": 45, "scratch": 30, "ablation": 10}
+MINUTES = {"gain": 15, "starters": 45, "scratch": 30, "ablation": 5, "refit": 15}
 FROM_0_1_0, FROM_SHIPPED = ["tests.benchmarks.league", "soak"], ["console", "soak", "--archive"]
 PIECES = 8
 
@@ -76,9 +80,11 @@ class Bench:
 
     def fresh(self, who, path):
         """Shares against the benchmark, by block and opponent."""
-        persona = Persona(resolve(str(who), path).persona.genome)
-        if (key := f"{persona.genome.hash} {self.options.battles}") not in self._kept:
-            self._kept[key] = league.blocks(self.pool, persona, BENCHMARK, self.options.battles)
+        return self.fresh_of(resolve(str(who), path).persona.genome)
+
+    def fresh_of(self, genome):
+        if (key := f"{genome.hash} {self.options.battles}") not in self._kept:
+            self._kept[key] = league.blocks(self.pool, Persona(genome), BENCHMARK, self.options.battles)
         return self._kept[key]
 
     def lead(self, who, other, path):
@@ -97,8 +103,22 @@ class Bench:
 
     def ablation(self):
         whole = self.gain()
-        for part in self.options.without or league.WITHOUT:
+        for part in self.options.without or league.WITHOUT_IN_A_SOAK:
             print(f"  so it earns {mean_interval(whole - self.gain(part)).percent()}", flush=True)
+
+    def refit(self):
+        paths = list(self.soaks(f"gain-{self.options.minutes:g}", FROM_0_1_0))
+        whole = np.array(list(map(self.centres, paths)))
+        print(f"The strong cells' centres: {mean_interval(whole).percent()}")
+        for part in self.options.without or league.WITHOUT_IN_A_FIT:
+            with league.WITHOUT[part]:
+                print(f"  {part} earns {mean_interval(whole - list(map(self.centres, paths))).percent()}", flush=True)
+
+    def centres(self, path):
+        with ArchiveClient.open(path) as archive:
+            tuning = Tuning(snapshot := Learner(archive).snapshot)
+            row = [tuning.tuner(cell, snapshot.elites[cell]).centre for cell in snapshot.strong_row]
+        return np.mean([self.fresh_of(Genome(each)) for each in row])
 
     def starters(self):
         for path in self.soaks(f"starters-{self.options.minutes:g}", FROM_SHIPPED):

@@ -16,7 +16,6 @@ _BOOST_RAMP = 0.1  # of hit rate, from no boost to all of it
 POWER = Part(
     name="power",
     help="Picks each shot's power by range, both energies and hit rate, and never more than a kill needs.",
-    tactical=True,
     genes=(
         number("power", 1.95, 0.1, 3, "", "The usual bullet power."),
         number("power_boost", 1.1, 0, 2, "", "Power added when a hit is likely."),

@@ -30,7 +30,6 @@ _CANDIDATES = (0.1, 0.25, 0.49, 0.99, 1.49, 1.99, 2.49)  # a gun cools in whole 
 THRIFT = Part(
     name="thrift",
     help="Fires lighter than the power policy would when saving energy is likelier to win the round.",
-    tactical=True,
     genes=(
         number("thrift_floor", 0.1, 0.1, 3, "", "Thrift picks no power below this."),
         number("thrift_greed", 1, 0.2, 5, "", "What damage dealt is worth, beside its points."),

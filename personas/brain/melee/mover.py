@@ -24,7 +24,6 @@ MELEE_MOVER = Part(
     name="melee-mover",
     help="In a melee, takes the least risky of many short drives, by the shots in the air and the bots around.",
     melee=True,
-    tactical=True,
     genes=(
         number("melee_dodge", 1.5, 0, 6, "", "The risk of each point of damage that it expects from shots in the air."),
         number("melee_dodge_patience", 15, 3, 80, "turns", "A shot that is this far off counts half."),

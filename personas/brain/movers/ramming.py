@@ -19,7 +19,6 @@ _PLAN_LEAD = 20.0
 RAMMING = Part(
     name="ramming",
     help="Charges the enemy when a trigger holds; gives up under fire or after a while, and then waits.",
-    tactical=True,
     genes=(
         toggle("ram_finisher", "on", "Ram an enemy that is nearly dead and weaker than we are."),
         number("ram_finisher_energy", 0.1, 0.05, 30, "energy", "Nearly dead is below this.", ram_finisher="on"),

@@ -17,7 +17,6 @@ BODY = record(x="f8", y="f8", cos="f8", sin="f8", speed="f8")  # a predicted bot
 RANGE = Part(
     name="range",
     help="The distance to keep from the enemy.",
-    tactical=True,
     genes=(
         number("distance", 620, 100, 750, "px", "The distance that the mover tries to keep."),
         *policy_genes("distance", "Keep farther off", "closing", "hitting", "dodging", "light", "lead"),
@@ -26,7 +25,6 @@ RANGE = Part(
 ORBITING = Part(
     name="orbiting",
     help="Circles a point, leaning in or out to keep its distance, and slides along walls.",
-    tactical=True,
     genes=(
         number("orbit_lean", 0.5, 0.2, 4, "", "How hard a wrong distance bends the orbit."),
         number("orbit_max_lean", 0.8, 0.1, 2, "", "The most that the orbit bends, as outward over sideways speed."),

@@ -32,7 +32,6 @@ _SHOT = record(
 SHIELD = Part(
     name="shield",
     help="Stands still and shoots the enemy's bullets down, in those rounds in which that should concede less.",
-    tactical=True,
     genes=(
         number("shield_patience", 12, 0, 60, "energy", "The damage that it stands for in a round, beyond one hit."),
         number("shield_tolerance", 0.1, 0, 0.5, "", "More damage that it will stand for, per point of energy stopped."),

@@ -140,7 +140,7 @@ class _Tune:
         trial.follow(lambda: self._progress(search))
         for _ in search.run(lambda: self._room(search)):
             if trial.is_due_to_report():
-                trial.report("", self._result(search, search.tuner.centre[0], [], finished=False), finished=False)
+                trial.report("", self._result(search, search.tuner.centre, [], finished=False), finished=False)
         if self._planned(search) < self._budget.battles:
             trial.reach_size()  # a clock cannot be read again, and a resumed test must be of the same values
         best, _ = search.tuner.best()

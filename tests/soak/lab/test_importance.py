@@ -34,7 +34,7 @@ def probes():
         opponents = rng.choice(3, 3, p=CHANCES).tolist()
         for genome in map(Genome, tuner.ask()):
             battles = [
-                ProbeBattle(1, str(each), seed, rng.normal(score(genome, each), 0.04), Behaviour(0, 0), 0, 1, None)
+                ProbeBattle(1, str(each), seed, rng.normal(score(genome, each), 0.04), Behaviour(0, 0), 1, None)
                 for seed, each in enumerate(opponents, batch)
             ]
             found.append(Probe(next(ids), CELLS[0], genome.to_json(), battles))

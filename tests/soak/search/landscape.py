@@ -73,7 +73,7 @@ class Landscape(Pool):
 
     def luck(self, bout):
         """Two genomes on one seed have nothing in common, as in the arena."""
-        return np.random.default_rng([bout.seed, int(bout.first.genome.hash, 16)]).normal(size=5)
+        return np.random.default_rng([bout.seed, int(bout.first.genome.hash, 16)]).normal(size=4)
 
     def fight(self, bout):
         first, second, genome = bout.first, bout.second, bout.first.genome
@@ -86,12 +86,7 @@ class Landscape(Pool):
         measures = {"distance": distance, "power": power, "speed": 2.5 + 5 * mover + 0.1 * luck[3]}
         measures |= {"reversals": 6 * genome["orbit_lean"] / 4 + 1, "radial": genome["orbit_max_lean"] / 2}
         measures |= {"wall_distance": 100.123, "stopped": 0.123, "direction_entropy": 2.123, "autocorrelation": 0.412}
-        # Hits tell strength with noise of their own, and with part of the score's.
-        edge = 0.3 * (self._strength(first, second) - self._strength(second, first)) + 0.05 * (luck[0] + luck[4])
-        sides = [
-            SimpleNamespace(mean_distance=distance, mean_power=power, measures=measures, shots=1000, hits=100 * hitting)
-            for hitting in np.exp([edge / 2, -edge / 2])
-        ]
+        sides = [SimpleNamespace(mean_distance=distance, mean_power=power, measures=measures)]
         turns = 2500 if "charge" in (genome["mover"], second.genome["mover"]) else 10_000
         return SimpleNamespace(share=share, survival=share, turns=turns, cpu_seconds=0, sides=sides, rounds=bout.rounds)
 

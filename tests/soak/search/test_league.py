@@ -32,7 +32,6 @@ STRONG = [cell for cell in CELLS if cell.skill == "strong"]
 def _short_epochs():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(league, "EPOCH_SAMPLES", (1500, 2500))
-        patch.setattr(league, "_GRACE", 200)
         yield
 
 
@@ -159,8 +158,7 @@ def test_a_soak_that_is_cut_into_pieces_keeps_its_evidence_and_the_leagues_clock
         (soak if piece % 2 else killed_soak)(archive, landscape, 500)
     assert archive.overview().epoch == 2 and 1500 <= archive.epoch(1).samples < 2000
     assert "charge" in [member.mover for member in archive.epoch().spec.panel]
-    probes = [battle for probe in archive.probes("tank-strong").probes for battle in probe.battles]
-    assert Tuning(Learner(archive).snapshot).battles_since(STRONG[0], 0) == len(probes) > 0
+    assert Tuning(Learner(archive).snapshot).probes(STRONG[0]) == len(archive.probes("tank-strong").probes) > 0
 
 
 def test_two_learners_agree_on_one_next_epoch_and_a_dropped_one_loses_nothing(archive, landscape):

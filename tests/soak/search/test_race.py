@@ -120,25 +120,48 @@ def test_a_race_goes_on_though_every_step_is_a_new_learners(tmp_path):
     assert promoted and battles > 4 * PANEL_SIZE
 
 
-@pytest.mark.parametrize(("share", "job"), [(0.495, "mutate"), (0.505, "candidate")])
-def test_a_challenger_gives_way_to_a_newer_centre_only_if_it_trails(archive, monkeypatch, share, job):
-    begin(archive)
-    send(archive, persona(0), noisy(0.5) + blocks(1, 0.5, held_out=True))
-    send(archive, persona(1, emitter="centre"), noisy(share))
-    monkeypatch.setattr(Tuning, "battles_since", lambda *_: 1000)
-    monkeypatch.setattr(Tuning, "tuner", lambda *_: SimpleNamespace(centre=({"distance": 123}, 0.05)))
-    assert next(Grid(Learner(archive).snapshot).race())[0].job == job
+def next_job(archive, monkeypatch, centre, challenger=0, probes=1):
+    """With a tuner that promises so much for its centre, and for the last challenger."""
+    promises = {123: centre, genome(0)["genes"]["distance"]: 0, genome(1)["genes"]["distance"]: challenger}
+    tuner = SimpleNamespace(centre={"distance": 123}, promise=lambda values: promises[values["distance"]])
+    monkeypatch.setattr(Tuning, "probes", lambda *_: probes)
+    monkeypatch.setattr(Tuning, "tuner", lambda *_: tuner)
+    race = Grid(Learner(archive).snapshot).race()
+    return race and next(race)[0].job
 
 
-@pytest.mark.parametrize(("probing", "is_raced"), [(20, False), (30, True)])
-def test_an_elites_rechecks_do_not_put_off_its_next_race(archive, monkeypatch, probing, is_raced):
+@pytest.mark.parametrize(
+    ("skill", "promise", "probes", "job"),
+    [
+        (Skill.STRONG, 0.011, 1, "mutate"),
+        (Skill.STRONG, 0.009, 1, None),
+        (Skill.STRONG, 0.05, 0, None),
+        (Skill.WEAK, 0.029, 1, None),
+        (Skill.WEAK, 0.031, 1, "mutate"),
+    ],
+)
+def test_a_centre_challenges_once_its_probes_promise_a_lead(archive, monkeypatch, skill, promise, probes, job):
     begin(archive)
-    send(archive, persona(0), noisy(0.5) + blocks(1, 0.5, held_out=True))
-    for _ in range(10):
-        send(archive, persona(0), noisy(0.5))
-    monkeypatch.setattr(Tuning, "battles_since", lambda *_: probing * PANEL_SIZE)
-    monkeypatch.setattr(Tuning, "tuner", lambda *_: SimpleNamespace(centre=({"distance": 123}, 0.05)))
-    assert bool(Grid(Learner(archive).snapshot).race()) == is_raced
+    send(archive, persona(0, skill), noisy(0.5) + blocks(1, 0.5, held_out=True))
+    assert next_job(archive, monkeypatch, promise, probes=probes) == job
+
+
+@pytest.mark.parametrize(
+    ("samples", "promise", "job"),
+    [
+        pytest.param(lambda: noisy(0.505), 0.035, "candidate", id="a close race goes on"),
+        pytest.param(lambda: noisy(0.505), 0.045, "mutate", id="it gives way to a centre that promises a lead more"),
+        pytest.param(lambda: blocks(2, 0.505), 0.045, "candidate", id="but not in its first blocks"),
+        pytest.param(lambda: noisy(0.7), 0.045, "candidate", id="nor when it has won"),
+        pytest.param(lambda: noisy(0.3), 0.035, None, id="much the same centre as one that lost is not raced"),
+        pytest.param(lambda: blocks(1, 0.6, depth=(61, 0.7)), 0.02, "mutate", id="a near miss is followed at once"),
+    ],
+)
+def test_what_follows_a_challenger_that_promised_three_points(archive, monkeypatch, samples, promise, job):
+    begin(archive)
+    elite = send(archive, persona(0), noisy(0.5) + blocks(1, 0.5, held_out=True)).persona
+    send(archive, persona(1, emitter="centre", parents=[elite]), samples())
+    assert next_job(archive, monkeypatch, promise, challenger=0.03) == job
 
 
 @pytest.mark.parametrize(("depth", "is_shorter"), [(120, False), (-120, True)])
@@ -149,12 +172,11 @@ def test_after_a_child_that_landed_in_another_role_the_centre_takes_shorter_step
     elite = send(archive, persona(0), noisy(0.5) + blocks(1, 0.5, held_out=True)).persona
     child = persona(40_000, emitter="centre", parents=[elite])
     send(archive, child, blocks(1, 0.4, depth=(depth, 0.7)))
-    strides, snapshot = [], Learner(archive).snapshot
-    monkeypatch.setattr(Tuner, "aim", lambda self, *given: strides.append(given[4:]))
-    monkeypatch.setattr(Tuning, "_hint", lambda self: None)
+    strides, snapshot, aim = [], Learner(archive).snapshot, Tuner.aim
+    monkeypatch.setattr(Tuner, "aim", lambda self, *given: strides.extend(given[4:]) or aim(self, *given))
     Tuning(snapshot).tuner(CELL, snapshot.elites[CELL])
     moved = GENES["distance"].gap(*(genome(each)["genes"]["distance"] for each in (0, 40_000)))
-    assert (strides[-1][0] < moved) == is_shorter
+    assert (strides[-1] < moved) == is_shorter
 
 
 def noisy(share):
