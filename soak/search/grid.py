@@ -104,8 +104,9 @@ class Grid:
         self._probes_raced[cell] = probes
         tuner, last = self._tuning.tuner(cell, parent), snapshot.youngest_child(parent)
         # It must promise a lead on the elite, and on the last challenger unless that one missed the role.
-        tried = [last] if last and not has_missed_role(self._spec, cell, last.standing) else []
-        promise = tuner.promise(tuner.centre) - max(tuner.promise(self._tuning.start(e)) for e in (parent, *tried))
+        promise = tuner.promise(tuner.centre)
+        if last and not has_missed_role(self._spec, cell, last.standing):
+            promise -= max(tuner.promise(self._tuning.start(last)), 0)
         lead = snapshot.rules.ladder_lead if self._spec.breeds_on_ladder(cell) else snapshot.rules.lead
         if cell in snapshot.elites and promise < lead * _HANDICAPPED_LEADS ** (cell.skill != Skill.STRONG):
             return None

@@ -158,7 +158,9 @@ def test_a_soak_that_is_cut_into_pieces_keeps_its_evidence_and_the_leagues_clock
         (soak if piece % 2 else killed_soak)(archive, landscape, 500)
     assert archive.overview().epoch == 2 and 1500 <= archive.epoch(1).samples < 2000
     assert "charge" in [member.mover for member in archive.epoch().spec.panel]
-    assert Tuning(Learner(archive).snapshot).probes(STRONG[0]) == len(archive.probes("tank-strong").probes) > 0
+    probes, tuning = archive.probes("tank-strong").probes, Tuning(Learner(archive).snapshot)
+    assert tuning.probes(STRONG[0]) == len(probes)
+    assert len(tuning._tuners[STRONG[0]]._told) == sum(len(probe.battles) for probe in probes) > 0
 
 
 def test_two_learners_agree_on_one_next_epoch_and_a_dropped_one_loses_nothing(archive, landscape):
