@@ -57,7 +57,8 @@ class Breeding:
         """The default genome, with the distance and power that should put it well inside a role."""
         signs = {"distance": role.distance_sign, "power": role.power_sign}
         aims = {name: round(float(NEUTRAL[name]) + signs[name] * step, 2) for name, step in _FOUNDERS_STEP.items()}
-        return self.within_budget(Genome(_FOUNDERS_HABITS[role.power_sign] | aims))
+        keeping_range = {"orbit_lean": 2}  # with the default's, it would hardly hold any distance that it wants
+        return self.within_budget(Genome(_FOUNDERS_HABITS[role.power_sign] | aims | keeping_range))
 
     def nudged(self, genome: Genome) -> Genome:
         """A few genes moved at random, on the same mover."""

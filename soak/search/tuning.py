@@ -43,13 +43,14 @@ class Tuning:
         standing = latest.standing
         in_role = standing.in_role if standing.role == cell.role else 1 - standing.in_role
         room = (np.array(self._depths(cell, standing.preference, in_role)) - _DEEP_ENOUGH).round(2).tolist()
-        tellers = weights_of(spec, (at for at in spec.block if spec.panel[at].tells_role))
+        tellers = Counter(each.likeness for each in spec.role_tellers)
         figures = [self._score_weights(cell), *[tellers] * len(room)]
         if spec.breeds_on_ladder(cell):  # the score on the panel is one more limit, which keeps probes off bad moves
             room.append(round(snapshot.rules.far_weaker / 2 + standing.mean - parent.standing.mean, 3))
             figures.append(weights_of(spec, spec.block))
         weights = {name: [each[name] for each in figures] for figure in figures for name in figure}
-        tuner.aim(weights, self.start(parent), room, self.start(latest), stride)
+        # An empty cell has no elite to race, so nothing would catch a centre that had chased noise.
+        tuner.aim(weights, self.start(parent), room, self.start(latest), stride, only_sure=cell not in snapshot.elites)
         tuner.reach = 2 * snapshot.overview.settings.mutation_size
         if champion := snapshot.champion:
             self._pooled.aim(self._score_weights(champion), self.start(snapshot.elites[champion]))

@@ -36,6 +36,7 @@ from soak.search.breeding import Breeding
 from soak.search.holes import Holes
 from soak.search.schedule import Earnings
 from soak.search.styles import StyleSearch
+from soak.search.tuning import Tuning
 from soak.tuner import Tuner, model, tuner
 from soak.who import resolve
 from soak.workers import open_pool
@@ -55,6 +56,8 @@ WITHOUT_IN_A_SOAK = {
     "following-the-gain": patch.object(Earnings, "earn", lambda self, part, gain: None),
     "idle-parts": patch.object(Breeding, "start_from", Breeding.within_budget),
     "giving-way": patch.object(grid, "verdict", lambda *_: None),
+    "stride": patch.object(Tuning, "_stride", lambda *_: 1),
+    "only-sure": patch.object(tuner, "_SURE", tuner._CAUTION),
     "draws": patch.object(Tuner, "draw_opponents", lambda self, n: self._rng.choice(list(self._opponents), n).tolist()),
 }
 WITHOUT = WITHOUT_IN_A_FIT | WITHOUT_IN_A_SOAK

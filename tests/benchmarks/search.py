@@ -5,6 +5,7 @@
     python -m tests.benchmarks.search scratch FOLDER    from scratch: the order of skills, successions, the map, bytes
     python -m tests.benchmarks.search cut FOLDER        a soak cut into eight, by Ctrl-C and by kill, beside a whole one
     python -m tests.benchmarks.search ablation FOLDER   `gain`, without each mechanism of a soak in turn
+    python -m tests.benchmarks.search landscape FOLDER  the same on a landscape, where seeds are cheap and scores exact
     python -m tests.benchmarks.search refit FOLDER      centres from the probes of `gain`, without each part of a fit
     python -m tests.benchmarks.search race FOLDER       its errors, through a real archive
     python -m tests.benchmarks.search size              lines and constants
@@ -23,7 +24,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
+from contextlib import closing, nullcontext
 from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
@@ -44,6 +45,7 @@ from soak.search.tuning import Tuning
 from soak.who import resolve
 from soak.workers import open_pool
 from tests.benchmarks import league, style_map
+from tests.soak.search import landscape
 from tests.soak.search.test_race import races
 
 ROOT = Path(__file__).parents[2]
@@ -105,6 +107,25 @@ class Bench:
         whole = self.gain()
         for part in self.options.without or league.WITHOUT_IN_A_SOAK:
             print(f"  so it earns {mean_interval(whole - self.gain(part)).percent()}", flush=True)
+
+    def landscape(self):
+        setting = self.options.samples, self.options.league
+
+        def found(part):
+            keys = {seed: f"landscape {setting} {seed} {part}" for seed in self.options.seeds}
+            for seed, key in keys.items():
+                if key not in self._kept:
+                    with league.WITHOUT.get(part, nullcontext()):
+                        self._kept[key] = on_a_landscape(seed, *setting)
+            return np.array([self._kept[key] for key in keys.values()]).T
+
+        def show(what, figures):
+            print(what, *(mean_interval(each).percent().ljust(22) for each in figures), flush=True)
+
+        print(" " * 26, "The strong row's gain  Taken from the rammer")
+        show("The whole search".ljust(26), whole := found(None))
+        for part in self.options.without or league.WITHOUT:
+            show(f"  {part} earns".ljust(26), whole - found(part))
 
     def refit(self):
         paths = list(self.soaks(f"gain-{self.options.minutes:g}", FROM_0_1_0))
@@ -190,6 +211,17 @@ class Bench:
 STARTERS = "seeds.epoch = 1 AND skill = 'strong'"
 
 
+def on_a_landscape(seed, samples, has_league):
+    """The strong row's true gain on the default genome: against the panel, and against one that uses its hole."""
+    world, default, rammer = landscape.Landscape(seed, 0.2), Persona(Genome()), Persona(Genome({"mover": "charge"}))
+    with tempfile.TemporaryDirectory() as folder, ArchiveClient.open(Path(folder, "a.db"), create=True) as archive:
+        landscape.begin(archive, world, league=has_league)
+        landscape.soak(archive, world, samples, seed, warn=lambda _: None)
+        row = [resolve(str(id), archive.location).persona for _, id in league.strong_row(archive.location, math.inf)]
+    fields = (landscape.PANEL, [rammer])
+    return [np.mean([world.truth(each, field) for each in row]) - world.truth(default, field) for field in fields]
+
+
 def soak_until(path, seed, samples, stop):
     def is_done():
         return sum(count for (count,) in rows_of(path, "SELECT samples FROM cells")) >= samples
@@ -220,13 +252,14 @@ def size():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=[*MINUTES, "cut", "race", "size"])
+    parser.add_argument("what", choices=[*MINUTES, "cut", "landscape", "race", "size"])
     parser.add_argument("folder", type=Path, nargs="?", default=Path("search-benchmarks"))
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--minutes", type=float, help=f"of each soak; by default {MINUTES}")
     parser.add_argument("--battles", type=int, default=20, help="fresh ones, against each benchmark opponent")
     parser.add_argument("--seconds", type=float, default=60, help="of the search for each counter")
-    parser.add_argument("--samples", type=int, default=12_000, help="of a soak that is cut")
+    parser.add_argument("--samples", type=int, default=12_000, help="of a soak that is cut, or on a landscape")
+    parser.add_argument("--league", action="store_true", help="on a landscape, whose panel is otherwise fixed")
     parser.add_argument("--without", nargs="+", choices=league.WITHOUT)
     parser.add_argument("--runs", type=int, default=200, help="races at each lead")
     parser.add_argument("--spread", type=float, default=0.08, help="of one battle in a race")

@@ -3,23 +3,29 @@ import random
 import numpy as np
 import pytest
 
+from archive_server.promotion import Rules
 from personas.brain.state import PARTS
 from personas.game.battle import fight
 from personas.genome import GENES, Genome
 from personas.persona import Persona
-from personas.roles import Role, role_of
+from personas.roles import Behaviour, Role
 from soak.epochs import THINKING
-from soak.opponents.stock import believed_preference, opponent
+from soak.opponents.stock import NEUTRAL, PANEL, opponent
 from soak.search.breeding import Breeding
 from tests.personas.genomes import random_genome
 
 DEFAULT = Genome()
 
 
-@pytest.mark.parametrize("role", Role)
-def test_a_founder_is_aimed_well_inside_its_role(role):
-    aim = believed_preference(Breeding({}, None).founder(role))
-    assert role_of(aim, Role.TANK) == role and aim.depth_in(role) > (100, 0.5)
+def test_each_founder_plays_far_enough_inside_its_role_to_take_a_cell():
+    def behaviour(genome):
+        sides = [fight(Persona(genome), each, rounds=10, seed=seed).sides[0] for each in PANEL for seed in range(2)]
+        return Behaviour(*np.mean([(each.mean_distance, each.mean_power) for each in sides], axis=0))
+
+    offered = behaviour(NEUTRAL)
+    for role in Role:
+        depth = behaviour(Breeding({}, None).founder(role)).minus(offered).depth_in(role)
+        assert Rules().is_settled(depth, 1, 100), (role, depth)
 
 
 def test_a_nudge_moves_a_few_active_genes_and_never_the_mover_or_the_thinking_time():

@@ -131,6 +131,18 @@ def test_a_stride_holds_the_centre_near_the_start():
     assert 0 < tuner.best()[0]["gain"] - tuner.start["gain"] <= 0.1 * (gene.high - gene.low) < free
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sure_centre_meets_its_limit_and_takes_a_plain_gain_but_chases_no_noise(seed):
+    tuner, _ = learn(lambda values, _: (0.3 * values["gain"], 2 * values["price"]), 40, room=[-0.5], seed=seed)
+
+    def moved():
+        return {name for name, value in tuner.best()[0].items() if value != tuner.start[name]}
+
+    assert moved() > {"gain", "price"}
+    tuner.aim(PANEL, tuner.start, [-0.5], only_sure=True)
+    assert moved() == {"gain", "price"}
+
+
 def test_its_state_follows_from_the_probes_told():
     tuner, told = learn(lambda values, _: 0.1 * values["gain"], 30)
     again = Tuner(SPACE, PANEL, seed=1)
