@@ -173,7 +173,7 @@ def test_after_a_child_that_landed_in_another_role_the_centre_takes_shorter_step
     child = persona(40_000, emitter="centre", parents=[elite])
     send(archive, child, blocks(1, 0.4, depth=(depth, 0.7)))
     strides, snapshot, aim = [], Learner(archive).snapshot, Tuner.aim
-    monkeypatch.setattr(Tuner, "aim", lambda self, *given: strides.extend(given[4:]) or aim(self, *given))
+    monkeypatch.setattr(Tuner, "aim", lambda self, *given, **how: strides.extend(given[4:]) or aim(self, *given, **how))
     Tuning(snapshot).tuner(CELL, snapshot.elites[CELL])
     moved = GENES["distance"].gap(*(genome(each)["genes"]["distance"] for each in (0, 40_000)))
     assert (strides[-1] < moved) == is_shorter
