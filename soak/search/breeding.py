@@ -1,6 +1,6 @@
 """The brain's genes as a search sees them: which it may move, and where it starts."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -38,6 +38,11 @@ class Breeding:
         self._thinking, self.rng = thinking, rng
         names = (name for name, gene in GENES.items() if name not in thinking and gene.melee == self.melee)
         self.space = space_of(tuple(names), self.melee)
+
+    def space_without(self, parts: Container[str]) -> GeneSpace:
+        """A part's switch has its name."""
+        names = (each.name for each in self.space.genes if each.name not in parts and each.part not in parts)
+        return space_of(tuple(names), self.melee)
 
     def shows(self, gene: Gene) -> bool:
         """Whether it changes how a persona plays, and not only how well."""

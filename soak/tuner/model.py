@@ -3,7 +3,8 @@
 A curve is a Gaussian process whose size has a mixture prior that is itself learnt from the probes, so the many genes
 that do nothing stay flat (empirical Bayes by coordinate ascent: Kim, Wang, Carbonetto and Stephens, "A
 flexible empirical Bayes approach to multiple linear regression", arXiv 2208.10910). The curves are those of the
-weighted mean over the opponents.
+weighted mean over the opponents. One with over twice the usual weight adds score curves of its own, since a gene that
+matters to it alone would be lost in the others' noise. That is how the cure for a single rammer is found.
 
 Axes are named f for figure, n for battle, t for term, k for a term's coefficient, g for gene and o for option.
 """
@@ -63,8 +64,9 @@ class Curves:
         return gains, np.sqrt(np.maximum(variances, 0))
 
     def add(self, terms: NDArray[np.intp], unit: Vector, mean: Vector, covariance: Vector) -> None:
-        self.mean[:, terms] += unit.reshape(-1, 1, 1) * mean
-        self.covariance[:, terms] += unit.reshape(-1, 1, 1, 1) ** 2 * covariance
+        """To as many figures as `unit` has."""
+        self.mean[: len(unit), terms] += unit.reshape(-1, 1, 1) * mean
+        self.covariance[: len(unit), terms] += unit.reshape(-1, 1, 1, 1) ** 2 * covariance
 
 
 @dataclass(frozen=True)
@@ -96,32 +98,46 @@ def fit(space: GeneSpace, battles: Battles, weights: Vector, start: Options, hin
     for count, rows in zip(counts, rows_of, strict=True):
         options = battles.options[rows][:, genes[varied]]
         features[rows] = own = _centred(shapes[varied, options], battles.batch[rows], (options != IDLE)[..., None])
-        moments += np.multiply.outer(count, own.transpose(1, 2, 0) @ own.swapaxes(0, 1))
-    regression = _Regression(features, moments, counts[battles.opponent], figures / spreads[battles.opponent])
+        moments += np.multiply.outer(count, _moments(own))
+    left = figures / spreads[battles.opponent]
+    common = _Regression(features, moments, counts[battles.opponent], left, freedom)
+    common.expected[0] = _bends(space, start)[varied]
+    heavy = np.flatnonzero((weights[:, 0] > 2 * np.median(weights[weights[:, 0] > 0, 0])) & (met > 0))
+    alone = [_Regression.of_score(*(each[rows_of[at]] for each in (features, left, freedom))) for at in heavy]
 
     mean = np.zeros((len(unit), len(genes), _COEFFICIENTS))
-    covariance, expected = np.zeros((*mean.shape, _COEFFICIENTS)), mean[:, varied]
-    expected[0] = _bends(space, start)[varied]
+    covariance = np.zeros((*mean.shape, _COEFFICIENTS))
     if hint:
-        trust = regression.take_hint(hint.mean[:, varied] / unit[0])
+        trust = common.take_hint(hint.mean[:, varied] / unit[0])
         mean[0], covariance[0] = trust * hint.mean[0], trust**2 * hint.covariance[0]
     believed, measured = (Curves(space, mean.copy(), covariance.copy()) for _ in range(2))
     if len(varied):
-        believed.add(varied, unit, *regression.fit(expected, freedom))
+        for regression in [common, *alone] * _SWEEPS:
+            regression.sweep()
+        for regression, scale in zip([common, *alone], [unit, *(weights * spreads)[heavy, :1]], strict=True):
+            believed.add(varied, scale, *regression.posterior())
         measured.mean[:], measured.covariance[:, varied] = believed.mean, 0
-        measured.add(varied, unit, *regression.unexplained())
-    return Surrogate(believed, measured, spreads, met, unit * np.sqrt(regression.variance))
+        measured.add(varied, unit, *common.unexplained())
+    return Surrogate(believed, measured, spreads, met, unit * np.sqrt(common.variance))
 
 
 class _Regression:
-    """In units of one battle's spread. `moments` are each term's weighted sums of squares, by f, t, k, k."""
+    """In units of one battle's spread. It takes what it explains out of `left`, which others may share.
 
-    def __init__(self, features: Floats, moments: Vector, weights: Vector, figures: Floats) -> None:
+    `moments` are each term's weighted sums of squares, by f, t, k, k.
+    """
+
+    def __init__(self, features: Floats, moments: Vector, weights: Vector, left: Floats, freedom: Vector) -> None:
         self._features = features.reshape(len(weights), features.shape[1] * _COEFFICIENTS)
-        self._weights, self._left = weights, figures  # what is left unexplained
+        self._weights, self._left, self._battles = weights, left, freedom @ weights
         sizes, self._axes = np.linalg.eigh(moments)
         self._evidence = np.maximum(sizes, 0)  # along each axis
-        self.variance = np.ones(len(moments))
+        self.expected = np.zeros_like(sizes)  # of a curve of size and bend 1, before any battle
+        self._mean, self._doubt, self.variance = np.zeros_like(sizes), 0, np.ones(len(moments))
+
+    @classmethod
+    def of_score(cls, features: Floats, left: Floats, freedom: Vector) -> "_Regression":
+        return cls(features, _moments(features)[np.newaxis], np.ones((len(left), 1)), left[:, :1], freedom)
 
     def take_hint(self, mean: Vector) -> float:
         """Returns the part of it that the first figure bears out, and takes that out of what is left."""
@@ -131,26 +147,26 @@ class _Regression:
         self._left[:, 0] -= trust * hinted
         return trust
 
-    def fit(self, expected: Vector, freedom: Vector) -> tuple[Vector, Vector]:
-        """Each term's mean and covariance. `expected` is a curve of size and bend 1, before any battle."""
+    def sweep(self) -> None:
+        """Refits every term at once: its posterior under each size and bend, and then the chance of each."""
         sizes, bends = (each.reshape(-1, 1, 1, 1) for each in np.meshgrid(_SIZES, _BENDS))
-        expected, mean, doubt = bends * self._along(expected), np.zeros_like(expected), 0
-        for _ in range(_SWEEPS):
-            squares = np.sum((self._weights * self._left) ** 2, axis=0)
-            self.variance = (squares + doubt + 1) / (freedom @ self._weights + 1)
-            variance = self.variance[:, np.newaxis, np.newaxis]
-            # The posterior under each size and bend, and then the chance of each.
-            widening = 1 + sizes**2 * self._evidence / variance
-            pull = (self._slopes() + self._evidence * mean) / variance + expected / sizes
-            variances = sizes**2 / widening
-            means = variances * pull
-            chances = _chances(np.sum(means * pull - np.log(widening) - expected**2, axis=-1, keepdims=True) / 2)
-            target = np.sum(chances * means, axis=0)
-            doubt = np.sum(self._evidence * chances * (variances + (means - target) ** 2), axis=(0, 2, 3))
-            mean += self._step(target - mean)
-        apart = np.sqrt(chances) * (means - target)
-        within = np.sum(chances * variances, axis=0)[..., np.newaxis] * np.eye(_COEFFICIENTS)
-        return self._back(mean, within + np.einsum("sftj,sftk->ftjk", apart, apart))
+        squares = np.sum((self._weights * self._left) ** 2, axis=0)
+        self.variance = (squares + self._doubt + 1) / (self._battles + 1)
+        variance, expected = self.variance[:, np.newaxis, np.newaxis], bends * self._along(self.expected)
+        widening = 1 + sizes**2 * self._evidence / variance
+        pull = (self._slopes() + self._evidence * self._mean) / variance + expected / sizes
+        variances = sizes**2 / widening
+        means = variances * pull
+        chances = _chances(np.sum(means * pull - np.log(widening) - expected**2, axis=-1, keepdims=True) / 2)
+        target = np.sum(chances * means, axis=0)
+        self._within, self._apart = np.sum(chances * variances, axis=0), np.sqrt(chances) * (means - target)
+        self._doubt = np.sum(self._evidence * (self._within + np.sum(self._apart**2, axis=0)), axis=(1, 2))
+        self._mean += self._step(target - self._mean)
+
+    def posterior(self) -> tuple[Vector, Vector]:
+        """Each term's mean and covariance."""
+        within = self._within[..., np.newaxis] * np.eye(_COEFFICIENTS)
+        return self._back(self._mean, within + np.einsum("sftj,sftk->ftjk", self._apart, self._apart))
 
     def unexplained(self) -> tuple[Vector, Vector]:
         """The same for what is left, under the widest prior alone."""
@@ -178,6 +194,10 @@ class _Regression:
 
     def _back(self, mean: Vector, covariance: Vector) -> tuple[Vector, Vector]:
         return np.einsum("...jk,...k->...j", self._axes, mean), self._axes @ covariance @ self._axes.swapaxes(-1, -2)
+
+
+def _moments(features: Floats) -> Vector:
+    return (features.transpose(1, 2, 0) @ features.swapaxes(0, 1)).astype(float)
 
 
 def _chances(log_likelihood: Vector) -> Vector:

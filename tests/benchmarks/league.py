@@ -31,12 +31,11 @@ from soak.lab.stats import mean_interval, share_interval
 from soak.opponents.bout import Bout
 from soak.opponents.stock import BENCHMARK, PANEL, UNSEEN
 from soak.roster import genomes_in
-from soak.search import grid
+from soak.search import grid, tuning
 from soak.search.breeding import Breeding
 from soak.search.holes import Holes
 from soak.search.schedule import Earnings
 from soak.search.styles import StyleSearch
-from soak.search.tuning import Tuning
 from soak.tuner import Tuner, model, tuner
 from soak.who import resolve
 from soak.workers import open_pool
@@ -56,7 +55,8 @@ WITHOUT_IN_A_SOAK = {
     "following-the-gain": patch.object(Earnings, "earn", lambda self, part, gain: None),
     "idle-parts": patch.object(Breeding, "start_from", Breeding.within_budget),
     "giving-way": patch.object(grid, "verdict", lambda *_: None),
-    "stride": patch.object(Tuning, "_stride", lambda *_: 1),
+    "holes": patch.object(tuning, "_HOLE", 1),
+    "stride": patch.object(tuning.Tuning, "_stride", lambda *_: 1),
     "only-sure": patch.object(tuner, "_SURE", tuner._CAUTION),
     "draws": patch.object(Tuner, "draw_opponents", lambda self, n: self._rng.choice(list(self._opponents), n).tolist()),
 }

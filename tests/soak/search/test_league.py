@@ -67,6 +67,9 @@ def test_counters_join_the_panel_and_the_hole_that_they_found_is_closed(soaked):
         )
 
     assert against_rammer(None) > against_rammer(1) + 0.15
+    # Taking up the rammer's own mover would gain as much, and leave the hole open.
+    row = [from_profile(archive.profile(str(cell))).persona.genome for cell in STRONG]
+    assert fmean(map(landscape.hole_in, row)) < 0.6 * landscape.hole_in(Genome())
 
 
 def test_a_counter_stays_for_as_long_as_its_hole_is_open(soaked):

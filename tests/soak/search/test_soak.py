@@ -10,7 +10,7 @@ from archive_server.errors import Conflict
 from personas.errors import PersonasError
 from personas.genome import Genome
 from personas.persona import Persona
-from personas.roles import CELLS, Role
+from personas.roles import CELLS, Cell, Role
 from personas.skills import Skill
 from personas.version import BEHAVIOUR_VERSION
 from soak import epochs
@@ -55,12 +55,15 @@ def test_shown_scores_survive_an_audit_that_changes_nothing(soaked, monkeypatch)
     archive, landscape = soaked
     monkeypatch.setattr("soak.lab.audit.benchmark_of", lambda game: dict(enumerate(PANEL[5:])))
     before = archive.overview()
-    result = audit(archive, landscape, battles=195, compare_battles=200, counter_battles=200, seed=0)
+    result = audit(archive, landscape, battles=195, compare_battles=2000, counter_battles=200, seed=0)
     assert (archive.overview(), result.battles, result.empty) == (before, 200, [])
     assert abs(fmean(each.entry.standing.shown.mean - each.fresh.score.mean for each in result.elites)) < 0.015
     assert min(each.fresh.in_role for each in result.elites) >= 0.7
     assert result.corrected_qd_score == pytest.approx(sum(each.fresh.score.mean for each in result.elites))
     assert result.comparison.panel.low > 0
+    compared = next(e.entry.persona.id for e in result.elites if e.entry.persona.name == result.comparison.name)
+    lead = landscape.truth(from_profile(archive.profile(compared)).persona) - landscape.truth(Persona(Genome()))
+    assert result.comparison.panel.mean == pytest.approx(lead, abs=0.005)
     counters = [each.counter for each in result.elites if each.cell.skill == "strong"]
     assert all(each.persona.genome["mover"] == "charge" and each.share.low > 0.6 for each in counters)
     # Two elites that turn out to play one role count once.
@@ -239,3 +242,14 @@ def test_a_shield_is_lowered_against_those_that_tell_roles_and_no_others(archive
     assert [each.first.genome["shield"] for each in bouts] == ["off", "on"]
     released = spec.model_copy(update={"role_genes": {}})  # whose samples must replay as they were fought
     assert epochs.sample_bout(released, shielded, fixed, PANEL[0], 0).first == shielded
+
+
+def test_a_soak_that_cannot_see_what_a_shield_earns_leaves_it_as_it_is(archive, landscape, monkeypatch):
+    starter = Breeding({}, None).founder(Role.TANK).replace({"shield": "on", "shield_patience": 31})
+    monkeypatch.setattr(epochs, "starters_for", lambda game: {Cell(Role.TANK, Skill.STRONG): starter})
+    begin(archive, landscape, from_scratch=False)
+    soak(archive, landscape, 1500)
+    own = "SELECT id FROM personas WHERE target = 'tank' AND skill = 'strong' AND emitter IN ('probe', 'centre')"
+    children = [Genome.from_json(archive.profile(id).genome) for (id,) in query(own, archive.location)]
+    assert len({each["distance"] for each in children}) > 1
+    assert {(each["shield"], each["shield_patience"]) for each in children} == {("on", 31)}

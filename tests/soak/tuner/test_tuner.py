@@ -123,6 +123,17 @@ def test_a_centre_that_broke_a_limit_is_followed_by_one_that_makes_up_for_it():
     assert depth(first) < -0.3 and depth(second) > -0.1 and second["gain"] > 0.5
 
 
+def test_a_gene_that_matters_to_one_heavy_opponent_alone_is_not_lost_in_the_others_noise():
+    def promised(weight, seed):
+        tuner = Tuner(SPACE, dict.fromkeys("bcdefghijklmnopqrstu", 1) | {"a": weight}, seed=seed)
+        learn(lambda values, opponent: 0.1 * values["gain"] * (opponent == "a"), 100, tuner=tuner, seed=seed)
+        return tuner.promise(SPACE.defaults | {"gain": 0.5}) / (0.05 * weight / (20 + weight))
+
+    # Just under twice the usual weight, it has no curves of its own.
+    light, heavy = (np.mean([promised(weight, seed) for seed in range(6)]) for weight in (1.99, 2.01))
+    assert 1.5 * light < heavy < 1.1
+
+
 def test_a_stride_holds_the_centre_near_the_start():
     tuner, _ = learn(lambda values, _: 0.1 * values["gain"], 30)
     free = tuner.best()[0]["gain"] - tuner.start["gain"]
