@@ -103,7 +103,7 @@ def fit(space: GeneSpace, battles: Battles, weights: Vector, start: Options, hin
     common = _Regression(features, moments, counts[battles.opponent], left, freedom)
     common.expected[0] = _bends(space, start)[varied]
     heavy = np.flatnonzero((weights[:, 0] > 2 * np.median(weights[weights[:, 0] > 0, 0])) & (met > 0))
-    alone = [_Regression.of_score(*(each[rows_of[at]] for each in (features, left, freedom))) for at in heavy]
+    alone = [_Regression.of_score(rows_of[at], features, left, freedom) for at in heavy]
 
     mean = np.zeros((len(unit), len(genes), _COEFFICIENTS))
     covariance = np.zeros((*mean.shape, _COEFFICIENTS))
@@ -136,8 +136,9 @@ class _Regression:
         self._mean, self._doubt, self.variance = np.zeros_like(sizes), 0, np.ones(len(moments))
 
     @classmethod
-    def of_score(cls, features: Floats, left: Floats, freedom: Vector) -> "_Regression":
-        return cls(features, _moments(features)[np.newaxis], np.ones((len(left), 1)), left[:, :1], freedom)
+    def of_score(cls, rows: slice, features: Floats, left: Floats, freedom: Vector) -> "_Regression":
+        own = features[rows]
+        return cls(own, _moments(own)[np.newaxis], np.ones((len(own), 1)), left[rows, :1], freedom[rows])
 
     def take_hint(self, mean: Vector) -> float:
         """Returns the part of it that the first figure bears out, and takes that out of what is left."""
