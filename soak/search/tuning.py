@@ -71,9 +71,10 @@ class Tuning:
 
     def _score_weights(self, cell: Cell, parent: Entry) -> Counter[str]:
         """A counter on the parent's own mover shows no hole: it takes about half by being much the same."""
-        spec, mover = self._spec, self.start(parent)["mover"]
+        spec = self._spec
         if spec.breeds_on_ladder(cell):
             return weights_of(spec, self._snapshot.ladder)
+        mover = self._snapshot.contender(parent.persona).genome["mover"]
         counters = (at for at in spec.block if spec.panel[at].kind == "counter" and spec.panel[at].mover != mover)
         holes = [at for at in counters if 1 - (parent.standing.by_opponent[at] or 0) > _HOLE]
         return weights_of(spec, [*spec.block, *holes * (_HOLE_WEIGHT - 1)])

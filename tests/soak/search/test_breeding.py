@@ -8,13 +8,19 @@ from personas.brain.state import PARTS
 from personas.game.battle import fight
 from personas.genome import GENES, Genome
 from personas.persona import Persona
-from personas.roles import Behaviour, Role
+from personas.roles import Behaviour, Role, role_of
 from soak.epochs import THINKING
-from soak.opponents.stock import NEUTRAL, PANEL, opponent
+from soak.opponents.stock import NEUTRAL, PANEL, believed_preference, opponent
 from soak.search.breeding import Breeding
 from tests.personas.genomes import random_genome
 
 DEFAULT = Genome()
+
+
+@pytest.mark.parametrize("role", Role)
+def test_a_founder_is_aimed_well_inside_its_role(role):
+    aim = believed_preference(Breeding({}, None).founder(role))
+    assert role_of(aim, Role.TANK) == role and aim.depth_in(role) > (100, 0.5)
 
 
 def test_each_founder_plays_far_enough_inside_its_role_to_take_a_cell():

@@ -131,7 +131,7 @@ def test_a_gene_that_matters_to_one_heavy_opponent_alone_is_not_lost_in_the_othe
 
     # Just under twice the usual weight, it has no curves of its own.
     light, heavy = (np.mean([promised(weight, seed) for seed in range(6)]) for weight in (1.99, 2.01))
-    assert 1.5 * light < heavy < 1.1
+    assert max(1.5 * light, 0.5) < heavy < 1.1
 
 
 def test_a_stride_holds_the_centre_near_the_start():
