@@ -44,6 +44,7 @@ class PanelMember(Model):
     persona: Id | None = Field(default=None, description="For those two.")
     reason: str = Field(default="", max_length=200, description="Why it joined.")
     took: Fraction = Field(default=0, description="What a counter took from a strong elite when it joined.")
+    weight: int = Field(default=1, ge=1, le=100, description="How many times it counts in a score.")
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
@@ -141,6 +142,11 @@ class EpochSpec(Model):
         if self.panel[-1].kind != "ladder":
             return range(len(self.panel))
         return range(bisect(self.panel, False, key=lambda each: each.kind == "ladder"))
+
+    @property
+    def weights(self) -> list[int]:
+        """Of the members that a block meets."""
+        return [self.panel[at].weight for at in self.block]
 
     @property
     def ladder(self) -> range:

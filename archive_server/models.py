@@ -232,6 +232,7 @@ class GeneChange(Model):
 
 class OpponentRecord(Model):
     opponent: str
+    weight: int = Field(description="How many times it counts in the score.")
     samples: int
     share: float
     survival: float

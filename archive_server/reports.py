@@ -134,6 +134,7 @@ def _record(card: Scorecard, opponent: int) -> OpponentRecord:
     share, survival = objective_first(card.spec, card.pooled(opponent, "score"), card.pooled(opponent, "tiebreak"))
     return OpponentRecord(
         opponent=card.spec.panel[opponent].name,
+        weight=card.spec.panel[opponent].weight,
         samples=card.samples_against(opponent),
         share=share,
         survival=survival,

@@ -1,7 +1,7 @@
 """Running sums of a persona's samples, and the standing that they give it."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import stdev
 from typing import Any, NamedTuple
@@ -67,7 +67,7 @@ def objective_first(spec: EpochSpec, share: float, survival: float) -> tuple[flo
 
 
 class Scorecard:
-    """Every opponent of a block weighs the same, however many samples it has."""
+    """An opponent counts for its weight on the panel, however many samples it has."""
 
     def __init__(self, spec: EpochSpec, skill: Skill, target: Role) -> None:
         self.spec, self.skill, self.target = spec, skill, target
@@ -114,17 +114,17 @@ class Scorecard:
         role = role_of(preference, self.target)
         in_role = _mean(self.pooled(opponent, role) for opponent in met)
         role_samples = sum(map(self.samples_against, met))
-        selecting = self._in_block(False)
+        selecting, weights = self._in_block(False), self.spec.weights
         means = {opponent: sums.score / sums.samples for opponent, sums in selecting.items()}
         return Standing(
             role=role,
             samples=sum(self.samples_against(opponent) for opponent in everyone if opponent in self.spec.block),
             blocks=self.blocks(False),
             held_out_blocks=self.blocks(True),
-            mean=_mean(means.values()),
-            error=_error(selecting, [selecting])[0],
+            mean=mean_score(selecting, weights),
+            error=_error(selecting, [selecting], weights)[0],
             tiebreak=_mean(sums.tiebreak / sums.samples for sums in selecting.values()),
-            shown=shown_score(selecting, self._in_block(True)) if self.blocks(True) else None,
+            shown=shown_score(selecting, self._in_block(True), weights) if self.blocks(True) else None,
             distance=preference.distance,
             power=preference.power,
             in_role=in_role,
@@ -141,14 +141,16 @@ class Scorecard:
         return [part[opponent] for part in (self.selecting, self.held_out) if opponent in part]
 
 
-def mean_score(part: ByOpponent) -> float:
-    return _mean(sums.score / sums.samples for sums in part.values())
+def mean_score(part: ByOpponent, weights: Sequence[int] = ()) -> float:
+    """`weights` are by place on the panel. Without them, all count once."""
+    means = {opponent: sums.score / sums.samples for opponent, sums in part.items()}
+    return _mean(mean for opponent, mean in means.items() for _ in range(weights[opponent] if weights else 1))
 
 
-def shown_score(selecting: ByOpponent, held_out: ByOpponent) -> Score:
-    mean = mean_score(held_out)
+def shown_score(selecting: ByOpponent, held_out: ByOpponent, weights: Sequence[int] = ()) -> Score:
+    mean = mean_score(held_out, weights)
     # One held-out block has no spread of its own, so the selecting samples lend theirs; never the other way round.
-    error, freedom = _error(held_out, [selecting, held_out])
+    error, freedom = _error(held_out, [selecting, held_out], weights)
     margin = _student_95(freedom) * error
     samples = sum(sums.samples for sums in held_out.values())
     return Score(mean=mean, low=max(mean - margin, 0), high=min(mean + margin, 1), samples=samples)
@@ -183,16 +185,19 @@ def paired_lead(own: ByOpponent, theirs: ByOpponent) -> Lead | None:
     return None
 
 
-def _error(part: ByOpponent, spread_from: list[ByOpponent]) -> tuple[float, float]:
+def _error(part: ByOpponent, spread_from: list[ByOpponent], weights: Sequence[int] = ()) -> tuple[float, float]:
     """The standard error of a part's mean, and its degrees of freedom (Welch-Satterthwaite)."""
-    variance = doubt = 0.0
+    variance = doubt = counted = 0.0
     for opponent, own in sorted(part.items()):
         sources = [each[opponent] for each in spread_from if opponent in each]
         freedom = sum(sums.samples - 1 for sums in sources)
-        term = (sum(sums.spread for sums in sources) / freedom if freedom else ASSUMED_SPREAD**2) / own.samples
+        weight = weights[opponent] if weights else 1
+        one_battle = sum(sums.spread for sums in sources) / freedom if freedom else ASSUMED_SPREAD**2
+        term = weight**2 * one_battle / own.samples
         variance += term
+        counted += weight
         doubt += term**2 / freedom if freedom else 0
-    return math.sqrt(variance) / max(len(part), 1), variance**2 / doubt if doubt else math.inf
+    return math.sqrt(variance) / max(counted, 1), variance**2 / doubt if doubt else math.inf
 
 
 def _mean(values: Iterable[float]) -> float:

@@ -178,10 +178,18 @@ def _print_profile(profile: "Profile") -> None:
         say(f"Role: {offsets}, in role in {standing.in_role:.0%} of {standing.samples} battles")
         say()
         print_table(
-            ["opponent", "battles", "share", "survival", "distance", "power"],
+            ["opponent", "weight", "battles", "share", "survival", "distance", "power"],
             (
-                (r.opponent, r.samples, f"{r.share:.1%}", f"{r.survival:.1%}", f"{r.distance:.0f}", f"{r.power:.2f}")
-                for r in profile.opponents
+                (
+                    each.opponent,
+                    each.weight,
+                    each.samples,
+                    f"{each.share:.1%}",
+                    f"{each.survival:.1%}",
+                    f"{each.distance:.0f}",
+                    f"{each.power:.2f}",
+                )
+                for each in profile.opponents
             ),
         )
     if profile.live:

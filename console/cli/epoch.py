@@ -76,7 +76,7 @@ def new_epoch(
     league: Annotated[
         bool | None,
         typer.Option(
-            "--league/--fixed-panel", help="Whether soaks may add counters and champions.", show_default=False
+            "--league/--fixed-panel", help="Whether soaks may add counters and strong elites.", show_default=False
         ),
     ] = None,
     thinking: Annotated[

@@ -110,7 +110,7 @@ class Examiner:
         preferences = [own.minus(neutral) for own, neutral in zip(taken, offered, strict=True)]
         preference = _mean_behaviour(preferences)
         return Measured(
-            score=share_interval(map(self._score, blocks)),
+            score=share_interval(self._score(each, self.panel) for each in blocks),
             role=role_of(preference, role),
             in_role=fmean(role_of(each, role) == role for each in preferences),
             taken=_mean_behaviour(taken),
@@ -118,7 +118,7 @@ class Examiner:
         )
 
     def block_scores(self, persona: Persona, opponents: Sequence[Opponent], battles: int) -> list[float]:
-        return [self._score(block) for block in self._blocks(persona, opponents, battles)]
+        return [self._score(block, opponents) for block in self._blocks(persona, opponents, battles)]
 
     def lead(self, persona: Persona, other: Persona, opponents: Sequence[Opponent], battles: int) -> Interval:
         own, theirs = (self.block_scores(each, opponents, battles) for each in (persona, other))
@@ -137,8 +137,9 @@ class Examiner:
         results = list(self._pool.fight_all(bouts))
         return [results[start : start + size] for start in range(0, len(results), size)]
 
-    def _score(self, block: list["BattleResult"]) -> float:
-        return fmean(objective_first(self._spec, result.share, result.survival)[0] for result in block)
+    def _score(self, block: list["BattleResult"], opponents: Sequence[Opponent]) -> float:
+        scores = [objective_first(self._spec, result.share, result.survival)[0] for result in block]
+        return fmean(scores, self._spec.weights if opponents is self.panel else None)
 
 
 def audit(

@@ -19,7 +19,7 @@ def cost_of(turns: int, cpu_seconds: float | None) -> float:
 
 
 def weights_of(spec: EpochSpec, opponents: Iterable[int]) -> Counter[str]:
-    return Counter(spec.panel[at].likeness for at in opponents)
+    return Counter(spec.panel[at].likeness for at in opponents for _ in range(spec.panel[at].weight))
 
 
 def options_of(probe: Probe, space: GeneSpace) -> Options | None:

@@ -9,7 +9,7 @@ from soak.search.counters import Counter, CounterSearch, best_of_each_mover, on_
 from soak.search.snapshot import Snapshot
 from soak.who import runnable
 
-COUNTERS = 6  # on a panel
+COUNTERS = 4  # on a panel
 _USUAL = 0.25  # any mover can be bred to take about this much from a sound elite
 
 

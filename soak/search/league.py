@@ -1,4 +1,4 @@
-"""Starts the next epoch, with the best counters and champions on its panel, when the archive's clock says so."""
+"""Starts the next epoch, with the strong row and its best counters on the panel, when the archive's clock says so."""
 
 from contextlib import suppress
 from statistics import fmean
@@ -14,7 +14,7 @@ from soak.search.counters import best_of_each_mover
 from soak.search.holes import COUNTERS, Holes
 from soak.search.snapshot import Snapshot
 
-CHAMPIONS = 2  # on a panel
+HARD, HARD_WEIGHT = 0.4, 3  # a recruit that takes more than this from a strong elite counts so many times
 EPOCH_SAMPLES = (2500, 5000, 10_000, 20_000)  # by the league's age: gains shrink, and take longer to find
 _FRESH_BATTLES = 12  # of a finalist, against the elite that it was bred to beat
 
@@ -52,11 +52,13 @@ class League:
             took = fmean(fresh[each].shares)
             reason = f"a counter on the {each.genome['mover']} mover, which took {took:.0%} from {targets[each].name}"
             takings.append((took, member(each, name=f"Counter #{each.id}", kind="counter", reason=reason, took=took)))
-        ranked = [each for _, each in sorted(takings, key=lambda pair: -pair[0])]
-        recruits = best_of_each_mover(ranked, lambda each: each.mover)[:COUNTERS]
-        recruits += [
-            member(each, name=each.persona.name, kind="champion", reason=why) for each, why in champions.items()
+        takings.sort(key=lambda pair: -pair[0])
+        recruits = [
+            each.model_copy(update={"weight": HARD_WEIGHT if took > HARD else 1})
+            for took, each in best_of_each_mover(takings, lambda pair: pair[1].mover)[:COUNTERS]
         ]
+        for each, why in champions.items():
+            recruits.append(member(each, name=each.persona.name, kind="champion", reason=why, weight=HARD_WEIGHT))
         staying = [each for each in spec.panel if each.kind in ("fixed", "bot")]
         panel = [*staying, *{each.persona: each for each in recruits}.values(), *spec.panel[len(spec.block) :]]
         following = spec.model_copy(update={"panel": panel, "league_age": spec.league_age + 1})
@@ -65,10 +67,13 @@ class League:
         self._ending = True
 
     def _champions(self) -> dict[Contender, str]:
-        """This epoch's, and one drawn from all the earlier ones."""
+        """The strong row, whose four ways to play stand for other strong bots, and one of the earlier champions."""
         snapshot = self._snapshot
-        epochs = snapshot.archive.league().epochs
-        hall = list({e.champion.id: (e.champion, e.epoch) for e in epochs if e.champion}.values())
-        *earlier, latest = sorted(hall, key=lambda each: each[1])
-        chosen = [latest, *(earlier[index] for index in snapshot.rng.permutation(len(earlier)))][:CHAMPIONS]
-        return {snapshot.contender(each): f"the champion of epoch {n}" for each, n in chosen if snapshot.can_run(each)}
+        row = [snapshot.elite(cell) for cell in snapshot.strong_row]
+        chosen = {each: f"the strong {each.cell.role} of epoch {snapshot.epoch.number}" for each in row}
+        hall = {e.champion.id: (e.champion, e.epoch) for e in snapshot.archive.league().epochs if e.champion}
+        retired = [hall[id] for id in sorted(hall.keys() - {each.id for each in row})]
+        if retired := [(each, epoch) for each, epoch in retired if snapshot.can_run(each)]:
+            drawn, epoch = retired[snapshot.rng.integers(len(retired))]
+            chosen[snapshot.contender(drawn)] = f"the champion of epoch {epoch}"
+        return chosen

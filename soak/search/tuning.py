@@ -15,7 +15,6 @@ from soak.tuner import Result, Tuner
 
 _PROBES_RECALLED = 12_000
 _DEEP_ENOUGH = 1.2  # times each of the role's limits, or a centre would often fall short of one by chance
-_HOLE, _HOLE_WEIGHT = 0.4, 3  # a counter that takes more than this share counts as so many opponents
 _AFTER_STRAY, _LEAST_STRIDE = 0.35, 0.07  # of its longest move, and of a gene's range
 
 
@@ -47,7 +46,7 @@ class Tuning:
         in_role = standing.in_role if standing.role == cell.role else 1 - standing.in_role
         room = (np.array(self._depths(cell, standing.preference, in_role)) - _DEEP_ENOUGH).round(2).tolist()
         tellers = Counter(each.likeness for each in spec.role_tellers)
-        figures = [self._score_weights(cell, parent), *[tellers] * len(room)]
+        figures = [self._score_weights(cell), *[tellers] * len(room)]
         if spec.breeds_on_ladder(cell):  # the score on the panel is one more limit, which keeps probes off bad moves
             room.append(round(snapshot.rules.far_weaker / 2 + standing.mean - parent.standing.mean, 3))
             figures.append(weights_of(spec, spec.block))
@@ -56,8 +55,7 @@ class Tuning:
         tuner.aim(weights, self.start(parent), room, self.start(latest), stride, only_sure=cell not in snapshot.elites)
         tuner.reach = 2 * snapshot.overview.settings.mutation_size
         if champion := snapshot.champion:
-            best = snapshot.elites[champion]
-            self._pooled.aim(self._score_weights(champion, best), self.start(best))
+            self._pooled.aim(self._score_weights(champion), self.start(snapshot.elites[champion]))
             tuner.hint = self._pooled.model.curves
         return tuner
 
@@ -69,15 +67,8 @@ class Tuning:
         start, end = (self._space.encode(self.start(each)) for each in (parent, stray))
         return max(_AFTER_STRAY * self._space.moves_from(start)[np.arange(len(end)), end].max(), _LEAST_STRIDE)
 
-    def _score_weights(self, cell: Cell, parent: Entry) -> Counter[str]:
-        """A counter on the parent's own mover shows no hole: it takes about half by being much the same."""
-        spec = self._spec
-        if spec.breeds_on_ladder(cell):
-            return weights_of(spec, self._snapshot.ladder)
-        mover = self._snapshot.contender(parent.persona).genome["mover"]
-        counters = (at for at in spec.block if spec.panel[at].kind == "counter" and spec.panel[at].mover != mover)
-        holes = [at for at in counters if 1 - (parent.standing.by_opponent[at] or 0) > _HOLE]
-        return weights_of(spec, [*spec.block, *holes * (_HOLE_WEIGHT - 1)])
+    def _score_weights(self, cell: Cell) -> Counter[str]:
+        return weights_of(self._spec, self._snapshot.ladder if self._spec.breeds_on_ladder(cell) else self._spec.block)
 
     def _read(self) -> None:
         snapshot = self._snapshot

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from archive_server.client import ArchiveClient
 from archive_server.errors import SetAside
-from archive_server.scorecard import Scorecard
+from archive_server.scorecard import ASSUMED_SPREAD, Scorecard
 from archive_server.store import Store
 from personas.roles import Role
 from personas.skills import Skill
@@ -42,10 +42,27 @@ def test_held_out_scores_are_shown_and_never_choose(archive):
     assert (elite.persona.id, elite.standing.shown.mean, elite.standing.shown.samples) == (1, pytest.approx(0.1), 40)
 
 
-def test_every_opponent_weighs_the_same(archive):
+def test_more_samples_give_an_opponent_no_more_weight(archive):
     easy = [sample for sample in blocks(20, 1.0) if sample.opponent == 0]
     rest = [sample for sample in blocks(1, 0.5) if sample.opponent]
     assert send(archive, persona(1), easy + rest).standing.mean == pytest.approx(0.55)
+
+
+def test_a_members_weight_counts_in_the_score_its_error_and_the_race(archive):
+    panel = [each.model_copy(update={"weight": 1 if at else 3}) for at, each in enumerate(spec().panel)]
+    begin(archive, panel=panel)
+
+    def shares(first, others):
+        return [each.model_copy(update={"share": first}) if not each.opponent else each for each in campaign(others)]
+
+    standing = send(archive, persona(1), shares(0.4, 0.8), epoch=2).standing
+    assert (standing.mean, standing.shown.mean) == pytest.approx((0.7, 0.7))
+    assert [each.weight for each in archive.profile(1).opponents] == [3] + [1] * 9
+    # It is ahead by the plain mean.
+    send(archive, persona(2), shares(0.2, 0.85), epoch=2)
+    assert elite_ids(archive) == recomputed() == {"tank-strong": 1}
+    one_block = send(archive, persona(3), blocks(1, 0.5), epoch=2).standing
+    assert one_block.error == pytest.approx(ASSUMED_SPREAD * (3**2 + 9) ** 0.5 / 12)
 
 
 @pytest.mark.parametrize(("survival", "winner"), [(0.6, 2), (0.5, 1), (0.4, 1)])

@@ -31,7 +31,7 @@ from soak.lab.stats import mean_interval, share_interval
 from soak.opponents.bout import Bout
 from soak.opponents.stock import BENCHMARK, PANEL, UNSEEN
 from soak.roster import genomes_in
-from soak.search import grid, tuning
+from soak.search import grid, league, tuning
 from soak.search.breeding import Breeding
 from soak.search.holes import Holes
 from soak.search.schedule import Earnings
@@ -55,7 +55,7 @@ WITHOUT_IN_A_SOAK = {
     "following-the-gain": patch.object(Earnings, "earn", lambda self, part, gain: None),
     "idle-parts": patch.object(Breeding, "start_from", Breeding.within_budget),
     "giving-way": patch.object(grid, "verdict", lambda *_: None),
-    "holes": patch.object(tuning, "_HOLE", 1),
+    "weights": patch.object(league, "HARD_WEIGHT", 1),
     "stride": patch.object(tuning.Tuning, "_stride", lambda *_: 1),
     "only-sure": patch.object(tuner, "_SURE", tuner._CAUTION),
     "draws": patch.object(Tuner, "draw_opponents", lambda self, n: self._rng.choice(list(self._opponents), n).tolist()),

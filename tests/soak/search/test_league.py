@@ -11,7 +11,8 @@ import pytest
 from archive_server.client import ArchiveClient
 from personas.genome import Genome
 from personas.persona import Persona
-from personas.roles import CELLS
+from personas.roles import CELLS, Role
+from soak.lab.audit import Examiner
 from soak.opponents.bout import Bout
 from soak.opponents.stock import NEUTRAL
 from soak.search import league
@@ -110,8 +111,29 @@ def test_the_panel_stays_bounded_and_its_fixed_members_stay(soaked):
     for epoch in epochs[1:]:
         kinds = [member.kind for member in epoch.spec.panel]
         assert epoch.spec.panel[: len(PANEL)] == epochs[0].spec.panel
-        assert 1 <= kinds.count("counter") <= COUNTERS and 1 <= kinds.count("champion") <= league.CHAMPIONS
+        assert 1 <= kinds.count("counter") <= COUNTERS and kinds.count("champion") in (4, 5)
         assert len({member.name for member in epoch.spec.panel}) == len(kinds)
+
+
+def test_the_strong_row_joins_the_panel_and_hard_recruits_count_most(soaked):
+    archive, _, _, _ = soaked
+    for number in range(2, archive.overview().epoch + 1):
+        panel, before = archive.epoch(number).spec.panel, archive.overview(number - 1).elites
+        heavy = {each.persona for each in panel if each.weight == league.HARD_WEIGHT}
+        assert {before[cell].persona.id for cell in STRONG} <= heavy
+        assert all(each.weight == 1 for each in panel if each.kind == "fixed")
+    counters = [each for each in archive.epoch(2).spec.panel if each.kind == "counter"]
+    assert [each.weight > 1 for each in counters] == [each.took > league.HARD for each in counters]
+
+
+def test_an_audit_weighs_the_panel_as_the_archive_does(soaked):
+    archive, landscape, _, _ = soaked
+    spec, persona = archive.epoch().spec, Persona(Genome())
+    examiner = Examiner(spec, landscape, seed=0)
+    truths = [landscape.truth(persona, [each]) for each in examiner.panel]
+    assert abs(fmean(truths, spec.weights) - fmean(truths)) > 0.05
+    measured = examiner.measure(persona, Role.TANK, 4000).score.mean
+    assert measured == pytest.approx(fmean(truths, spec.weights), abs=0.005)
 
 
 def test_the_grid_never_empties_while_its_elites_are_scored_again(soaked):

@@ -27,7 +27,7 @@ const GENE_FILTERS = [
 ];
 
 const OPPONENT_COLUMNS = [
-  ["Opponent", (record) => record.opponent, "wraps"],
+  ["Opponent", ({ opponent, weight }) => (weight > 1 ? `${opponent} (counts ${weight} times)` : opponent), "wraps"],
   ["Share", (record) => percent(record.share), "number"],
   ["", (record) => intervalBar({ mean: record.share }), "wide"],
   ["Survival", (record) => percent(record.survival, 0), "number roomy"],
