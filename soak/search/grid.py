@@ -1,7 +1,7 @@
 """Fills the twelve cells and defends them. Each step follows from the archive, so a stop loses no race."""
 
 from archive_server.models import Entry, Job, Standing
-from archive_server.race import RaceResult, Step, has_missed_role, next_step, verdict
+from archive_server.race import Step, has_missed_role, lead_of, next_step
 from archive_server.scorecard import LEAST_PAIRS
 from personas.genome import Genome
 from personas.roles import CELLS, Cell
@@ -90,8 +90,9 @@ class Grid:
         spec, elite = self._spec, self._snapshot.elites.get(cell)
         for entry in self._contenders(cell):
             if step := next_step(spec, cell, entry.standing, elite.standing if elite else None):
-                is_open = elite and verdict(spec, cell, entry.standing, elite.standing) == RaceResult.OPEN
-                newer = is_open and entry.standing.blocks >= spec.rules.min_blocks and self._new_race(cell)
+                is_close = elite and lead_of(entry.standing, elite.standing) < self._lead_wanted(cell)
+                is_known = entry.standing.blocks >= spec.rules.min_blocks and step != Step.HOLD_OUT
+                newer = is_close and is_known and self._new_race(cell)
                 return newer or self._step(entry, step, elite)
         return self._new_race(cell)
 
@@ -107,11 +108,15 @@ class Grid:
         promise = tuner.promise(tuner.centre)
         if last and not has_missed_role(self._spec, cell, last.standing):
             promise -= max(tuner.promise(self._tuning.start(last)), 0)
-        lead = snapshot.rules.ladder_lead if self._spec.breeds_on_ladder(cell) else snapshot.rules.lead
-        if cell in snapshot.elites and promise < lead * _HANDICAPPED_LEADS ** (cell.skill != Skill.STRONG):
+        leads = _HANDICAPPED_LEADS if cell.skill != Skill.STRONG else 1
+        if cell in snapshot.elites and promise < leads * self._lead_wanted(cell):
             return None
         child = child_of([snapshot.contender(parent.persona, cell)], Genome(tuner.centre), cell, "centre")
         return self._occupying(cell, self._sampling(child, Job.MUTATE, self._first_blocks()))
+
+    def _lead_wanted(self, cell: Cell) -> float:
+        rules = self._snapshot.rules
+        return rules.ladder_lead if self._spec.breeds_on_ladder(cell) else rules.lead
 
     def _step(self, entry: Entry, step: Step, elite: Entry | None) -> Activity:
         """The elite is measured as long as its challenger is, since the race needs both."""

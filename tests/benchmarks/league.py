@@ -54,7 +54,7 @@ WITHOUT_IN_A_SOAK = {
     "map": patch.object(StyleSearch, "next_activity", lambda self: None),
     "following-the-gain": patch.object(Earnings, "earn", lambda self, part, gain: None),
     "idle-parts": patch.object(Breeding, "start_from", Breeding.within_budget),
-    "giving-way": patch.object(grid, "verdict", lambda *_: None),
+    "giving-way": patch.object(grid, "lead_of", lambda *_: 1),
     "weights": patch.object(league, "HARD_WEIGHT", 1),
     "stride": patch.object(tuning.Tuning, "_stride", lambda *_: 1),
     "only-sure": patch.object(tuner, "_SURE", tuner._CAUTION),

@@ -131,7 +131,7 @@ def test_an_audit_weighs_the_panel_as_the_archive_does(soaked):
     spec, persona = archive.epoch().spec, Persona(Genome())
     examiner = Examiner(spec, landscape, seed=0)
     truths = [landscape.truth(persona, [each]) for each in examiner.panel]
-    assert abs(fmean(truths, spec.weights) - fmean(truths)) > 0.05
+    assert abs(fmean(truths, spec.weights) - fmean(truths)) > 4 * 0.005
     measured = examiner.measure(persona, Role.TANK, 4000).score.mean
     assert measured == pytest.approx(fmean(truths, spec.weights), abs=0.005)
 

@@ -152,6 +152,7 @@ def test_a_centre_challenges_once_its_probes_promise_a_lead(archive, monkeypatch
         pytest.param(lambda: noisy(0.505), 0.035, "candidate", id="a close race goes on"),
         pytest.param(lambda: noisy(0.505), 0.045, "mutate", id="it gives way to a centre that promises a lead more"),
         pytest.param(lambda: blocks(2, 0.505), 0.045, "candidate", id="but not in its first blocks"),
+        pytest.param(lambda: noisy(0.515), 0.045, "candidate", id="nor while it has the lead that is looked for"),
         pytest.param(lambda: noisy(0.7), 0.045, "candidate", id="nor when it has won"),
         pytest.param(lambda: noisy(0.3), 0.035, None, id="much the same centre as one that lost is not raced"),
         pytest.param(lambda: blocks(1, 0.6, depth=(61, 0.7)), 0.02, "mutate", id="a near miss is followed at once"),
