@@ -7,7 +7,8 @@ from typing import Any
 from archive_server.bodies import NewEpoch
 from archive_server.epoch_spec import PanelMember
 from archive_server.errors import Conflict
-from archive_server.models import Job
+from archive_server.models import Job, NewPersona
+from archive_server.race import next_step
 from soak.epochs import offer_bouts, offers_from
 from soak.search.activity import Activity, Contender, Series, child_of
 from soak.search.counters import best_of_each_mover
@@ -63,8 +64,23 @@ class League:
         panel = [*staying, *{each.persona: each for each in recruits}.values(), *spec.panel[len(spec.block) :]]
         following = spec.model_copy(update={"panel": panel, "league_age": spec.league_age + 1})
         with suppress(Conflict):  # another learner was first
-            snapshot.archive.start_epoch(NewEpoch(previous=snapshot.epoch.number, spec=following))
+            snapshot.archive.start_epoch(
+                NewEpoch(previous=snapshot.epoch.number, spec=following, candidates=self._ahead())
+            )
         self._ending = True
+
+    def _ahead(self) -> list[NewPersona]:
+        """The challengers that lead in a race which is cut short. They race again on the next panel."""
+        snapshot = self._snapshot
+        return [
+            NewPersona(
+                genome=snapshot.contender(each.persona).genome.to_json(), skill=each.cell.skill, target=each.cell.role
+            )
+            for each in snapshot.challengers
+            if (elite := snapshot.elites.get(each.cell))
+            and each.standing.mean > elite.standing.mean
+            and next_step(self._spec, each.cell, each.standing, elite.standing)
+        ]
 
     def _champions(self) -> dict[Contender, str]:
         """The strong row, whose four ways to play stand for other strong bots, and one of the earlier champions."""

@@ -64,6 +64,10 @@ def blocks(count, share, *, role=Role.TANK, depth=(120, 0.7), held_out=False, su
     ]
 
 
+def noisy(share):
+    return blocks(2, share - 0.05) + blocks(2, share + 0.05)
+
+
 def campaign(share, **fields):
     """The least that can win a cell."""
     return blocks(3, share, **fields) + blocks(1, share, held_out=True, **fields)

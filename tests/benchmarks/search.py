@@ -17,6 +17,7 @@ import argparse
 import ast
 import json
 import math
+import os
 import shelve
 import signal
 import sqlite3
@@ -24,13 +25,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, nullcontext
 from itertools import pairwise
+from multiprocessing import get_context
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 
+from archive_server.bodies import NewEpoch
 from archive_server.client import ArchiveClient
 from archive_server.promotion import RoleRules, Rules
 from personas.genome import Genome
@@ -52,6 +56,7 @@ ROOT = Path(__file__).parents[2]
 MINUTES = {"gain": 15, "starters": 45, "scratch": 30, "ablation": 5, "refit": 15}
 FROM_0_1_0, FROM_SHIPPED = ["tests.benchmarks.league", "soak"], ["console", "soak", "--archive"]
 PIECES = 8
+HEIRS_SAMPLES = 1500
 
 
 def rows_of(path, sql):
@@ -109,23 +114,28 @@ class Bench:
             print(f"  so it earns {mean_interval(whole - self.gain(part)).percent()}", flush=True)
 
     def landscape(self):
-        setting = self.options.samples, self.options.league
+        parts, samples, seeds = (
+            [None, *(self.options.without or league.WITHOUT)],
+            self.options.samples,
+            self.options.seeds,
+        )
+        runs = {f"landscape {samples} {seed} {part}": (seed, samples, part) for seed in seeds for part in parts}
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each process has a core
+        with ProcessPoolExecutor(mp_context=get_context("spawn")) as processes:
+            started = {
+                key: processes.submit(on_a_landscape, *run) for key, run in runs.items() if key not in self._kept
+            }
+            for key, run in started.items():
+                self._kept[key] = run.result()
+        whole, *others = np.reshape([self._kept[key] for key in runs], (len(seeds), len(parts), -1)).transpose(1, 2, 0)
 
-        def found(part):
-            keys = {seed: f"landscape {setting} {seed} {part}" for seed in self.options.seeds}
-            for seed, key in keys.items():
-                if key not in self._kept:
-                    with league.WITHOUT.get(part, nullcontext()):
-                        self._kept[key] = on_a_landscape(seed, *setting)
-            return np.array([self._kept[key] for key in keys.values()]).T
+        def show(what, texts):
+            print(what.ljust(26), *(each.ljust(24) for each in texts))
 
-        def show(what, figures):
-            print(what, *(mean_interval(each).percent().ljust(22) for each in figures), flush=True)
-
-        print(" " * 26, "The strong row's gain  Taken from the rammer")
-        show("The whole search".ljust(26), whole := found(None))
-        for part in self.options.without or league.WITHOUT:
-            show(f"  {part} earns".ljust(26), whole - found(part))
+        show("", ["Gain on the panel", "Gain against a rammer", "Heirs less parents", "Cells with an heir"])
+        show("The whole search", (mean_interval(each).percent() for each in whole))
+        for part, without in zip(parts[1:], others, strict=True):
+            show(f"  {part} earns", (mean_interval(each).percent() for each in whole - without))
 
     def refit(self):
         paths = list(self.soaks(f"gain-{self.options.minutes:g}", FROM_0_1_0))
@@ -211,15 +221,36 @@ class Bench:
 STARTERS = "seeds.epoch = 1 AND skill = 'strong'"
 
 
-def on_a_landscape(seed, samples, has_league):
-    """The strong row's true gain on the default genome: against the panel, and against one that uses its hole."""
+def on_a_landscape(seed, samples, without):
+    """The strong row's true gain on the default genome, against the panel and against one that uses its hole.
+
+    Then the roles are narrowed, and it gives what the heirs gain on their parents, and the share of cells with one.
+    """
     world, default, rammer = landscape.Landscape(seed, 0.2), Persona(Genome()), Persona(Genome({"mover": "charge"}))
-    with tempfile.TemporaryDirectory() as folder, ArchiveClient.open(Path(folder, "a.db"), create=True) as archive:
-        landscape.begin(archive, world, league=has_league)
-        landscape.soak(archive, world, samples, seed, warn=lambda _: None)
-        row = [resolve(str(id), archive.location).persona for _, id in league.strong_row(archive.location, math.inf)]
-    fields = (landscape.PANEL, [rammer])
-    return [np.mean([world.truth(each, field) for each in row]) - world.truth(default, field) for field in fields]
+    with (
+        league.WITHOUT.get(without, nullcontext()),
+        tempfile.TemporaryDirectory() as folder,
+        ArchiveClient.open(Path(folder, "a.db"), create=True) as archive,
+    ):
+
+        def row_after(battles):
+            landscape.soak(archive, world, battles, seed, warn=lambda _: None)
+            row = {cell: each for cell, each in archive.overview().elites.items() if cell.skill == Skill.STRONG}
+            return row, {cell: resolve(str(each.persona.id), archive.location).persona for cell, each in row.items()}
+
+        landscape.begin(archive, world, league=True)
+        (_, parents), epoch = row_after(samples), archive.epoch()
+        narrow = epoch.spec.rules.model_copy(update={"distance_margin": 160})
+        following = epoch.spec.model_copy(update={"rules": narrow, "league": False})
+        archive.start_epoch(NewEpoch(previous=epoch.number, spec=following))
+        entries, heirs = row_after(HEIRS_SAMPLES)
+    inside = [cell for cell in parents if cell in heirs and entries[cell].epoch > epoch.number]
+    gains = [
+        np.mean([world.truth(each, field) for each in parents.values()]) - world.truth(default, field)
+        for field in (landscape.PANEL, [rammer])
+    ]
+    changes = [world.truth(heirs[cell]) - world.truth(parents[cell]) for cell in inside]
+    return [*gains, np.mean(changes or [0]), len(inside) / len(Role)]
 
 
 def soak_until(path, seed, samples, stop):
@@ -259,7 +290,6 @@ def main():
     parser.add_argument("--battles", type=int, default=20, help="fresh ones, against each benchmark opponent")
     parser.add_argument("--seconds", type=float, default=60, help="of the search for each counter")
     parser.add_argument("--samples", type=int, default=12_000, help="of a soak that is cut, or on a landscape")
-    parser.add_argument("--league", action="store_true", help="on a landscape, whose panel is otherwise fixed")
     parser.add_argument("--without", nargs="+", choices=league.WITHOUT)
     parser.add_argument("--runs", type=int, default=200, help="races at each lead")
     parser.add_argument("--spread", type=float, default=0.08, help="of one battle in a race")

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from itertools import count
 from statistics import fmean
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -23,6 +24,8 @@ from soak.search.holes import COUNTERS
 from soak.search.learner import Learner
 from soak.search.tuning import Tuning
 from soak.who import from_profile
+from tests.archive_server import builders
+from tests.archive_server.builders import blocks, noisy, send
 from tests.soak.search.landscape import HOLE, PANEL, Landscape, begin, killed_soak, soak
 
 RAMMER = Persona(Genome({"mover": "charge"}), name="rammer")
@@ -124,6 +127,19 @@ def test_the_strong_row_joins_the_panel_and_hard_recruits_count_most(soaked):
         assert all(each.weight == 1 for each in panel if each.kind == "fixed")
     counters = [each for each in archive.epoch(2).spec.panel if each.kind == "counter"]
     assert [each.weight > 1 for each in counters] == [each.took > league.HARD for each in counters]
+
+
+@pytest.mark.parametrize(("share", "is_carried"), [(0.51, True), (0.49, False)])
+def test_a_challenger_that_is_ahead_when_the_epoch_ends_races_again(archive, landscape, share, is_carried):
+    builders.begin(archive)
+    elite = send(archive, builders.persona(0), noisy(0.5) + blocks(1, 0.5, held_out=True)).persona
+    child = send(archive, builders.persona(1, emitter="centre", parents=[elite]), noisy(share)).persona
+    snapshot = Learner(archive).snapshot
+    for request in league.League(snapshot, SimpleNamespace(finalists=list, takings=lambda _: []))._end_epoch():
+        for series in request:
+            series.results.update(enumerate(map(landscape.fight, series.bouts)))
+    assert archive.overview().epoch == 2
+    assert [each.persona.id for each in archive.overview().carried] == [elite, child][: 1 + is_carried]
 
 
 def test_an_audit_weighs_the_panel_as_the_archive_does(soaked):

@@ -20,7 +20,18 @@ from soak.search.grid import Grid
 from soak.search.learner import Learner
 from soak.search.tuning import Tuning
 from soak.tuner import Tuner
-from tests.archive_server.builders import OFFERED, PANEL_SIZE, begin, blocks, campaign, genome, persona, send, spec
+from tests.archive_server.builders import (
+    OFFERED,
+    PANEL_SIZE,
+    begin,
+    blocks,
+    campaign,
+    genome,
+    noisy,
+    persona,
+    send,
+    spec,
+)
 
 CELL = Cell(Role.TANK, Skill.STRONG)
 
@@ -178,10 +189,6 @@ def test_after_a_child_that_landed_in_another_role_the_centre_takes_shorter_step
     Tuning(snapshot).tuner(CELL, snapshot.elites[CELL])
     moved = GENES["distance"].gap(*(genome(each)["genes"]["distance"] for each in (0, 40_000)))
     assert (strides[-1] < moved) == is_shorter
-
-
-def noisy(share):
-    return blocks(2, share - 0.05) + blocks(2, share + 0.05)
 
 
 def test_a_hopeless_challenger_is_dropped_within_two_blocks(tmp_path):
