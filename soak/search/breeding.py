@@ -39,9 +39,9 @@ class Breeding:
         names = (name for name, gene in GENES.items() if name not in thinking and gene.melee == self.melee)
         self.space = space_of(tuple(names), self.melee)
 
-    def space_without(self, parts: Container[str]) -> GeneSpace:
-        """A part's switch has its name."""
-        names = (each.name for each in self.space.genes if each.name not in parts and each.part not in parts)
+    def space_without(self, left_out: Container[str]) -> GeneSpace:
+        """By the names of genes, or of whole parts."""
+        names = (each.name for each in self.space.genes if each.name not in left_out and each.part not in left_out)
         return space_of(tuple(names), self.melee)
 
     def shows(self, gene: Gene) -> bool:

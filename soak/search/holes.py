@@ -1,16 +1,24 @@
 """Looks for holes in the strong elites, by breeding counters to them. The archive keeps the best so far."""
 
+from collections.abc import Callable, Iterable
+
 from archive_server.epoch_spec import PanelMember
 from archive_server.search_state import Counters, StoredCounter
 from personas.genome import GENES
 from personas.roles import Cell, Role
 from soak.search.activity import Activity, Earn
-from soak.search.counters import Counter, CounterSearch, best_of_each_mover, on_every_mover
+from soak.search.counters import Counter, CounterSearch, Ranked, best_of_each_mover, on_every_mover
 from soak.search.snapshot import Snapshot
 from soak.who import runnable
 
-COUNTERS = 4  # on a panel
+COUNTERS = 5  # on a panel
+_ALWAYS_SEATED = ("charge", "pursue", "mirror")  # each forces its own kind of fight, for which no other keeps a defence
 _USUAL = 0.25  # any mover can be bred to take about this much from a sound elite
+
+
+def seated(ranked: Iterable[Ranked], mover: Callable[[Ranked], object]) -> list[Ranked]:
+    """Those that get a panel's seats for counters."""
+    return sorted(best_of_each_mover(ranked, mover), key=lambda each: mover(each) not in _ALWAYS_SEATED)[:COUNTERS]
 
 
 class Holes:
@@ -63,7 +71,7 @@ class Holes:
         """The greatest news on each mover, whichever elite it is about."""
         found = [(cell, each) for cell in self._snapshot.strong_row for each in self._search(cell).leaders()]
         found.sort(key=lambda pair: -self._searches[pair[0]].news(pair[1]))
-        return best_of_each_mover(found, lambda pair: pair[1].mover)[:COUNTERS]
+        return seated(found, lambda pair: pair[1].mover)
 
     def takings(self, cells: list[Cell]) -> list[tuple[float, PanelMember]]:
         """The most that each member takes from one of these cells' elites."""

@@ -11,11 +11,11 @@ from archive_server.models import Job, NewPersona
 from archive_server.race import next_step
 from soak.epochs import offer_bouts, offers_from
 from soak.search.activity import Activity, Contender, Series, child_of
-from soak.search.counters import best_of_each_mover
-from soak.search.holes import COUNTERS, Holes
+from soak.search.holes import Holes, seated
 from soak.search.snapshot import Snapshot
 
-HARD, HARD_WEIGHT = 0.4, 3  # a recruit that takes more than this from a strong elite counts so many times
+RECRUITS_WEIGHT = 3  # beside a stock opponent, most of which are beaten whatever a child changes
+_HOLE, HOLES_WEIGHT = 0.4, 9  # a counter that takes more than this share counts so many times
 EPOCH_SAMPLES = (2500, 5000, 10_000, 20_000)  # by the league's age: gains shrink, and take longer to find
 _FRESH_BATTLES = 12  # of a finalist, against the elite that it was bred to beat
 
@@ -47,19 +47,18 @@ class League:
 
         def member(contender: Contender, **about: Any) -> PanelMember:
             offered = offers_from([result for _, result in sorted(neutral[contender].results.items())])
-            return PanelMember(genome=contender.genome.to_json(), offered=offered, persona=contender.id, **about)
+            genome = contender.genome.to_json()
+            return PanelMember(genome=genome, offered=offered, persona=contender.id, weight=RECRUITS_WEIGHT, **about)
 
         for each in counters:
             took = fmean(fresh[each].shares)
             reason = f"a counter on the {each.genome['mover']} mover, which took {took:.0%} from {targets[each].name}"
             takings.append((took, member(each, name=f"Counter #{each.id}", kind="counter", reason=reason, took=took)))
         takings.sort(key=lambda pair: -pair[0])
-        recruits = [
-            each.model_copy(update={"weight": HARD_WEIGHT if took > HARD else 1})
-            for took, each in best_of_each_mover(takings, lambda pair: pair[1].mover)[:COUNTERS]
+        recruits = [self._weighed(each, took) for took, each in seated(takings, lambda pair: pair[1].mover)]
+        recruits += [
+            member(each, name=each.persona.name, kind="champion", reason=why) for each, why in champions.items()
         ]
-        for each, why in champions.items():
-            recruits.append(member(each, name=each.persona.name, kind="champion", reason=why, weight=HARD_WEIGHT))
         staying = [each for each in spec.panel if each.kind in ("fixed", "bot")]
         panel = [*staying, *{each.persona: each for each in recruits}.values(), *spec.panel[len(spec.block) :]]
         following = spec.model_copy(update={"panel": panel, "league_age": spec.league_age + 1})
@@ -68,6 +67,12 @@ class League:
                 NewEpoch(previous=snapshot.epoch.number, spec=following, candidates=self._ahead())
             )
         self._ending = True
+
+    def _weighed(self, counter: PanelMember, took: float) -> PanelMember:
+        """One on the row's own mover shows no hole: it takes about half by being much the same."""
+        movers = {self._snapshot.elite(cell).genome["mover"] for cell in self._snapshot.strong_row}
+        is_hole = took > _HOLE and counter.mover not in movers
+        return counter.model_copy(update={"weight": HOLES_WEIGHT if is_hole else RECRUITS_WEIGHT})
 
     def _ahead(self) -> list[NewPersona]:
         """The challengers that lead in a race which is cut short. They race again on the next panel."""

@@ -15,6 +15,7 @@ from soak.tuner import Result, Tuner
 
 _PROBES_RECALLED = 12_000
 _DEEP_ENOUGH = 1.2  # times each of the role's limits, or a centre would often fall short of one by chance
+_FOR_OUTSIDE_BOTS = ("shield", "power_steps")  # without such bots, only the costs of these would show
 _AFTER_STRAY, _LEAST_STRIDE = 0.35, 0.07  # of its longest move, and of a gene's range
 
 
@@ -23,8 +24,7 @@ class Tuning:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot, self._spec = snapshot, snapshot.spec
-        # The fixed members meet a persona with its shield down, so without outside bots only its costs would show.
-        self._space = snapshot.breeding.space_without(() if self._spec.bots else self._spec.role_genes)
+        self._space = snapshot.breeding.space_without(() if self._spec.bots else _FOR_OUTSIDE_BOTS)
         self._pooled, *tuners = (Tuner(self._space, {"nobody yet": 1}, seed=snapshot.rng) for _ in (None, *CELLS))
         self._tuners = dict(zip(CELLS, tuners, strict=True))
         self._probes: Counter[Cell] = Counter()

@@ -118,15 +118,15 @@ def test_the_panel_stays_bounded_and_its_fixed_members_stay(soaked):
         assert len({member.name for member in epoch.spec.panel}) == len(kinds)
 
 
-def test_the_strong_row_joins_the_panel_and_hard_recruits_count_most(soaked):
+def test_the_strong_row_and_every_kind_of_threat_are_on_each_panel_and_count_most(soaked):
     archive, _, _, _ = soaked
     for number in range(2, archive.overview().epoch + 1):
         panel, before = archive.epoch(number).spec.panel, archive.overview(number - 1).elites
-        heavy = {each.persona for each in panel if each.weight == league.HARD_WEIGHT}
-        assert {before[cell].persona.id for cell in STRONG} <= heavy
-        assert all(each.weight == 1 for each in panel if each.kind == "fixed")
-    counters = [each for each in archive.epoch(2).spec.panel if each.kind == "counter"]
-    assert [each.weight > 1 for each in counters] == [each.took > league.HARD for each in counters]
+        assert {before[cell].persona.id for cell in STRONG} <= {each.persona for each in panel}
+        assert {"charge", "pursue", "mirror"} <= {each.mover for each in panel}
+        assert {each.weight for each in panel if each.kind == "fixed"} == {1}
+        assert {each.weight for each in panel if each.kind != "fixed" and each.mover == "surf"} == {3}
+    assert archive.epoch(2).spec.panel[len(PANEL)].weight == 9, "the rammer has found a hole"
 
 
 @pytest.mark.parametrize(("share", "is_carried"), [(0.51, True), (0.49, False)])

@@ -244,12 +244,13 @@ def test_a_shield_is_lowered_against_those_that_tell_roles_and_no_others(archive
     assert epochs.sample_bout(released, shielded, fixed, PANEL[0], 0).first == shielded
 
 
-def test_a_soak_that_cannot_see_what_a_shield_earns_leaves_it_as_it_is(archive, landscape, monkeypatch):
-    starter = Breeding({}, None).founder(Role.TANK).replace({"shield": "on", "shield_patience": 31})
+def test_a_soak_with_no_outside_bots_leaves_alone_what_only_they_reward(archive, landscape, monkeypatch):
+    held = {"shield": "on", "shield_patience": 31, "power_steps": "on"}
+    starter = Breeding({}, None).founder(Role.TANK).replace(held)
     monkeypatch.setattr(epochs, "starters_for", lambda game: {Cell(Role.TANK, Skill.STRONG): starter})
     begin(archive, landscape, from_scratch=False)
     soak(archive, landscape, 1500)
     own = "SELECT id FROM personas WHERE target = 'tank' AND skill = 'strong' AND emitter IN ('probe', 'centre')"
     children = [Genome.from_json(archive.profile(id).genome) for (id,) in query(own, archive.location)]
     assert len({each["distance"] for each in children}) > 1
-    assert {(each["shield"], each["shield_patience"]) for each in children} == {("on", 31)}
+    assert all(each[name] == value for each in children for name, value in held.items())
