@@ -27,7 +27,7 @@ const GENE_FILTERS = [
 ];
 
 const OPPONENT_COLUMNS = [
-  ["Opponent", ({ opponent, weight }) => (weight > 1 ? `${opponent} (counts ${weight} times)` : opponent), "wraps"],
+  ["Opponent", ({ opponent, weight }) => (weight > 1 ? `${opponent} ×${weight}` : opponent), "wraps"],
   ["Share", (record) => percent(record.share), "number"],
   ["", (record) => intervalBar({ mean: record.share }), "wide"],
   ["Survival", (record) => percent(record.survival, 0), "number roomy"],
@@ -238,10 +238,11 @@ function opponentsCard({ opponents }) {
     ? opponents.toSorted((one, other) => one.share - other.share).slice(0, MOST_OPPONENTS)
     : opponents;
   const which = isLong ? `. These are the costliest ${MOST_OPPONENTS} of ${count(opponents.length)}.` : "";
+  const weights = shown.some(({ weight }) => weight > 1) ? ", with × for a weight in its score" : "";
   return (
     opponents.length > 0 &&
     card(
-      { title: "Results by opponent", about: `Over all of its samples, selecting and held out${which}` },
+      { title: "Results by opponent", about: `Over all of its samples, selecting and held out${weights}${which}` },
       table("Opponents", OPPONENT_COLUMNS, shown, (record) => record.opponent),
     )
   );
