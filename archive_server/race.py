@@ -10,6 +10,7 @@ from enum import Enum, auto
 from archive_server.epoch_spec import EpochSpec
 from archive_server.floor_rules import FloorRules
 from archive_server.models import Standing
+from archive_server.promotion import Rules
 from archive_server.scorecard import Lead, Scores, paired_lead
 from personas.roles import Cell
 
@@ -34,13 +35,13 @@ def verdict(spec: EpochSpec, cell: Cell, own: Standing, elite: Standing) -> Race
     rules = spec.rules
     if isinstance(rules, FloorRules):
         return RaceResult.BETTER if rules.beats(own, elite) else RaceResult.NO_BETTER
-    lead, error, wanted = own.mean - elite.mean, math.hypot(own.error, elite.error), rules.lead
+    lead, error, wanted = own.mean - elite.mean, math.hypot(own.error, elite.error), lead_wanted(spec, cell)
     if spec.breeds_on_ladder(cell):
         if lead < -rules.far_weaker:  # the panel guards against holes that the ladder does not show
             return RaceResult.NO_BETTER
         if (on_ladder := _on_ladder(own, elite)) is None:
             return RaceResult.OPEN
-        lead, error, wanted = on_ladder.lead, on_ladder.error, rules.ladder_lead
+        lead, error = on_ladder.lead, on_ladder.error
     elif lead == error == 0:  # both survive every round
         return RaceResult.BETTER if own.tiebreak > elite.tiebreak else RaceResult.NO_BETTER
     log_likelihood_ratio = wanted * (lead - wanted / 2) / (error**2 + 1e-12)
@@ -67,6 +68,11 @@ def has_missed_role(spec: EpochSpec, cell: Cell, own: Standing) -> bool:
     rules, in_role = spec.rules, own.in_role if own.blocks >= spec.rules.min_blocks else 1
     may_settle = own.settled or rules.is_settled(own.preference.depth_in(cell.role), in_role, _SAMPLES_TO_SETTLE)
     return not may_settle or bool(rules.reason_to_demote(own, cell.role))
+
+
+def lead_wanted(spec: EpochSpec, cell: Cell) -> float:
+    assert isinstance(spec.rules, Rules), "an earlier release's rules ask for no lead"
+    return spec.rules.ladder_lead if spec.breeds_on_ladder(cell) else spec.rules.lead
 
 
 def lead_of(own: Standing, other: Standing) -> float:

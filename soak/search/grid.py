@@ -1,7 +1,7 @@
 """Fills the twelve cells and defends them. Each step follows from the archive, so a stop loses no race."""
 
 from archive_server.models import Entry, Job, Standing
-from archive_server.race import Step, has_missed_role, lead_of, next_step
+from archive_server.race import Step, has_missed_role, lead_of, lead_wanted, next_step
 from archive_server.scorecard import LEAST_PAIRS
 from personas.genome import Genome
 from personas.roles import CELLS, Cell
@@ -45,6 +45,14 @@ class Grid:
     def race(self) -> Activity | None:
         free = (each for each in self._in_turn() if each not in self._busy and each in self._snapshot.elites)
         return next(filter(None, map(self._race_for, free)), None)
+
+    def promotion(self) -> Activity | None:
+        """The held-out block that is all that a race's winner lacks."""
+        for entry in (each for each in self._snapshot.challengers if each.cell not in self._busy):
+            elite = self._snapshot.elites.get(entry.cell)
+            if elite and next_step(self._spec, entry.cell, entry.standing, elite.standing) == Step.HOLD_OUT:
+                return self._step(entry, Step.HOLD_OUT, elite)
+        return None
 
     def recheck(self, *, held_out_only: bool = False) -> Activity | None:
         """Selecting blocks wear off an elite's luck; held-out ones sharpen the score shown."""
@@ -90,7 +98,7 @@ class Grid:
         spec, elite = self._spec, self._snapshot.elites.get(cell)
         for entry in self._contenders(cell):
             if step := next_step(spec, cell, entry.standing, elite.standing if elite else None):
-                is_close = elite and lead_of(entry.standing, elite.standing) < self._lead_wanted(cell)
+                is_close = elite and lead_of(entry.standing, elite.standing) < lead_wanted(spec, cell)
                 is_known = entry.standing.blocks >= spec.rules.min_blocks and step != Step.HOLD_OUT
                 newer = is_close and is_known and self._new_race(cell)
                 return newer or self._step(entry, step, elite)
@@ -109,14 +117,10 @@ class Grid:
         if last and not has_missed_role(self._spec, cell, last.standing):
             promise -= max(tuner.promise(self._tuning.start(last)), 0)
         leads = _HANDICAPPED_LEADS if cell.skill != Skill.STRONG else 1
-        if cell in snapshot.elites and promise < leads * self._lead_wanted(cell):
+        if cell in snapshot.elites and promise < leads * lead_wanted(self._spec, cell):
             return None
         child = child_of([snapshot.contender(parent.persona, cell)], Genome(tuner.centre), cell, "centre")
         return self._occupying(cell, self._sampling(child, Job.MUTATE, self._first_blocks()))
-
-    def _lead_wanted(self, cell: Cell) -> float:
-        rules = self._snapshot.rules
-        return rules.ladder_lead if self._spec.breeds_on_ladder(cell) else rules.lead
 
     def _step(self, entry: Entry, step: Step, elite: Entry | None) -> Activity:
         """The elite is measured as long as its challenger is, since the race needs both."""

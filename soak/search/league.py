@@ -1,11 +1,12 @@
 """Starts the next epoch, with the strong row and its best counters on the panel, when the archive's clock says so."""
 
+import math
 from contextlib import suppress
 from statistics import fmean
 from typing import Any
 
 from archive_server.bodies import NewEpoch
-from archive_server.epoch_spec import PanelMember
+from archive_server.epoch_spec import EpochSpec, PanelMember
 from archive_server.errors import Conflict
 from archive_server.models import Job, NewPersona
 from archive_server.race import next_step
@@ -15,9 +16,19 @@ from soak.search.holes import Holes, seated
 from soak.search.snapshot import Snapshot
 
 RECRUITS_WEIGHT = 3  # beside a stock opponent, most of which are beaten whatever a child changes
-_HOLE, HOLES_WEIGHT = 0.4, 9  # a counter that takes more than this share counts so many times
+HOLES_WEIGHT = 6  # any more, and the row gives up strength against surfers to rout a counter that it beats already
 EPOCH_SAMPLES = (2500, 5000, 10_000, 20_000)  # by the league's age: gains shrink, and take longer to find
 _FRESH_BATTLES = 12  # of a finalist, against the elite that it was bred to beat
+
+
+def with_recruits(spec: EpochSpec, recruits: list[PanelMember]) -> EpochSpec:
+    """The next epoch's. The outside bots that a user chose count, together, as much as all the recruits."""
+    recruits = list({each.persona: each for each in recruits}.values())
+    staying = [each for each in spec.panel if each.kind in ("fixed", "bot")]
+    weight = math.ceil(sum(each.weight for each in recruits) / max(sum(each.is_bot for each in staying), 1))
+    staying = [each.model_copy(update={"weight": weight}) if each.is_bot else each for each in staying]
+    panel = [*staying, *recruits, *spec.panel[len(spec.block) :]]
+    return spec.model_copy(update={"panel": panel, "league_age": spec.league_age + 1})
 
 
 class League:
@@ -54,25 +65,25 @@ class League:
             took = fmean(fresh[each].shares)
             reason = f"a counter on the {each.genome['mover']} mover, which took {took:.0%} from {targets[each].name}"
             takings.append((took, member(each, name=f"Counter #{each.id}", kind="counter", reason=reason, took=took)))
-        takings.sort(key=lambda pair: -pair[0])
-        recruits = [self._weighed(each, took) for took, each in seated(takings, lambda pair: pair[1].mover)]
+        recruits = self._seated([each for _, each in sorted(takings, key=lambda pair: -pair[0])])
         recruits += [
             member(each, name=each.persona.name, kind="champion", reason=why) for each, why in champions.items()
         ]
-        staying = [each for each in spec.panel if each.kind in ("fixed", "bot")]
-        panel = [*staying, *{each.persona: each for each in recruits}.values(), *spec.panel[len(spec.block) :]]
-        following = spec.model_copy(update={"panel": panel, "league_age": spec.league_age + 1})
+        following = NewEpoch(
+            previous=snapshot.epoch.number, spec=with_recruits(spec, recruits), candidates=self._ahead()
+        )
         with suppress(Conflict):  # another learner was first
-            snapshot.archive.start_epoch(
-                NewEpoch(previous=snapshot.epoch.number, spec=following, candidates=self._ahead())
-            )
+            snapshot.archive.start_epoch(following)
         self._ending = True
 
-    def _weighed(self, counter: PanelMember, took: float) -> PanelMember:
-        """One on the row's own mover shows no hole: it takes about half by being much the same."""
+    def _seated(self, ranked: list[PanelMember]) -> list[PanelMember]:
+        """The first shows the widest hole, unless it has the row's own mover, and takes half by being much the same."""
         movers = {self._snapshot.elite(cell).genome["mover"] for cell in self._snapshot.strong_row}
-        is_hole = took > _HOLE and counter.mover not in movers
-        return counter.model_copy(update={"weight": HOLES_WEIGHT if is_hole else RECRUITS_WEIGHT})
+        hole = next((each for each in ranked if each.mover not in movers), None)
+        return [
+            each.model_copy(update={"weight": HOLES_WEIGHT if each is hole else RECRUITS_WEIGHT})
+            for each in seated(ranked, lambda each: each.mover)
+        ]
 
     def _ahead(self) -> list[NewPersona]:
         """The challengers that lead in a race which is cut short. They race again on the next panel."""

@@ -82,6 +82,7 @@ class Schedule:
         # The parts share battles and not CPU, so that quick ones take next to nothing from a slow ladder.
         self._jobs, self._parts = Turns(lambda bout: bout.cost), Turns(lambda _: 1)
         self._closing = False
+        self._judged: int | None = None  # the champion that the verdict's battles were planned for
 
     def enter_epoch(self) -> None:
         snapshot, spec = self._snapshot, self._snapshot.spec
@@ -101,8 +102,9 @@ class Schedule:
 
     def close(self, battles: int) -> None:
         """The soak is about to end: about so many battles go to its verdict, and the rest sharpen the scores shown."""
-        if not self._closing:
-            self._closing = True
+        champion = self._snapshot.overview.champion
+        if not self._closing or champion != self._judged:
+            self._closing, self._judged = True, champion
             self._plan_duels(battles)
 
     def _plan_duels(self, for_verdict: int | None = None) -> None:
@@ -116,7 +118,7 @@ class Schedule:
 
     def next_activity(self) -> Activity:
         grid, snapshot = self._grid, self._snapshot
-        if errand := grid.urgent() or next(self._duels, None):
+        if errand := grid.urgent() or (self._closing and grid.promotion()) or next(self._duels, None):
             return errand
         if self._closing:
             return grid.recheck(held_out_only=True) or grid.probe()

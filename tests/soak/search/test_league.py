@@ -126,7 +126,18 @@ def test_the_strong_row_and_every_kind_of_threat_are_on_each_panel_and_count_mos
         assert {"charge", "pursue", "mirror"} <= {each.mover for each in panel}
         assert {each.weight for each in panel if each.kind == "fixed"} == {1}
         assert {each.weight for each in panel if each.kind != "fixed" and each.mover == "surf"} == {3}
-    assert archive.epoch(2).spec.panel[len(PANEL)].weight == 9, "the rammer has found a hole"
+        assert [each.weight for each in panel if each.weight > 3] == [6]
+    assert archive.epoch(2).spec.panel[len(PANEL)].weight == 6, "the rammer has found a hole"
+
+
+@pytest.mark.parametrize("count", [1, 2, 7])
+def test_recruits_do_not_outweigh_the_outside_bots_that_a_user_chose(soaked, count):
+    spec = soaked[0].epoch().spec
+    fixed, recruits = spec.panel[: len(PANEL)], spec.panel[len(PANEL) :]
+    bots = [fixed[0].model_copy(update={"kind": "bot", "genome": {}, "content_hash": "ab"})] * count
+    panel = league.with_recruits(spec.model_copy(update={"panel": fixed + bots}), recruits).panel
+    assert panel[: len(PANEL)] == fixed and panel[len(PANEL) + count :] == recruits
+    assert 0 <= sum(e.weight for e in panel if e.is_bot) - sum(e.weight for e in recruits) < count
 
 
 @pytest.mark.parametrize(("share", "is_carried"), [(0.51, True), (0.49, False)])

@@ -67,6 +67,17 @@ def races(path, lead, count, depth=120, spread=0.08, resumed=False):
     return ends
 
 
+def test_a_soak_that_is_closing_still_promotes_the_winner_of_a_race(archive, monkeypatch):
+    begin(archive)
+    send(archive, persona(0), blocks(8, 0.5) + blocks(1, 0.5, held_out=True))
+    winner = send(archive, persona(1), blocks(3, 0.7)).persona
+    monkeypatch.setattr(Grid, "urgent", lambda self: None)  # the other cells are empty
+    learner = Learner(archive, seed=0)
+    learner.schedule.close(0)
+    sampling = learner.take().part_of
+    assert (sampling.contender.id, sampling.held_out) == (winner, True)
+
+
 def is_promoted(rng, lead):
     """The same rule without the archive, which is ten times as fast. Opponents differ in noise, as real ones do."""
     epoch, spreads = spec(), np.linspace(0.005, 0.06, PANEL_SIZE)
