@@ -22,7 +22,7 @@ from soak.epochs import benchmark_of, opponents_of, require_alike, sample_bout
 from soak.lab.best_response import MOVERS, BestResponse, Exploiter
 from soak.lab.progress import Meter, Progress
 from soak.lab.stats import Interval, mean_interval, share_interval
-from soak.opponents.bout import Bout, Opponent
+from soak.opponents.bout import Bout
 from soak.opponents.games import side_in
 from soak.who import from_profile
 from soak.workers import Pool
@@ -88,14 +88,27 @@ def corrected_qd_score(elites: Iterable[tuple[Skill, Measured]]) -> float:
     return math.fsum(best.values())
 
 
+@dataclass(frozen=True)
+class Field:
+    """The opponents of a block. `bout` takes a persona, an opponent's place and a seed."""
+
+    weights: Sequence[int]
+    bout: Callable[[Persona, int, int], Bout]
+
+
 class Examiner:
     """Fights whole blocks under an epoch's conditions, on seeds that no soak draws."""
 
     def __init__(self, spec: EpochSpec, pool: Pool, seed: int) -> None:
         self._spec, self._pool = spec, pool
         self._rng = np.random.default_rng(seed)
-        self.panel = opponents_of(spec, (spec.panel[at] for at in spec.block))
-        self.benchmark = list(benchmark_of(GAMES[spec.game]).values())
+        game = GAMES[spec.game]
+        panel, benchmark = opponents_of(spec, (spec.panel[at] for at in spec.block)), [*benchmark_of(game).values()]
+        self.panel = Field(spec.weights, lambda own, at, seed: sample_bout(spec, own, spec.panel[at], panel[at], seed))
+        self.benchmark = Field(
+            [1] * len(benchmark),
+            lambda own, at, seed: Bout(side_in(game, own), benchmark[at], spec.rounds, seed, spec.setup),
+        )
 
     def measure(self, persona: Persona, role: Role, battles: int) -> Measured:
         blocks = self._blocks(persona, self.panel, battles)
@@ -117,29 +130,22 @@ class Examiner:
             preference=preference,
         )
 
-    def block_scores(self, persona: Persona, opponents: Sequence[Opponent], battles: int) -> list[float]:
-        return [self._score(block, opponents) for block in self._blocks(persona, opponents, battles)]
+    def block_scores(self, persona: Persona, field: Field, battles: int) -> list[float]:
+        return [self._score(block, field) for block in self._blocks(persona, field, battles)]
 
-    def lead(self, persona: Persona, other: Persona, opponents: Sequence[Opponent], battles: int) -> Interval:
-        own, theirs = (self.block_scores(each, opponents, battles) for each in (persona, other))
+    def lead(self, persona: Persona, other: Persona, field: Field, battles: int) -> Interval:
+        own, theirs = (self.block_scores(each, field, battles) for each in (persona, other))
         return mean_interval(np.subtract(own, theirs))
 
-    def _blocks(self, persona: Persona, opponents: Sequence[Opponent], battles: int) -> list[list["BattleResult"]]:
-        spec, size = self._spec, len(opponents)
+    def _blocks(self, persona: Persona, field: Field, battles: int) -> list[list["BattleResult"]]:
+        size = len(field.weights)
         seeds = self._rng.integers(SEED_LIMIT, 2 * SEED_LIMIT, (math.ceil(battles / size), size)).tolist()
-        bouts = (
-            sample_bout(spec, persona, spec.panel[at], opponents[at], seed)
-            if opponents is self.panel
-            else Bout(side_in(GAMES[spec.game], persona), opponents[at], spec.rounds, seed, spec.setup)
-            for block in seeds
-            for at, seed in enumerate(block)
-        )
+        bouts = (field.bout(persona, at, seed) for block in seeds for at, seed in enumerate(block))
         results = list(self._pool.fight_all(bouts))
         return [results[start : start + size] for start in range(0, len(results), size)]
 
-    def _score(self, block: list["BattleResult"], opponents: Sequence[Opponent]) -> float:
-        scores = [objective_first(self._spec, result.share, result.survival)[0] for result in block]
-        return fmean(scores, self._spec.weights if opponents is self.panel else None)
+    def _score(self, block: list["BattleResult"], field: Field) -> float:
+        return fmean([objective_first(self._spec, each.share, each.survival)[0] for each in block], field.weights)
 
 
 def audit(
@@ -196,7 +202,7 @@ def audit(
             examiner.lead(champion, default, each, compare_battles) for each in (examiner.panel, examiner.benchmark)
         )
         comparison = LeadOverDefault(champion.name, *leads)
-    return Audit(epoch.number, audited[0].fresh.score.n * len(examiner.panel), audited, comparison)
+    return Audit(epoch.number, audited[0].fresh.score.n * len(epoch.spec.block), audited, comparison)
 
 
 def _mean_behaviour(behaviours: list[Behaviour]) -> Behaviour:

@@ -13,6 +13,7 @@ from archive_server.client import ArchiveClient
 from personas.genome import Genome
 from personas.persona import Persona
 from personas.roles import CELLS, Role
+from soak.epochs import opponents_of
 from soak.lab.audit import Examiner
 from soak.opponents.bout import Bout
 from soak.opponents.stock import NEUTRAL
@@ -157,7 +158,7 @@ def test_an_audit_weighs_the_panel_as_the_archive_does(soaked):
     archive, landscape, _, _ = soaked
     spec, persona = archive.epoch().spec, Persona(Genome())
     examiner = Examiner(spec, landscape, seed=0)
-    truths = [landscape.truth(persona, [each]) for each in examiner.panel]
+    truths = [landscape.truth(persona, [each]) for each in opponents_of(spec, spec.panel)]
     assert abs(fmean(truths, spec.weights) - fmean(truths)) > 4 * 0.005
     measured = examiner.measure(persona, Role.TANK, 4000).score.mean
     assert measured == pytest.approx(fmean(truths, spec.weights), abs=0.005)
