@@ -11,6 +11,7 @@ and `soak` needs the project's git history.
 
 import argparse
 import json
+import math
 import sqlite3
 import subprocess
 import time
@@ -70,14 +71,15 @@ def blocks(pool, persona, opponents, number):
     return np.reshape([result.share for result in pool.fight_all(bouts)], (number, len(opponents)))
 
 
-def strong_row(path, minutes):
+def strong_row(path, minutes=math.inf, samples=-1):
+    """After so many minutes or samples, whichever came first. To SQLite, a limit of -1 is none."""
     with closing(sqlite3.connect(f"file:{path}?mode=ro", uri=True)) as db:
         row = dict(
             db.execute(
                 "SELECT role, id FROM seeds JOIN personas ON id = persona WHERE seeds.epoch = 1 AND skill = 'strong'"
             )
         )
-        times = np.ravel(db.execute("SELECT DISTINCT time FROM samples ORDER BY time").fetchall())
+        times = np.unique(db.execute("SELECT time FROM samples ORDER BY id LIMIT ?", [samples]).fetchall())
         gaps = np.diff(times, prepend=times[0])
         soaked = np.cumsum(np.where(gaps > PAUSE_SECONDS, 0, gaps))
         until = times[soaked <= 60 * minutes][-1]
@@ -141,7 +143,7 @@ def holes(pool, options):
             changes[gene.name] = str(rng.choice(gene.choices)) if gene.choices else genome[gene.name] + step
         return genome.replace(changes)
 
-    for role, id in strong_row(path, 10**6):
+    for role, id in strong_row(path):
         target, deadline = resolve(str(id), path).persona, time.monotonic() + options.seconds
         movers = [mover for mover in GENES["mover"].choices if mover != "surf"]
         trials = [

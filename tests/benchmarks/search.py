@@ -53,7 +53,8 @@ from tests.soak.search import landscape
 from tests.soak.search.test_race import races
 
 ROOT = Path(__file__).parents[2]
-MINUTES = {"gain": 15, "starters": 45, "scratch": 30, "ablation": 5, "refit": 15}
+MINUTES = {"gain": 15, "starters": 45, "scratch": 30, "ablation": 5, "refit": 15, "cut": 15}
+SAMPLES = {"cut": 24_000, "landscape": 12_000}  # real elites are seldom replaced in the first 12,000
 FROM_0_1_0, FROM_SHIPPED = ["tests.benchmarks.league", "soak"], ["console", "soak", "--archive"]
 PIECES = 8
 HEIRS_SAMPLES = 1500
@@ -97,8 +98,8 @@ class Bench:
     def lead(self, who, other, path):
         return stratified_interval((self.fresh(who, path) - self.fresh(other, path)).T.tolist())
 
-    def row(self, path):
-        shares = np.hstack([self.fresh(id, path) for _, id in league.strong_row(path, math.inf)])
+    def row(self, path, samples=-1):
+        shares = np.hstack([self.fresh(id, path) for _, id in league.strong_row(path, samples=samples)])
         print(f"{path}: {stratified_interval(shares.T.tolist()).percent()}", flush=True)
         return shares.mean()
 
@@ -155,7 +156,7 @@ class Bench:
         for path in self.soaks(f"starters-{self.options.minutes:g}", FROM_SHIPPED):
             print(path)
             first = dict(rows_of(path, "SELECT role, id FROM seeds JOIN personas ON id = persona WHERE " + STARTERS))
-            for role, id in league.strong_row(path, math.inf):
+            for role, id in league.strong_row(path):
                 print(f"  {role}-strong less its starter: {self.lead(id, first[role], path).percent()}")
             asked = [sys.executable, "-m", "console", "league", "--json", "--archive", str(path)]
             print(" ", json.loads(subprocess.check_output(asked))["verdict"])
@@ -196,13 +197,16 @@ class Bench:
             style_map.growth(jury, SimpleNamespace(archive=path, minutes=[10**6]))
 
     def cut(self):
+        """The unbroken soak is the first part of `gain`'s."""
         samples, leads = self.options.samples, []
-        for seed in self.options.seeds:
-            paths = [self.options.folder / f"{name}-{samples}-{seed}.db" for name in ("whole", "cut")]
-            soak_until(paths[0], seed, samples, signal.SIGINT)
+        for seed, whole in zip(
+            self.options.seeds, self.soaks(f"gain-{self.options.minutes:g}", FROM_0_1_0), strict=True
+        ):
+            cut = self.options.folder / f"cut-{samples}-{seed}.db"
             for piece in range(1, PIECES + 1):
-                soak_until(paths[1], seed, samples * piece // PIECES, signal.SIGKILL if piece % 2 else signal.SIGINT)
-            rows, epochs = [self.row(e) for e in paths], [len(rows_of(e, "SELECT number FROM epochs")) for e in paths]
+                soak_until(cut, seed, samples * piece // PIECES, signal.SIGKILL if piece % 2 else signal.SIGINT)
+            rows = [self.row(each, samples) for each in (whole, cut)]
+            epochs = [rows_of(e, f"SELECT max(epoch) FROM samples WHERE id <= {samples}")[0][0] for e in (whole, cut)]
             print(f"Seed {seed}: whole {rows[0]:.1%} in {epochs[0]} epochs, and cut {rows[1]:.1%} in {epochs[1]}")
             leads.append(rows[1] - rows[0])
         print(f"Cut less whole: {mean_interval(leads).percent()}")
@@ -283,13 +287,13 @@ def size():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=[*MINUTES, "cut", "landscape", "race", "size"])
+    parser.add_argument("what", choices=[*MINUTES, "landscape", "race", "size"])
     parser.add_argument("folder", type=Path, nargs="?", default=Path("search-benchmarks"))
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--minutes", type=float, help=f"of each soak; by default {MINUTES}")
     parser.add_argument("--battles", type=int, default=20, help="fresh ones, against each benchmark opponent")
     parser.add_argument("--seconds", type=float, default=60, help="of the search for each counter")
-    parser.add_argument("--samples", type=int, default=12_000, help="of a soak that is cut, or on a landscape")
+    parser.add_argument("--samples", type=int, help=f"of a soak; by default {SAMPLES}")
     parser.add_argument("--without", nargs="+", choices=league.WITHOUT)
     parser.add_argument("--runs", type=int, default=200, help="races at each lead")
     parser.add_argument("--spread", type=float, default=0.08, help="of one battle in a race")
@@ -297,6 +301,7 @@ def main():
     if options.what == "size":
         return size()
     options.minutes = options.minutes or MINUTES.get(options.what)
+    options.samples = options.samples or SAMPLES.get(options.what)
     options.folder.mkdir(parents=True, exist_ok=True)
     with shelve.open(str(options.folder / "kept")) as kept, open_pool() as pool:
         getattr(Bench(options, pool, kept), options.what)()
