@@ -51,18 +51,20 @@ WITHOUT_IN_A_FIT = {
     "caution": patch.object(tuner, "_CAUTION", 0),
 }
 WITHOUT_IN_A_SOAK = {
-    "counters": patch.object(Holes, "breed", lambda self: None),
     "map": patch.object(StyleSearch, "next_activity", lambda self: None),
     "following-the-gain": patch.object(Earnings, "earn", lambda self, part, gain: None),
     "idle-parts": patch.object(Breeding, "start_from", Breeding.within_budget),
     "giving-way": patch.object(grid, "lead_of", lambda *_: 1),
-    "weights": patch.object(league, "RECRUITS_WEIGHT", 1),
-    "holes": patch.object(league, "HOLES_WEIGHT", league.RECRUITS_WEIGHT),
     "stride": patch.object(tuning.Tuning, "_stride", lambda *_: 1),
     "only-sure": patch.object(tuner, "_SURE", tuner._CAUTION),
     "draws": patch.object(Tuner, "draw_opponents", lambda self, n: self._rng.choice(list(self._opponents), n).tolist()),
 }
-WITHOUT = WITHOUT_IN_A_FIT | WITHOUT_IN_A_SOAK
+WITHOUT_IN_A_LEAGUE = {
+    "counters": patch.object(Holes, "breed", lambda self: None),
+    "weights": patch.multiple(league, RECRUITS_WEIGHT=1, HOLES_WEIGHT=1),
+    "holes": patch.object(league, "HOLES_WEIGHT", league.RECRUITS_WEIGHT),
+}
+WITHOUT = WITHOUT_IN_A_FIT | WITHOUT_IN_A_SOAK | WITHOUT_IN_A_LEAGUE
 SEEDS = count(2**50)  # above any that a soak or an audit draws
 
 

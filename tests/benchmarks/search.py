@@ -26,7 +26,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from itertools import pairwise
 from multiprocessing import get_context
 from pathlib import Path
@@ -44,6 +44,7 @@ from personas.skills import Skill
 from soak.lab.audit import Examiner
 from soak.lab.stats import mean_interval, stratified_interval, wilson
 from soak.opponents.stock import BENCHMARK
+from soak.search.breeding import Breeding
 from soak.search.learner import Learner
 from soak.search.tuning import Tuning
 from soak.who import resolve
@@ -111,31 +112,34 @@ class Bench:
 
     def ablation(self):
         whole = self.gain()
-        for part in self.options.without or league.WITHOUT_IN_A_SOAK:
+        for part in self.options.without or league.WITHOUT_IN_A_SOAK | league.WITHOUT_IN_A_LEAGUE:
             print(f"  so it earns {mean_interval(whole - self.gain(part)).percent()}", flush=True)
 
     def landscape(self):
-        parts, samples, seeds = (
-            [None, *(self.options.without or league.WITHOUT)],
-            self.options.samples,
-            self.options.seeds,
-        )
-        runs = {f"landscape {samples} {seed} {part}": (seed, samples, part) for seed in seeds for part in parts}
+        parts = self.options.without or league.WITHOUT
+        if own := [each for each in parts if each not in league.WITHOUT_IN_A_LEAGUE]:
+            self.compare(on_a_fixed_panel, own, ["Gain on the founders", "Heirs less parents", "Cells with an heir"])
+        if own := [each for each in parts if each in league.WITHOUT_IN_A_LEAGUE]:
+            self.compare(in_a_league, own, ["Share against a rammer"])
+
+    def compare(self, measure, parts, headings):
+        samples, seeds = self.options.samples, self.options.seeds
+        runs = [(seed, samples, part) for seed in seeds for part in (None, *parts)]
+        runs = {f"{measure.__name__}{each}": each for each in runs}
         os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each process has a core
         with ProcessPoolExecutor(mp_context=get_context("spawn")) as processes:
-            started = {
-                key: processes.submit(on_a_landscape, *run) for key, run in runs.items() if key not in self._kept
-            }
+            started = {key: processes.submit(measure, *run) for key, run in runs.items() if key not in self._kept}
             for key, run in started.items():
                 self._kept[key] = run.result()
-        whole, *others = np.reshape([self._kept[key] for key in runs], (len(seeds), len(parts), -1)).transpose(1, 2, 0)
+        figures = np.reshape([self._kept[key] for key in runs], (len(seeds), -1, len(headings)))
+        whole, *others = figures.transpose(1, 2, 0)
 
         def show(what, texts):
-            print(what.ljust(26), *(each.ljust(24) for each in texts))
+            print(what.ljust(26), *(each.ljust(24) for each in texts), flush=True)
 
-        show("", ["Gain on the panel", "Gain against a rammer", "Heirs less parents", "Cells with an heir"])
+        show("", headings)
         show("The whole search", (mean_interval(each).percent() for each in whole))
-        for part, without in zip(parts[1:], others, strict=True):
+        for part, without in zip(parts, others, strict=True):
             show(f"  {part} earns", (mean_interval(each).percent() for each in whole - without))
 
     def refit(self):
@@ -225,12 +229,10 @@ class Bench:
 STARTERS = "seeds.epoch = 1 AND skill = 'strong'"
 
 
-def on_a_landscape(seed, samples, without):
-    """The strong row's true gain on the default genome, against the panel and against one that uses its hole.
-
-    Then the roles are narrowed, and it gives what the heirs gain on their parents, and the share of cells with one.
-    """
-    world, default, rammer = landscape.Landscape(seed, 0.2), Persona(Genome()), Persona(Genome({"mover": "charge"}))
+@contextmanager
+def landscape_soak(seed, without, **changes):
+    """Gives the landscape, the archive, and a function that soaks so many battles and returns the strong row."""
+    world = landscape.Landscape(seed, 0.2)
     with (
         league.WITHOUT.get(without, nullcontext()),
         tempfile.TemporaryDirectory() as folder,
@@ -239,22 +241,30 @@ def on_a_landscape(seed, samples, without):
 
         def row_after(battles):
             landscape.soak(archive, world, battles, seed, warn=lambda _: None)
-            row = {cell: each for cell, each in archive.overview().elites.items() if cell.skill == Skill.STRONG}
-            return row, {cell: resolve(str(each.persona.id), archive.location).persona for cell, each in row.items()}
+            snapshot = Learner(archive).snapshot
+            return {cell: snapshot.elite(cell).persona for cell in snapshot.strong_row}
 
-        landscape.begin(archive, world, league=True)
-        (_, parents), epoch = row_after(samples), archive.epoch()
+        landscape.begin(archive, world, **changes)
+        yield world, archive, row_after
+
+
+def on_a_fixed_panel(seed, samples, without):
+    """The strong row's true gain. Then the roles are narrowed, so that each elite needs an heir."""
+    with landscape_soak(seed, without, league=False) as (world, archive, row_after):
+        parents, epoch = row_after(samples), archive.epoch()
         narrow = epoch.spec.rules.model_copy(update={"distance_margin": 160})
-        following = epoch.spec.model_copy(update={"rules": narrow, "league": False})
-        archive.start_epoch(NewEpoch(previous=epoch.number, spec=following))
-        entries, heirs = row_after(HEIRS_SAMPLES)
-    inside = [cell for cell in parents if cell in heirs and entries[cell].epoch > epoch.number]
-    gains = [
-        np.mean([world.truth(each, field) for each in parents.values()]) - world.truth(default, field)
-        for field in (landscape.PANEL, [rammer])
-    ]
-    changes = [world.truth(heirs[cell]) - world.truth(parents[cell]) for cell in inside]
-    return [*gains, np.mean(changes or [0]), len(inside) / len(Role)]
+        archive.start_epoch(NewEpoch(previous=epoch.number, spec=epoch.spec.model_copy(update={"rules": narrow})))
+        heirs = row_after(HEIRS_SAMPLES)
+    founders = [Persona(Breeding(epoch.spec.thinking, None).founder(role)) for role in Role]
+    gain = np.mean(list(map(world.truth, parents.values()))) - np.mean(list(map(world.truth, founders)))
+    changes = [world.truth(heirs[cell]) - world.truth(parents[cell]) for cell in parents.keys() & heirs.keys()]
+    return gain, np.mean(changes or [0]), len(heirs) / len(Role)
+
+
+def in_a_league(seed, samples, without):
+    with landscape_soak(seed, without, league=True) as (world, _, row_after):
+        row = row_after(samples)
+    return (np.mean([world.truth(each, [Persona(Genome({"mover": "charge"}))]) for each in row.values()]),)
 
 
 def soak_until(path, seed, samples, stop):
