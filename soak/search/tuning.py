@@ -16,7 +16,6 @@ from soak.tuner import Result, Tuner
 _PROBES_RECALLED = 12_000
 _DEEP_ENOUGH = 1.2  # times each of the role's limits, or a centre would often fall short of one by chance
 _FOR_OUTSIDE_BOTS = ("shield", "power_steps")  # without such bots, only the costs of these would show
-_AFTER_STRAY, _LEAST_STRIDE = 0.35, 0.07  # of its longest move, and of a gene's range
 
 
 class Tuning:
@@ -41,7 +40,6 @@ class Tuning:
         child = snapshot.youngest_child(parent)
         # The next child will be most like the last, so a near miss is made up for.
         latest = child if child and child.standing.role == cell.role else parent
-        stride = self._stride(parent, child) if child and child is not latest else 1
         standing = latest.standing
         in_role = standing.in_role if standing.role == cell.role else 1 - standing.in_role
         room = (np.array(self._depths(cell, standing.preference, in_role)) - _DEEP_ENOUGH).round(2).tolist()
@@ -52,7 +50,7 @@ class Tuning:
             figures.append(weights_of(spec, spec.block))
         weights = {name: [each[name] for each in figures] for figure in figures for name in figure}
         # An empty cell has no elite to race, so nothing would catch a centre that had chased noise.
-        tuner.aim(weights, self.start(parent), room, self.start(latest), stride, only_sure=cell not in snapshot.elites)
+        tuner.aim(weights, self.start(parent), room, self.start(latest), only_sure=cell not in snapshot.elites)
         tuner.reach = 2 * snapshot.overview.settings.mutation_size
         if champion := snapshot.champion:
             self._pooled.aim(self._score_weights(champion), self.start(snapshot.elites[champion]))
@@ -61,11 +59,6 @@ class Tuning:
 
     def start(self, entry: Entry) -> Genome:
         return self._snapshot.breeding.start_from(self._snapshot.contender(entry.persona).genome)
-
-    def _stride(self, parent: Entry, stray: Entry) -> float:
-        """A child that landed in another role went further than the curves hold, so the next goes less far."""
-        start, end = (self._space.encode(self.start(each)) for each in (parent, stray))
-        return max(_AFTER_STRAY * self._space.moves_from(start)[np.arange(len(end)), end].max(), _LEAST_STRIDE)
 
     def _score_weights(self, cell: Cell) -> Counter[str]:
         return weights_of(self._spec, self._snapshot.ladder if self._spec.breeds_on_ladder(cell) else self._spec.block)

@@ -11,7 +11,7 @@ from personas.genes import Value
 from soak.tuner.model import UNMET_BATTLES, Battles, Curves, Surrogate, fit
 from soak.tuner.space import GeneSpace, Options, Values, Vector
 
-_CAUTION, _SURE = 0.1, 2.5  # standard deviations taken off what a move promises
+_SURE = 2.5  # standard deviations: a gain that is larger is beyond doubt
 _TOLERANCE = 0.6  # what all the steps of a probe may be believed to lose, in one battle's spreads
 _STAYING = 0.2  # the odds that a probe leaves a number where it is
 _STIFFNESS = (0.01, 0.1, 1, 10)  # score for the square of a limit's breach, each in one battle's spreads
@@ -33,8 +33,8 @@ class Tuner:
     """Additive Bayesian optimisation (Kandasamy, Schneider and Poczos, arXiv 1503.01673), by ask and tell.
 
     Every probe moves most genes at once, and `model.fit` learns a curve for each gene from all of them. The centre has
-    each gene where the lower confidence bound of its curve is highest. Probes stray from the centre as far as the upper
-    bound says may be cheap, as in CLOP (Coulom, 2011).
+    each gene where its curve is highest. Probes stray from the centre as far as the curve's upper confidence bound says
+    may be cheap, as in CLOP (Coulom, 2011).
 
     `opponents` gives each one's weight in the mean: one number, or one for the score and each limited figure. `room`
     is how far the mean of each limited figure may fall below its value at `start`; where it is negative, the figure
@@ -60,7 +60,7 @@ class Tuner:
         self.start: Values = {}
         self._model: Surrogate | None = None
         self._centre: dict[str, Value] | None = None
-        self._limits: tuple[list[float], Values, float, float] = [], {}, 1, _CAUTION
+        self._limits: tuple[list[float], Values, bool] = [], {}, False
         self._new = 0
         self.aim(opponents, start or space.defaults, room)
 
@@ -70,19 +70,17 @@ class Tuner:
         start: Values,
         room: Sequence[float] = (),
         measured_at: Values | None = None,
-        stride: float = 1,
         only_sure: bool = False,
     ) -> None:
         """If `room` was `measured_at` an earlier centre, the next makes up for what the curves got wrong there.
 
-        `stride` is how far the centre may take a gene from `start`, as a share of its range. With `only_sure`, it moves
-        a gene only for a limit's sake or for a gain that is beyond doubt.
+        With `only_sure`, the centre moves a gene only for a limit's sake or for a gain that is beyond doubt.
         """
         if (opponents, start) != (self._opponents, self.start):
             weights = np.array([np.broadcast_to(each, 1 + len(room)) for each in opponents.values()], float)
             self._weights, self._model = weights / weights.sum(axis=0), None
             self._opponents, self.start = opponents, start
-        if (limits := (list(room), measured_at or start, stride, _SURE if only_sure else _CAUTION)) != self._limits:
+        if (limits := (list(room), measured_at or start, only_sure)) != self._limits:
             self._limits, self._centre = limits, None
 
     def ask(self, count: int = 8) -> list[dict[str, Value]]:
@@ -139,14 +137,13 @@ class Tuner:
     @property
     def centre(self) -> dict[str, Value]:
         """The values that promise most within the limits."""
-        model, (room, measured_at, stride, caution) = self.model, self._limits
+        model, (room, measured_at, only_sure) = self.model, self._limits
         if self._centre is None:
             start = self.space.encode(self.start)
             gains, errors = model.curves.gains(start)
-            worth = np.where(self.space.moves_from(start) > stride, -np.inf, gains[0] - caution * errors[0])
-            changes, errors = model.curves.gains(self.space.encode(measured_at))
-            changes = changes[1:] - _CAUTION * errors[1:]
-            self._centre = self.space.decode(self._climb(start, worth, changes, np.array(room)), self.start)
+            worth = gains[0] - only_sure * _SURE * errors[0]
+            changes, _ = model.curves.gains(self.space.encode(measured_at))
+            self._centre = self.space.decode(self._climb(start, worth, changes[1:], np.array(room)), self.start)
         return self._centre
 
     @property

@@ -32,7 +32,7 @@ from soak.lab.stats import mean_interval, share_interval
 from soak.opponents.bout import Bout
 from soak.opponents.stock import BENCHMARK, PANEL, UNSEEN
 from soak.roster import genomes_in
-from soak.search import grid, league, tuning
+from soak.search import grid, league
 from soak.search.breeding import Breeding
 from soak.search.holes import Holes
 from soak.search.schedule import Earnings
@@ -48,15 +48,13 @@ WITHOUT_IN_A_FIT = {
     "bends": patch.object(model, "_BENDS", (0,)),
     "sparsity": patch.object(model, "_SIZES", np.array([0.25])),
     "ruin-floor": patch.object(model, "_without_disasters", lambda battles: battles.figures[:, 0]),
-    "caution": patch.object(tuner, "_CAUTION", 0),
 }
 WITHOUT_IN_A_SOAK = {
     "map": patch.object(StyleSearch, "next_activity", lambda self: None),
     "following-the-gain": patch.object(Earnings, "earn", lambda self, part, gain: None),
     "idle-parts": patch.object(Breeding, "start_from", Breeding.within_budget),
     "giving-way": patch.object(grid, "lead_of", lambda *_: 1),
-    "stride": patch.object(tuning.Tuning, "_stride", lambda *_: 1),
-    "only-sure": patch.object(tuner, "_SURE", tuner._CAUTION),
+    "only-sure": patch.object(tuner, "_SURE", 0),
     "draws": patch.object(Tuner, "draw_opponents", lambda self, n: self._rng.choice(list(self._opponents), n).tolist()),
 }
 WITHOUT_IN_A_LEAGUE = {

@@ -12,14 +12,12 @@ import pytest
 from archive_server.client import ArchiveClient
 from archive_server.race import RaceResult, Step, next_step, verdict
 from archive_server.scorecard import LEAST_PAIRS, Scorecard, Scores
-from personas.genome import GENES
 from personas.roles import Cell, Role
 from personas.skills import Skill
 from soak.opponents.unseen import ladder_member
 from soak.search.grid import Grid
 from soak.search.learner import Learner
 from soak.search.tuning import Tuning
-from soak.tuner import Tuner
 from tests.archive_server.builders import (
     OFFERED,
     PANEL_SIZE,
@@ -185,21 +183,6 @@ def test_what_follows_a_challenger_that_promised_three_points(archive, monkeypat
     elite = send(archive, persona(0), noisy(0.5) + blocks(1, 0.5, held_out=True)).persona
     send(archive, persona(1, emitter="centre", parents=[elite]), samples())
     assert next_job(archive, monkeypatch, promise, challenger=0.03) == job
-
-
-@pytest.mark.parametrize(("depth", "is_shorter"), [(120, False), (-120, True)])
-def test_after_a_child_that_landed_in_another_role_the_centre_takes_shorter_steps(
-    archive, monkeypatch, depth, is_shorter
-):
-    begin(archive)
-    elite = send(archive, persona(0), noisy(0.5) + blocks(1, 0.5, held_out=True)).persona
-    child = persona(40_000, emitter="centre", parents=[elite])
-    send(archive, child, blocks(1, 0.4, depth=(depth, 0.7)))
-    strides, snapshot, aim = [], Learner(archive).snapshot, Tuner.aim
-    monkeypatch.setattr(Tuner, "aim", lambda self, *given, **how: strides.extend(given[4:]) or aim(self, *given, **how))
-    Tuning(snapshot).tuner(CELL, snapshot.elites[CELL])
-    moved = GENES["distance"].gap(*(genome(each)["genes"]["distance"] for each in (0, 40_000)))
-    assert (strides[-1] < moved) == is_shorter
 
 
 def test_a_hopeless_challenger_is_dropped_within_two_blocks(tmp_path):

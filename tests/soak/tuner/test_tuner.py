@@ -134,14 +134,6 @@ def test_a_gene_that_matters_to_one_heavy_opponent_alone_is_not_lost_in_the_othe
     assert max(1.5 * light, 0.5) < heavy < 1.1
 
 
-def test_a_stride_holds_the_centre_near_the_start():
-    tuner, _ = learn(lambda values, _: 0.1 * values["gain"], 30)
-    free = tuner.best()[0]["gain"] - tuner.start["gain"]
-    tuner.aim(PANEL, tuner.start, stride=0.1)
-    gene = next(each for each in SPACE.genes if each.name == "gain")
-    assert 0 < tuner.best()[0]["gain"] - tuner.start["gain"] <= 0.1 * (gene.high - gene.low) < free
-
-
 @pytest.mark.parametrize("seed", range(3))
 def test_a_sure_centre_meets_its_limit_and_takes_a_plain_gain_but_chases_no_noise(seed):
     tuner, _ = learn(lambda values, _: (0.3 * values["gain"], 2 * values["price"]), 40, room=[-0.5], seed=seed)
