@@ -1,17 +1,21 @@
+from collections import defaultdict
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from ribs.archives import GridArchive
+from ribs.emitters import EmitterBase, EvolutionStrategyEmitter
 
 from archive_server.epoch_spec import StyleSpec
 from archive_server.models import Job
 from personas.skills import Skill
 from soak.epochs import EpochChange, start_epoch
 from soak.formats import DEFAULT_AXES, axis_of
+from soak.who import resolve
 from tests.archive_server import builders
 from tests.archive_server.builders import blocks, persona, post, send
-from tests.soak.search.landscape import begin, soak
+from tests.soak.search.landscape import PANEL, begin, soak
 
 SPEC = StyleSpec(axes=[axis_of("distance", 4)], jury=["rival-0", "rival-1"])
 
@@ -98,6 +102,28 @@ def test_a_soak_fills_the_map_and_the_command_picks_different_personas(archive, 
         soak(archive, landscape, battles)
         waiting.append(sum(not each.standing.current for each in archive.styles().personas))
     assert whole["filled"] > waiting[0] > 2 * waiting[1]
+
+
+def test_every_emitter_is_told_its_results_and_wins_niches_whose_scores_are_true(archive, landscape, monkeypatch):
+    told = defaultdict(list)
+    for kind in (EmitterBase, EvolutionStrategyEmitter):
+
+        def tell(emitter, solution, objective, *more, real=kind.tell, **fields):
+            told[emitter].append(objective)
+            real(emitter, solution, objective, *more, **fields)
+
+        monkeypatch.setattr(kind, "tell", tell)
+    begin(archive, landscape, league=False)
+    soak(archive, landscape, 4000)
+    holding, jury = archive.styles().personas, [PANEL[at] for at in archive.epoch().spec.jury]
+
+    assert len(told) == 4 and min(map(len, told.values())) == max(map(len, told.values())) > 1
+    assert all(np.ptp(each) > 0 for each in told.values())
+    assert {each.persona.emitter for each in holding} >= {"nudge", "swap", "crossover", "cma"}
+    genomes = next(iter(told)).archive.data("solution")
+    assert len(np.unique(genomes, axis=0)) == len(genomes) >= 0.8 * len(holding)
+    truths = [landscape.truth(resolve(str(each.persona.id), archive.location).persona, jury) for each in holding]
+    assert np.mean([each.standing.shown.mean for each in holding]) == pytest.approx(np.mean(truths), abs=0.01)
 
 
 @pytest.mark.parametrize(
