@@ -15,8 +15,7 @@ _LEAST_WINDOW = 64  # battles in flight; up to twenty workers, their number does
 _SLOW_WINDOW = 8  # against outside bots, where each step of a race would wait minutes behind a longer queue
 _POST_SECONDS = 2.0
 _CLOSING_SHARE = 0.05  # of the budget, spent on the verdict and on the elites' held-out scores
-_CLOSING_BATTLES = 1500
-_VERDICT_SHARE = 0.6  # of those
+_CLOSING_BATTLES = 3000
 _ENDINGS_FOR_RACES = 4  # so long before the end, what the tuners have learnt is raced for first
 _MOST_FAILURES_IN_A_ROW = 50
 
@@ -93,7 +92,7 @@ class Runner:
         endings = max((1 - progress) / _CLOSING_SHARE, left / _CLOSING_BATTLES)  # that would fit in what is left
         schedule.races_first = endings < _ENDINGS_FOR_RACES
         if endings < 1:
-            schedule.close(int(_VERDICT_SHARE * left))
+            schedule.close(int(left))
         while (
             self._submitted - self._taken < self._window and self._samples - self.learner.dropped < self.budget.battles
         ):

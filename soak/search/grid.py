@@ -54,17 +54,26 @@ class Grid:
                 return self._step(entry, Step.HOLD_OUT, elite)
         return None
 
-    def recheck(self, *, held_out_only: bool = False) -> Activity | None:
+    def recheck(self) -> Activity | None:
         """Selecting blocks wear off an elite's luck; held-out ones sharpen the score shown."""
         snapshot = self._snapshot
         cell = next((each for each in self._in_turn() if each in snapshot.elites), None)
         if cell is None:
             return None
         elite, standing = snapshot.elite(cell), snapshot.elites[cell].standing
-        held_out = held_out_only or standing.held_out_blocks < standing.blocks
-        if not held_out_only and self._spec.breeds_on_ladder(cell) and _ladder_battles(standing) < standing.samples:
+        held_out = standing.held_out_blocks < standing.blocks
+        if self._spec.breeds_on_ladder(cell) and _ladder_battles(standing) < standing.samples:
             return self._occupying(elite.id, self._sampling(elite, Job.ELITE, self._next_bots(standing)))
         return self._occupying(elite.id, self._sampling(elite, Job.ELITE, self._spec.block, held_out=held_out))
+
+    def hold_out(self) -> Activity | None:
+        """A block for the elite whose shown score rests on the fewest."""
+        elites = self._snapshot.elites
+        if not elites:
+            return None
+        cell = min(elites, key=lambda e: (elites[e].persona.id in self._busy, elites[e].standing.held_out_blocks))
+        elite = self._snapshot.elite(cell)
+        return self._occupying(elite.id, self._sampling(elite, Job.ELITE, self._spec.block, held_out=True))
 
     def probe(self) -> Activity:
         """A batch meets the same opponents on the same seeds, by which it is known again in the archive."""

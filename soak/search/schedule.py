@@ -13,6 +13,7 @@ from soak.search.league import League
 from soak.search.snapshot import Snapshot
 
 FLOORS = {"grid": 0.55, "map": 0.25, "counters": 0.1}  # of the battles for new children; the rest follow the gain
+_CLOSING = {"verdict": 0.6, "shown": 0.4}  # of a soak's last battles
 _LATELY = 600  # CPU seconds of battles, over which a gain fades to 1/e
 _LATELY_ON_A_LADDER = 7200  # where one race takes longer than that
 _WORTH_A_SOAK = 0.003  # of score, lately
@@ -101,11 +102,11 @@ class Schedule:
                     self._plan_duels()
 
     def close(self, battles: int) -> None:
-        """The soak is about to end: about so many battles go to its verdict, and the rest sharpen the scores shown."""
+        """The soak ends in about so many battles, which go to its verdict and to the scores shown."""
         champion = self._snapshot.overview.champion
         if not self._closing or champion != self._judged:
             self._closing, self._judged = True, champion
-            self._plan_duels(battles)
+            self._plan_duels(int(_CLOSING["verdict"] * battles))
 
     def _plan_duels(self, for_verdict: int | None = None) -> None:
         verdict.enter_starter(archive := self._snapshot.archive)
@@ -118,10 +119,11 @@ class Schedule:
 
     def next_activity(self) -> Activity:
         grid, snapshot = self._grid, self._snapshot
-        if errand := grid.urgent() or (self._closing and grid.promotion()) or next(self._duels, None):
+        if errand := grid.urgent() or (grid.promotion() if self._closing else next(self._duels, None)):
             return errand
-        if self._closing:
-            return grid.recheck(held_out_only=True) or grid.probe()
+        if self._closing:  # in turns, since the verdict's battles are slow, and could take all the time that is left
+            turn = self._parts.take(_CLOSING, {"verdict": lambda: next(self._duels, None), "shown": grid.hold_out})
+            return turn[1] if turn else grid.probe()
         if self.races_first and (race := self._race()):
             return race
         if self._league and (ending := self._league.end_epoch_if_due()):

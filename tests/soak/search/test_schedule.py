@@ -3,7 +3,9 @@ from types import SimpleNamespace
 import pytest
 
 from soak.search.activity import Series
+from soak.search.learner import Learner
 from soak.search.schedule import FLOORS, Earnings, Turns
+from tests.soak.search.landscape import begin, soak
 
 
 def battles(count, cost=1):
@@ -40,3 +42,20 @@ def test_battles_follow_the_gain_for_the_cpu_and_each_part_keeps_its_floor():
     assert not earnings.nothing_pays
     spend({})
     assert earnings.nothing_pays
+
+
+def test_a_closing_soak_sharpens_every_shown_score_though_its_verdict_is_never_finished(archive, landscape):
+    def held_out():
+        return [each.standing.held_out_blocks for each in archive.overview().elites.values()]
+
+    begin(archive, landscape, league=False, from_scratch=False)
+    soak(archive, landscape, 600)
+    before, learner, duels = held_out(), Learner(archive, seed=0), 0
+    learner.schedule.close(10_000)
+    for _ in range(1500):
+        assignment = learner.take()
+        learner.finish(assignment, landscape.fight(assignment.bout))
+        learner.flush()
+        duels += not assignment.is_sample
+    assert duels == pytest.approx(900, abs=50)
+    assert len(before) >= 8 and min(held_out()) >= min(before) + 3
