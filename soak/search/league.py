@@ -1,6 +1,7 @@
 """Starts the next epoch, with the strong row and its best counters on the panel, when the archive's clock says so."""
 
 import math
+from collections.abc import Iterable
 from contextlib import suppress
 from statistics import fmean
 from typing import Any
@@ -49,10 +50,13 @@ class League:
         champions = self._champions()
         targets = {each: snapshot.elite(each.cell).persona for each in counters}
         fresh = {e: Series([snapshot.bout(e.persona, targets[e]) for _ in range(_FRESH_BATTLES)]) for e in counters}
-        neutral = {e: Series(offer_bouts(e.persona, spec.rounds, spec.setup)) for e in (*counters, *champions)}
+        neutral = self._offers([*counters, *champions])
         self._ending = True
         try:  # a counter gets its number from its first samples
             yield [*fresh.values(), *neutral.values(), *(snapshot.sampling(e, Job.STYLE, spec.jury) for e in counters)]
+            while {snapshot.elite(cell).id for cell in snapshot.strong_row} - {each.id for each in champions}:
+                neutral |= self._offers(champions := self._champions())  # a race has been won meanwhile
+                yield [neutral[each] for each in champions]
         finally:
             self._ending = False
 
@@ -75,6 +79,9 @@ class League:
         with suppress(Conflict):  # another learner was first
             snapshot.archive.start_epoch(following)
         self._ending = True
+
+    def _offers(self, recruits: Iterable[Contender]) -> dict[Contender, Series]:
+        return {each: Series(offer_bouts(each.persona, self._spec.rounds, self._spec.setup)) for each in recruits}
 
     def _seated(self, ranked: list[PanelMember]) -> list[PanelMember]:
         """The first shows the widest hole, unless it has the row's own mover, and takes half by being much the same."""
