@@ -14,6 +14,7 @@ from soak.tuner import GeneSpace
 
 _IDLE_PARTS = {switch: used for part in PARTS for switch, used in part.may_use.items() if used.idle}
 _SHOWY_PARTS = (*GENES["mover"].choices, "range", "orbiting")
+_HABITS = ("range", "orbiting", "ramming", "power", "thrift")  # parts
 _FOUNDERS_STEP = {"distance": 145, "power": 0.6}  # from the neutral genome's: behaviour follows a gene only in part
 # The boost makes any persona heavy against opponents that are easy to hit, and thrift makes it light against the rest.
 _FOUNDERS_HABITS: dict[int, dict[str, Value]] = {-1: {"power_boost": 0}, 1: {"thrift": "off"}}
@@ -50,6 +51,10 @@ class Breeding:
 
     def within_budget(self, genome: Genome) -> Genome:
         return genome.replace(self._thinking)
+
+    def without_habits(self, genome: Genome) -> Genome:
+        """It aims and dodges as before. A bred liking for some range or power would rule out whole styles."""
+        return genome.replace({gene.name: gene.default for gene in self.space.genes if gene.part in _HABITS})
 
     def start_from(self, genome: Genome) -> Genome:
         """A part that was off is on and idle, which fights the same, so that it can be taken up a little at a time."""

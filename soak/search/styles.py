@@ -1,7 +1,7 @@
 """Fills the style map by MAP-Elites, with pyribs' archive, emitters and scheduler.
 
 The server keeps the map. pyribs can neither remove nor rescore an elite, so its archive is refilled from the server's
-for each batch. It holds the genes that show in how a persona plays, and a child takes the rest from the champion.
+for each batch. It holds the genes that show in how a persona plays. A child aims and dodges as the champion does.
 """
 
 import inspect
@@ -63,8 +63,8 @@ class StyleSearch:
 
     def _batch(self, champion: Cell) -> Activity:
         snapshot, parent = self._snapshot, self._snapshot.elite(champion)
-        holders = self._look()
-        base = snapshot.breeding.within_budget(parent.genome).replace(snapshot.spec.role_genes)
+        holders, breeding = self._look(), snapshot.breeding
+        base = breeding.within_budget(breeding.without_habits(parent.genome)).replace(snapshot.spec.role_genes)
         # If a battle crashes, the scheduler that waits for its result is dropped.
         scheduler, self._scheduler, self._busy = self._scheduler or self._new_scheduler(base), None, True
         samplings = []

@@ -3,8 +3,10 @@
 python -m tests.benchmarks.style_map growth ARCHIVE [--minutes M...]   the map as it stood at those minutes
 python -m tests.benchmarks.style_map baselines ARCHIVE [--minutes M]   random genomes and stock MAP-Elites, each
                                                                        given the CPU that the map had by then
+python -m tests.benchmarks.style_map alone ARCHIVE [--battles N] [--seeds S...]
+                                                                       an empty map filled around its champion
 python -m tests.benchmarks.style_map picks ARCHIVE [--minutes M]       how different and how able `--pick 8` is
-    python -m tests.benchmarks.style_map cost NEW_FILE                     what the map adds to a post's CPU
+python -m tests.benchmarks.style_map cost NEW_FILE                     what the map adds to a post's CPU
 """
 
 import argparse
@@ -35,6 +37,8 @@ from soak.lab.variety import competent, most_different
 from soak.opponents.bout import Bout
 from soak.opponents.stock import SIMPLE
 from soak.search.breeding import Breeding
+from soak.search.learner import Learner, _Wait
+from soak.search.styles import StyleSearch
 from soak.who import from_profile
 from soak.workers import open_pool
 from tests.soak.search.landscape import Landscape, begin, soak
@@ -138,6 +142,30 @@ def baselines(jury, options):
         print("  held:", json.dumps(sorted(archive.data("index").tolist())))
 
 
+class MapAlone(Learner):
+    def play(self, pool, battles):
+        styles = StyleSearch(self.snapshot, self.epoch.spec.styles, self.schedule.earnings.earn)
+        while self.samples < battles:
+            self._advance(_Wait(styles.next_activity(), self.epoch.number))
+            while self._waiting:
+                taken = [self.take() for _ in range(len(self._waiting))]
+                for each, result in zip(taken, pool.fight_all(each.bout for each in taken), strict=True):
+                    self.finish(each, result)
+                self.flush()
+
+
+def alone(jury, options):
+    for seed in options.seeds:
+        with tempfile.TemporaryDirectory() as folder:
+            copy = shutil.copy(options.archive, Path(folder, "copy.db"))
+            with closing(sqlite3.connect(copy)) as db, db:
+                db.execute("DELETE FROM styles")
+            with ArchiveClient.open(copy) as archive:
+                MapAlone(archive, seed=seed).play(jury.pool, options.battles)
+                holders = [from_profile(archive.profile(each.persona.id)).persona for each in archive.styles().personas]
+        print(f"Seed {seed}: {jury.corrected(jury.judge(holders))}", flush=True)
+
+
 def picks(jury, options):
     holders, _ = as_of(options.archive, options.minutes[-1])
     personas = {entry.persona.id: persona for entry, persona in holders}
@@ -180,14 +208,16 @@ def cost(path):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["growth", "baselines", "picks", "cost"])
+    parser.add_argument("what", choices=["growth", "baselines", "alone", "picks", "cost"])
     parser.add_argument("archive")
     parser.add_argument("--minutes", type=float, nargs="+", default=[3, 30])
+    parser.add_argument("--battles", type=int, default=11_000, help="The map gets about so many in 30 minutes.")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     options = parser.parse_args()
     if options.what == "cost":
         return cost(options.archive)
     with ArchiveClient.open(options.archive) as archive, open_pool() as pool:
-        {"growth": growth, "baselines": baselines, "picks": picks}[options.what](
+        {"growth": growth, "baselines": baselines, "alone": alone, "picks": picks}[options.what](
             Jury(pool, archive.epoch().spec), options
         )
 

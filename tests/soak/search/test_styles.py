@@ -1,4 +1,5 @@
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,9 +10,13 @@ from ribs.emitters import EmitterBase, EvolutionStrategyEmitter
 
 from archive_server.epoch_spec import StyleSpec
 from archive_server.models import Job
+from personas.genome import Genome
+from personas.persona import Persona
 from personas.skills import Skill
 from soak.epochs import EpochChange, start_epoch
 from soak.formats import DEFAULT_AXES, axis_of
+from soak.search.learner import Learner
+from soak.search.styles import StyleSearch
 from soak.who import resolve
 from tests.archive_server import builders
 from tests.archive_server.builders import blocks, persona, post, send
@@ -124,6 +129,22 @@ def test_every_emitter_is_told_its_results_and_wins_niches_whose_scores_are_true
     assert len(np.unique(genomes, axis=0)) == len(genomes) >= 0.8 * len(holding)
     truths = [landscape.truth(resolve(str(each.persona.id), archive.location).persona, jury) for each in holding]
     assert np.mean([each.standing.shown.mean for each in holding]) == pytest.approx(np.mean(truths), abs=0.01)
+
+
+def test_a_style_aims_as_the_champion_does_without_its_habits(archive, landscape):
+    begin(archive, landscape, league=False)
+    soak(archive, landscape, 600)
+    learner = Learner(archive, seed=0)
+    snapshot, real = learner.snapshot, learner.snapshot.elite
+    bred = {"distance_by_dodging": 1, "ram_by_lead": -0.5, "power_boost": 2, "knn_neighbours": 7, "danger_width": 0.3}
+    snapshot.elite = lambda cell: replace(real(cell), persona=Persona(Genome(bred)))
+
+    batch = next(StyleSearch(snapshot, snapshot.spec.styles, learner.schedule.earnings.earn).next_activity())
+    children = [each.contender.genome for each in batch if each.contender.parent]
+
+    assert len(children) == 24
+    for child in children:
+        assert {name for name in bred if child[name] == bred[name]} == {"knn_neighbours", "danger_width"}
 
 
 @pytest.mark.parametrize(
