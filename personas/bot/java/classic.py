@@ -62,7 +62,8 @@ def build(files: dict[str, str], library: Path, folder: Path) -> None:
     command = ["javac", "-J-XX:TieredStopAtLevel=1", "--release", "8", "-nowarn", "-cp", str(library), *sources]
     built = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
     if built.returncode:
-        raise PersonasError(f"javac could not build the robot: {built.stderr.strip().splitlines()[0]}")
+        cause = re.sub(r"(?m)^(NOTE: )?Picked up .*", "", built.stderr).strip().partition("\n")[0]
+        raise PersonasError(f"javac could not build the robot: {cause}")
 
 
 def jar_of(files: dict[str, str], library: Path) -> bytes:
@@ -78,9 +79,9 @@ def jar_of(files: dict[str, str], library: Path) -> bytes:
     return content.getvalue()
 
 
-def brain_package(robot: str, brain: str) -> dict[str, str]:
+def brain_package(persona: Persona, brain: str) -> dict[str, str]:
     """The brain has a package to itself, so that a robot may have any name."""
-    sources = {"ClassicRobot": robot, "Brain": brain}
+    sources = {name: adapter(f"{name}.java", persona, "") for name in ("ClassicRobot", "Rehearsal")} | {"Brain": brain}
     return {f"personas/brain/{name}.java": f"package personas.brain;\n\n{text}" for name, text in sources.items()}
 
 
@@ -94,7 +95,7 @@ def export_classic(
     sources = {
         f"personas/{robot}.java": _ROBOT.format(robot),
         f"personas/{robot}.properties": _properties("robot", entry, {"classname": f"personas.{robot}"}),
-    } | brain_package(adapter("ClassicRobot.java", persona, robot), brain_source(flown, classic=True))
+    } | brain_package(persona, brain_source(flown, classic=True))
     if team:
         members = ",".join([f"personas.{robot} {entry['version']}"] * 2)
         sources[f"personas/{robot}Team.team"] = _properties("team", entry, {"members": members})

@@ -7,7 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import personas.bot.java
-from personas.bot.java.adapters import adapter
 from personas.bot.java.brain import any_classic_brain_source
 from personas.bot.java.classic import brain_package, build
 from personas.brain.classic import CLASSIC_CONSTANTS
@@ -55,7 +54,7 @@ def compiled_classes(library: Path) -> Path:
 
 
 def _build(library: Path, folder: Path) -> None:
-    sources = brain_package(adapter("ClassicRobot.java", Persona(Genome()), "Seat"), any_classic_brain_source())
+    sources = brain_package(Persona(Genome()), any_classic_brain_source())
     sources |= {f"personas/brain/{path.name}": path.read_text(encoding="ascii") for path in _HOST_FILES}
     sources |= {f"personas/seat/Seat{number}.java": _SEAT.format(number) for number in range(SEATS)}
     build(sources, library, folder / "host")

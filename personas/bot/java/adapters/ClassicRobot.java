@@ -12,6 +12,10 @@ public abstract class ClassicRobot extends TeamRobot {
 
     private static final class Own {
         static final Brain BRAIN = new Brain(); // static, so that it outlives a round
+
+        static {
+            Rehearsal.run(2, false, 100_000_000); // Robocode allows the time of 300 turns for a start
+        }
     }
 
     private final Brain brain;

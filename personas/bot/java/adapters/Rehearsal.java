@@ -9,20 +9,20 @@ final class Rehearsal {
     private final Brain.SeenBullet bullet = new Brain.SeenBullet();
 
     static void run() {
-        run(2, false);
-        run(3, false);
-        run(4, true);
+        run(2, false, MOST_NANOSECONDS);
+        run(3, false, MOST_NANOSECONDS);
+        run(4, true, MOST_NANOSECONDS);
     }
 
-    private static void run(int count, boolean inPairs) {
+    static void run(int count, boolean inPairs, long nanoseconds) {
         long start = System.nanoTime();
         Rehearsal[] bots = new Rehearsal[count];
         java.util.Arrays.setAll(bots, index -> new Rehearsal());
-        for (int round = 1; round <= ROUNDS && System.nanoTime() - start < MOST_NANOSECONDS; round++) {
+        for (int round = 1; round <= ROUNDS; round++) {
             for (int index = 0; index < count; index++) {
                 bots[index].begin(round, index + 1, count, inPairs);
             }
-            for (int turn = 1; turn <= TURNS; turn++) {
+            for (int turn = 1; turn <= TURNS && System.nanoTime() - start < nanoseconds; turn++) {
                 for (int index = 0; index < count; index++) {
                     bots[index].look(turn, bots);
                     if (inPairs) {

@@ -10,6 +10,7 @@ from personas.bot.credit import Credit
 from personas.bot.java import classic
 from personas.brain.classic import braking_run, classic_speed, square_covered
 from personas.brain.waves import WAVE, factor_at
+from personas.errors import PersonasError
 from personas.genome import Genome
 from personas.jit import allocate, by_attribute
 from personas.persona import Persona
@@ -32,6 +33,13 @@ def test_the_jar_beats_robocodes_samples_with_no_exception():
     for sample, result in zip(SAMPLES, results, strict=True):
         assert result.share >= 0.95, sample
         assert not re.search("Exception|Error|Preventing|disabled", result.ours.printed), result.ours.printed
+
+
+@needs_robocode
+def test_a_failed_build_names_its_cause_when_java_has_options(monkeypatch):
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-Xss2m")
+    with pytest.raises(PersonasError, match=r"Broken\.java:1"):
+        classic.jar_of({"Broken.java": "class Broken {"}, classic.robocode_jar())
 
 
 def test_without_a_jdk_it_gives_the_source_and_says_so(cli, monkeypatch):
