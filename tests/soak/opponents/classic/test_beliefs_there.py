@@ -57,8 +57,10 @@ FIELDS = "private Brain.Wave planned; private double low, high, nextX, nextY; pr
 def probe(tmp_path_factory):
     """The exported bot, made to print what it believes."""
 
-    def probed(*given):
-        source = adapter(*given).replace("Brain.think(brain);", PROBE).replace("execute();", SKIP)
+    def probed(file, *given):
+        source = adapter(file, *given)
+        if file == "ClassicRobot.java":
+            source = source.replace("Brain.think(brain);", PROBE).replace("execute();", SKIP)
         return source.replace("private double expectedEnergy;", FIELDS)
 
     with pytest.MonkeyPatch.context() as patch:
