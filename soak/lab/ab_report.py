@@ -8,7 +8,7 @@ from personas.game.battle import BattleResult
 from personas.game.rules import BAND_NAMES
 from soak.lab.ab import Arm, Experiment
 from soak.lab.sequential import Stop, Verdict
-from soak.lab.stats import mean_interval
+from soak.lab.stats import bounded, mean_interval
 
 
 @dataclass(frozen=True)
@@ -75,9 +75,9 @@ def compare(experiment: Experiment, arm: Arm) -> Comparison:
 
 
 def _opponent_row(name: str, pairs: Sequence[tuple[BattleResult, BattleResult]]) -> OpponentRow:
-    interval = mean_interval(mine.share - theirs.share for mine, theirs in pairs)
+    interval = bounded(mean_interval(mine.share - theirs.share for mine, theirs in pairs), least=-1.0)
     first, second = (_figures(results) for results in zip(*pairs, strict=True))
-    return OpponentRow(name, interval.mean, max(interval.low, -1.0), min(interval.high, 1.0), first, second)
+    return OpponentRow(name, interval.mean, interval.low, interval.high, first, second)
 
 
 def _figures(results: Sequence[BattleResult]) -> ArmFigures:

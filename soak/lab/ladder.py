@@ -17,7 +17,7 @@ from personas.game.recorder import SUFFIX
 from personas.game.setup import DUEL, Game, Setup
 from soak.lab.entrants import file_of, listed, rounds_for, told_apart
 from soak.lab.progress import Progress
-from soak.lab.stats import CONFIDENCE, Interval, mean_interval, stratified_interval
+from soak.lab.stats import CONFIDENCE, Interval, bounded, mean_interval, stratified_interval
 from soak.lab.trial import Lab, Stopped, Trial
 from soak.opponents.bout import Bout, Entrant, Opponent, version_of
 from soak.opponents.games import in_game, opposition_in, side_in
@@ -160,9 +160,9 @@ class _Ladder:
         pairs, differences = list(combinations(everyone, 2)), []
         for one, other in pairs:
             gaps = [list(np.subtract(a.shares, b.shares)) for a, b in zip(rows[one], rows[other], strict=True)]
-            gap = _interval(gaps, 1 - (1 - CONFIDENCE) / len(pairs))
+            gap = _interval(gaps, -1.0, 1 - (1 - CONFIDENCE) / len(pairs))
             names = entries[one].name, entries[other].name
-            differences.append(Difference(*names, gap.mean, max(gap.low, -1.0), min(gap.high, 1.0)))
+            differences.append(Difference(*names, gap.mean, gap.low, gap.high))
         return LadderResult(
             entries=entries,
             differences=differences,
@@ -240,13 +240,14 @@ def _mean_by_kind(losses: Sequence[dict[str, float]]) -> dict[str, float]:
 def _entry(name: str, rows: Sequence[LadderRow]) -> LadderEntry:
     share, lost_to = _interval([row.shares for row in rows]), _mean_by_kind([row.lost_to for row in rows])
     costliest_first = sorted(rows, key=lambda row: row.share)
-    return LadderEntry(name, share.mean, max(share.low, 0.0), min(share.high, 1.0), lost_to, costliest_first)
+    return LadderEntry(name, share.mean, share.low, share.high, lost_to, costliest_first)
 
 
 def _shows_noise(rows: Sequence[Sequence[object]]) -> bool:
     return 2 * sum(len(row) > 1 for row in rows) > len(rows)
 
 
-def _interval(rows: Sequence[Sequence[float]], confidence: float = CONFIDENCE) -> Interval:
+def _interval(rows: Sequence[Sequence[float]], least: float = 0.0, confidence: float = CONFIDENCE) -> Interval:
     """With one battle each, noise cannot be told from how the opponents differ, so the interval takes in both."""
-    return stratified_interval(rows, confidence) if _shows_noise(rows) else mean_interval(map(fmean, rows), confidence)
+    found = stratified_interval(rows, confidence) if _shows_noise(rows) else mean_interval(map(fmean, rows), confidence)
+    return bounded(found, least, confidence)

@@ -40,10 +40,21 @@ def mean_interval(values: Iterable[float], confidence: float = CONFIDENCE) -> In
     return Interval(mean, mean - margin, mean + margin, n)
 
 
-def share_interval(shares: Iterable[float], confidence: float = CONFIDENCE) -> Interval:
-    """`mean_interval` for fractions, which cannot leave 0 to 1."""
-    interval = mean_interval(shares, confidence)
-    return replace(interval, low=max(interval.low, 0.0), high=min(interval.high, 1.0))
+def bounded(interval: Interval, least: float = 0.0, confidence: float = CONFIDENCE) -> Interval:
+    """For values from `least` to 1: shares, or from -1 their differences.
+
+    Values that are all alike show no spread, but prove none. The interval then allows for as many others, at either
+    end of the range, as so few draws could have missed (Clopper-Pearson).
+    """
+    mean, low, high = interval.mean, interval.low, interval.high
+    if math.isclose(low, high, abs_tol=1e-12):
+        missed = 1 - ((1 - confidence) / 2) ** (1 / interval.n)
+        low, high = mean - missed * (mean - least), mean + missed * (1 - mean)
+    return replace(interval, low=max(low, least), high=min(high, 1.0))
+
+
+def share_interval(shares: Iterable[float]) -> Interval:
+    return bounded(mean_interval(shares))
 
 
 def stratified_error(rows: Sequence[Sequence[float]]) -> tuple[float, float]:

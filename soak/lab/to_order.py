@@ -12,7 +12,7 @@ from soak.lab.entrants import rounds_for
 from soak.lab.gauntlet.even import EvenSearch
 from soak.lab.portrait import fresh_measures
 from soak.lab.progress import Progress
-from soak.lab.stats import Interval, mean_interval
+from soak.lab.stats import Interval, share_interval
 from soak.lab.styles import picked_styles, shipped_styles
 from soak.lab.trial import Lab, Trial
 from soak.lab.variety import gaps_between
@@ -128,8 +128,7 @@ class _Order:
         for candidate in self._chosen:
             own = [next(results) for _ in range(self._effort.fresh)]
             self._fought, self._tested = self._fought + len(own), self._tested + 1
-            share = mean_interval([result.share for result in own])
-            share = replace(share, low=max(share.low, 0), high=min(share.high, 1))
+            share = share_interval(result.share for result in own)
             measures = mean_measures(result.sides[0].measures for result in own)
             ordered[candidate.at_its_skill] = Ordered(candidate.persona.name, candidate.search.skill(), share, measures)
         return ordered

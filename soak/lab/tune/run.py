@@ -15,7 +15,7 @@ from soak.lab.entrants import listed, rounds_for, told_apart
 from soak.lab.gauntlet.even import EvenSearch
 from soak.lab.progress import Progress
 from soak.lab.sequential import verdict_of
-from soak.lab.stats import Interval, mean_interval
+from soak.lab.stats import Interval, bounded, mean_interval
 from soak.lab.styles import picked_styles
 from soak.lab.trial import Lab, Trial
 from soak.lab.tune.report import TuneResult, knobs_of
@@ -193,13 +193,13 @@ class _Tune:
         self, search: Search, best: Values, pairs: Sequence[tuple[float, float]], *, finished: bool
     ) -> TuneResult:
         knobs = knobs_of(search.tuner, self._subject, best)
-        gap = mean_interval(new - old for new, old in pairs) if pairs else Interval(0, 0, 0, 0)
+        gap = bounded(mean_interval(new - old for new, old in pairs), least=-1.0) if pairs else Interval(0, 0, 0, 0)
         return TuneResult(
             name=self._name,
             genes={name: best[name] for name in self._subject.start if any(knob.name == name for knob in knobs)},
             difference=gap.mean,
-            low=max(gap.low, -1.0),
-            high=min(gap.high, 1.0),
+            low=gap.low,
+            high=gap.high,
             verdict=verdict_of(gap.low, gap.high),
             share=fmean(new for new, _ in pairs) if pairs else None,
             battles=self._before + search.probes + 2 * len(pairs),
