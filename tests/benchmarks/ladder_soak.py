@@ -39,7 +39,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     asked = parser.parse_args()
     axes = Figure(figsize=(8, 4), layout="constrained").subplots()
-    axes.set(xlabel="minutes of the soak", ylabel="points over the best starter, with 95% intervals")
+    axes.set(xlabel="minutes of the soak", ylabel="points over the best starter")
     axes.axhline(0, color="black", linewidth=0.5)
     with ArchiveClient.open(asked.archive) as archive, closing(sqlite3.connect(asked.archive)) as db:
         verdict, learners = archive.league(), archive.learners()
@@ -61,7 +61,7 @@ def main():
         (gap,) = fresh.differences
         mark(axes, minutes + MINUTES_APART, gap.difference, gap.low, gap.high, "champion, off the ladder", "C3D")
     axes.set_xlim(left=0)
-    axes.legend()
+    axes.figure.legend(loc="outside upper center", ncols=2)
     axes.figure.savefig(asked.plot)
 
 
