@@ -39,7 +39,7 @@ def verdict(spec: EpochSpec, cell: Cell, own: Standing, elite: Standing) -> Race
     if spec.breeds_on_ladder(cell):
         if lead < -rules.far_weaker:  # the panel guards against holes that the ladder does not show
             return RaceResult.NO_BETTER
-        if (on_ladder := _on_ladder(own, elite)) is None:
+        if (on_ladder := lead_on_ladder(own, elite)) is None:
             return RaceResult.OPEN
         lead, error = on_ladder.lead, on_ladder.error
     elif lead == error == 0:  # both survive every round
@@ -76,9 +76,9 @@ def lead_wanted(spec: EpochSpec, cell: Cell) -> float:
 
 
 def lead_of(own: Standing, other: Standing) -> float:
-    on_ladder = _on_ladder(own, other)
+    on_ladder = lead_on_ladder(own, other)
     return on_ladder.lead if on_ladder else own.mean - other.mean
 
 
-def _on_ladder(*both: Standing) -> Lead | None:
+def lead_on_ladder(*both: Standing) -> Lead | None:
     return paired_lead(*({at: Scores(*sums) for at, sums in each.ladder.items()} for each in both))

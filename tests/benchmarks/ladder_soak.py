@@ -14,14 +14,10 @@ from matplotlib.figure import Figure
 
 import personas
 from archive_server.client import ArchiveClient
-from archive_server.scorecard import Scores, paired_lead
+from archive_server.race import lead_on_ladder
 
 CHALLENGERS = "SELECT id FROM personas WHERE emitter = 'centre' AND skill = 'strong' AND target = ? ORDER BY id"
 MINUTES_APART = 4  # of the champion's marks, which would hide each other
-
-
-def ladder_scores(profile):
-    return {at: Scores(*sums) for at, sums in profile.standing.ladder.items()}
 
 
 def mark(axes, minutes, lead, low, high, label, style):
@@ -48,7 +44,7 @@ def main():
         promoted = {event.persona for event in archive.events(1000) if event.kind == "promotion"}
         for (id,) in db.execute(CHALLENGERS, [starter.standing.role]).fetchall():
             challenger = archive.profile(id)
-            if lead := paired_lead(ladder_scores(challenger), ladder_scores(starter)):
+            if lead := lead_on_ladder(challenger.standing, starter.standing):
                 label, style = ("promoted", "C0o") if id in promoted else ("not promoted", "C7x")
                 born, score = (challenger.persona.created - began) / 60, lead.score
                 mark(axes, born, score.mean, score.low, score.high, f"{label}, on the bots that select", style)

@@ -24,7 +24,7 @@ def folder_of(*bots):
 
 
 def test_a_ladder_scores_each_who_names_a_broken_bot_and_fights_nothing_twice(cli, monkeypatch):
-    # A counting bot's version holds a temporary path, and on rare seeds both personas take every point.
+    # A counting bot's version holds a temporary path, which would give every run other seeds.
     monkeypatch.setattr("soak.lab.ladder.version_of", lambda bot: bot.name)
     folder_of(counting_bot("One"), counting_bot("Two"), write_bot("Broken", "sys.exit(3)"))
     command = "--against", "bots", "--battles", 2, *QUICK
