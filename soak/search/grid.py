@@ -43,7 +43,10 @@ class Grid:
         return None
 
     def race(self) -> Activity | None:
-        free = (each for each in self._in_turn() if each not in self._busy and each in self._snapshot.elites)
+        """Only the first cell in turn may race on a ladder, or the others would get every turn that it leaves."""
+        cells = [each for each in self._in_turn() if each in self._snapshot.elites]
+        waiting = list(filter(self._spec.breeds_on_ladder, cells))[1:]
+        free = (each for each in cells if each not in self._busy and each not in waiting)
         return next(filter(None, map(self._race_for, free)), None)
 
     def promotion(self) -> Activity | None:

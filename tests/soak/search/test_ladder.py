@@ -24,6 +24,8 @@ from soak.epochs import EpochChange, start_epoch
 from soak.opponents import named
 from soak.opponents.classic.robot import ClassicRobot
 from soak.opponents.unseen import split
+from soak.search.grid import Grid
+from soak.search.learner import Learner
 from soak.who import resolve
 from soak.workers import Outcome
 from tests.soak.search.landscape import PANEL, Landscape, begin, soak
@@ -117,6 +119,15 @@ def test_slow_battles_go_to_strong_cells_and_to_the_robots_that_teach(soaked):
     )
     robots = Counter(contested.values())
     assert probed[True] / robots[True] > 1.3 * probed[False] / robots[False]
+
+
+def test_other_cells_races_do_not_take_the_turns_that_the_champion_leaves(soaked, monkeypatch):
+    snapshot = Learner(soaked[0], seed=0).snapshot
+    racing = {cell for cell in snapshot.elites if cell.skill == "strong"} - {snapshot.champion}
+    monkeypatch.setattr(Grid, "_race_for", lambda self, cell: cell if cell in racing else None)
+    grid = Grid(snapshot)
+    turns = Counter(grid.race() for _ in range(500))
+    assert turns.keys() == {*racing, None} and 0.75 < turns[None] / turns.total() < 0.9
 
 
 def test_a_ladder_stays_until_another_panel_is_chosen(soaked, tmp_path):
