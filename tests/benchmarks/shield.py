@@ -12,7 +12,7 @@ from personas.persona import Persona
 from soak.opponents.stock import OPPONENTS
 from tests.personas.genomes import persona
 
-SHIELDER = persona(shield="on", shield_tolerance=0.15, shield_step=0.01, shield_foresight=1)  # as the starters have it
+SHIELDER = persona(shield="on", shield_tolerance=0.15, shield_step=0.01, shield_foresight=1)  # as in three starters
 UNREADABLE = {"matcher": {}, "gunner": {}, "surfer": {"aim_jitter": 1}, "orbiter": {"gun": "scatter"}}
 
 
